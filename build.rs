@@ -1,0 +1,58 @@
+//! Links the binary statically where that is possible. The hook starts afresh on every tool call, and loading
+//! shared libraries would take longer than all of its own work.
+//!
+//! `-C target-feature=+crt-static` can only come from Cargo's configuration, which `cargo install --git`
+//! ignores, and it fails outright on a system without a static C library. This has neither fault.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+/// The libraries that Rust's standard library asks for as shared ones.
+const SHARED: [&str; 7] = ["c", "m", "dl", "rt", "util", "pthread", "gcc_s"];
+
+fn main() -> io::Result<()> {
+    for embedded in ["lua", "rules", "plugin"] {
+        println!("cargo::rerun-if-changed={embedded}");
+    }
+    println!("cargo::rerun-if-env-changed=STEERHOOK_DYNAMIC");
+    let variable = |name| env::var(name).unwrap_or_default();
+    let out = PathBuf::from(variable("OUT_DIR"));
+    let native_glibc = variable("TARGET") == variable("HOST") && variable("TARGET").ends_with("-linux-gnu");
+    let instrumented = ["sanitizer", "instrument-coverage", "crt-static"]
+        .iter()
+        .any(|flag| variable("CARGO_ENCODED_RUSTFLAGS").contains(flag));
+    if native_glibc && !instrumented && variable("STEERHOOK_DYNAMIC").is_empty() {
+        let arguments = static_arguments(&out)?;
+        if runs_when_linked(&out, &variable("RUSTC"), &arguments)? {
+            arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
+        }
+    }
+    Ok(())
+}
+
+/// Puts linker scripts in the way of the shared libraries, each of which names the static ones.
+fn static_arguments(out: &Path) -> io::Result<[String; 3]> {
+    let folder = out.join("static");
+    fs::create_dir_all(&folder)?;
+    for name in SHARED {
+        fs::write(
+            folder.join(format!("lib{name}.so")),
+            "GROUP(-l:libc.a -l:libm.a -l:libpthread.a -l:libdl.a -l:libgcc_eh.a -l:libgcc.a)\n",
+        )?;
+    }
+    Ok([format!("-L{}", folder.display()), "-static".to_owned(), "-no-pie".to_owned()])
+}
+
+/// Proves the arguments on a small program, so that a system where they do not work gets an ordinary binary.
+fn runs_when_linked(out: &Path, rustc: &str, arguments: &[String]) -> io::Result<bool> {
+    let (source, program) = (out.join("probe.rs"), out.join("probe"));
+    fs::write(&source, "fn main() { assert!(std::thread::spawn(|| panic!()).join().is_err()); }")?;
+    let link = arguments.iter().map(|argument| format!("-Clink-arg={argument}"));
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    let linker = env::var("RUSTC_LINKER").ok().map(|linker| format!("-Clinker={linker}"));
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+    let mut compile = Command::new(rustc);
+    compile.arg(&source).arg("-o").arg(&program).args(flags.split_terminator('\x1f')).args(linker).args(link);
+    Ok(succeeds(&mut compile) && succeeds(&mut Command::new(&program)))
+}

@@ -1,0 +1,118 @@
+//! Paths as rules see them: text with `/` between the parts, on every platform.
+//!
+//! Nothing here touches the disk, so a Windows payload reads the same on Linux.
+
+/// The length of the part that makes `path` absolute (`/`, `C:/` or `//`), or 0.
+fn root_len(path: &str) -> usize {
+    match path.as_bytes() {
+        [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => 3,
+        [b'\\', b'\\', ..] => 2,
+        [b'/', b'/', ..] if cfg!(windows) => 2,
+        [b'/', ..] => 1,
+        _ => 0,
+    }
+}
+
+pub fn is_absolute(path: &str) -> bool {
+    root_len(path) > 0
+}
+
+/// Turns the backslashes of a Windows path into slashes. In a Unix path they are part of a name.
+pub fn portable(path: &str) -> String {
+    let path = path.strip_prefix(r"\\?\").unwrap_or(path);
+    if root_len(path) > 1 || cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() }
+}
+
+pub fn from_native(path: &std::path::Path) -> String {
+    portable(&path.to_string_lossy())
+}
+
+/// `path` from `base`, with `..` left in place: behind a symbolic link it is not the parent in the text.
+pub fn join(base: &str, path: &str) -> String {
+    if is_absolute(path) || base.is_empty() {
+        return portable(path);
+    }
+    let joined = format!("{}/{path}", base.trim_end_matches('/'));
+    portable(&joined)
+}
+
+/// Removes `.`, `..`, doubled slashes and a closing slash.
+pub fn normalize(path: &str) -> String {
+    let path = portable(path);
+    let (root, rest) = path.split_at(root_len(&path));
+    let mut parts: Vec<&str> = Vec::new();
+    for part in rest.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if !root.is_empty() => {}
+            _ => parts.push(part),
+        }
+    }
+    if root.is_empty() && parts.is_empty() { ".".to_owned() } else { format!("{root}{}", parts.join("/")) }
+}
+
+pub fn resolve(base: &str, path: &str) -> String {
+    normalize(&join(base, path))
+}
+
+/// Replaces a leading `~`.
+pub fn expand_home(path: &str, home: Option<&str>) -> String {
+    match (path.strip_prefix('~'), home) {
+        (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => format!("{home}{rest}"),
+        _ => path.to_owned(),
+    }
+}
+
+/// What follows `folder` in `path`: empty for the folder itself, `None` outside it. Both are normalized.
+pub fn relative<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let (head, rest) = path.split_at_checked(folder.len())?;
+    let same = if root_len(folder) > 1 { head.eq_ignore_ascii_case(folder) } else { head == folder };
+    match rest {
+        _ if !same || folder.is_empty() => None,
+        _ if rest.is_empty() || folder.ends_with('/') => Some(rest),
+        _ => rest.strip_prefix('/'),
+    }
+}
+
+pub fn is_within(path: &str, folder: &str) -> bool {
+    relative(path, folder).is_some()
+}
+
+pub fn basename(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+/// The folder that holds a normalized path; `None` for a root or a bare name.
+pub fn parent(path: &str) -> Option<&str> {
+    let root = root_len(path);
+    let slash = path.rfind('/').filter(|_| path.len() > root)?;
+    Some(&path[..slash.max(root)])
+}
+
+/// A normalized path, then each folder above it.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| parent(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dots_and_slashes_are_removed() {
+        assert_eq!(resolve("/a/b", "../c/./d/"), "/a/c/d");
+        assert_eq!(resolve("/a", "../../.."), "/");
+        assert_eq!(normalize("a/../../b"), "../b");
+        assert_eq!(resolve(r"C:\work", r"src\..\a.rs"), "C:/work/a.rs");
+    }
+
+    #[test]
+    fn a_folder_does_not_hold_its_namesakes() {
+        assert_eq!(relative("/a/b/c", "/a/b"), Some("c"));
+        assert_eq!(relative("/a/bc", "/a/b"), None);
+        assert_eq!(relative("/a", "/"), Some("a"));
+        assert_eq!(relative("c:/Work/a", "C:/work"), Some("a"));
+        assert_eq!(ancestors("/a/b").collect::<Vec<_>>(), ["/a/b", "/a", "/"]);
+    }
+}

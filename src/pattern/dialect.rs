@@ -1,0 +1,227 @@
+//! Translates what Python and JavaScript users write into the syntax of the regex crates.
+
+/// What to make of look-around and back-references.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Faithful,
+    /// Without negative look-around.
+    Permissive,
+    /// Without anything that needs backtracking. Good for checking syntax and finding required text only.
+    Outline,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Features {
+    pub caret: bool,
+    pub dollar: bool,
+    pub looks_ahead: bool,
+    pub looks_behind: bool,
+    pub negates: bool,
+    /// It has `^(?!`.
+    pub denies_start: bool,
+    pub backtracks: bool,
+    /// It can name a character beyond ASCII, which may fold to one within it.
+    pub unicode: bool,
+    pub groups: usize,
+}
+
+pub fn translate(source: &str, mode: Mode) -> (String, Features) {
+    let features = Features { unicode: !source.is_ascii(), ..Features::default() };
+    let mut translator = Translator { rest: source, out: String::new(), mode, features, groups: Vec::new() };
+    translator.run();
+    (translator.out, translator.features)
+}
+
+struct Translator<'a> {
+    rest: &'a str,
+    out: String,
+    mode: Mode,
+    features: Features,
+    /// For each open group, whether it is to be dropped.
+    groups: Vec<bool>,
+}
+
+impl<'a> Translator<'a> {
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let next = self.rest.chars().next()?;
+        self.rest = &self.rest[next.len_utf8()..];
+        Some(next)
+    }
+
+    /// Takes the text before `close`, and `close` itself.
+    fn until(&mut self, close: char) -> &'a str {
+        let (taken, rest) = self.rest.split_once(close).unwrap_or((self.rest, ""));
+        self.rest = rest;
+        taken
+    }
+
+    fn run(&mut self) {
+        while let Some(next) = self.next() {
+            match next {
+                '\\' => self.escape(false),
+                '[' => self.class(),
+                '(' => self.group(),
+                ')' => self.out.push_str(if self.groups.pop() == Some(true) { "){0})" } else { ")" }),
+                '{' => self.brace(),
+                '}' => self.out.push_str(r"\}"),
+                '*' | '+' | '?' => self.quantifier(next.encode_utf8(&mut [0; 4])),
+                other => {
+                    self.features.caret |= other == '^';
+                    self.features.denies_start |= other == '^' && self.rest.starts_with("(?!");
+                    self.features.dollar |= other == '$';
+                    self.out.push(other);
+                }
+            }
+        }
+    }
+
+    fn quantifier(&mut self, text: &str) {
+        self.out.push_str(text);
+        if self.eat("?") {
+            self.out.push('?');
+        } else if self.eat("+") {
+            self.backtracking("+", "");
+        }
+    }
+
+    fn backtracking(&mut self, text: &str, outline: &str) {
+        self.features.backtracks = true;
+        self.out.push_str(if self.mode == Mode::Outline { outline } else { text });
+    }
+
+    /// A brace that begins no count is itself, and `{,3}` is `{0,3}`.
+    fn brace(&mut self) {
+        let len = self.rest.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b',').count();
+        let count = &self.rest[..len];
+        if !self.rest[len..].starts_with('}') || count.matches(',').count() > 1 || matches!(count, "" | ",") {
+            return self.out.push_str(r"\{");
+        }
+        self.rest = &self.rest[len + 1..];
+        self.quantifier(&format!("{{{}{count}}}", if count.starts_with(',') { "0" } else { "" }));
+    }
+
+    fn group(&mut self) {
+        if self.eat("?#") {
+            self.until(')');
+            return;
+        }
+        if self.eat("?P=") {
+            let name = self.until(')');
+            return self.backtracking(&format!(r"\k<{name}>"), "(?:)");
+        }
+        let around = ["?=", "?!", "?<=", "?<!"].into_iter().find(|opening| self.eat(opening));
+        let negative = around.is_some_and(|opening| opening.ends_with('!'));
+        let dropped = negative && self.mode != Mode::Faithful;
+        self.groups.push(dropped);
+        self.features.negates |= negative;
+        self.features.looks_behind |= around.is_some_and(|opening| opening.contains('<'));
+        self.features.looks_ahead |= around.is_some_and(|opening| !opening.contains('<'));
+        match around {
+            _ if dropped => self.out.push_str("(?:(?:"),
+            Some(opening) => self.backtracking(&format!("({opening}"), "(?:"),
+            None if self.eat("?>") => self.backtracking("(?>", "(?:"),
+            None if self.eat("?(") => {
+                let condition = self.until(')');
+                self.backtracking(&format!("(?({condition})"), "(?:|");
+            }
+            None if !self.rest.starts_with("?P<") && !self.rest.starts_with("?<") && self.eat("?") => self.flags(),
+            None => {
+                self.features.groups += 1;
+                self.out.push('(');
+                if self.eat("?") {
+                    self.out.push('?');
+                }
+            }
+        }
+    }
+
+    /// Python's `(?a)` and `(?u)` choose between ASCII and Unicode classes; here classes are always Unicode.
+    fn flags(&mut self) {
+        let len = self.rest.bytes().take_while(|byte| byte.is_ascii_lowercase() || *byte == b'-').count();
+        let flags = self.rest[..len].replace(['a', 'u'], "");
+        self.rest = &self.rest[len..];
+        if len > 0 && matches!(flags.as_str(), "" | "-") && self.eat(")") {
+            self.groups.pop();
+        } else {
+            self.out.push_str("(?");
+            self.out.push_str(flags.trim_end_matches('-'));
+        }
+    }
+
+    fn escape(&mut self, in_class: bool) {
+        let Some(next) = self.next() else { return self.out.push('\\') };
+        match next {
+            '<' | '>' => self.out.push(next),
+            'b' if in_class => self.out.push_str(r"\x08"),
+            'e' => self.out.push_str(r"\x1B"),
+            'h' if in_class => self.out.push_str(r"\x20\t"),
+            'h' => self.out.push_str(r"[\x20\t]"),
+            'A' => (self.features.caret, _) = (true, self.out.push_str(r"\A")),
+            'Z' | 'z' => (self.features.dollar, _) = (true, self.out.push_str(r"\z")),
+            '0' => {
+                let len = self.rest.bytes().take(2).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
+                let code = u8::from_str_radix(&self.rest[..len], 8).unwrap_or(0);
+                self.rest = &self.rest[len..];
+                self.out.push_str(&format!(r"\x{code:02X}"));
+            }
+            '1'..='9' if !in_class => self.backtracking(&format!(r"\{next}"), "(?:)"),
+            'k' if self.eat("<") => {
+                let name = self.until('>');
+                self.backtracking(&format!(r"\k<{name}>"), "(?:)");
+            }
+            'p' | 'P' | 'x' | 'u' | 'U' => {
+                self.features.unicode |= next != 'x' || !self.rest.starts_with(|digit| ('0'..='7').contains(&digit));
+                self.out.extend(['\\', next]);
+                if self.eat("{") {
+                    let name = self.until('}');
+                    self.out.push_str(&format!("{{{name}}}"));
+                }
+            }
+            _ if next.is_ascii() => self.out.extend(['\\', next]),
+            _ => self.out.push(next),
+        }
+    }
+
+    /// Classes neither nest nor intersect, and a dash beside `\w` is a dash.
+    fn class(&mut self) {
+        if self.rest.starts_with("^]") && !self.rest[2..].split('[').next().is_some_and(|rest| rest.contains(']')) {
+            self.rest = &self.rest[2..];
+            return self.out.push_str(r"[\s\S]");
+        }
+        self.out.push('[');
+        if self.eat("^") {
+            self.out.push('^');
+        }
+        let is_set =
+            |text: &str| text.starts_with('\\') && text[1..].starts_with(['w', 'W', 'd', 'D', 's', 'S', 'p', 'P']);
+        let (mut first, mut can_range, mut in_range) = (true, false, false);
+        loop {
+            let set = is_set(self.rest);
+            let Some(next) = self.next() else { return };
+            let posix = next == '['
+                && self.rest.starts_with(':')
+                && self.rest.split(']').next().is_some_and(|name| name.len() > 2 && name.ends_with(':'));
+            match next {
+                ']' if !first => return self.out.push(']'),
+                '-' if can_range && !is_set(self.rest) && !self.rest.starts_with(']') => {
+                    self.out.push('-');
+                    (can_range, in_range) = (false, true);
+                    continue;
+                }
+                '\\' => self.escape(true),
+                '[' if posix => {
+                    let name = self.until(']');
+                    self.out.push_str(&format!("[{name}]"));
+                }
+                '[' | ']' | '&' | '~' | '-' | '^' | '#' => self.out.extend(['\\', next]),
+                ' ' => self.out.push_str(r"\x20"),
+                other => self.out.push(other),
+            }
+            (first, can_range, in_range) = (false, !set && !posix && !in_range, false);
+        }
+    }
+}

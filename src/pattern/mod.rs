@@ -1,0 +1,205 @@
+//! The regex dialect of rules. A pattern is checked when it is read, and compiled when a text could match it.
+
+mod dialect;
+mod engine;
+mod filter;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+pub use dialect::Features;
+use dialect::Mode;
+pub use engine::Search;
+pub use filter::{Filter, Folded};
+
+/// Why a pattern cannot be read, or could not be run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(pub String);
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Where each group matched. Group 0 is the whole match.
+pub type Groups = Vec<Option<Range<usize>>>;
+
+/// Above this, folding a text costs more than compiling the pattern.
+const MAX_FOLDED: usize = 32 * 1024;
+
+#[derive(Debug)]
+pub struct Pattern {
+    source: String,
+    translated: String,
+    ignore_case: bool,
+    features: Features,
+    filter: Filter,
+    engines: engine::Engines,
+    permissive: Variant,
+    exact: Variant,
+}
+
+type Variant = OnceLock<Result<Box<Pattern>, Error>>;
+
+impl Pattern {
+    pub fn new(source: &str) -> Result<Pattern, Error> {
+        Pattern::with_case(source, true)
+    }
+
+    pub fn with_case(source: &str, ignore_case: bool) -> Result<Pattern, Error> {
+        let (translated, features) = dialect::translate(source, Mode::Faithful);
+        let outline = if features.backtracks { &dialect::translate(source, Mode::Outline).0 } else { &translated };
+        let ast =
+            regex_syntax::ast::parse::Parser::new().parse(outline).map_err(|error| Error(error.kind().to_string()))?;
+        if source.contains(r"\p") || source.contains(r"\P") {
+            let named_classes = regex_syntax::hir::translate::Translator::new().translate(outline, &ast);
+            named_classes.map_err(|error| Error(engine::last_line(&error)))?;
+        }
+        let filter = Filter::of(&ast);
+        let (engines, permissive, exact) = Default::default();
+        Ok(Pattern { source: source.to_owned(), translated, ignore_case, features, filter, engines, permissive, exact })
+    }
+
+    pub fn escape(text: &str) -> String {
+        regex::escape(text)
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn features(&self) -> Features {
+        self.features
+    }
+
+    pub fn filter(&self) -> &Filter {
+        &self.filter
+    }
+
+    /// The same pattern without its negative look-around.
+    pub fn permissive(&self) -> Result<&Pattern, Error> {
+        let build = || Pattern::with_case(&dialect::translate(&self.source, Mode::Permissive).0, self.ignore_case);
+        self.permissive.get_or_init(|| build().map(Box::new)).as_deref().map_err(Error::clone)
+    }
+
+    /// The same pattern, sensitive to case.
+    pub fn exact(&self) -> Result<&Pattern, Error> {
+        if !self.ignore_case {
+            return Ok(self);
+        }
+        self.exact
+            .get_or_init(|| Pattern::with_case(&self.source, false).map(Box::new))
+            .as_deref()
+            .map_err(Error::clone)
+    }
+
+    /// How many groups it captures, not counting the whole match.
+    pub fn group_count(&self) -> usize {
+        self.features.groups
+    }
+
+    /// Finds the faults that only a compile shows.
+    pub fn compile(&self) -> Result<(), Error> {
+        self.find(Search::new("é")).map(drop)
+    }
+
+    fn search(&self, search: Search<'_>, all_groups: bool) -> Result<Option<Groups>, Error> {
+        let job = engine::Job { source: &self.translated, features: self.features, ignore_case: self.ignore_case };
+        match (self.engines.search(&job, search, all_groups)?, search.without_last_newline()) {
+            // In Python, and so in hookify, `$` also matches before a last newline.
+            (None, Some(shorter)) if self.features.dollar => self.engines.search(&job, shorter, all_groups),
+            (found, _) => Ok(found),
+        }
+    }
+
+    pub fn find(&self, search: Search<'_>) -> Result<Option<Range<usize>>, Error> {
+        Ok(self.search(search, false)?.and_then(|mut groups| groups.swap_remove(0)))
+    }
+
+    pub fn groups(&self, search: Search<'_>) -> Result<Option<Groups>, Error> {
+        self.search(search, true)
+    }
+
+    /// The first match in `text`, without a compile where the filter rules one out.
+    pub fn first(&self, text: &str) -> Result<Option<Groups>, Error> {
+        let hopeless = !self.filter.is_empty() && text.len() <= MAX_FOLDED && !self.filter.passes(&Folded::of([text]));
+        if hopeless { Ok(None) } else { self.groups(Search::new(text)) }
+    }
+
+    pub fn is_match(&self, text: &str) -> Result<bool, Error> {
+        Ok(self.first(text)?.is_some())
+    }
+
+    /// Every match, left to right and without overlap.
+    pub fn all(&self, text: &str) -> Result<Vec<Groups>, Error> {
+        let (search, mut from, mut all) = (Search::new(text), 0, Vec::new());
+        while let Some(groups) = self.groups(search.from(from))? {
+            let whole = groups[0].clone().unwrap_or_default();
+            from = if whole.is_empty() { next_char(text, whole.end) } else { whole.end };
+            all.push(groups);
+        }
+        Ok(all)
+    }
+
+    pub fn replace_all(&self, text: &str, replacement: &Replacement) -> Result<String, Error> {
+        Ok(replacement.apply(text, &self.all(text)?))
+    }
+}
+
+/// Where the character after the one at `at` begins; past the end if there is none.
+pub fn next_char(text: &str, at: usize) -> usize {
+    if at < text.len() { text.ceil_char_boundary(at + 1) } else { at + 1 }
+}
+
+/// Text in which `$1` or `${1}` names a group. Any other `$` is itself, so that `$HOME` can be written.
+#[derive(Debug, Clone)]
+pub struct Replacement(Vec<(String, Option<usize>)>);
+
+impl Replacement {
+    pub fn new(text: &str) -> Replacement {
+        let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), text);
+        while let Some((before, after)) = rest.split_once('$') {
+            literal.push_str(before);
+            let braced = after.strip_prefix('{').and_then(|inner| inner.split_once('}'));
+            let (digits, later) =
+                braced.unwrap_or_else(|| after.split_at(after.bytes().take_while(u8::is_ascii_digit).count()));
+            match digits.parse().ok().filter(|_| !digits.starts_with('+')) {
+                Some(group) => {
+                    parts.push((std::mem::take(&mut literal), Some(group)));
+                    rest = later;
+                }
+                None => {
+                    literal.push('$');
+                    rest = after;
+                }
+            }
+        }
+        parts.push((literal + rest, None));
+        Replacement(parts)
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().filter_map(|(_, group)| *group)
+    }
+
+    /// `text` with each of these matches replaced. They are in order; one that overlaps another is left out.
+    pub fn apply(&self, text: &str, matches: &[Groups]) -> String {
+        let (mut out, mut copied) = (String::new(), 0);
+        for groups in matches {
+            let Some(whole) = groups[0].clone().filter(|whole| whole.start >= copied) else { continue };
+            out.push_str(&text[copied..whole.start]);
+            for (literal, group) in &self.0 {
+                out.push_str(literal);
+                out.extend(group.and_then(|group| groups.get(group)?.clone()).map(|range| &text[range]));
+            }
+            copied = whole.end;
+        }
+        out + &text[copied..]
+    }
+}
+
+#[cfg(test)]
+mod tests;

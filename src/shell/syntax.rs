@@ -1,0 +1,465 @@
+//! The bash parser, and the only file that knows it: text in, a small tree of byte ranges out.
+//!
+//! The tree stops at words. What is inside one is read by the walk, which takes from here only where each
+//! expansion ends, so that nothing the parser passes over in silence can hide.
+
+use std::ops::Range;
+
+use shuck_ast as ast;
+use shuck_parser::parser::{Parser, ShellDialect};
+
+use super::{MAX_NESTING, TooDeep};
+
+pub type Span = Range<usize>;
+
+#[derive(Debug, Default)]
+pub struct Script {
+    pub body: Vec<Pipeline>,
+    pub comments: Vec<Span>,
+    /// The expansions that the parser saw in words and heredocs, in order.
+    pub expansions: Vec<Span>,
+}
+
+#[derive(Debug)]
+pub struct Pipeline {
+    pub span: Span,
+    pub stages: Vec<Stage>,
+    /// It follows `||`.
+    pub on_failure: bool,
+    pub background: bool,
+}
+
+#[derive(Debug)]
+pub struct Stage {
+    pub span: Span,
+    pub kind: Kind,
+    pub redirects: Vec<Redirect>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Simple {
+        assignments: Vec<Span>,
+        words: Vec<Span>,
+    },
+    /// `[[ … ]]` or `(( … ))`: the opening bracket, the words that the parser told apart, and the rest.
+    Test {
+        name: Span,
+        words: Vec<Span>,
+        opaque: Vec<Span>,
+    },
+    Compound(Compound),
+}
+
+#[derive(Debug, Default)]
+pub struct Compound {
+    pub flow: Flow,
+    pub variables: Vec<Span>,
+    pub words: Vec<Span>,
+    /// Arithmetic and patterns, which may hold substitutions.
+    pub opaque: Vec<Span>,
+    pub bodies: Vec<Vec<Pipeline>>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    /// Runs once, in this shell.
+    Group,
+    Subshell,
+    Function,
+    /// Runs any number of times.
+    #[default]
+    Branch,
+}
+
+#[derive(Debug)]
+pub struct Redirect {
+    pub span: Span,
+    pub operator: &'static str,
+    pub descriptor: Option<i32>,
+    pub target: Span,
+    pub heredoc: Option<Heredoc>,
+}
+
+#[derive(Debug)]
+pub struct Heredoc {
+    pub body: Span,
+    pub expands: bool,
+}
+
+pub enum Error {
+    Syntax,
+    /// More than a thousand `&&`, `||` or `|` in a row.
+    LongChain,
+    TooDeep,
+}
+
+/// Parses as bash, or else as zsh, which is the shell on most Macs.
+pub fn parse(text: &str) -> Result<Script, Error> {
+    check_nesting(text).map_err(|TooDeep| Error::TooDeep)?;
+    parse_as(text, ShellDialect::Bash).or_else(|error| match error {
+        Error::Syntax => parse_as(text, ShellDialect::Zsh),
+        error => Err(error),
+    })
+}
+
+fn parse_as(text: &str, dialect: ShellDialect) -> Result<Script, Error> {
+    let result = Parser::with_dialect(text, dialect).parse();
+    if result.is_err() {
+        let cause = result.strict_error().to_string();
+        return Err(match cause {
+            _ if cause.contains("chain") => Error::LongChain,
+            _ if cause.contains("too deep") => Error::TooDeep,
+            _ => Error::Syntax,
+        });
+    }
+    let mut lower = Lower { text, script: Script::default(), leaves: Vec::new(), sound: true };
+    lower.script.body = lower.sequence(&result.file.body);
+    lower.script.expansions.sort_by_key(|span| span.start);
+    if lower.sound && lower.accounts_for_substitutions() { Ok(lower.script) } else { Err(Error::Syntax) }
+}
+
+/// The parser takes exponential time on expansions inside each other, so they are counted first.
+fn check_nesting(text: &str) -> Result<(), TooDeep> {
+    if memchr::memchr_iter(b'$', text.as_bytes()).nth(MAX_NESTING).is_none() {
+        return Ok(());
+    }
+    let (mut open, mut depth, mut previous) = (Vec::new(), 0, 0);
+    for byte in text.bytes() {
+        match byte {
+            b'(' | b'{' if previous == b'$' || depth > 0 => {
+                open.push(previous == b'$');
+                depth += usize::from(previous == b'$');
+            }
+            b')' | b'}' => depth -= usize::from(open.pop() == Some(true)),
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            return Err(TooDeep);
+        }
+        previous = byte;
+    }
+    Ok(())
+}
+
+/// The length of the expansion that `text` begins with. Reads little more than that, however long `text` is.
+pub fn expansion_len(text: &str) -> Option<usize> {
+    let mut window = 128;
+    loop {
+        let head = &text[..text.floor_char_boundary(window)];
+        check_nesting(head).ok()?;
+        let word = Parser::parse_word_string(head);
+        let first = word.parts.first().filter(|part| !matches!(part.kind, ast::WordPart::Literal(_)));
+        let end = first.map(|part| part.span.end.offset());
+        if head.len() == text.len() || end.is_some_and(|end| end < head.len()) {
+            return end.filter(|end| head.is_char_boundary(*end));
+        }
+        window *= 8;
+    }
+}
+
+struct Lower<'a> {
+    text: &'a str,
+    script: Script,
+    /// The spans that the walk will read inside.
+    leaves: Vec<Span>,
+    /// Every span so far lies in the text.
+    sound: bool,
+}
+
+impl Lower<'_> {
+    fn span(&mut self, span: ast::Span) -> Span {
+        let span = span.start.offset()..span.end.offset();
+        if self.text.get(span.clone()).is_some() {
+            return span;
+        }
+        self.sound = false;
+        0..0
+    }
+
+    fn leaf(&mut self, span: ast::Span) -> Span {
+        let span = self.span(span);
+        self.leaves.push(span.clone());
+        span
+    }
+
+    /// Whether each `$(` and backtick lies in a word, a heredoc or a comment, and so none was dropped.
+    fn accounts_for_substitutions(&mut self) -> bool {
+        self.leaves.extend(self.script.comments.iter().cloned().chain([self.text.len()..self.text.len()]));
+        self.leaves.sort_unstable_by_key(|leaf| leaf.start);
+        let mut covered = 0;
+        self.leaves.iter().all(|leaf| {
+            let gap = self.text.get(covered..leaf.start).unwrap_or_default();
+            covered = covered.max(leaf.end);
+            !gap.contains('`') && !gap.contains("$(")
+        })
+    }
+
+    fn comments<'c>(&mut self, comments: impl IntoIterator<Item = &'c ast::Comment>) {
+        let spans = comments.into_iter().map(|c| usize::from(c.range.start())..usize::from(c.range.end()));
+        let text = self.text;
+        self.script.comments.extend(spans.filter(|span| text.get(span.clone()).is_some_and(|c| c.starts_with('#'))));
+    }
+
+    fn sequence(&mut self, sequence: &ast::StmtSeq) -> Vec<Pipeline> {
+        self.comments(sequence.leading_comments.iter().chain(&sequence.trailing_comments));
+        sequence.stmts.iter().flat_map(|stmt| self.list(stmt)).collect()
+    }
+
+    /// Chains nest to the left a thousand deep, so they are unrolled without recursion.
+    fn list(&mut self, stmt: &ast::Stmt) -> Vec<Pipeline> {
+        let background = matches!(stmt.terminator, Some(ast::StmtTerminator::Background(_)));
+        let mut pipelines: Vec<Pipeline> = Vec::new();
+        let mut pending = vec![(None, stmt)];
+        let mut opening = None;
+        while let Some((before, stmt)) = pending.pop() {
+            self.comments(stmt.leading_comments.iter().chain(&stmt.inline_comment));
+            if stmt.negated {
+                opening = opening.or(Some(self.span(stmt.span).start));
+            }
+            match &stmt.command {
+                ast::Command::Binary(link) if stmt.redirects.is_empty() => {
+                    pending.extend([(Some(link.op), &*link.right), (before, &*link.left)]);
+                    continue;
+                }
+                ast::Command::Compound(ast::CompoundCommand::Time(time)) if stmt.redirects.is_empty() => {
+                    opening = opening.or(Some(self.span(time.span).start));
+                    if let Some(timed) = &time.command {
+                        pending.push((before, timed));
+                        continue;
+                    }
+                }
+                _ => {}
+            }
+            let stage = self.stage(stmt);
+            let start = opening.take().unwrap_or(stage.span.start).min(stage.span.start);
+            match (before, pipelines.last_mut()) {
+                (Some(ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll), Some(pipeline)) => {
+                    pipeline.span.end = stage.span.end.max(pipeline.span.end);
+                    pipeline.stages.push(stage);
+                }
+                _ => {
+                    let on_failure = before == Some(ast::BinaryOp::Or);
+                    pipelines.push(Pipeline {
+                        span: start..stage.span.end,
+                        stages: vec![stage],
+                        on_failure,
+                        background,
+                    });
+                }
+            }
+        }
+        pipelines
+    }
+
+    fn stage(&mut self, stmt: &ast::Stmt) -> Stage {
+        let kind = self.command(&stmt.command);
+        let redirects: Vec<Redirect> = stmt.redirects.iter().filter_map(|redirect| self.redirect(redirect)).collect();
+        let mut whole = self.span(stmt.span);
+        whole.end = stmt.terminator_span.map_or(whole.end, |end| self.span(end).start.clamp(whole.start, whole.end));
+        whole.end = whole.start + self.text[whole.clone()].trim_end().len();
+        let span = match &kind {
+            Kind::Simple { assignments, words } => {
+                let parts = assignments.iter().chain(words).chain(redirects.iter().map(|redirect| &redirect.span));
+                parts.cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(whole)
+            }
+            _ => whole.start..redirects.last().map_or(whole.end, |last| last.span.end.max(whole.start)),
+        };
+        Stage { span, kind, redirects }
+    }
+
+    /// `None` for the `2>&1` that `|&` and `&>>` imply.
+    fn redirect(&mut self, redirect: &ast::Redirect) -> Option<Redirect> {
+        use ast::RedirectKind::*;
+        let operator = match redirect.kind {
+            Output | Clobber => ">",
+            Append => ">>",
+            Input => "<",
+            ReadWrite => "<>",
+            HereDoc | HereDocStrip => "<<",
+            HereString => "<<<",
+            DupOutput => ">&",
+            DupInput => "<&",
+            OutputBoth => "&>",
+        };
+        let (target, heredoc) = match &redirect.target {
+            // In `2>&1` the descriptor is part of the operator, and has no span of its own.
+            ast::RedirectTarget::Word(word) if word.span.end.offset() == 0 => {
+                let whole = self.span(redirect.span);
+                let start = whole.start + self.text[whole.clone()].rfind('&')? + 1;
+                (
+                    Some(start..whole.end).filter(|_| {
+                        self.text[start..].starts_with(|c: char| c.is_ascii_digit() || c == '-') && start < whole.end
+                    })?,
+                    None,
+                )
+            }
+            ast::RedirectTarget::Word(word) => (self.word(word), None),
+            ast::RedirectTarget::Heredoc(heredoc) => {
+                let parts = heredoc.body.parts.iter().filter(|_| heredoc.body.source_backed);
+                let expansions = parts.filter(|part| !matches!(part.kind, ast::HeredocBodyPart::Literal(_)));
+                self.script.expansions.extend(expansions.map(|part| part.span.start.offset()..part.span.end.offset()));
+                let body = Heredoc { body: self.leaf(heredoc.body.span), expands: heredoc.delimiter.expands_body };
+                (self.span(heredoc.delimiter.span), Some(body))
+            }
+        };
+        let span = self.span(redirect.span).start.min(target.start)..target.end;
+        Some(Redirect { span, operator, descriptor: redirect.fd, target, heredoc })
+    }
+
+    fn word(&mut self, word: &ast::Word) -> Span {
+        self.parts(&word.parts);
+        self.leaf(word.span)
+    }
+
+    fn words<'w>(&mut self, words: impl IntoIterator<Item = &'w ast::Word>) -> Vec<Span> {
+        words.into_iter().map(|word| self.word(word)).collect()
+    }
+
+    fn parts(&mut self, parts: &[ast::WordPartNode]) {
+        for part in parts {
+            match &part.kind {
+                ast::WordPart::DoubleQuoted { parts, .. } => self.parts(parts),
+                ast::WordPart::Literal(_) | ast::WordPart::SingleQuoted { .. } | ast::WordPart::Variable(_) => {}
+                _ => self.script.expansions.push(part.span.start.offset()..part.span.end.offset()),
+            }
+        }
+    }
+
+    fn assignment(&mut self, assignment: &ast::Assignment) -> Span {
+        if let ast::AssignmentValue::Scalar(value) = &assignment.value {
+            self.parts(&value.parts);
+        }
+        self.leaf(assignment.span)
+    }
+
+    fn simple(&mut self, assignments: &[ast::Assignment], words: Vec<Span>) -> Kind {
+        let assignments = assignments.iter().map(|assignment| self.assignment(assignment)).collect();
+        Kind::Simple { assignments, words: words.into_iter().filter(|word| !word.is_empty()).collect() }
+    }
+
+    fn command(&mut self, command: &ast::Command) -> Kind {
+        match command {
+            ast::Command::Simple(simple) => {
+                let name = Some(&simple.name)
+                    .filter(|name| !name.parts.is_empty() && name.span != simple.span || simple.assignments.is_empty());
+                let words = self.words(name.into_iter().chain(&simple.args));
+                self.simple(&simple.assignments, words)
+            }
+            ast::Command::Builtin(builtin) => {
+                use ast::BuiltinCommand::*;
+                let (name, first, rest, assignments, span) = match builtin {
+                    Break(c) => ("break", &c.depth, &c.extra_args, &c.assignments, c.span),
+                    Continue(c) => ("continue", &c.depth, &c.extra_args, &c.assignments, c.span),
+                    Return(c) => ("return", &c.code, &c.extra_args, &c.assignments, c.span),
+                    Exit(c) => ("exit", &c.code, &c.extra_args, &c.assignments, c.span),
+                };
+                let span = self.span(span);
+                let from = assignments.last().map_or(span.start, |last| self.span(last.span).end.min(span.end));
+                let at = self.text[from..span.end].find(name).map(|at| from + at);
+                let name = at.map_or(from..span.end, |at| at..at + name.len());
+                let words = std::iter::once(name).chain(self.words(first.iter().chain(rest))).collect();
+                self.simple(assignments, words)
+            }
+            ast::Command::Decl(decl) => {
+                let mut words = vec![self.span(decl.variant_span)];
+                words.extend(decl.operands.iter().map(|operand| match operand {
+                    ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => self.word(word),
+                    ast::DeclOperand::Name(name) => self.leaf(name.span),
+                    ast::DeclOperand::Assignment(assignment) => self.assignment(assignment),
+                }));
+                self.simple(&decl.assignments, words)
+            }
+            ast::Command::Binary(link) => {
+                let bodies = vec![self.list(&link.left), self.list(&link.right)];
+                Kind::Compound(Compound { bodies, ..Compound::default() })
+            }
+            ast::Command::Function(function) => {
+                let words = self.words(function.header.entries.iter().map(|entry| &entry.word));
+                self.around(Flow::Function, &function.body, words)
+            }
+            ast::Command::AnonymousFunction(function) => {
+                let words = self.words(&function.args);
+                self.around(Flow::Group, &function.body, words)
+            }
+            ast::Command::Compound(compound) => self.compound(compound),
+        }
+    }
+
+    fn around(&mut self, flow: Flow, body: &ast::Stmt, words: Vec<Span>) -> Kind {
+        Kind::Compound(Compound { flow, words, bodies: vec![self.list(body)], ..Compound::default() })
+    }
+
+    fn compound(&mut self, command: &ast::CompoundCommand) -> Kind {
+        use ast::CompoundCommand::*;
+        let mut found = Compound::default();
+        let bodies: Vec<&ast::StmtSeq> = match command {
+            If(c) => {
+                let others = c.elif_branches.iter().flat_map(|(condition, body)| [condition, body]);
+                [&c.condition, &c.then_branch].into_iter().chain(others).chain(&c.else_branch).collect()
+            }
+            For(c) => {
+                found.variables = c.targets.iter().map(|target| self.span(target.span)).collect();
+                found.words = self.words(c.words.iter().flatten());
+                vec![&c.body]
+            }
+            Foreach(c) => {
+                (found.variables, found.words) = (vec![self.span(c.variable_span)], self.words(&c.words));
+                vec![&c.body]
+            }
+            Select(c) => {
+                (found.variables, found.words) = (vec![self.span(c.variable_span)], self.words(&c.words));
+                vec![&c.body]
+            }
+            Repeat(c) => {
+                found.words = self.words([&c.count]);
+                vec![&c.body]
+            }
+            ArithmeticFor(c) => {
+                found.opaque =
+                    [c.init_span, c.condition_span, c.step_span].into_iter().flatten().map(|s| self.leaf(s)).collect();
+                vec![&c.body]
+            }
+            While(c) => vec![&c.condition, &c.body],
+            Until(c) => vec![&c.condition, &c.body],
+            Case(c) => {
+                found.words = self.words([&c.word]);
+                found.opaque = c.cases.iter().flat_map(|case| &case.patterns).map(|p| self.leaf(p.span)).collect();
+                c.cases.iter().map(|case| &case.body).collect()
+            }
+            Subshell(body) | BraceGroup(body) => {
+                found.flow = if matches!(command, Subshell(_)) { Flow::Subshell } else { Flow::Group };
+                vec![body]
+            }
+            Always(c) => vec![&c.body, &c.always_body],
+            Coproc(c) => return self.around(Flow::Subshell, &c.body, Vec::new()),
+            Time(c) => match &c.command {
+                Some(timed) => return self.around(Flow::Group, timed, Vec::new()),
+                None => Vec::new(),
+            },
+            Arithmetic(c) => {
+                let opaque = c.expr_span.iter().map(|span| self.leaf(*span)).collect();
+                return Kind::Test { name: self.span(c.left_paren_span), words: Vec::new(), opaque };
+            }
+            Conditional(c) => return self.conditional(c),
+        };
+        found.bodies = bodies.into_iter().map(|body| self.sequence(body)).collect();
+        Kind::Compound(found)
+    }
+
+    fn conditional(&mut self, command: &ast::ConditionalCommand) -> Kind {
+        use ast::ConditionalExpr::*;
+        let (mut words, mut opaque, mut pending) = (Vec::new(), Vec::new(), vec![&command.expression]);
+        while let Some(expression) = pending.pop() {
+            match expression {
+                Binary(binary) => pending.extend([&*binary.right, &*binary.left]),
+                Unary(unary) => pending.push(&unary.expr),
+                Parenthesized(inner) => pending.push(&inner.expr),
+                Word(word) | Regex(word) => words.push(self.word(word)),
+                Pattern(pattern) => words.push(self.leaf(pattern.span)),
+                VarRef(variable) => opaque.push(self.leaf(variable.span)),
+            }
+        }
+        Kind::Test { name: self.span(command.left_bracket_span), words, opaque }
+    }
+}

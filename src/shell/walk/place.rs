@@ -1,0 +1,53 @@
+//! The working folder, as `cd`, `pushd` and `popd` move it.
+
+use std::rc::Rc;
+
+use crate::paths;
+use crate::shell::Word;
+
+type Folder = Option<Rc<str>>;
+
+/// Each folder is `None` when it is unknown.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Place {
+    pub cwd: Folder,
+    previous: Folder,
+    /// Only the top of the `pushd` stack is kept.
+    pushed: Folder,
+}
+
+impl Place {
+    pub fn at(cwd: &str) -> Place {
+        Place { cwd: paths::is_absolute(cwd).then(|| paths::normalize(cwd).into()), ..Place::default() }
+    }
+
+    pub fn forget(&mut self) {
+        *self = Place::default();
+    }
+
+    pub fn enter(&mut self, folder: &str, word: &Word) {
+        let known = !word.computed && !word.glob && (self.cwd.is_some() || paths::is_absolute(folder));
+        let base = self.cwd.as_deref().unwrap_or_default();
+        let next = known.then(|| paths::resolve(base, folder)).filter(|path| path.len() <= MAX_PATH);
+        self.previous = std::mem::replace(&mut self.cwd, next.map(Rc::from));
+    }
+
+    /// Follows the command, if it is one that changes the folder.
+    pub fn follow(&mut self, program: &str, args: &[Word], home: Option<&str>) {
+        let target = args.iter().find(|arg| arg.value == "-" || !arg.value.starts_with('-'));
+        if program == "pushd" {
+            self.pushed = self.cwd.clone();
+        }
+        match (program, target) {
+            ("cd" | "pushd", Some(word)) if word.value == "-" => std::mem::swap(&mut self.cwd, &mut self.previous),
+            ("cd" | "pushd", Some(word)) => self.enter(&word.value, word),
+            ("cd", None) => self.previous = std::mem::replace(&mut self.cwd, home.map(Rc::from)),
+            ("pushd", None) => self.forget(),
+            ("popd", _) => self.previous = std::mem::replace(&mut self.cwd, self.pushed.take()),
+            _ => {}
+        }
+    }
+}
+
+/// No system has a longer path, and without a bound a chain of `cd` would take quadratic memory.
+const MAX_PATH: usize = 4096;
