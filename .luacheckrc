@@ -1,0 +1,10 @@
+std = "lua54"
+max_line_length = 120
+read_globals = {
+  "allow", "approve", "ask", "block", "call", "env", "fs", "git", "input", "json", "path", "re", "rewrite",
+  "session", "shell", "state", "warn",
+}
+not_globals = { "io", "debug", "package", "load", "loadfile", "dofile", "collectgarbage" }
+
+-- Definitions for editors: every function is empty, and every global is set.
+files["lua/types"] = { ignore = { "1..", "2..", "631" } }

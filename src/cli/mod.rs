@@ -1,0 +1,137 @@
+//! The command line: a file for each command, with its arguments, its wiring and its printing.
+
+mod add;
+mod check;
+mod eval;
+mod explain;
+mod hook;
+mod list;
+mod new;
+mod out;
+#[cfg(unix)]
+mod signals;
+mod switch;
+mod test;
+mod trust;
+mod watch;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+
+use crate::rule::Rules;
+use crate::{load, paths};
+
+#[derive(Parser)]
+#[command(
+    name = "steerhook",
+    version,
+    about = "Checks Claude Code's tool calls against your rules, and tells Claude the alternative",
+    after_help = "Example:\n  steerhook install\n  steerhook add git filesystem\n  steerhook eval --bash 'git push -f'"
+)]
+enum Command {
+    Add(add::Args),
+    /// List the shipped rule packs
+    #[command(after_help = "Example:\n  steerhook packs\n  steerhook add git")]
+    Packs {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    New(new::Args),
+    List(list::Args),
+    /// Switch rules on
+    #[command(after_help = "Example:\n  steerhook enable no-force-push")]
+    Enable(switch::Args),
+    /// Switch rules off
+    #[command(after_help = "Example:\n  steerhook disable no-force-push")]
+    Disable(switch::Args),
+    Eval(eval::Args),
+    Test(test::Args),
+    Check(check::Args),
+    /// Read a project's own rules from now on
+    #[command(after_help = "Example:\n  steerhook trust ~/work/shop")]
+    Trust(trust::Args),
+    /// Stop reading a project's own rules
+    #[command(after_help = "Example:\n  steerhook untrust ~/work/shop")]
+    Untrust(trust::Args),
+    /// Answer Claude Code: a hook payload on stdin, the reply on stdout
+    #[command(
+        after_help = "Example:\n  echo '{\"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"ls\"}}' | steerhook hook"
+    )]
+    Hook {
+        /// Stay silent if the hook is also registered in the user's settings
+        #[arg(long)]
+        plugin: bool,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  steerhook completions zsh > ~/.zfunc/_steerhook")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the `steerhook` command on the process's arguments, and returns its exit status.
+pub fn main() -> u8 {
+    // The hook runs on every tool call, and building the argument parser would take a third of its time.
+    let mut arguments = std::env::args_os().skip(1);
+    let is_hook = arguments.next().is_some_and(|command| command == "hook");
+    if is_hook {
+        match (arguments.next(), arguments.next()) {
+            (None, _) => return hook::run(false),
+            (Some(flag), None) if flag == "--plugin" => return hook::run(true),
+            _ => {}
+        }
+    }
+    #[cfg(unix)]
+    signals::survive_closed_pipes();
+    match Command::try_parse() {
+        Ok(command) => match std::panic::catch_unwind(|| run(command)) {
+            Ok(Ok(succeeded)) => u8::from(!succeeded),
+            Ok(Err(error)) => out::fail(&format!("{error:#}")),
+            Err(_) => 101,
+        },
+        Err(usage) => {
+            let _ = usage.print();
+            // To Claude Code, a hook's exit status 2 means that the call is blocked.
+            if usage.use_stderr() { 2 - u8::from(is_hook) } else { 0 }
+        }
+    }
+}
+
+/// `false` if the command ran and found a failure, which it has reported.
+fn run(command: Command) -> Result<bool> {
+    match command {
+        Command::Add(args) => add::run(&args),
+        Command::Packs { json } => add::list_packs(json),
+        Command::New(args) => new::run(&args),
+        Command::List(args) => list::run(&args),
+        Command::Enable(args) => switch::run(&args, true),
+        Command::Disable(args) => switch::run(&args, false),
+        Command::Eval(args) => eval::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Trust(args) => trust::grant(&args),
+        Command::Untrust(args) => trust::revoke(&args),
+        Command::Hook { plugin } => Ok(hook::run(plugin) == 0),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "steerhook", &mut script);
+            out::data(&String::from_utf8_lossy(&script)).map(|()| true)
+        }
+    }
+}
+
+fn cwd() -> String {
+    std::env::current_dir().map_or_else(|_| "/".to_owned(), |folder| paths::from_native(&folder))
+}
+
+fn rules_folder() -> Result<PathBuf> {
+    load::rules_folder().context("there is no home folder; set HOME or STEERHOOK_RULES_DIR")
+}
+
+/// The rules at these paths, or with none the installed ones.
+fn rules(paths: &[PathBuf], cwd: &str) -> Result<Rules> {
+    Ok(if paths.is_empty() { load::installed(cwd, load::Reading::Whole) } else { load::from_paths(paths)? })
+}

@@ -1,0 +1,128 @@
+//! Printing. All text from rules, commands and transcripts goes through [`paint`] or [`harmless`].
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+
+use crate::diagnostic::Diagnostic;
+pub(super) use crate::diagnostic::harmless;
+use crate::rule::Action;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+pub fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", harmless(text))
+}
+
+pub fn style_of(action: Option<Action>) -> Style {
+    match action {
+        Some(Action::Block) => RED,
+        Some(Action::Ask | Action::Warn) => YELLOW,
+        Some(Action::Rewrite) => CYAN.bold(),
+        Some(Action::Approve | Action::Allow) | None => GREEN,
+    }
+}
+
+/// A reader that has gone away, as `head` does, is no fault.
+fn write(mut stream: impl Write, text: &str) -> Result<()> {
+    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+        _ => Ok(()),
+    }
+}
+
+/// Prints lines for a person. Colour is dropped off a terminal and under `NO_COLOR`.
+pub fn say(text: &str) -> Result<()> {
+    write(anstream::stdout().lock(), &format!("{}\n", text.trim_end_matches('\n')))
+}
+
+pub fn data(text: &str) -> Result<()> {
+    write(std::io::stdout().lock(), text)
+}
+
+pub fn json(value: &serde_json::Value) -> Result<()> {
+    // JSON leaves the controls above ASCII as they are, and a terminal may obey them.
+    let escape =
+        |c: char| if ('\u{7F}'..='\u{9F}').contains(&c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
+    let text = format!("{value:#}\n");
+    data(&if text.contains(|c| ('\u{7F}'..='\u{9F}').contains(&c)) { text.chars().map(escape).collect() } else { text })
+}
+
+pub fn complain(text: &str) {
+    let _ = write(anstream::stderr().lock(), &format!("{}\n", text.trim_end_matches('\n')));
+}
+
+/// Reports an error, and returns the exit status for it.
+pub fn fail(message: &str) -> u8 {
+    complain(&format!("{} {}", paint(RED, "error:"), harmless(message)));
+    1
+}
+
+/// A path as a person would type it.
+pub fn path(path: &Path) -> String {
+    let short = std::env::home_dir()
+        .filter(|home| home.parent().is_some())
+        .and_then(|home| Some(Path::new("~").join(path.strip_prefix(home).ok()?)));
+    harmless(short.as_deref().unwrap_or(path).to_string_lossy().trim_end_matches('/'))
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn indented(text: &str) -> String {
+    text.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("  {line}\n") }).collect()
+}
+
+/// One line of at most `width` characters.
+pub fn brief(text: &str, width: usize) -> String {
+    let mut shown = text.trim().chars().map(|c| if c == '\n' { '↵' } else { c });
+    let head: String = shown.by_ref().take(width).collect();
+    harmless(&head) + if shown.next().is_some() { "…" } else { "" }
+}
+
+pub fn diagnostic(problem: &Diagnostic) -> String {
+    let (source, message, file) = (harmless(&problem.source), harmless(&problem.message), path(&problem.path));
+    // Underline what the message names, or else the whole line.
+    let named = message
+        .split('`')
+        .nth(1)
+        .filter(|name| !name.is_empty())
+        .and_then(|name| source.find(name).map(|at| at..at + name.len()));
+    let span = named.unwrap_or(source.len() - source.trim_start().len()..source.len());
+    let help = problem.help.as_deref().map(harmless);
+    let level = if problem.is_error() { Level::ERROR } else { Level::WARNING };
+    let snippet =
+        Snippet::source(&source).line_start(problem.line).path(&file).annotation(AnnotationKind::Primary.span(span));
+    let group =
+        level.primary_title(&message).element(snippet).elements(help.as_deref().map(|help| Level::HELP.message(help)));
+    Renderer::styled().render(&[group]) + "\n\n"
+}
+
+pub fn diagnostic_json(problem: &Diagnostic) -> serde_json::Value {
+    let Diagnostic { severity, path, line, message, help, .. } = problem;
+    serde_json::json!({ "severity": severity, "file": path.to_string_lossy(), "line": line, "message": message, "help": help })
+}
+
+/// A table without rules that wraps to fit the terminal. Cells must be harmless already.
+pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_style(comfy_table::presets::NOTHING).set_content_arrangement(comfy_table::ContentArrangement::Dynamic);
+    let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    if let Some(columns) = columns.filter(|_| !table.is_tty()) {
+        table.set_width(columns);
+    }
+    table.set_header(header.iter().map(|title| title.to_uppercase())).add_rows(rows);
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    table.trim_fmt() + "\n"
+}

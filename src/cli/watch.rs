@@ -1,0 +1,67 @@
+//! The deadline, kept by a thread. A predicate can hang inside one library call, where only the end of the
+//! process stops it.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::engine::Options;
+use crate::rule::Rule;
+use crate::verdict::Verdict;
+
+pub const DEADLINE: Duration = Duration::from_secs(2);
+
+pub fn out_of_time(rule: Option<&Rule>) -> String {
+    let culprit = rule.map(|rule| format!(" in the predicate of `{}` ({})", rule.name, rule.path.display()));
+    format!("it passed its deadline of {} seconds{}", DEADLINE.as_secs(), culprit.unwrap_or_default())
+}
+
+/// When the evaluation in hand began, its verdict so far, and what to blame.
+type Slot = Mutex<Option<(Instant, Verdict, String)>>;
+
+pub struct Watch(Arc<Slot>);
+
+impl Watch {
+    /// `expired` reports the verdict so far and the cause, and returns the process's exit status.
+    pub fn start(expired: impl FnOnce(&Verdict, String) -> u8 + Send + 'static) -> Watch {
+        let slot = Arc::new(Slot::default());
+        let watched = Arc::downgrade(&slot);
+        std::thread::spawn(move || {
+            while let Some(slot) = watched.upgrade() {
+                // The lock is held to the end, so the evaluation cannot also finish and report.
+                if let Some((since, verdict, cause)) = &*slot.lock().unwrap_or_else(PoisonError::into_inner)
+                    && since.elapsed() > DEADLINE
+                {
+                    let cause = if cause.is_empty() { out_of_time(None) } else { cause.clone() };
+                    std::process::exit(expired(verdict, cause).into());
+                }
+                std::thread::sleep(Duration::from_millis(50));
+            }
+        });
+        Watch(slot)
+    }
+
+    /// For commands that cannot go on without the verdict.
+    pub fn fatal() -> Watch {
+        Watch::start(|_, cause| super::out::fail(&format!("a call could not be checked: {cause}")))
+    }
+
+    /// The verdict so far of an evaluation that panicked.
+    #[cfg(not(unix))]
+    pub fn so_far(&self) -> Verdict {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map(|(_, verdict, _)| verdict).unwrap_or_default()
+    }
+
+    pub fn guard<T>(&self, evaluate: impl FnOnce(Options<'_>) -> T) -> T {
+        let slot = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let since = Instant::now();
+        *slot() = Some((since, Verdict::default(), String::new()));
+        let progress = |verdict: &Verdict, rule: Option<&Rule>| {
+            let so_far =
+                Verdict { hits: verdict.hits.clone(), failures: verdict.failures.clone(), ..Verdict::default() };
+            *slot() = Some((since, so_far, out_of_time(rule)));
+        };
+        let outcome = evaluate(Options { progress: Some(&progress), ..Options::default() });
+        *slot() = None;
+        outcome
+    }
+}

@@ -1,0 +1,128 @@
+//! Approval, which covers all of a call or none of it. Whatever is in doubt is not approved.
+
+use super::conditions::Trial;
+use crate::call::{Call, Script, Subject};
+use crate::diagnostic::Diagnostic;
+use crate::lua::Listed;
+use crate::pattern::{self, Pattern, Search};
+use crate::shell::{Command, Line};
+use crate::verdict::Reason;
+
+pub enum Cover {
+    /// A call that runs no shell command.
+    Call,
+    /// Commands that a pattern matches, by their index in the line.
+    Matched(Vec<usize>),
+    /// Commands that a predicate has looked at.
+    Listed(Listed),
+}
+
+/// What a rule's own pattern and conditions approve.
+pub fn by_rule(trial: &Trial<'_>) -> Result<Result<Cover, Reason>, Diagnostic> {
+    let refuse = |why: &str| Ok(Err(Reason::Unapproved(why.to_owned())));
+    match (trial.subject, trial.call.script(), trial.rule.pattern()) {
+        (Subject::Command, Some(script), Some(test)) => {
+            let matched = matched(trial, script, &test.pattern).map_err(trial.fault(test.line))?;
+            if matched.is_empty() {
+                refuse("its pattern covers no command from its start to the end of a word")
+            } else {
+                Ok(Ok(Cover::Matched(matched)))
+            }
+        }
+        (Subject::Command, ..) => refuse("only a `pattern` can approve a shell command"),
+        (_, Some(_), _) => refuse("a `file` or `read` rule never approves a shell command"),
+        _ => match (Trial { strict: true, ..*trial }).run()? {
+            Ok(_) => Ok(Ok(Cover::Call)),
+            Err(_) => refuse("it does not match with links resolved and in the same letter case"),
+        },
+    }
+}
+
+fn matched(trial: &Trial<'_>, script: &Script, pattern: &Pattern) -> Result<Vec<usize>, pattern::Error> {
+    let pattern = pattern.exact()?;
+    // The first match may stop inside a word where a longer one would not, as with `test|test-all`.
+    let to_word_end =
+        std::cell::LazyCell::new(|| Pattern::with_case(&format!(r"(?:{})(?:\s|\z)", pattern.source()), false));
+    let reach = |command: &Command, from: usize| -> Result<Option<usize>, pattern::Error> {
+        let text = command.text.get(from..).unwrap_or_default();
+        let end = |pattern: &Pattern| {
+            let end = pattern.find(Search::new(text).at(0))?.map(|found| from + text[..found.end].trim_end().len());
+            Ok(end.filter(|end| *end > from && command.word_ends.contains(end)))
+        };
+        match end(pattern)? {
+            None if pattern.find(Search::new(text).at(0))?.is_some() => {
+                end(to_word_end.as_ref().map_err(Clone::clone)?)
+            }
+            found => Ok(found),
+        }
+    };
+    let mut covered = Vec::new();
+    for (index, command) in script.line.peeled() {
+        // `timeout` covers `timeout 5 ls` only if it covers `ls` too: a plain prefix is no command of its own.
+        let mut from = Some(0);
+        while let Some(end) = from.map(|from| reach(command, from)).transpose()?.flatten() {
+            from = command.prefixed.iter().copied().find(|inner| *inner >= end);
+        }
+        let unquoted = || command.args.iter().fold(command.program.clone(), |all, arg| all + " " + &arg.value);
+        if from.is_none()
+            && !trial.excludes(script, Some(command.statement))?
+            && !trial.rule.exclude.as_ref().map_or(Ok(false), |exclude| exclude.is_match(&unquoted()))?
+        {
+            covered.push(index);
+        }
+    }
+    Ok(covered)
+}
+
+/// Why these covers do not add up to an approval of the call; `None` if they do.
+pub fn shortfall<'a>(call: &Call, covers: impl Iterator<Item = &'a Cover> + Clone) -> Option<String> {
+    covers.clone().next()?;
+    let line = &call.script()?.line;
+    if line.incomplete {
+        return Some("the line was not fully parsed".to_owned());
+    }
+    if line.spliced {
+        return Some("a computed value is part of a nested script".to_owned());
+    }
+    let mut covered = vec![false; line.commands.len()];
+    let assigns = line.defines_function || !line.assigned.is_empty();
+    let assigns_harmlessly = !line.defines_function && line.assigned.iter().all(|name| is_private(name));
+    for cover in covers {
+        match cover {
+            Cover::Matched(commands) if !assigns => {
+                commands.iter().for_each(|n| covered[*n] |= is_plain(&line.commands[*n]))
+            }
+            Cover::Listed(listed) if assigns_harmlessly || listed.assignments => {
+                listed.commands.iter().for_each(|n| covered[*n] = true)
+            }
+            _ => {}
+        }
+    }
+    describe(line, &covered, assigns)
+}
+
+fn describe(line: &Line, covered: &[bool], assigns: bool) -> Option<String> {
+    match line.peeled().find(|(index, _)| !covered[*index]) {
+        None if line.commands.is_empty() => Some("the line runs no command".to_owned()),
+        None => None,
+        Some(_) if assigns => {
+            Some("the line assigns a variable or defines a function, or has a command that nothing covers".to_owned())
+        }
+        Some((_, command)) if is_plain(command) => Some(format!("nothing covers `{}`", command.text)),
+        Some((_, command)) => Some(format!("`{}` has a redirection, an assignment or a computed name", command.text)),
+    }
+}
+
+/// Nothing about it lies outside what a pattern can see.
+fn is_plain(command: &Command) -> bool {
+    !command.path.computed && command.env.is_empty() && command.redirects.iter().all(|redirect| redirect.is_harmless())
+}
+
+/// Variables that steer other programs are in capitals, but for those that zsh ties to them and a few more.
+fn is_private(name: &str) -> bool {
+    !name.contains(|c: char| c.is_ascii_uppercase())
+        && !name.ends_with("path")
+        && !name.ends_with("_proxy")
+        && !name.starts_with("npm_")
+        && !matches!(name, "aliases" | "galiases" | "saliases" | "commands" | "functions" | "options")
+}

@@ -1,0 +1,43 @@
+//! The calls that a broken rule never stops, so that it can be mended.
+
+use crate::call::Call;
+use crate::diagnostic::Diagnostic;
+use crate::paths;
+use crate::rule::Rule;
+use crate::shell::Command;
+
+/// Whether the call does nothing but run `steerhook`, or read or edit the rule's own files.
+pub fn mends(call: &Call, rule: &Rule, problem: &Diagnostic) -> bool {
+    let real = |path: &str| call.host.files.real_path(path);
+    let own = [Some(&rule.path), Some(&problem.path), rule.predicate.as_ref().map(|predicate| &predicate.path)];
+    let own: Vec<String> = own
+        .into_iter()
+        .flatten()
+        .filter_map(|path| std::path::absolute(path).ok())
+        .map(|path| real(&paths::from_native(&path)))
+        .collect();
+    if !call.files().iter().all(|file| own.contains(&real(&file.path))) && call.command().is_none() {
+        return false;
+    }
+    let Some(script) = call.script() else { return !call.files().is_empty() };
+
+    let on_own_files = |command: &Command| command.files.iter().all(|file| own.contains(&real(&file.path)));
+    let is_steerhook = |command: &Command| command.program.trim_end_matches(".exe") == "steerhook";
+    let purposeful = |command: &Command| is_steerhook(command) || !command.files.is_empty() && is_editor(command);
+    let beside = |command: &Command| matches!(command.program.as_str(), "cd" | "head" | "tail" | "cat" | "grep" | "jq");
+    let line = &script.line;
+    !line.incomplete
+        && line.commands.iter().any(purposeful)
+        && line
+            .commands
+            .iter()
+            .all(|command| on_own_files(command) && !command.fed && (purposeful(command) || beside(command)))
+}
+
+/// A redirection into the rule's file does not make any command a repair.
+fn is_editor(command: &Command) -> bool {
+    matches!(
+        command.program.as_str(),
+        "cat" | "head" | "tail" | "nl" | "grep" | "sed" | "tee" | "echo" | "printf" | "rm"
+    ) && !command.is_dynamic()
+}

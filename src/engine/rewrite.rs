@@ -1,0 +1,77 @@
+//! Applies a rule's `replacement` to a call's main field.
+
+use serde_json::Value;
+
+use super::conditions::Trial;
+use crate::call::{Found, Script};
+use crate::diagnostic::Diagnostic;
+use crate::event::{Shape, Tool};
+use crate::pattern::{self, Pattern, Replacement};
+
+pub fn by_pattern(trial: &Trial<'_>) -> Result<Option<Tool>, Diagnostic> {
+    let rule = trial.rule;
+    let (Some(test), Some(replacement), Some(tool)) = (rule.pattern(), &rule.replacement, trial.call.event.tool())
+    else {
+        return Err(rule.error(rule.line_of("action"), "`rewrite` needs a `pattern` and a `replacement`"));
+    };
+    let mut tool = tool.clone();
+    let replace = |value: &mut Value| replace_in(value, &test.pattern, replacement);
+    let outcome = match (tool.shape, trial.call.script()) {
+        (Shape::Shell { command, .. }, Some(script)) => in_code(trial, script, &test.pattern, replacement)
+            .map(|text| drop(tool.input.insert(command.to_owned(), text.into()))),
+        (Shape::Write { new_text, edits: Some(edits), .. }, _) => {
+            let edits = tool.input.get_mut(edits).and_then(Value::as_array_mut).into_iter().flatten();
+            edits.filter_map(|edit| edit.get_mut(new_text)).try_for_each(replace)
+        }
+        (Shape::Write { new_text: key, .. } | Shape::Read { path: key }, _) => {
+            tool.input.get_mut(key).map_or(Ok(()), replace)
+        }
+        _ => tool.input.values_mut().try_for_each(replace),
+    };
+    outcome.map(|()| Some(tool)).map_err(trial.fault(test.line))
+}
+
+fn replace_in(value: &mut Value, pattern: &Pattern, replacement: &Replacement) -> Result<(), pattern::Error> {
+    match value {
+        Value::String(text) => pattern.replace_all(text, replacement).map(|replaced| *text = replaced),
+        Value::Array(items) => items.iter_mut().try_for_each(|item| replace_in(item, pattern, replacement)),
+        Value::Object(object) => object.values_mut().try_for_each(|item| replace_in(item, pattern, replacement)),
+        _ => Ok(()),
+    }
+}
+
+/// Changes code as written. A match that takes in data is replaced only if a group carries that data over.
+fn in_code(
+    trial: &Trial<'_>,
+    script: &Script,
+    pattern: &Pattern,
+    replacement: &Replacement,
+) -> Result<String, pattern::Error> {
+    let line = &script.line;
+    let keeps_data = |found: &Found| {
+        let kept: Vec<_> = replacement.groups().filter_map(|group| found.groups.get(group)?.clone()).collect();
+        found.range().all(|at| !line.marks.is_data(at) || kept.iter().any(|group| group.contains(&at)))
+    };
+    let mut candidates = Vec::new();
+    script.each(pattern, |found| candidates.extend(found.as_written.then_some(found)))?;
+    candidates.sort_by_key(|found| found.range().start);
+    candidates.dedup_by_key(|found| found.range().start);
+    let mut matches = Vec::new();
+    for found in candidates {
+        if keeps_data(&found) && !trial.excludes(script, found.statement)? {
+            matches.push(found.groups);
+        }
+    }
+    Ok(replacement.apply(&line.text, &matches))
+}
+
+/// The keys that changed, one to a line.
+pub fn describe(before: &Tool, after: &Tool) -> String {
+    const MOST: usize = 2000;
+    let changed = after.input.iter().filter(|(key, value)| before.input.get(*key) != Some(value));
+    let line = |(key, value): (&String, &Value)| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        format!("{key}: {}{}", &text[..text.floor_char_boundary(MOST)], if text.len() > MOST { " …" } else { "" })
+    };
+    changed.map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,89 @@
+//! Where a session's state is kept: in a private file, or only in memory.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+use super::{State, Store, disk};
+
+const MAX_STATE: u64 = 4 << 20;
+
+/// One file a session, replaced in one step under a lock that the system releases if the hook is killed.
+pub struct SessionFile {
+    session_id: String,
+    lock: RefCell<Option<File>>,
+}
+
+impl SessionFile {
+    pub fn new(session_id: &str) -> SessionFile {
+        SessionFile { session_id: session_id.to_owned(), lock: RefCell::default() }
+    }
+
+    /// The id is hashed, since it is text from outside and not a file name.
+    fn path(&self) -> io::Result<PathBuf> {
+        let folder = disk::state_folder().ok_or_else(|| io::Error::other("there is no home folder"))?;
+        Ok(folder.join(format!("sessions/{:032x}.json", xxhash_rust::xxh3::xxh3_128(self.session_id.as_bytes()))))
+    }
+
+    /// The state as it stands, without waiting and without creating anything.
+    fn peek(&self) -> State {
+        let bytes = self.path().and_then(|path| disk::read(&path, MAX_STATE));
+        bytes.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+}
+
+impl Store for SessionFile {
+    fn open(&self) -> io::Result<State> {
+        let path = self.path()?.with_extension("lock");
+        if let Some(folder) = path.parent().filter(|_| !path.exists()) {
+            disk::create_private(folder)?;
+            disk::sweep(folder);
+        }
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        // Truncating renews the file's date, so that the lock of a live session is never swept away.
+        let lock = options.write(true).create(true).truncate(true).open(&path)?;
+        lock.lock()?;
+        self.lock.replace(Some(lock));
+        Ok(self.peek())
+    }
+
+    fn close(&self, changed: Option<&State>) -> io::Result<()> {
+        let _lock = self.lock.take();
+        let Some(state) = changed else { return Ok(()) };
+        let bytes = serde_json::to_vec(state)?;
+        if bytes.len() as u64 > MAX_STATE {
+            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_STATE >> 20)));
+        }
+        disk::save_private(&self.path()?, &bytes)
+    }
+}
+
+/// Reads a session's state and never changes it.
+pub struct ReadOnly(pub SessionFile);
+
+impl Store for ReadOnly {
+    fn open(&self) -> io::Result<State> {
+        Ok(self.0.peek())
+    }
+
+    fn close(&self, _: Option<&State>) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct InMemory(RefCell<State>);
+
+impl Store for InMemory {
+    fn open(&self) -> io::Result<State> {
+        Ok(self.0.borrow().clone())
+    }
+
+    fn close(&self, changed: Option<&State>) -> io::Result<()> {
+        changed.inspect(|state| drop(self.0.replace(State::clone(state))));
+        Ok(())
+    }
+}

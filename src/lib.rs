@@ -1,0 +1,89 @@
+//! Checks an agent's tool calls against rules, and says what to do instead.
+//!
+//! This is the library behind the `steerhook` command. To embed it, load [`Rules`], read an [`Event`] from a
+//! Claude Code hook payload, and look at the [`Verdict`]:
+//!
+//! ```
+//! use steerhook::{Action, Event, Rules};
+//!
+//! let rules = Rules::from_paths(&["examples/no-force-push.md"])?;
+//! let payload = br#"{"tool_name": "Bash", "tool_input": {"command": "git push -f"}}"#;
+//! let event = Event::from_payload(payload)?.expect("rules have a say in tool calls");
+//!
+//! let verdict = rules.evaluate(event);
+//! assert_eq!(verdict.action(), Some(Action::Block));
+//! assert_eq!(verdict.hits[0].rule, "no-force-push");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+// Imports run up this list, never down.
+mod paths;
+
+mod diagnostic;
+
+mod shell;
+
+mod pattern;
+
+mod event;
+
+mod host;
+
+mod call;
+
+mod rule;
+
+mod lua;
+
+mod verdict;
+
+mod engine;
+
+mod claude;
+
+mod load;
+
+mod copies;
+mod hookify;
+mod lint;
+mod packs;
+mod testing;
+
+pub mod cli;
+
+use std::path::{Path, PathBuf};
+
+pub use claude::payload::PayloadError;
+pub use diagnostic::{Diagnostic, Severity};
+pub use event::Event;
+pub use rule::{Action, Rules};
+pub use verdict::{Cause, Failure, Hit, Verdict};
+
+impl Rules {
+    /// The user's rules, and those of the trusted projects around `cwd`.
+    pub fn installed(cwd: &Path) -> Rules {
+        load::installed(&paths::from_native(cwd), load::Reading::Whole)
+    }
+
+    /// The rules in these files and folders. A broken rule is no error here: it shows in each [`Verdict`] that
+    /// it concerns.
+    pub fn from_paths(paths: &[impl AsRef<Path>]) -> std::io::Result<Rules> {
+        load::from_paths(&paths.iter().map(|path| path.as_ref().to_owned()).collect::<Vec<PathBuf>>())
+    }
+
+    /// Judges an event on this machine, without changing the session's state.
+    ///
+    /// There is no deadline here, and a predicate can hang inside one Lua library call. The `steerhook` command
+    /// ends its process after two seconds; do the like if the rules are not your own.
+    pub fn evaluate(&self, event: Event) -> Verdict {
+        let host = claude::host(&event, false);
+        engine::evaluate(self, event, host, engine::Options::default())
+    }
+}
+
+impl Event {
+    /// Reads a Claude Code hook payload. `None` for an event that rules have no say in.
+    pub fn from_payload(json: &[u8]) -> Result<Option<Event>, PayloadError> {
+        claude::payload::parse(json)
+    }
+}

@@ -1,0 +1,141 @@
+//! Warnings about one `pattern` or condition.
+
+use super::{looks_like, warning};
+use crate::call::{FIELDS, Field};
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::rule::{Action, Events, Operator, Rule, Test};
+
+type Lint = fn(&Rule, &Test) -> Option<Diagnostic>;
+
+pub const ALL: [Lint; 7] =
+    [regex_as_string, path_as_text, prose_as_code, bare_word, crosses_commands, case_of_flag, misspelt_field];
+
+/// A positive regex on what the shell runs.
+fn is_on_code(rule: &Rule, test: &Test) -> bool {
+    let on_command = test.field == Field::Command || test.field == Field::Main && rule.events.any(Events::BASH);
+    on_command && test.operator == Operator::Regex && !test.negated
+}
+
+fn regex_as_string(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    let sign = looks_like!(r"\w\|[\w.]|\\[sbwd.]|\.[*+]|\(\?[:=!i]", &test.text)
+        .filter(|_| test.operator != Operator::Regex)?;
+    let operator = if test.negated { "not_regex_match" } else { "regex_match" };
+    let what = if sign[0].contains('|') {
+        "`|` does not mean \"or\"".to_owned()
+    } else {
+        format!("`{}` is plain text", &sign[0])
+    };
+    warning(
+        rule,
+        test.line,
+        format!("this operator compares strings, so {what}"),
+        format!("use `operator: {operator}`"),
+    )
+}
+
+fn path_as_text(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    let on_text = test.field == Field::Main
+        && rule.events.any(Events::FILE)
+        && !rule.tests.iter().any(|test| test.field == Field::FilePath);
+    let on_text = Some(test.text.as_str()).filter(|_| on_text)?;
+    looks_like!(
+        r"\\\.(\w{1,8}|\((\?:)?[\w|?]+\))\$|\(\^\|/\)|^\^?\\\.(env|git)\b[^(]*$|^\^?[\w.\\-]+/(\.\*)?$|\w\\\.(lock|json|toml|ya?ml|pem)\b",
+        on_text
+    )?;
+    let help = "to test the path, write a condition with `field: file_path`";
+    warning(rule, test.line, "this looks like a path, but on `file` a `pattern` reads the text being written", help)
+}
+
+fn prose_as_code(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    let alone =
+        rule.tests.iter().filter(|other| !other.negated && matches!(other.field, Field::Main | Field::Command)).count()
+            == 1;
+    let words = test.text.replace(r"\s+", " ").replace(r"\s", " ").replace(r"\b", "");
+    let words = words.trim_start_matches("(?i)").trim_start_matches('(');
+    let is_command = looks_like!(
+        r"^(\^|(git|gh|glab|echo|printf|curl|claude|docker|kubectl|npm|pip)\b)|^(?i:drop|delete|truncate|alter|update|insert|create|grant|select)\b|^(Remove|Get|Set|Invoke|New|Start|Stop|Clear|Format)-",
+        words
+    );
+    let is_prose = looks_like!(
+        r"^[A-Z][a-z]+[ -][A-Za-z]|^(?i:co-authored|signed-off)|^([a-z']+ )+(?i:the|with|is|are|should|not|by|of|this|my|it|for now)\b|^\p{Emoji_Presentation}",
+        words
+    );
+    (is_on_code(rule, test) && alone && is_command.is_none() && is_prose.is_some()).then_some(())?;
+    let help = "use a condition with `field: command_raw`, or begin the pattern with the command, as in `git commit[\\s\\S]*…`";
+    warning(
+        rule,
+        test.line,
+        "this looks like prose, which stands in quotes, and a match cannot begin in quoted text",
+        help,
+    )
+}
+
+fn bare_word(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    const HOSTS: &str = "catalog login dialog format confirm perform address latest contest category location tools false digit \
+        pnpm pipeline venv environment skill killall dropdown backdrop evaluate retrieval executable target start product reproduce \
+        device developer domain remain blueprint sprint submit preset remove removed keyboard monkey prefix fixture suite result \
+        shadow stop laptop already thread review service vim tokenizer secretary cmake bundle google algorithm flush sudoers undeleted";
+    let applies = test.operator == Operator::Regex
+        && !test.negated
+        && rule.action != Some(Action::Approve)
+        && rule.predicate.is_none();
+    let in_text = matches!(
+        test.field,
+        Field::Main | Field::Command | Field::CommandRaw | Field::NewText | Field::Prompt | Field::LastMessage
+    );
+    let choices = looks_like!(r"^\(?([A-Za-z]+(\|[A-Za-z]+)*)\)?$", &test.text).filter(|_| applies && in_text)?;
+    choices[1].split('|').find_map(|word| {
+        let lower = word.to_lowercase();
+        let host = HOSTS
+            .split(' ')
+            .find(|host| *host != lower && host.contains(&lower) && (lower.len() <= 4 || !host.starts_with(&lower)));
+        let message = match host {
+            Some(host) => format!("`{word}` also matches inside other words, such as `{host}`"),
+            None => (word.len() <= 2).then(|| format!("`{word}` also matches inside other words"))?,
+        };
+        warning(rule, test.line, message, format!(r"write `\b{word}\b`"))
+    })
+}
+
+fn crosses_commands(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    let applies = is_on_code(rule, test) && rule.predicate.is_none() && rule.action != Some(Action::Approve);
+    looks_like!(r"[^\\!=]\.[*+]\??(\\s[+*]?|\\b| |\((\?:)?)*-[-\w\[(]", &test.text).filter(|_| applies)?;
+    let message = "`.*` can run on into the next command and find the flag there, as in `git push && rm -f x`";
+    warning(rule, test.line, message, r"write `[^;&|\n]*` in its place")
+}
+
+fn case_of_flag(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    let applies = is_on_code(rule, test)
+        && rule.predicate.is_none()
+        && rule.action != Some(Action::Approve)
+        && !test.text.contains("(?-i");
+    let capital = looks_like!(r"(?:^| |\\s[+*]?|[(|*])-([A-Z])(?:$|[^\w-])", &test.text);
+    // Where the other letter is no option or the same one, case does no harm.
+    let harmless = |letter: &str| {
+        looks_like!(r"(chmod|chown|chgrp|rm|cp)\b.*-R|(curl|api).*-X", &test.text).is_some()
+            || test.text.contains(&format!("-{}", letter.to_lowercase()))
+    };
+    let small = || {
+        looks_like!(r"branch.*[^-]-([dm])(?:$|[^\w-])", &test.text)
+            .filter(|found| !test.text.contains(&format!("-{}", found[1].to_uppercase())))
+    };
+    let letter = capital.filter(|found| !harmless(&found[1])).or_else(small).filter(|_| applies)?[1].to_owned();
+    let message = format!(
+        "patterns ignore case, so this matches both `-{}` and `-{}`",
+        letter.to_uppercase(),
+        letter.to_lowercase()
+    );
+    warning(rule, test.line, message, format!("write `(?-i:-{letter})`, or begin the pattern with `(?-i)`"))
+}
+
+/// On other events this is an error. Any tool may have any key, so here it can only be doubted.
+fn misspelt_field(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    let unbound = test.field == Field::Input && rule.events.any(Events::TOOL) && rule.tools.is_none();
+    let meant = nearest(&test.name, FIELDS.map(|(name, _)| name), 1).filter(|_| unbound)?;
+    warning(
+        rule,
+        test.line,
+        format!("no built-in tool has the field `{}`", test.name),
+        format!("did you mean `{meant}`?"),
+    )
+}

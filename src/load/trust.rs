@@ -1,0 +1,69 @@
+//! The list of projects whose own rules are read.
+//!
+//! It lives beside Claude Code's settings and not among the rules, which people share and sync.
+
+use std::collections::BTreeSet;
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::Diagnostic;
+use crate::host::disk;
+use crate::rule::MAX_FILE;
+use crate::{claude, paths};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct List {
+    version: u32,
+    /// Absolute, with links resolved.
+    pub projects: BTreeSet<String>,
+}
+
+pub fn file() -> io::Result<PathBuf> {
+    claude::config_folder()
+        .map(|folder| folder.join("steerhook-trust.json"))
+        .ok_or_else(|| io::Error::new(ErrorKind::NotFound, "there is no home folder"))
+}
+
+impl List {
+    pub fn read() -> Result<List, Diagnostic> {
+        let fault = |text: &str, line, cause: String| Diagnostic::error(file().unwrap_or_default(), text, line, cause);
+        let text = match file().and_then(|file| disk::read_text(&file, MAX_FILE)) {
+            Ok(text) => text,
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                return Ok(List { version: VERSION, projects: BTreeSet::new() });
+            }
+            Err(error) => return Err(fault("", 1, format!("cannot read the list of trusted projects: {error}"))),
+        };
+        let damaged = |error: serde_json::Error| {
+            fault(&text, error.line(), format!("the list of trusted projects is damaged: {error}"))
+                .help("mend it, or remove it and run `steerhook trust` again".to_owned())
+        };
+        let value: serde_json::Value = serde_json::from_str(&text).map_err(damaged)?;
+        if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION.into()) {
+            return Err(fault(&text, 1, format!("this list has format {version}, from a newer steerhook"))
+                .help("upgrade steerhook".to_owned()));
+        }
+        serde_json::from_str(&text).map_err(damaged)
+    }
+
+    /// Reads, changes and writes the list while other changes wait.
+    pub fn change<T>(change: impl FnOnce(&mut BTreeSet<String>) -> T) -> io::Result<T> {
+        let file = file()?;
+        std::fs::create_dir_all(file.with_file_name(""))?;
+        let lock = std::fs::File::create(file.with_file_name(".steerhook-trust.lock"))?;
+        lock.lock()?;
+        let mut list = List::read().map_err(|problem| io::Error::other(problem.to_string()))?;
+        let outcome = change(&mut list.projects);
+        disk::save(&file, (serde_json::to_string_pretty(&list)? + "\n").as_bytes()).map(|()| outcome)
+    }
+
+    /// The trusted projects that hold `cwd`, outermost first.
+    pub fn around(&self, cwd: &str) -> impl Iterator<Item = &str> {
+        let real = if self.projects.is_empty() { String::new() } else { disk::real_path(cwd) };
+        self.projects.iter().map(String::as_str).filter(move |project| paths::is_within(&real, project))
+    }
+}

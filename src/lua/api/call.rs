@@ -1,0 +1,94 @@
+//! `input` and `call`.
+
+use std::rc::Rc;
+
+use mlua::{IntoLua, Lua, Result, Value};
+
+use super::command;
+use crate::event::{Kind, Object};
+use crate::lua::lazy::{self, Member};
+use crate::lua::{Context, json};
+
+/// Longer strings are copied into the VM only when they are read.
+const EAGER_TEXT: usize = 1024;
+
+pub const CALL: &[Member] = &[
+    ("event", |lua, context| event(context).into_lua(lua)),
+    ("tool", |lua, context| context.call.event.tool().map(|tool| tool.name.as_str()).into_lua(lua)),
+    ("cwd", |lua, context| context.call.event.cwd.as_str().into_lua(lua)),
+    ("project", |lua, context| context.call.project().into_lua(lua)),
+    ("session_id", |lua, context| context.call.event.session_id.as_str().into_lua(lua)),
+    ("permission_mode", |lua, context| context.call.event.permission_mode.as_str().into_lua(lua)),
+    ("agent_type", |lua, context| context.call.event.agent_type.as_str().into_lua(lua)),
+    ("prompt", |lua, context| match &context.call.event.kind {
+        Kind::Prompt(prompt) => prompt.as_str().into_lua(lua),
+        _ => Ok(Value::Nil),
+    }),
+    ("last_message", |lua, context| match &context.call.event.kind {
+        Kind::Stop { last_message, .. } => last_message.as_str().into_lua(lua),
+        _ => Ok(Value::Nil),
+    }),
+    ("file_path", |lua, context| context.file().map(|file| file.path.as_str()).into_lua(lua)),
+    ("new_text", |lua, context| context.file().and_then(|file| file.new_text(&context.call)).as_deref().into_lua(lua)),
+    ("old_text", |lua, context| context.file().and_then(|file| file.old_text(&context.call)).as_deref().into_lua(lua)),
+    ("captures", |lua, context| {
+        lua.create_table_from(context.captures.iter().map(Option::as_deref).enumerate())?.into_lua(lua)
+    }),
+    ("writes", |lua, context| files(lua, context, true)),
+    ("reads", |lua, context| files(lua, context, false)),
+    ("commands", |lua, context| {
+        command::list(lua, context, context.call.script().map(|script| &script.line))?.into_lua(lua)
+    }),
+    ("assigned", |lua, context| {
+        context.call.script().map(|script| script.line.assigned.clone()).unwrap_or_default().into_lua(lua)
+    }),
+    ("parsed", |lua, context| context.call.script().is_some_and(|script| !script.line.incomplete).into_lua(lua)),
+    ("payload", |lua, context| {
+        let payload = object(lua, context, |context| Some(&context.call.event.payload))?;
+        if let (Value::Table(payload), Some(_)) = (&payload, context.call.event.tool()) {
+            payload.raw_set("tool_input", input(lua, context)?)?;
+        }
+        Ok(payload)
+    }),
+];
+
+/// The event that the call itself is, or that of the file being tried.
+fn event(context: &Context) -> &'static str {
+    match (&context.call.event.kind, context.file()) {
+        (Kind::Prompt(_), _) => "prompt",
+        (Kind::Stop { .. }, _) => "stop",
+        (_, Some(file)) if file.writes => "file",
+        (_, Some(_)) => "read",
+        _ if context.call.command().is_some() => "bash",
+        _ => "tool",
+    }
+}
+
+fn files(lua: &Lua, context: &Context, writes: bool) -> Result<Value> {
+    let mut seen = std::collections::BTreeSet::new();
+    let files = context.call.files().iter().filter(|file| file.writes == writes && seen.insert(&file.path));
+    lua.create_sequence_from(files.map(|file| file.path.as_str()))?.into_lua(lua)
+}
+
+pub fn input(lua: &Lua, context: &Rc<Context>) -> Result<Value> {
+    object(lua, context, |context| context.call.event.tool().map(|tool| &tool.input))
+}
+
+fn object(lua: &Lua, context: &Rc<Context>, of: fn(&Context) -> Option<&Object>) -> Result<Value> {
+    let (table, mut deferred) = (lua.create_table()?, Vec::new());
+    for (key, value) in of(context).into_iter().flatten() {
+        if value.is_array() || value.is_object() || value.as_str().is_some_and(|text| text.len() > EAGER_TEXT) {
+            deferred.push(key.clone());
+        } else {
+            table.raw_set(key.as_str(), json::to_lua(lua, value)?)?;
+        }
+    }
+    if !deferred.is_empty() {
+        let context = context.clone();
+        let get = move |lua: &Lua, _: &mlua::Table, key: &str| {
+            of(&context).and_then(|object| object.get(key)).map_or(Ok(Value::Nil), |value| json::to_lua(lua, value))
+        };
+        table.set_metatable(Some(lazy::metatable(lua, move || deferred.clone(), get)?))?;
+    }
+    Ok(Value::Table(table))
+}

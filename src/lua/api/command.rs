@@ -1,0 +1,233 @@
+//! Parsed commands, and `shell`.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use mlua::{Either, Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Table, Value, Variadic};
+
+use crate::lua::Context;
+use crate::lua::lazy::{self, Member, function};
+use crate::paths;
+use crate::shell::{Command, Line, TooDeep, Word};
+
+/// Which command each table stands for. A script cannot forge one, whatever it writes into a table.
+#[derive(Default)]
+pub struct Registry {
+    by_address: RefCell<BTreeMap<usize, (Rc<Line>, usize)>>,
+    /// The metatable, and a table of the commands by their own address, which keeps them alive.
+    tables: RefCell<Option<(Table, Table)>>,
+}
+
+pub struct Handle {
+    context: Rc<Context>,
+    line: Rc<Line>,
+    index: usize,
+}
+
+impl Handle {
+    fn get(&self) -> &Command {
+        &self.line.commands[self.index]
+    }
+}
+
+impl Registry {
+    pub fn clear(&self) {
+        self.tables.take();
+    }
+
+    fn find(&self, table: &Table) -> Option<(Rc<Line>, usize)> {
+        self.by_address.borrow().get(&table.to_pointer().addr()).cloned()
+    }
+
+    /// The indices of a list of the call's own commands.
+    pub fn in_call(&self, context: &Context, list: &Table) -> Result<Vec<usize>> {
+        let own = |table: &Table| {
+            self.find(table)
+                .filter(|(line, _)| context.call.script().is_some_and(|script| Rc::ptr_eq(&script.line, line)))
+        };
+        let refusal = || Error::runtime("`approve` takes a list of commands from `call.commands` or `shell.find`");
+        if self.find(list).is_some() {
+            return Err(refusal());
+        }
+        list.sequence_values::<Value>()
+            .map(|item| item?.as_table().and_then(own).map(|(_, index)| index).ok_or_else(refusal))
+            .collect()
+    }
+}
+
+fn handle(context: &Rc<Context>, table: &Value) -> Result<Handle> {
+    let found = table.as_table().and_then(|table| context.commands.find(table));
+    let (line, index) =
+        found.ok_or_else(|| Error::runtime("call a command's methods with a colon, as in `command:operands()`"))?;
+    Ok(Handle { context: context.clone(), line, index })
+}
+
+fn table(lua: &Lua, context: &Rc<Context>, line: &Rc<Line>, index: usize) -> Result<Table> {
+    let registry = &context.commands;
+    let made = registry.tables.borrow().clone();
+    let (metatable, all) = match made {
+        Some(tables) => tables,
+        None => {
+            let of = context.clone();
+            let get = move |lua: &Lua, table: &Table, key: &str| {
+                lazy::member(lua, "command", COMMAND, &handle(&of, &Value::Table(table.clone()))?, key)
+            };
+            let fields = || lazy::names(COMMAND).into_iter().take_while(|name| name != "has_flag").collect();
+            registry.tables.borrow_mut().insert((lazy::metatable(lua, fields, get)?, lua.create_table()?)).clone()
+        }
+    };
+    let key = std::ptr::from_ref(&line.commands[index]).addr();
+    if let Some(table) = all.raw_get(key)? {
+        return Ok(table);
+    }
+    let table = lua.create_table_from([("program", line.commands[index].program.as_str())])?;
+    table.set_metatable(Some(metatable))?;
+    all.raw_set(key, &table)?;
+    registry.by_address.borrow_mut().insert(table.to_pointer().addr(), (line.clone(), index));
+    Ok(table)
+}
+
+fn select(
+    lua: &Lua,
+    context: &Rc<Context>,
+    line: Option<&Rc<Line>>,
+    wanted: impl Fn(&Command) -> bool,
+) -> Result<Table> {
+    let list = lua.create_table()?;
+    let Some(line) = line else { return Ok(list) };
+    for (index, _) in line.commands.iter().enumerate().filter(|(_, command)| wanted(command)) {
+        list.raw_push(table(lua, context, line, index)?)?;
+    }
+    Ok(list)
+}
+
+pub fn list(lua: &Lua, context: &Rc<Context>, line: Option<&Rc<Line>>) -> Result<Table> {
+    select(lua, context, line, |command| !command.is_wrapper)
+}
+
+fn method<A: FromLuaMulti, R: IntoLuaMulti>(
+    lua: &Lua,
+    of: &Handle,
+    body: impl Fn(&Lua, &Command, A) -> Result<R> + 'static,
+) -> Result<Value> {
+    function(lua, &of.context, move |lua, context, (this, rest): (Value, A)| {
+        body(lua, handle(context, &this)?.get(), rest)
+    })
+}
+
+fn touched(lua: &Lua, of: &Handle, writes: bool) -> Result<Value> {
+    let files = of.get().files.iter().filter(|file| file.writes == writes);
+    lua.create_sequence_from(files.map(|file| paths::normalize(&file.path)))?.into_lua(lua)
+}
+
+/// Whether the word with this value has a quality; without a value, whether any word has.
+fn any_word(command: &Command, value: Option<&str>, has: fn(&Word) -> bool) -> bool {
+    let mut words = std::iter::once(&command.path)
+        .chain(&command.args)
+        .chain(command.redirects.iter().map(|redirect| &redirect.target));
+    words.any(|word| has(word) && value.is_none_or(|value| word.value == value))
+}
+
+/// Fields first, then methods from `has_flag` on.
+pub const COMMAND: &[Member<Handle>] = &[
+    ("program", |lua, of| of.get().program.as_str().into_lua(lua)),
+    ("path", |lua, of| of.get().path.value.as_str().into_lua(lua)),
+    ("args", |lua, of| lua.create_sequence_from(of.get().args.iter().map(|arg| arg.value.as_str()))?.into_lua(lua)),
+    ("dynamic", |lua, of| of.get().is_dynamic().into_lua(lua)),
+    ("fed", |lua, of| of.get().fed.into_lua(lua)),
+    ("text", |lua, of| (*of.get().text).into_lua(lua)),
+    ("stdin", |lua, of| of.get().stdin.as_ref().map(|text| text.as_str()).into_lua(lua)),
+    ("env", |lua, of| lua.create_table_from(of.get().env.iter().cloned())?.into_lua(lua)),
+    ("cwd", |lua, of| of.get().cwd.as_deref().into_lua(lua)),
+    ("remote", |lua, of| of.get().remote.into_lua(lua)),
+    ("wrappers", |lua, of| of.get().wrappers.clone().into_lua(lua)),
+    ("wrapped_by", |lua, of| {
+        let outer = of.get().wrapped_by.map(|index| table(lua, &of.context, &of.line, index));
+        outer.transpose()?.into_lua(lua)
+    }),
+    ("redirects", |lua, of| {
+        let list = lua.create_table()?;
+        for redirect in &of.get().redirects {
+            let item = lua.create_table_from([("op", redirect.operator), ("target", &redirect.target.value)])?;
+            item.raw_set("fd", redirect.descriptor)?;
+            item.raw_set("writes", redirect.writes())?;
+            item.raw_set("harmless", redirect.is_harmless())?;
+            list.raw_push(item)?;
+        }
+        list.into_lua(lua)
+    }),
+    ("piped_from", |lua, of| {
+        of.get().piped_from.map(|index| table(lua, &of.context, &of.line, index)).transpose()?.into_lua(lua)
+    }),
+    ("reads", |lua, of| touched(lua, of, false)),
+    ("writes", |lua, of| touched(lua, of, true)),
+    ("has_flag", |lua, of| {
+        method(lua, of, |_, command, names: Variadic<String>| Ok(command.arguments().has_flag(&names)))
+    }),
+    ("flag_value", |lua, of| {
+        method(lua, of, |_, command, names: Variadic<String>| {
+            Ok(command.arguments().flag_value(&names).map(str::to_owned))
+        })
+    }),
+    ("flags", |lua, of| {
+        method(lua, of, |lua, command, ()| {
+            let arguments = command.arguments();
+            arguments
+                .flags()
+                .map(|(name, value)| lua.create_table_from([("name", Some(name)), ("value", value)]))
+                .collect::<Result<Vec<_>>>()
+        })
+    }),
+    ("operands", |lua, of| {
+        method(lua, of, |lua, command, ()| lua.create_sequence_from(command.arguments().operands()))
+    }),
+    ("subcommand", |lua, of| {
+        method(lua, of, |_, command, ()| Ok(command.arguments().operands().next().map(str::to_owned)))
+    }),
+    ("is_computed", |lua, of| {
+        method(lua, of, |_, command, value: Option<String>| {
+            Ok(any_word(command, value.as_deref(), |word| word.computed))
+        })
+    }),
+    ("is_glob", |lua, of| {
+        method(lua, of, |_, command, value: Option<String>| Ok(any_word(command, value.as_deref(), |word| word.glob)))
+    }),
+];
+
+pub const SHELL: &[Member] = &[
+    ("find", |lua, context| function(lua, context, find)),
+    ("parse", |lua, context| {
+        function(lua, context, |lua, context, text: String| {
+            let line = Rc::new(context.call.parse(&text, &context.call.event.cwd));
+            if line.too_deep {
+                Err(Error::runtime(TooDeep))
+            } else {
+                Ok((list(lua, context, Some(&line))?, !line.incomplete))
+            }
+        })
+    }),
+    ("split", |lua, context| {
+        function(lua, context, |_, _, text: String| {
+            shell_words::split(&text).map_err(|error| Error::runtime(format!("cannot split this text: {error}")))
+        })
+    }),
+    ("quote", |lua, context| function(lua, context, |_, _, word: String| Ok(shell_words::quote(&word).into_owned()))),
+];
+
+/// The commands with this program and these first operands, wrappers included. Each may be a list of choices.
+fn find(lua: &Lua, context: &Rc<Context>, (program, operands): (Choice, Variadic<Choice>)) -> Result<Table> {
+    let is = |choice: &Choice, word: &str| match choice {
+        Either::Left(one) => one == word,
+        Either::Right(several) => several.iter().any(|one| one == word),
+    };
+    select(lua, context, context.call.script().map(|script| &script.line), |command| {
+        is(&program, &command.program) && {
+            let arguments = command.arguments();
+            let mut given = arguments.operands();
+            operands.iter().all(|choice| given.next().is_some_and(|word| is(choice, word)))
+        }
+    })
+}
+
+type Choice = Either<String, Vec<String>>;

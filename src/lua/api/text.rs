@@ -1,0 +1,83 @@
+//! `re` and `json`.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use mlua::{Error, LuaString, Result, Value};
+
+use crate::lua::lazy::{Member, function};
+use crate::lua::{json, sandbox};
+use crate::pattern::{self, Pattern, Replacement};
+
+const MAX_CACHED: usize = 256;
+
+pub fn pattern(source: &str) -> Result<Rc<Pattern>> {
+    thread_local!(static CACHE: RefCell<BTreeMap<String, Rc<Pattern>>> = const { RefCell::new(BTreeMap::new()) });
+    CACHE.with_borrow_mut(|cache| {
+        if let Some(pattern) = cache.get(source) {
+            return Ok(pattern.clone());
+        }
+        if cache.len() >= MAX_CACHED {
+            cache.clear();
+        }
+        let pattern = Rc::new(Pattern::new(source).map_err(fault)?);
+        cache.insert(source.to_owned(), pattern.clone());
+        Ok(pattern)
+    })
+}
+
+pub fn fault(error: pattern::Error) -> Error {
+    Error::runtime(format!("cannot use this regex: {error}"))
+}
+
+/// Runs `body` on a Lua string as text, without a copy if it is UTF-8.
+fn with_text<T>(text: &LuaString, body: impl FnOnce(&str) -> T) -> T {
+    body(&String::from_utf8_lossy(&text.as_bytes()))
+}
+
+pub const RE: &[Member] = &[
+    ("test", |lua, context| {
+        function(lua, context, |_, _, (source, text): (String, LuaString)| {
+            with_text(&text, |text| pattern(&source)?.is_match(text).map_err(fault))
+        })
+    }),
+    ("captures", |lua, context| {
+        function(lua, context, |lua, _, (source, text): (String, LuaString)| {
+            with_text(&text, |text| {
+                let groups = pattern(&source)?.first(text).map_err(fault)?;
+                groups
+                    .map(|groups| {
+                        lua.create_table_from(
+                            groups.into_iter().map(|group| group.map(|range| &text[range])).enumerate(),
+                        )
+                    })
+                    .transpose()
+            })
+        })
+    }),
+    ("replace", |lua, context| {
+        function(lua, context, |_, _, (source, text, with): (String, LuaString, String)| {
+            with_text(&text, |text| {
+                let (matches, replacement) = (pattern(&source)?.all(text).map_err(fault)?, Replacement::new(&with));
+                if (matches.len() * with.len()).saturating_add(replacement.groups().count() * text.len())
+                    > 4 * sandbox::MAX_MEMORY
+                {
+                    return Err(Error::MemoryError(String::new()));
+                }
+                Ok(replacement.apply(text, &matches))
+            })
+        })
+    }),
+    ("escape", |lua, context| function(lua, context, |_, _, text: String| Ok(Pattern::escape(&text)))),
+];
+
+pub const JSON: &[Member] = &[
+    ("decode", |lua, context| {
+        function(lua, context, |lua, _, text: LuaString| {
+            let parsed = with_text(&text, |text| serde_json::from_str(text.trim_start_matches('\u{FEFF}')));
+            json::to_lua(lua, &parsed.map_err(|error| Error::runtime(format!("this is not JSON: {error}")))?)
+        })
+    }),
+    ("encode", |lua, context| function(lua, context, |_, _, value: Value| Ok(json::from_lua(&value)?.to_string()))),
+];

@@ -1,0 +1,186 @@
+//! `path`, `fs`, `git` and `env`: a read-only view of the machine, within the rule's bounds.
+
+use std::io::{self, ErrorKind};
+
+use mlua::{Error, Result, Variadic};
+
+use crate::host::{Change, Entry};
+use crate::lua::Context;
+use crate::lua::lazy::{Member, function};
+use crate::paths;
+
+impl Context {
+    fn absolute(&self, path: &str, base: Option<&str>) -> String {
+        let expand = |path| paths::expand_home(path, self.call.host.files.home());
+        paths::join(&paths::join(&self.call.event.cwd, &expand(base.unwrap_or_default())), &expand(path))
+    }
+
+    fn real(&self, path: &str) -> String {
+        self.call.host.files.real_path(&self.absolute(path, None))
+    }
+
+    /// Whether the rule may look at a path whose links are resolved.
+    pub(super) fn may_read(&self, real: &str) -> bool {
+        if let Some(project) = &self.origin.project {
+            return paths::is_within(real, project);
+        }
+        let (files, project) = (&self.call.host.files, self.call.project());
+        let listed = self.reads.iter().map(|folder| self.absolute(folder, Some(project)));
+        let rules = std::iter::once_with(|| std::path::absolute(&self.origin.folder).ok())
+            .flatten()
+            .map(|folder| paths::from_native(&folder));
+        paths::is_within(real, self.call.real_project())
+            || listed.chain(rules).any(|folder| paths::is_within(real, &files.real_path(&folder)))
+    }
+
+    fn readable(&self, path: &str) -> Result<String> {
+        let real = self.real(path);
+        match (self.may_read(&real), &self.origin.project) {
+            (true, _) => Ok(real),
+            (false, Some(_)) => {
+                Err(Error::runtime(format!("a project's rule may not read {path}, which is outside the project")))
+            }
+            (false, None) => Err(Error::runtime(format!(
+                "{path} is outside the project and the rules folder; list its folder under `reads:`"
+            ))),
+        }
+    }
+
+    /// For what shows names but no contents: only a project's rule is kept from looking anywhere.
+    fn visible(&self, path: &str) -> Result<String> {
+        if self.origin.project.is_some() { self.readable(path) } else { Ok(self.real(path)) }
+    }
+
+    fn repository(&self, folder: Option<String>) -> Result<Option<String>> {
+        let Some(folder) = folder else { return Ok(self.call.host.git.root(&self.call.event.cwd)) };
+        self.visible(&folder)?;
+        Ok(self.call.host.git.root(&paths::normalize(&self.absolute(&folder, None))))
+    }
+
+    fn changes(&self, folder: Option<String>) -> Result<Option<Vec<Change>>> {
+        self.repository(folder)?.map(|root| self.call.host.git.changes(&root).map_err(Error::runtime)).transpose()
+    }
+
+    fn changed_paths(&self, folder: Option<String>, only_staged: bool) -> Result<Option<Vec<String>>> {
+        let paths = |changes: Vec<Change>| {
+            changes.into_iter().filter(|change| change.staged || !only_staged).map(|change| change.path).collect()
+        };
+        Ok(self.changes(folder)?.map(paths))
+    }
+}
+
+/// A missing file is `nil`; any other failure is an error.
+fn if_present<T>(path: &str, outcome: io::Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Ok(found) => Ok(Some(found)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(Error::runtime(format!("cannot read {path}: {error}"))),
+    }
+}
+
+pub const PATH: &[Member] = &[
+    ("join", |lua, context| {
+        function(lua, context, |_, _, parts: Variadic<String>| {
+            Ok(paths::normalize(&parts.iter().fold(String::new(), |path, part| paths::join(&path, part))))
+        })
+    }),
+    ("resolve", |lua, context| {
+        function(lua, context, |_, context, (path, base): (String, Option<String>)| {
+            Ok(paths::normalize(&context.absolute(&path, base.as_deref())))
+        })
+    }),
+    ("real", |lua, context| {
+        function(lua, context, |_, context, (path, base): (String, Option<String>)| {
+            context.visible(&context.absolute(&path, base.as_deref()))
+        })
+    }),
+    ("is_within", |lua, context| {
+        function(lua, context, |_, context, (path, folder): (String, String)| {
+            let [path, folder] = [path, folder].map(|path| paths::normalize(&context.absolute(&path, None)));
+            Ok(paths::is_within(&path, &folder))
+        })
+    }),
+    ("matches", |lua, context| {
+        function(lua, context, |_, context, (path, glob): (String, String)| {
+            let (path, glob) = (paths::normalize(&path), paths::expand_home(&glob, context.call.host.files.home()));
+            let name = Some(paths::basename(&path)).filter(|_| !glob.contains('/'));
+            let forms = [Some(path.as_str()), paths::relative(&path, context.call.project()), name];
+            Ok(forms.into_iter().flatten().any(|form| fast_glob::glob_match(&glob, form)))
+        })
+    }),
+    ("basename", |lua, context| {
+        function(lua, context, |_, _, path: String| Ok(paths::basename(&paths::portable(&path)).to_owned()))
+    }),
+    ("dirname", |lua, context| {
+        function(lua, context, |_, _, path: String| {
+            let path = paths::normalize(&path);
+            Ok(paths::parent(&path).unwrap_or(if paths::is_absolute(&path) { &path } else { "." }).to_owned())
+        })
+    }),
+    ("extension", |lua, context| {
+        function(lua, context, |_, _, path: String| {
+            Ok(std::path::Path::new(&path).extension().map(|end| end.to_string_lossy().into_owned()))
+        })
+    }),
+    ("home", |lua, context| {
+        function(lua, context, |_, context, ()| Ok(context.call.host.files.home().map(str::to_owned)))
+    }),
+];
+
+pub const FS: &[Member] = &[
+    ("exists", |lua, context| {
+        function(lua, context, |_, context, path: String| {
+            Ok(context.call.host.files.entry(&context.readable(&path)?).is_some())
+        })
+    }),
+    ("is_dir", |lua, context| {
+        function(lua, context, |_, context, path: String| {
+            Ok(context.call.host.files.entry(&context.readable(&path)?) == Some(Entry::Folder))
+        })
+    }),
+    ("read", |lua, context| {
+        function(lua, context, |lua, context, path: String| {
+            let bytes = if_present(&path, context.call.host.files.read(&context.readable(&path)?))?;
+            bytes.map(|bytes| lua.create_string(bytes)).transpose()
+        })
+    }),
+    ("list", |lua, context| {
+        function(lua, context, |_, context, path: String| {
+            let mut names = if_present(&path, context.call.host.files.list(&context.readable(&path)?))?;
+            names.iter_mut().for_each(|names| names.sort());
+            Ok(names)
+        })
+    }),
+];
+
+pub const GIT: &[Member] = &[
+    ("branch", |lua, context| {
+        function(lua, context, |_, context, folder| {
+            Ok(context.repository(folder)?.and_then(|root| context.call.host.git.branch(&root)))
+        })
+    }),
+    ("root", |lua, context| function(lua, context, |_, context, folder| context.repository(folder))),
+    ("is_worktree", |lua, context| {
+        function(lua, context, |_, context, folder| {
+            Ok(context.repository(folder)?.map(|root| context.call.host.git.is_worktree(&root)))
+        })
+    }),
+    ("is_dirty", |lua, context| {
+        function(lua, context, |_, context, folder| Ok(context.changes(folder)?.map(|changes| !changes.is_empty())))
+    }),
+    ("changed", |lua, context| function(lua, context, |_, context, folder| context.changed_paths(folder, false))),
+    ("staged", |lua, context| function(lua, context, |_, context, folder| context.changed_paths(folder, true))),
+    ("is_tracked", |lua, context| {
+        function(lua, context, |_, context, path: String| {
+            let (git, path) = (&context.call.host.git, context.visible(&path)?);
+            git.root(&path).map(|root| git.is_tracked(&root, &path).map_err(Error::runtime)).transpose()
+        })
+    }),
+];
+
+pub const ENV: &[Member] = &[("get", |lua, context| {
+    function(lua, context, |_, context, name: String| match context.origin.project {
+        Some(_) => Err(Error::runtime("a project's rule may not read environment variables")),
+        None => Ok(context.call.host.files.variable(&name)),
+    })
+})];

@@ -1,0 +1,73 @@
+//! Turns a Lua error into a diagnostic: the user's own file and line, the cause, and a likely remedy.
+
+use mlua::Error;
+
+use super::{Chunk, api, sandbox};
+use crate::diagnostic::{Diagnostic, did_you_mean};
+use crate::rule::Predicate;
+
+const CLOSED: [&str; 9] =
+    ["io", "debug", "package", "load", "loadfile", "dofile", "execute", "popen", "collectgarbage"];
+
+pub fn diagnose(error: &Error, chunks: &[Chunk], predicate: &Predicate) -> Diagnostic {
+    let mut traceback = String::new();
+    let text = cause(error, &mut traceback);
+    let (message, frames) = text.split_once("\nstack traceback:").unwrap_or((&text, ""));
+    let located = place(message, chunks);
+    let (chunk, line) = located
+        .map(|(chunk, line, _)| (Some(chunk), line))
+        .or_else(|| {
+            frames
+                .lines()
+                .chain(traceback.lines())
+                .find_map(|frame| place(frame.trim(), chunks))
+                .map(|(chunk, line, _)| (Some(chunk), line))
+        })
+        .unwrap_or((chunks.first(), predicate.line));
+    let message = located.map_or(message, |(.., rest)| rest.trim());
+    let message = &message[..message.floor_char_boundary(1000)];
+    let (path, code) = chunk.map_or((&predicate.path, ""), |chunk| (&chunk.path, chunk.code.as_str()));
+    // An error at the end of the code is reported on the line after it.
+    let line = line.min(code.lines().count().max(1));
+    Diagnostic::error(path, code, line, message).help(remedy(message))
+}
+
+/// The innermost cause. The tracebacks around it are collected, innermost first.
+fn cause(error: &Error, tracebacks: &mut String) -> String {
+    match error {
+        Error::CallbackError { traceback, cause: inner } => {
+            let text = cause(inner, tracebacks);
+            tracebacks.extend(["\n", traceback]);
+            text
+        }
+        Error::RuntimeError(message) | Error::SyntaxError { message, .. } => message.clone(),
+        Error::MemoryError(_) => {
+            format!("the predicate needs more than its {} MiB of memory", sandbox::MAX_MEMORY >> 20)
+        }
+        Error::BadArgument { pos, cause: inner, .. } => format!("bad argument {pos}: {}", cause(inner, tracebacks)),
+        Error::FromLuaConversionError { from, to, .. } => {
+            format!("expected {}, got {from}", to.to_lowercase().replace("luastring", "string"))
+        }
+        other => other.to_string(),
+    }
+}
+
+/// Reads `name:line: rest`, if `name` is one of the user's files.
+fn place<'a, 'b>(text: &'a str, chunks: &'b [Chunk]) -> Option<(&'b Chunk, usize, &'a str)> {
+    let (name, rest) = text.split_once(':')?;
+    let (line, rest) = rest.split_once(':')?;
+    Some((chunks.iter().find(|chunk| chunk.name == name)?, line.parse().ok()?, rest))
+}
+
+/// Lua names what was nil: `attempt to call a nil value (global 'blok')`.
+fn remedy(message: &str) -> Option<String> {
+    let name = message.strip_suffix("')").filter(|_| message.contains("a nil value"))?.rsplit('\'').next()?;
+    if CLOSED.contains(&name) {
+        return Some(format!("a predicate has no `{name}`; use `fs`, `git`, `env` and `require`"));
+    }
+    let names = api::names();
+    let is_global = message.contains("(global ");
+    let candidates =
+        names.iter().filter(|known| known.contains('.') != is_global).filter_map(|known| known.rsplit('.').next());
+    did_you_mean(name, candidates.chain(sandbox::BASE.into_iter().filter(|_| is_global)))
+}

@@ -1,0 +1,132 @@
+//! Lua predicates, and the only module that knows `mlua`.
+//!
+//! Each run gets a new VM, so no rule can change what another sees and each has its own limits. Everything in
+//! the API is made on first use. The limits here give a good message in the ordinary case; only the process's
+//! deadline is a guarantee, since a script can also hang inside one library call.
+
+mod answer;
+mod api;
+mod errors;
+mod json;
+mod lazy;
+mod sandbox;
+mod source;
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::{MultiValue, Value};
+
+use crate::call::{Call, File, Memory, Subject};
+use crate::diagnostic::Diagnostic;
+use crate::event::Object;
+use crate::rule::{Action, Origin, Predicate, Rule};
+
+/// The bundled modules and the type definitions.
+pub static BUNDLED: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/lua");
+
+/// What a predicate returned.
+pub enum Answer {
+    NoOpinion,
+    /// The rule's own action and body.
+    AsDeclared,
+    Say(Action, Option<String>),
+    Approve(Option<Listed>),
+    Rewrite(Object, Option<String>),
+}
+
+/// The commands that a predicate approves, by their index in the line.
+pub struct Listed {
+    pub commands: Vec<usize>,
+    /// It also approves whatever variables and functions the line defines.
+    pub assignments: bool,
+}
+
+pub struct Request<'a> {
+    pub call: &'a Rc<Call>,
+    pub rule: &'a Rule,
+    pub subject: Subject<'a>,
+    pub captures: Vec<Option<String>>,
+    pub memory: &'a Rc<Memory>,
+    /// Whose state the predicate sees.
+    pub owner: String,
+}
+
+/// What the API's functions share during one run.
+struct Context {
+    call: Rc<Call>,
+    /// The file being tried, by its index among the call's.
+    file: Option<usize>,
+    captures: Vec<Option<String>>,
+    memory: Rc<Memory>,
+    owner: String,
+    origin: Arc<Origin>,
+    reads: Vec<String>,
+    printed: RefCell<Vec<String>>,
+    /// The user's code that has been loaded, for error messages.
+    chunks: RefCell<Vec<Chunk>>,
+    commands: api::command::Registry,
+}
+
+struct Chunk {
+    name: String,
+    path: PathBuf,
+    /// Padded so that its lines are the file's.
+    code: String,
+}
+
+impl Context {
+    fn file(&self) -> Option<&File> {
+        self.file.map(|index| &self.call.files()[index])
+    }
+}
+
+pub fn run(predicate: &Predicate, request: Request<'_>, printed: &mut Vec<String>) -> Result<Answer, Diagnostic> {
+    let Request { call, rule, subject, captures, memory, owner } = request;
+    let file = if let Subject::File(file) = subject { call.files().element_offset(file) } else { None };
+    let (origin, reads) = (rule.origin.clone(), rule.reads.clone());
+    let (lines, chunks, commands) = Default::default();
+    let context = Rc::new(Context {
+        call: call.clone(),
+        file,
+        captures,
+        memory: memory.clone(),
+        owner,
+        origin,
+        reads,
+        printed: lines,
+        chunks,
+        commands,
+    });
+
+    let outcome = sandbox::run(&context, |lua| {
+        let mut returned: MultiValue = sandbox::load(lua, &context.chunks, predicate)?.call(())?;
+        if let Some(Value::Function(function)) = returned.front() {
+            let globals = lua.globals();
+            returned = function.call((globals.get::<Value>("input")?, globals.get::<Value>("call")?))?;
+        }
+        answer::read(&context, returned)
+    });
+    printed.append(&mut context.printed.borrow_mut());
+    let answer = outcome.map_err(|error| errors::diagnose(&error, &context.chunks.borrow(), predicate))?;
+    match answer {
+        Answer::NoOpinion | Answer::Say(Action::Allow, _) => source::lost_answer(predicate).map_or(Ok(answer), Err),
+        answer => Ok(answer),
+    }
+}
+
+/// What is wrong with a predicate, as far as can be told without running it.
+pub fn check(predicate: &Predicate) -> Option<Diagnostic> {
+    let (lua, chunks) = (mlua::Lua::new(), RefCell::default());
+    let syntax = sandbox::load(&lua, &chunks, predicate)
+        .err()
+        .map(|error| errors::diagnose(&error, &chunks.borrow(), predicate));
+    syntax.or_else(|| source::lost_answer(predicate)).or_else(|| source::misspelt_name(predicate))
+}
+
+/// Every name that the API binds, as in `git.branch`, `call.cwd` and `command.has_flag`.
+pub fn api_names() -> Vec<String> {
+    api::names()
+}

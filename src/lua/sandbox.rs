@@ -1,0 +1,103 @@
+//! A VM with nothing in it that reaches outside, and with limits on memory and instructions.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use mlua::chunk::ChunkMode;
+use mlua::{Error, Function, HookTriggers, Lua, LuaOptions, Result, StdLib, Table, Value, VmState};
+
+use super::{Chunk, Context, api};
+use crate::rule::Predicate;
+
+pub const MAX_MEMORY: usize = 64 << 20;
+/// Counted, not timed, so that a busy machine does not change a verdict.
+const MAX_INSTRUCTIONS: u32 = 20_000_000;
+const COUNT_EVERY: u32 = 10_000;
+
+/// What may stay of the base library.
+pub const BASE: [&str; 20] = [
+    "_G",
+    "_VERSION",
+    "assert",
+    "error",
+    "getmetatable",
+    "ipairs",
+    "next",
+    "pairs",
+    "pcall",
+    "rawequal",
+    "rawget",
+    "rawlen",
+    "rawset",
+    "select",
+    "string",
+    "table",
+    "tonumber",
+    "tostring",
+    "type",
+    "xpcall",
+];
+
+pub fn run<T>(context: &Rc<Context>, script: impl FnOnce(&Lua) -> Result<T>) -> Result<T> {
+    let lua = Lua::new_with(StdLib::STRING | StdLib::TABLE, LuaOptions::default())?;
+    close(&lua, context)?;
+    let spent = Rc::new(Cell::new(0));
+    limit(&lua, context, spent.clone())?;
+    let outcome = script(&lua);
+    // The tables that the context keeps belong to this VM.
+    context.commands.clear();
+    if spent.get() > MAX_INSTRUCTIONS { outcome.and(Err(exhausted())) } else { outcome }
+}
+
+fn close(lua: &Lua, context: &Rc<Context>) -> Result<()> {
+    let globals = lua.globals();
+    let set_metatable: Function = globals.raw_get("setmetatable")?;
+    let mut unlisted = Vec::new();
+    globals.for_each(|name: mlua::LuaString, _: Value| {
+        Ok(unlisted.extend((!BASE.iter().any(|kept| name == *kept)).then_some(name)))
+    })?;
+    unlisted.into_iter().try_for_each(|name| globals.raw_set(name, Value::Nil))?;
+    globals.raw_get::<Table>("string")?.raw_set("dump", Value::Nil)?;
+    // A finaliser runs where no limit can stop it.
+    let without_finaliser = lua.create_function(move |_, (table, metatable): (Value, Option<Table>)| {
+        if metatable.as_ref().is_some_and(|metatable| !metatable.raw_get::<Value>("__gc").is_ok_and(|gc| gc.is_nil())) {
+            return Err(Error::runtime("`__gc` is not available in a predicate"));
+        }
+        set_metatable.call::<Value>((table, metatable))
+    })?;
+    globals.raw_set("setmetatable", without_finaliser)?;
+    api::install(lua, context)
+}
+
+fn exhausted() -> Error {
+    Error::runtime(format!("the predicate used up its budget of {} million instructions", MAX_INSTRUCTIONS / 1_000_000))
+}
+
+fn limit(lua: &Lua, context: &Context, spent: Rc<Cell<u32>>) -> Result<()> {
+    let input: usize = context.call.event.tool().map_or(0, |tool| tool.strings().iter().map(|text| text.len()).sum());
+    // A command is held as text, as words and as tables.
+    let held = if context.call.command().is_some() { 16 * input } else { 2 * input };
+    lua.set_memory_limit(MAX_MEMORY + held)?;
+    lua.set_global_hook(HookTriggers::new().every_nth_instruction(COUNT_EVERY), move |lua, _| {
+        spent.set(spent.get().saturating_add(COUNT_EVERY));
+        if spent.get() <= MAX_INSTRUCTIONS {
+            return Ok(VmState::Continue);
+        }
+        // From now on every instruction fails, so `pcall` cannot carry on.
+        lua.set_hook(HookTriggers::new().every_nth_instruction(1), |_, _| Err(exhausted()))?;
+        Err(exhausted())
+    })
+}
+
+/// Compiles a user's code, as text only, so that its errors name the lines of its own file.
+pub fn load(lua: &Lua, chunks: &RefCell<Vec<Chunk>>, source: &Predicate) -> Result<Function> {
+    let file = source.path.file_name().unwrap_or_default().to_string_lossy().replace([':', '\n'], "_");
+    let mut name = file[..file.floor_char_boundary(40)].to_owned();
+    while chunks.borrow().iter().any(|chunk| chunk.name == name) {
+        name.push('\'');
+    }
+    let code = "\n".repeat(source.line - 1) + &source.code;
+    let function = lua.load(&code).set_name(format!("={name}")).set_mode(ChunkMode::Text).into_function();
+    chunks.borrow_mut().push(Chunk { name, path: source.path.clone(), code });
+    function
+}

@@ -1,0 +1,315 @@
+//! Reads each key of a rule into its place.
+
+use super::frontmatter::{self, Entry};
+use super::{Action, Events, OPERATORS, Operator, Rule, Test, ToolMatcher, predicate, validate, yaml};
+use crate::call::{FIELDS, Field};
+use crate::diagnostic::{Diagnostic, did_you_mean, nearest};
+use crate::pattern::Replacement;
+
+/// In the order that they are read: the tests depend on `event` and `action`.
+pub const KEYS: [&str; 15] = [
+    "name",
+    "enabled",
+    "event",
+    "action",
+    "tool_matcher",
+    "pattern",
+    "conditions",
+    "exclude_pattern",
+    "lua",
+    "reads",
+    "once",
+    "warn_once",
+    "replacement",
+    "description",
+    "examples",
+];
+
+type Outcome = Result<(), Diagnostic>;
+
+pub fn rule(bytes: &[u8], mut rule: Rule) -> Option<Rule> {
+    let decoded = String::from_utf8_lossy(bytes);
+    let text = decoded.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
+    rule.text = text.clone();
+    let bad_byte =
+        std::str::from_utf8(bytes).err().map(|error| error.valid_up_to()).or(text.starts_with("-\0").then_some(0));
+    if let Some(at) = bad_byte {
+        let line = 1 + bytes[..at].iter().filter(|byte| **byte == b'\n').count();
+        rule.problems.push(rule.error(line, "this file is not UTF-8").help("save it as UTF-8".to_owned()));
+    }
+    let Some(document) = frontmatter::split(&text) else {
+        return bad_byte.map(|_| Rule { guards: true, ..rule });
+    };
+
+    let mut builder = Builder { rule, action_unread: false, event_unknown: false };
+    let (entries, mut strays) = frontmatter::entries(&document.head, None);
+    if document.body.is_none() {
+        strays.clear();
+        builder.garbled(1, "the frontmatter never ends", "close it with a line of `---`");
+    }
+    for line in strays {
+        builder.garbled(line, "this line is not `key: value`", "the message goes after the closing `---`");
+    }
+    builder.keys(&entries);
+    if let Some((line, body)) = document.body {
+        builder.body(line, body);
+    }
+
+    let Builder { mut rule, action_unread, event_unknown } = builder;
+    let has_code = rule.predicate.is_some() || rule.lines.contains_key("lua");
+    rule.guards = !event_unknown && rule.action.map_or(has_code || action_unread, |action| action >= Action::Ask);
+    if rule.first_error().is_none() {
+        rule.problems.extend(validate::contradiction(&rule));
+    }
+    Some(rule)
+}
+
+struct Builder {
+    rule: Rule,
+    /// An `action` may be hidden in what could not be read.
+    action_unread: bool,
+    event_unknown: bool,
+}
+
+impl Builder {
+    fn garbled(&mut self, line: usize, message: &str, help: &str) {
+        self.action_unread = true;
+        self.rule.problems.push(self.rule.error(line, message).help(help.to_owned()));
+    }
+
+    fn keys(&mut self, entries: &[Entry<'_>]) {
+        for key in KEYS {
+            let mut same = entries.iter().filter(|entry| entry.key == key);
+            let Some(entry) = same.next() else { continue };
+            self.rule.lines.insert(key, entry.line);
+            let outcome = self.key(key, entry);
+            self.rule.problems.extend(outcome.err());
+            if let Some(again) = same.find(|again| again.inline != entry.inline || !again.more.is_empty()) {
+                let problem = self
+                    .rule
+                    .error(again.line, format!("`{key}` is given twice"))
+                    .help(format!("keep this or line {}", entry.line));
+                self.rule.problems.push(if matches!(key, "name" | "description") {
+                    problem.warning()
+                } else {
+                    problem
+                });
+                if key == "action" {
+                    (self.rule.action, self.action_unread) = (None, true);
+                }
+            }
+        }
+        for entry in entries.iter().filter(|entry| !KEYS.contains(&entry.key.as_str())) {
+            let lacking = KEYS.into_iter().filter(|key| !self.rule.lines.contains_key(key));
+            let meant = nearest(&entry.key, lacking, 1);
+            let help = did_you_mean(&entry.key, KEYS)
+                .unwrap_or_else(|| format!("it is ignored; the keys are {}", KEYS.join(", ")));
+            let problem = self.rule.error(entry.line, format!("`{}` is not a rule key", entry.key)).help(help);
+            self.action_unread |= matches!(meant, Some("action" | "lua"));
+            self.rule.problems.push(if meant.is_some() { problem } else { problem.warning() });
+        }
+    }
+
+    fn read<T>(&mut self, entry: &Entry<'_>, result: Result<T, yaml::Error>) -> Result<T, Diagnostic> {
+        result.map_err(|error| {
+            self.action_unread |= entry.key == "action" || entry.more.iter().any(|(_, line)| line.contains("action"));
+            self.rule.error(error.line, format!("cannot read `{}`: {}", entry.key, error.message))
+        })
+    }
+
+    fn key(&mut self, key: &str, entry: &Entry<'_>) -> Outcome {
+        match key {
+            "name" => {
+                let name = self.read(entry, entry.text())?;
+                if !name.trim().is_empty() {
+                    self.rule.name = name.trim().to_owned();
+                }
+            }
+            "description" => self.rule.description = entry.text().unwrap_or_else(|_| entry.inline.to_owned()),
+            "enabled" => self.rule.enabled = self.switch(entry)?,
+            "once" | "warn_once" => self.rule.once |= self.switch(entry)?,
+            "event" => self.events(entry)?,
+            "action" => self.action(entry)?,
+            "tool_matcher" => {
+                let text = self.read(entry, entry.list())?.join("|");
+                let matcher = ToolMatcher::new(&text).map_err(|error| self.bad_regex(entry.line, key, &error))?;
+                self.rule.tools = Some(matcher);
+            }
+            "pattern" => {
+                let text = self.read(entry, entry.verbatim())?;
+                if !text.is_empty() {
+                    self.test(Field::Main, "", OPERATORS[0], text, entry.line)?;
+                }
+            }
+            "conditions" => self.conditions(entry)?,
+            "exclude_pattern" => {
+                let text = self.read(entry, entry.verbatim())?;
+                let pattern = Test::pattern_for(Operator::Regex, &text, true)
+                    .map_err(|error| self.bad_regex(entry.line, key, &error))?;
+                self.rule.exclude = (!text.is_empty()).then_some(pattern);
+            }
+            "lua" => {
+                let code = self.read(entry, entry.verbatim())?;
+                self.rule.predicate = Some(predicate::from_key(&self.rule, entry, code)?);
+            }
+            "reads" => self.rule.reads = self.read(entry, entry.list())?,
+            "replacement" => self.rule.replacement = Some(Replacement::new(&self.read(entry, entry.verbatim())?)),
+            // Examples are read when they are run: a fault in one stops no call.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn bad_regex(&self, line: usize, key: &str, error: &crate::pattern::Error) -> Diagnostic {
+        let help = "put a backslash before a character such as `(`, `[` or `*` to mean that character".to_owned();
+        self.rule.error(line, format!("`{key}` is not a valid regex: {error}")).help(help)
+    }
+
+    fn switch(&mut self, entry: &Entry<'_>) -> Result<bool, Diagnostic> {
+        match self.read(entry, entry.text())?.to_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => Ok(true),
+            "false" | "no" | "off" | "0" => Ok(false),
+            other => Err(self.rule.error(entry.line, format!("`{}` is true or false, not `{other}`", entry.key))),
+        }
+    }
+
+    fn events(&mut self, entry: &Entry<'_>) -> Outcome {
+        let listed = self.read(entry, entry.list())?;
+        let names: Vec<&str> =
+            listed.iter().flat_map(|text| text.split([',', '|', ' '])).filter(|name| !name.is_empty()).collect();
+        let known = names.iter().filter_map(|name| Events::named(name)).reduce(|a, b| a | b);
+        self.rule.events = known.unwrap_or_default();
+        let Some(unknown) = names.iter().find(|name| Events::named(name).is_none()) else { return Ok(()) };
+        self.event_unknown = known.is_none();
+        let help = did_you_mean(unknown, Events::NAMES.map(|(name, _)| name));
+        let help = help.unwrap_or_else(|| "use bash, file, read, tool, prompt, stop or all".to_owned());
+        Err(self.rule.error(entry.line, format!("`{unknown}` is not an event")).help(help))
+    }
+
+    fn action(&mut self, entry: &Entry<'_>) -> Outcome {
+        let word = self.read(entry, entry.text())?;
+        self.rule.action = Action::named(&word);
+        if self.rule.action.is_some() || word.is_empty() {
+            return Ok(());
+        }
+        let problem = self.rule.error(entry.line, format!("`{word}` is not an action"));
+        if let Some(meant) = nearest(&word, ["block", "deny", "ask"], 1) {
+            self.action_unread = true;
+            return Err(problem.help(format!("did you mean `{meant}`?")));
+        }
+        self.rule.action = Some(Action::Warn);
+        Err(problem
+            .help("it counts as `warn`; the others are block, ask, allow, approve and rewrite".to_owned())
+            .warning())
+    }
+
+    fn conditions(&mut self, entry: &Entry<'_>) -> Outcome {
+        let in_brackets = |text: &str| text.trim_start_matches([' ', '\t', '-']).starts_with(['[', '{']);
+        let first = entry.more.iter().map(|(_, line)| line.trim_start()).filter(|line| line.starts_with("- "));
+        if in_brackets(entry.inline) || first.into_iter().any(in_brackets) {
+            return self.bracketed_conditions(entry);
+        }
+        if !frontmatter::without_comment(entry.inline).is_empty() {
+            return Err(self.rule.error(entry.line, "`conditions` takes a list, each item beginning with `- field:`"));
+        }
+        for (line, parts) in self.read(entry, entry.maps())? {
+            let read = |part: &Entry<'_>| {
+                if matches!(part.key.as_str(), "pattern" | "value") { part.verbatim() } else { part.text() }
+            };
+            let parts: Result<Vec<_>, _> =
+                parts.iter().map(|part| Ok((part.key.clone(), part.line, self.read(part, read(part))?))).collect();
+            let outcome = parts.and_then(|parts| self.condition(line, &parts));
+            self.rule.problems.extend(outcome.err());
+        }
+        Ok(())
+    }
+
+    fn bracketed_conditions(&mut self, entry: &Entry<'_>) -> Outcome {
+        let value = self.read(entry, entry.value())?;
+        let maps =
+            value.as_array().and_then(|items| items.iter().map(|item| item.as_object()).collect::<Option<Vec<_>>>());
+        for map in maps.ok_or_else(|| self.rule.error(entry.line, "`conditions` takes a list of maps"))? {
+            // YAML reads the `\b` of a double-quoted pattern as a backspace, which nobody means.
+            let text = |value| yaml::text(value).unwrap_or_default().replace('\x08', r"\b");
+            let parts: Vec<_> = map.iter().map(|(key, value)| (key.to_lowercase(), entry.line, text(value))).collect();
+            let outcome = self.condition(entry.line, &parts);
+            self.rule.problems.extend(outcome.err());
+        }
+        Ok(())
+    }
+
+    fn condition(&mut self, line: usize, parts: &[(String, usize, String)]) -> Outcome {
+        const PARTS: [&str; 4] = ["field", "operator", "pattern", "value"];
+        for (n, (key, line, _)) in parts.iter().enumerate() {
+            let problem =
+                self.rule.error(*line, format!("`{key}` is not a key of a condition")).help(did_you_mean(key, PARTS));
+            match PARTS.contains(&key.as_str()) {
+                true if parts[..n].iter().any(|(earlier, ..)| earlier == key) => {
+                    return Err(self
+                        .rule
+                        .error(*line, format!("`{key}` is given twice"))
+                        .help("begin each condition with `- `".to_owned()));
+                }
+                true => {}
+                false if KEYS.contains(&key.as_str()) && !matches!(key.as_str(), "name" | "description") => {
+                    self.action_unread |= key == "action";
+                    return Err(problem.help("it is a key of the rule; remove its indent".to_owned()));
+                }
+                false if problem.help.is_some() => return Err(problem),
+                false => self.rule.problems.push(problem.help("it is ignored".to_owned()).warning()),
+            }
+        }
+        let part =
+            |key: &str| parts.iter().find(|(known, ..)| known == key).map(|(_, line, text)| (*line, text.as_str()));
+        let lacks = |key: &str| self.rule.error(line, format!("this condition has no `{key}`"));
+        let (field_line, name) = part("field").ok_or_else(|| lacks("field"))?;
+        let (pattern_line, text) = part("pattern").or(part("value")).ok_or_else(|| lacks("pattern"))?;
+        let (operator_line, operator) = part("operator").unwrap_or((line, OPERATORS[0].0));
+
+        let names = OPERATORS.map(|(name, ..)| name);
+        let operator =
+            OPERATORS.into_iter().find(|(name, ..)| name.eq_ignore_ascii_case(operator)).ok_or_else(|| {
+                let help = did_you_mean(operator, names).unwrap_or_else(|| format!("use one of {}", names.join(", ")));
+                self.rule.error(operator_line, format!("`{operator}` is not an operator")).help(help)
+            })?;
+        let field = Field::named(name);
+        if !self.rule.events.have(field, name) {
+            let fields =
+                FIELDS.iter().filter(|(name, field)| self.rule.events.have(*field, name)).map(|(name, _)| *name);
+            let help = did_you_mean(name, fields.clone())
+                .unwrap_or_else(|| format!("it has {}", fields.collect::<Vec<_>>().join(", ")));
+            let events = self.rule.events.names().join("` or `");
+            return Err(self.rule.error(field_line, format!("a `{events}` event has no field `{name}`")).help(help));
+        }
+        self.test(field, name, operator, text.to_owned(), pattern_line)
+    }
+
+    fn test(
+        &mut self,
+        field: Field,
+        name: &str,
+        (_, operator, negated): (&str, Operator, bool),
+        text: String,
+        line: usize,
+    ) -> Outcome {
+        let ignore_case = negated || self.rule.action != Some(Action::Approve);
+        let pattern =
+            Test::pattern_for(operator, &text, ignore_case).map_err(|error| self.bad_regex(line, "pattern", &error))?;
+        self.rule.tests.push(Test { field, name: name.to_owned(), operator, negated, text, pattern, line });
+        Ok(())
+    }
+
+    fn body(&mut self, line: usize, body: &str) {
+        self.rule.body_line = line;
+        let (message, predicates, unclosed) = predicate::split_body(&self.rule, body);
+        self.rule.message = message;
+        self.rule.problems.extend(unclosed.map(|line| self.rule.error(line, "this predicate's fence is never closed")));
+        for predicate in predicates {
+            if self.rule.predicate.is_some() {
+                let problem = self.rule.error(predicate.line - 1, "this rule already has a predicate");
+                self.rule.problems.push(problem.help("join the two into one".to_owned()));
+            }
+            self.rule.predicate.get_or_insert(predicate);
+        }
+    }
+}

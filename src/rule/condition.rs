@@ -1,0 +1,105 @@
+//! The tests that a call must pass: `pattern`, each of the `conditions`, and `tool_matcher`.
+
+use crate::call::Field;
+use crate::event::Tool;
+use crate::pattern::{Error, Groups, Pattern};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Regex,
+    Contains,
+    Equals,
+    StartsWith,
+    EndsWith,
+}
+
+/// Each name, its operator, and whether it negates it.
+pub const OPERATORS: [(&str, Operator, bool); 8] = [
+    ("regex_match", Operator::Regex, false),
+    ("not_regex_match", Operator::Regex, true),
+    ("contains", Operator::Contains, false),
+    ("not_contains", Operator::Contains, true),
+    ("equals", Operator::Equals, false),
+    ("not_equals", Operator::Equals, true),
+    ("starts_with", Operator::StartsWith, false),
+    ("ends_with", Operator::EndsWith, false),
+];
+
+#[derive(Debug)]
+pub struct Test {
+    pub field: Field,
+    /// The field as the rule wrote it.
+    pub name: String,
+    pub operator: Operator,
+    pub negated: bool,
+    /// The pattern or the string, as the rule wrote it.
+    pub text: String,
+    /// For a string operator, the regex that means the same.
+    pub pattern: Pattern,
+    pub line: usize,
+}
+
+impl Test {
+    pub fn pattern_for(operator: Operator, text: &str, ignore_case: bool) -> Result<Pattern, Error> {
+        let (before, after) = match operator {
+            Operator::Regex => return Pattern::with_case(text, ignore_case),
+            Operator::Contains => ("", ""),
+            Operator::Equals => ("^", "$"),
+            Operator::StartsWith => ("^", ""),
+            Operator::EndsWith => ("", "$"),
+        };
+        Pattern::with_case(&format!("{before}{}{after}", Pattern::escape(text)), false)
+    }
+
+    /// Where the test, if it were positive, would match a plain text.
+    pub fn find(&self, text: &str, exact: bool) -> Result<Option<Groups>, Error> {
+        let wanted = self.text.as_str();
+        let start = match self.operator {
+            Operator::Regex => return if exact { self.pattern.exact()? } else { &self.pattern }.first(text),
+            Operator::Contains => memchr::memmem::find(text.as_bytes(), wanted.as_bytes()),
+            Operator::Equals => (text == wanted).then_some(0),
+            Operator::StartsWith => text.starts_with(wanted).then_some(0),
+            Operator::EndsWith => text.strip_suffix(wanted).map(str::len),
+        };
+        Ok(start.map(|start| vec![Some(start..start + wanted.len())]))
+    }
+}
+
+#[derive(Debug)]
+pub enum ToolMatcher {
+    Any,
+    Names(Vec<String>),
+    Regex(Box<Pattern>),
+}
+
+impl ToolMatcher {
+    pub fn new(text: &str) -> Result<ToolMatcher, Error> {
+        if matches!(text, "" | "*") {
+            Ok(ToolMatcher::Any)
+        } else if text.chars().all(|c| c.is_alphanumeric() || "_-|, ".contains(c)) {
+            Ok(ToolMatcher::Names(
+                text.split(['|', ',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect(),
+            ))
+        } else {
+            Pattern::new(text)?;
+            Pattern::new(&format!("^(?:{text})$")).map(|pattern| ToolMatcher::Regex(Box::new(pattern)))
+        }
+    }
+
+    pub fn matches(&self, tool: Option<&Tool>) -> Result<bool, Error> {
+        match (self, tool) {
+            (ToolMatcher::Any, _) => Ok(true),
+            (_, None) => Ok(false),
+            (ToolMatcher::Names(names), Some(tool)) => Ok(is_among(tool, names)),
+            (ToolMatcher::Regex(pattern), Some(tool)) => {
+                Ok(pattern.is_match(&tool.name)? || tool.alias.map_or(Ok(false), |alias| pattern.is_match(alias))?)
+            }
+        }
+    }
+}
+
+pub fn is_among(tool: &Tool, names: &[String]) -> bool {
+    names.iter().any(|name| {
+        name.eq_ignore_ascii_case(&tool.name) || tool.alias.is_some_and(|alias| name.eq_ignore_ascii_case(alias))
+    })
+}

@@ -1,0 +1,172 @@
+//! A rule file's text to a [`Rule`]. A broken rule keeps the parts that could be read, beside its problems,
+//! so that the engine can tell which calls it was meant for.
+
+mod build;
+mod condition;
+mod events;
+pub mod examples;
+pub mod frontmatter;
+mod gate;
+mod predicate;
+mod set;
+mod validate;
+pub mod yaml;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use condition::{OPERATORS, Operator, Test, ToolMatcher};
+pub use events::Events;
+pub use gate::Gate;
+pub use predicate::Predicate;
+pub use set::{Entry, Rules};
+
+use crate::diagnostic::Diagnostic;
+use crate::host::disk;
+use crate::paths;
+use crate::pattern::{Pattern, Replacement};
+
+pub const MAX_FILE: u64 = 1 << 20;
+
+/// What a rule asks for. The order is the precedence: the greatest action that fired decides.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    /// No objection. It never skips a permission prompt.
+    Allow,
+    /// The call goes on, with a message.
+    Warn,
+    /// The call skips the permission prompt.
+    Approve,
+    /// The call is changed.
+    Rewrite,
+    /// The call waits for the user.
+    Ask,
+    /// The call is denied.
+    Block,
+}
+
+impl Action {
+    pub(crate) const ALL: [Action; 6] =
+        [Action::Block, Action::Ask, Action::Rewrite, Action::Approve, Action::Warn, Action::Allow];
+
+    /// The word for it in rule files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Action::Allow => "allow",
+            Action::Warn => "warn",
+            Action::Approve => "approve",
+            Action::Rewrite => "rewrite",
+            Action::Ask => "ask",
+            Action::Block => "block",
+        }
+    }
+
+    pub(crate) fn named(word: &str) -> Option<Action> {
+        let word = if word.eq_ignore_ascii_case("deny") { "block" } else { word };
+        Action::ALL.into_iter().find(|action| action.name().eq_ignore_ascii_case(word))
+    }
+}
+
+/// Whose rule it is.
+#[derive(Debug, Default)]
+pub struct Origin {
+    /// The rules folder, which holds `lib/`.
+    pub folder: PathBuf,
+    /// For a trusted project's rule, that project with links resolved.
+    pub project: Option<String>,
+}
+
+impl Origin {
+    /// A project's rule may not read outside the project, through a link or otherwise.
+    pub fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
+        match &self.project {
+            Some(project) if !paths::is_within(&disk::real_path(&paths::from_native(path)), project) => {
+                Err(std::io::Error::other("it lies outside the trusted project"))
+            }
+            _ => disk::read(path, MAX_FILE),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Rule {
+    pub name: String,
+    pub path: PathBuf,
+    pub origin: Arc<Origin>,
+    pub enabled: bool,
+    pub events: Events,
+    /// `None` if the file names none.
+    pub action: Option<Action>,
+    pub tools: Option<ToolMatcher>,
+    /// `pattern`, if there is one, and then the conditions.
+    pub tests: Vec<Test>,
+    pub exclude: Option<Pattern>,
+    pub predicate: Option<Predicate>,
+    pub reads: Vec<String>,
+    pub once: bool,
+    pub replacement: Option<Replacement>,
+    pub message: String,
+    pub description: String,
+    /// It could stop a tool call, so when it fails the user is asked.
+    pub guards: bool,
+    pub problems: Vec<Diagnostic>,
+    /// The file, with plain line ends.
+    pub text: String,
+    /// The line of each key.
+    pub lines: BTreeMap<&'static str, usize>,
+    pub body_line: usize,
+}
+
+impl Rule {
+    /// `None` for a file without frontmatter, which is no rule.
+    pub fn read(path: &Path, origin: &Arc<Origin>) -> Option<Rule> {
+        match origin.read(path) {
+            Ok(bytes) => Rule::parse(&bytes, path, origin),
+            Err(error) => Some(Rule::unreadable(path, origin, &format!("cannot read this file: {error}"))),
+        }
+    }
+
+    pub fn parse(bytes: &[u8], path: &Path, origin: &Arc<Origin>) -> Option<Rule> {
+        build::rule(bytes, Rule::blank(path, origin))
+    }
+
+    /// Nothing is known about it, so it might have stopped any call.
+    pub fn unreadable(path: &Path, origin: &Arc<Origin>, cause: &str) -> Rule {
+        Rule { guards: true, problems: vec![Diagnostic::error(path, "", 1, cause)], ..Rule::blank(path, origin) }
+    }
+
+    fn blank(path: &Path, origin: &Arc<Origin>) -> Rule {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = file.get(..file.len().saturating_sub(3)).filter(|_| is_markdown(path)).unwrap_or(&file);
+        let name = name.strip_suffix(".local").unwrap_or(name);
+        let name = name.strip_prefix("hookify.").unwrap_or(name).to_owned();
+        Rule { name, path: path.to_owned(), origin: origin.clone(), enabled: true, ..Rule::default() }
+    }
+
+    pub fn action(&self) -> Action {
+        self.action.unwrap_or(Action::Warn)
+    }
+
+    pub fn pattern(&self) -> Option<&Test> {
+        self.tests.first().filter(|test| test.field == crate::call::Field::Main)
+    }
+
+    pub fn first_error(&self) -> Option<&Diagnostic> {
+        self.problems.iter().find(|problem| problem.is_error())
+    }
+
+    /// The line of a key, or the top of the file if the rule lacks it.
+    pub fn line_of(&self, key: &str) -> usize {
+        self.lines.get(key).copied().unwrap_or(1)
+    }
+
+    pub fn error(&self, line: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(&self.path, &self.text, line, message)
+    }
+}
+
+pub fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+}

@@ -1,0 +1,44 @@
+//! YAML, and the only file that knows `serde_yaml`. Callers get JSON values.
+
+use serde_json::Value;
+
+/// A cause, and its line from 1.
+pub struct Error {
+    pub line: usize,
+    pub message: String,
+}
+
+pub fn parse(text: &str) -> Result<Value, Error> {
+    // The parser takes quadratic time on nested brackets before it finds that they are too deep.
+    let depth = text.bytes().try_fold(0usize, |depth, byte| match byte {
+        b'[' | b'{' => (depth < 2000).then_some(depth + 1),
+        b']' | b'}' => Some(depth.saturating_sub(1)),
+        _ => Some(depth),
+    });
+    if depth.is_none() {
+        return Err(Error { line: 1, message: "its brackets nest too deeply".to_owned() });
+    }
+    serde_yaml::from_str(text).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.split(" at line ").next().unwrap_or(&message).to_owned();
+        Error { line: error.location().map_or(1, |place| place.line()), message: cause }
+    })
+}
+
+/// A scalar as text; `None` for null, a list or a map.
+pub fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// A list of scalars, or one, as texts.
+pub fn texts(value: &Value) -> Option<Vec<String>> {
+    match value {
+        Value::Null => Some(Vec::new()),
+        Value::Array(items) => items.iter().map(text).collect(),
+        one => text(one).map(|text| vec![text]),
+    }
+}

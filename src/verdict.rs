@@ -1,0 +1,131 @@
+//! What the rules decided about one event, with the reasons and the failures. Every command prints this.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use crate::diagnostic::Diagnostic;
+use crate::event::Object;
+use crate::rule::Action;
+
+/// The outcome of evaluating rules on an event.
+#[derive(Debug, Clone, Default)]
+pub struct Verdict {
+    /// The rules that fired, in path order.
+    pub hits: Vec<Hit>,
+    /// What could not be checked.
+    pub failures: Vec<Failure>,
+    /// The tool's whole input after rewriting.
+    pub rewritten: Option<Object>,
+    /// What a rewrite made of the call, in a few words.
+    pub(crate) became: String,
+    /// Why each rule that was tried fired or did not.
+    pub(crate) trace: Vec<Step>,
+    /// What predicates printed, each line with its rule.
+    pub(crate) printed: Vec<(String, String)>,
+}
+
+/// A rule that fired.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hit {
+    /// The rule's name.
+    pub rule: String,
+    /// What it asks for.
+    pub action: Action,
+    /// Its message, which may be empty.
+    pub message: String,
+    /// Its file.
+    pub path: PathBuf,
+    /// Its place among the rules.
+    pub(crate) index: usize,
+}
+
+/// A rule that is broken, or a limit that was passed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Failure {
+    /// The rule's name, if one rule is to blame.
+    pub rule: Option<String>,
+    /// What went wrong.
+    pub cause: Cause,
+    /// The call might have been stopped, so the user is asked. Otherwise the user is only told.
+    pub asks: bool,
+}
+
+/// Why something could not be checked.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Cause {
+    /// A fault in a rule's file.
+    Rule(Diagnostic),
+    /// A deadline, a size limit or a crash.
+    Limit(String),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Step {
+    pub index: usize,
+    pub reason: Reason,
+}
+
+/// Later variants got further, and say more.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Reason {
+    Disabled,
+    OtherEvent,
+    OtherTool,
+    /// The call lacks the field of the test with this index.
+    Lacks(usize),
+    NoMatch(usize),
+    /// The test would match here, were it not data.
+    OnlyInData(usize, Range<usize>),
+    Excluded,
+    NoOpinion,
+    AlreadySaid,
+    /// It would approve, but for this.
+    Unapproved(String),
+    Failed,
+    /// With the place and the text of the match, and the file that was tried.
+    Fired {
+        matched: Option<(Range<usize>, String)>,
+        file: Option<String>,
+    },
+}
+
+impl Reason {
+    pub fn rank(&self) -> u8 {
+        match self {
+            Reason::Disabled | Reason::OtherEvent | Reason::OtherTool | Reason::Lacks(_) => 0,
+            Reason::NoMatch(_) => 1,
+            Reason::OnlyInData(..) => 2,
+            Reason::Excluded | Reason::NoOpinion | Reason::AlreadySaid | Reason::Unapproved(_) => 3,
+            Reason::Failed => 4,
+            Reason::Fired { .. } => 5,
+        }
+    }
+}
+
+impl Verdict {
+    /// The action that decides; `None` if nothing fired.
+    pub fn action(&self) -> Option<Action> {
+        let asks = self.failures.iter().any(|failure| failure.asks).then_some(Action::Ask);
+        self.hits.iter().map(|hit| hit.action).chain(asks).max()
+    }
+
+    /// The verdict so far, cut short: a block stands, and nothing else can be trusted.
+    pub(crate) fn interrupted(&self, cause: String, on_tool_call: bool) -> Verdict {
+        let hits =
+            self.hits.iter().filter(|hit| !matches!(hit.action, Action::Approve | Action::Rewrite)).cloned().collect();
+        let failure = Failure { rule: None, cause: Cause::Limit(cause), asks: on_tool_call };
+        Verdict { hits, failures: self.failures.iter().cloned().chain([failure]).collect(), ..Verdict::default() }
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.cause {
+            Cause::Limit(cause) => write!(f, "steerhook could not check this: {cause}."),
+            Cause::Rule(problem) => {
+                write!(f, "steerhook could not apply `{}`: {problem}", self.rule.as_deref().unwrap_or_default())?;
+                if problem.source.trim().is_empty() { Ok(()) } else { write!(f, "\n    {}", problem.source.trim()) }
+            }
+        }
+    }
+}
