@@ -47,6 +47,8 @@ mod copies;
 mod hookify;
 mod lint;
 mod packs;
+mod replay;
+mod stats;
 mod testing;
 
 pub mod cli;

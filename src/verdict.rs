@@ -22,6 +22,8 @@ pub struct Verdict {
     pub(crate) trace: Vec<Step>,
     /// What predicates printed, each line with its rule.
     pub(crate) printed: Vec<(String, String)>,
+    /// The rules whose predicates looked at files or at a work tree.
+    pub(crate) saw_files: Vec<usize>,
 }
 
 /// A rule that fired.

@@ -1,7 +1,10 @@
 //! Claude Code's formats: payloads, replies, transcripts and settings. Another agent would be one more folder.
 
+pub mod archive;
+pub mod client;
 pub mod payload;
 pub mod reply;
+pub mod said;
 pub mod session;
 pub mod settings;
 pub mod transcript;

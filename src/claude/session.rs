@@ -10,7 +10,7 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::payload;
-use super::transcript::{self, Outcome, Row};
+use super::transcript::{self, Lines, Outcome, Row};
 use crate::event::{Object, Shape};
 use crate::host::{Deed, History, Past, Step};
 use crate::paths;
@@ -110,14 +110,19 @@ impl OnDisk {
 /// The rows that hold one of `needles`. A missing file has none, and a damaged line is passed over.
 fn each_row(path: &Path, needles: &[&str], mut visit: impl FnMut(&Row<'_>, &[u8])) -> io::Result<()> {
     let finders: Vec<Finder<'_>> = needles.iter().map(Finder::new).collect();
-    let outcome = transcript::each_line(path, |line| {
-        let (head, tail) = line.split_at(line.len().min(512));
+    let mut lines = match Lines::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        opened => opened?,
+    };
+    while lines.advance()? {
+        let line = lines.line.trim_ascii_end();
+        // A row that has one mostly has it near its start, which spares a search of all its output for the others.
         let holds = |part: &[u8]| finders.iter().any(|finder| finder.find(part).is_some());
-        if holds(head) || !tail.is_empty() && holds(line) {
+        if holds(&line[..line.len().min(512)]) || holds(line) {
             Row::read(line, |row| visit(row, line));
         }
-    });
-    outcome.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    }
+    Ok(())
 }
 
 fn once<T>(cell: &OnceCell<Rc<T>>, read: impl FnOnce() -> io::Result<T>) -> io::Result<Rc<T>> {

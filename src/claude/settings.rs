@@ -124,6 +124,16 @@ impl Settings {
         handlers.filter_map(found).collect()
     }
 
+    /// Whether a plugin of this name is on, from any marketplace.
+    pub fn enables_plugin(&self, name: &str) -> bool {
+        let mut plugins = self.values.get("enabledPlugins").and_then(Value::as_object).into_iter().flatten();
+        plugins.any(|(id, on)| id.split('@').next() == Some(name) && on == true)
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.values.get("env")?.get(name)?.as_str()
+    }
+
     /// Registers the hook once for each event. A handler that the user has wrapped is left to do the job.
     pub fn register(&mut self, program: &str, form: Form) {
         for hook in Hook::ALL {

@@ -1,7 +1,8 @@
 //! The rows of a transcript, read as a stream. Only the fields in use are decoded; tool output is skipped.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -26,12 +27,13 @@ pub struct Row<'a> {
     #[serde(borrow)]
     pub timestamp: Cow<'a, str>,
     pub uuid: Option<&'a str>,
-    pub session_id: Option<&'a str>,
     pub git_branch: Option<String>,
     pub permission_mode: Option<&'a str>,
     pub is_sidechain: bool,
     pub is_meta: bool,
     is_compact_summary: bool,
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
     tool_denial_kind: Option<IgnoredAny>,
     permission_decision: Option<Permission>,
 }
@@ -47,7 +49,6 @@ struct Permission {
 pub struct Message<'a> {
     #[serde(borrow, deserialize_with = "blocks")]
     pub content: Vec<Block<'a>>,
-    pub stop_reason: Option<&'a str>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -75,6 +76,7 @@ pub struct Attachment<'a> {
     #[serde(rename = "toolUseID")]
     pub tool_use_id: &'a str,
     pub hook_event: &'a str,
+    pub command: Option<String>,
     #[serde(borrow)]
     stdout: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -131,7 +133,9 @@ impl<'a> Row<'a> {
     pub fn read<T>(line: &[u8], visit: impl FnOnce(&Row<'_>) -> T) -> Option<T> {
         match serde_json::from_slice(line) {
             Ok(row) => Some(visit(&row)),
-            Err(_) => match serde_json::from_str(&payload::mend_surrogates(&String::from_utf8_lossy(line))) {
+            Err(_) => match serde_json::from_str(&payload::mend_surrogates(
+                String::from_utf8_lossy(line).trim_start_matches('\u{FEFF}'),
+            )) {
                 Ok(row) => Some(visit(&row)),
                 // Rows of kinds that are not known here may use the same keys for other things.
                 Err(error) => {
@@ -152,6 +156,16 @@ impl<'a> Row<'a> {
 
     pub fn text(&self) -> String {
         self.blocks("text").map(|block| &*block.text).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The text of a `system` row.
+    pub fn notice(&self) -> String {
+        text_of(self.content)
+    }
+
+    /// Whether the client records how a call was decided.
+    pub fn is_from_new_client(&self) -> bool {
+        self.permission_decision.is_some()
     }
 
     /// The prompt, if this row is one that the user typed.
@@ -211,37 +225,33 @@ impl Attachment<'_> {
     }
 }
 
-/// Gives `visit` each line of a file. A line past the limit on payloads comes as its first part, and so damaged.
-pub fn each_line(path: &Path, mut visit: impl FnMut(&[u8])) -> io::Result<()> {
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+/// A file's lines, one at a time. A line past the limit on payloads is cut short, and so counts as damaged.
+pub struct Lines {
+    reader: BufReader<File>,
+    pub line: Vec<u8>,
+}
+
+impl Lines {
+    pub fn open(path: &Path) -> io::Result<Lines> {
+        if !path.metadata()?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        Ok(Lines { reader: BufReader::with_capacity(1 << 16, File::open(path)?), line: Vec::new() })
     }
-    let mut file = std::fs::File::open(path)?;
-    let (mut buffer, mut held, mut skipping) = (vec![0; 1 << 17], 0, false);
-    loop {
-        if held == buffer.len() && held < payload::MAX_PAYLOAD {
-            buffer.resize(2 * held, 0);
-        } else if held == buffer.len() {
-            if !std::mem::replace(&mut skipping, true) {
-                visit(&buffer[..1]);
+
+    /// Moves to the next line that is not blank; `false` at the end of the file.
+    pub fn advance(&mut self) -> io::Result<bool> {
+        loop {
+            self.line.clear();
+            match self.reader.by_ref().take(payload::MAX_PAYLOAD as u64).read_until(b'\n', &mut self.line)? {
+                0 => return Ok(false),
+                payload::MAX_PAYLOAD if !self.line.ends_with(b"\n") => {
+                    return self.reader.skip_until(b'\n').map(|_| true);
+                }
+                _ if self.line.trim_ascii().is_empty() => {}
+                _ => return Ok(true),
             }
-            held = 0;
         }
-        let end = held + file.read(&mut buffer[held..])?;
-        let mut start = 0;
-        for newline in
-            memchr::memchr_iter(b'\n', &buffer[held..end]).map(|found| held + found).chain((end == held).then_some(end))
-        {
-            if !std::mem::take(&mut skipping) && !buffer[start..newline].trim_ascii().is_empty() {
-                visit(&buffer[start..newline]);
-            }
-            start = newline + 1;
-        }
-        if end == held {
-            return Ok(());
-        }
-        buffer.copy_within(start..end, 0);
-        held = end - start;
     }
 }
 
@@ -254,4 +264,12 @@ pub fn subagents(session: &Path) -> Vec<PathBuf> {
 
 pub fn is_transcript(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "jsonl")
+}
+
+/// The kind of subagent that wrote a transcript.
+pub fn agent_type(transcript: &Path) -> String {
+    let about = std::fs::read(transcript.with_extension("meta.json"))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    about.as_ref().and_then(|about| about["agentType"].as_str()).unwrap_or("general-purpose").to_owned()
 }

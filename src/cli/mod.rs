@@ -2,14 +2,19 @@
 
 mod add;
 mod check;
+mod doctor;
 mod eval;
 mod explain;
 mod hook;
+mod install;
 mod list;
 mod new;
 mod out;
+mod past;
+mod replay;
 #[cfg(unix)]
 mod signals;
+mod stats;
 mod switch;
 mod test;
 mod trust;
@@ -31,6 +36,15 @@ use crate::{load, paths};
     after_help = "Example:\n  steerhook install\n  steerhook add git filesystem\n  steerhook eval --bash 'git push -f'"
 )]
 enum Command {
+    /// Register the hook with Claude Code, and add the /steerhook commands
+    #[command(after_help = "Example:\n  steerhook install --dry-run\n  steerhook install")]
+    Install(install::Args),
+    /// Undo `install`. Your rules stay
+    #[command(after_help = "Example:\n  steerhook uninstall")]
+    Uninstall(install::Args),
+    /// Prove that rules are enforced here, or say why not
+    #[command(after_help = "Example:\n  cd ~/work/shop && steerhook doctor")]
+    Doctor,
     Add(add::Args),
     /// List the shipped rule packs
     #[command(after_help = "Example:\n  steerhook packs\n  steerhook add git")]
@@ -50,6 +64,8 @@ enum Command {
     Eval(eval::Args),
     Test(test::Args),
     Check(check::Args),
+    Replay(replay::Args),
+    Stats(stats::Args),
     /// Read a project's own rules from now on
     #[command(after_help = "Example:\n  steerhook trust ~/work/shop")]
     Trust(trust::Args),
@@ -103,6 +119,11 @@ pub fn main() -> u8 {
 /// `false` if the command ran and found a failure, which it has reported.
 fn run(command: Command) -> Result<bool> {
     match command {
+        Command::Install(args) => install::install(&args),
+        Command::Uninstall(args) => install::uninstall(&args),
+        Command::Doctor => doctor::run(),
+        Command::Replay(args) => replay::run(&args),
+        Command::Stats(args) => stats::run(&args),
         Command::Add(args) => add::run(&args),
         Command::Packs { json } => add::list_packs(json),
         Command::New(args) => new::run(&args),

@@ -74,8 +74,8 @@ pub fn path(path: &Path) -> String {
     harmless(short.as_deref().unwrap_or(path).to_string_lossy().trim_end_matches('/'))
 }
 
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
+    format!("{number} {noun}{}", if number.to_string() == "1" { "" } else { "s" })
 }
 
 pub fn indented(text: &str) -> String {

@@ -31,7 +31,7 @@ pub struct Judge<'a> {
     pub memory: &'a Rc<Memory>,
     pub gate: Option<&'a Gate>,
     pub before_predicate: &'a dyn Fn(),
-    pub printed: Vec<String>,
+    pub notes: lua::Notes,
 }
 
 /// Whose state it is. Names may repeat; paths do not.
@@ -87,7 +87,7 @@ impl Judge<'_> {
                 (self.before_predicate)();
                 let captures = found.map(|found| found.captures).unwrap_or_default();
                 let request = lua::Request { call, rule, subject, captures, memory: self.memory, owner: owner(rule) };
-                lua::run(predicate, request, &mut self.printed)?
+                lua::run(predicate, request, &mut self.notes)?
             }
         };
         self.decide(&trial, answer)

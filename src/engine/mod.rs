@@ -77,11 +77,18 @@ impl<'a> Run<'a> {
     fn judge(&mut self, call: &Rc<Call>, index: usize, rule: &Rule) -> Vec<Judgement> {
         let gate = (!self.options.explain).then(|| &self.rules.entries[index].gate);
         let before_predicate = || self.options.progress.map_or((), |progress| progress(&self.verdict, Some(rule)));
-        let mut judge =
-            Judge { call, rule, memory: &self.memory, gate, before_predicate: &before_predicate, printed: Vec::new() };
+        let mut judge = Judge {
+            call,
+            rule,
+            memory: &self.memory,
+            gate,
+            before_predicate: &before_predicate,
+            notes: Default::default(),
+        };
         let judgements = judge.all();
-        let printed = judge.printed;
-        self.verdict.printed.extend(printed.into_iter().map(|line| (rule.name.clone(), line)));
+        let notes = judge.notes;
+        self.verdict.printed.extend(notes.printed.into_iter().map(|line| (rule.name.clone(), line)));
+        self.verdict.saw_files.extend(notes.saw_files.then_some(index));
         judgements
     }
 

@@ -27,8 +27,12 @@ pub enum Reading {
 }
 
 pub fn installed(cwd: &str, reading: Reading) -> Rules {
+    in_force(rules_folder(), cwd, reading)
+}
+
+pub fn in_force(folder: Option<PathBuf>, cwd: &str, reading: Reading) -> Rules {
     let mut rules = Rules::default();
-    match rules_folder() {
+    match folder {
         Some(folder) => {
             rules.configure(&folder);
             rules.add_folder(&Arc::new(Origin { folder, project: None }), reading);

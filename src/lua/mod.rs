@@ -64,10 +64,18 @@ struct Context {
     owner: String,
     origin: Arc<Origin>,
     reads: Vec<String>,
-    printed: RefCell<Vec<String>>,
+    notes: RefCell<Notes>,
     /// The user's code that has been loaded, for error messages.
     chunks: RefCell<Vec<Chunk>>,
     commands: api::command::Registry,
+}
+
+/// What a predicate did besides answering.
+#[derive(Default)]
+pub struct Notes {
+    pub printed: Vec<String>,
+    /// It asked about files or a work tree, which a replay can only show as they are today.
+    pub saw_files: bool,
 }
 
 struct Chunk {
@@ -83,11 +91,11 @@ impl Context {
     }
 }
 
-pub fn run(predicate: &Predicate, request: Request<'_>, printed: &mut Vec<String>) -> Result<Answer, Diagnostic> {
+pub fn run(predicate: &Predicate, request: Request<'_>, notes: &mut Notes) -> Result<Answer, Diagnostic> {
     let Request { call, rule, subject, captures, memory, owner } = request;
     let file = if let Subject::File(file) = subject { call.files().element_offset(file) } else { None };
     let (origin, reads) = (rule.origin.clone(), rule.reads.clone());
-    let (lines, chunks, commands) = Default::default();
+    let (chunks, commands) = Default::default();
     let context = Rc::new(Context {
         call: call.clone(),
         file,
@@ -96,7 +104,7 @@ pub fn run(predicate: &Predicate, request: Request<'_>, printed: &mut Vec<String
         owner,
         origin,
         reads,
-        printed: lines,
+        notes: RefCell::new(std::mem::take(notes)),
         chunks,
         commands,
     });
@@ -109,7 +117,7 @@ pub fn run(predicate: &Predicate, request: Request<'_>, printed: &mut Vec<String
         }
         answer::read(&context, returned)
     });
-    printed.append(&mut context.printed.borrow_mut());
+    *notes = context.notes.take();
     let answer = outcome.map_err(|error| errors::diagnose(&error, &context.chunks.borrow(), predicate))?;
     match answer {
         Answer::NoOpinion | Answer::Say(Action::Allow, _) => source::lost_answer(predicate).map_or(Ok(answer), Err),
@@ -124,9 +132,4 @@ pub fn check(predicate: &Predicate) -> Option<Diagnostic> {
         .err()
         .map(|error| errors::diagnose(&error, &chunks.borrow(), predicate));
     syntax.or_else(|| source::lost_answer(predicate)).or_else(|| source::misspelt_name(predicate))
-}
-
-/// Every name that the API binds, as in `git.branch`, `call.cwd` and `command.has_flag`.
-pub fn api_names() -> Vec<String> {
-    api::names()
 }

@@ -51,7 +51,7 @@ impl Folded {
 
     pub fn of_command(command: &str) -> Folded {
         let numeric =
-            |at: usize| command[at + 1..].starts_with(|next: char| next.is_ascii_digit() || "xuU".contains(next));
+            |at: usize| command[at + 1..].starts_with(|next: char| next.is_ascii_digit() || "xuU\\".contains(next));
         let opaque = command.contains("$'") && command.match_indices('\\').any(|(at, _)| numeric(at));
         Folded { opaque, ..Folded::of([command]) }
     }

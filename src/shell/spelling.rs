@@ -38,16 +38,14 @@ impl Spelling {
             if flags == DATA {
                 out.data(&source[range.clone()], range.start);
             } else if flags == 0 {
-                let mut at = range.start;
-                while at < range.end {
+                for at in range {
                     let respelt = if dropped & ORNATE == 0 { None } else { line.marks.respelt.get(&at) };
                     match respelt.copied().unwrap_or(source[at]) {
-                        b'\\' if respelt.is_none() && source.get(at + 1) == Some(&b'\n') => at += 1,
+                        b'\n' if out.ends_in_backslash() => out.take_back(),
                         b' ' | b'\t' if out.code_only.last() == Some(&b' ') => {}
                         b'\t' => out.code(b' ', at),
                         byte => out.code(byte, at),
                     }
-                    at += 1;
                 }
             }
         }
@@ -108,6 +106,16 @@ impl Builder {
         self.text.push(byte);
         self.code_only.push(byte);
         self.defused.push(byte);
+    }
+
+    fn ends_in_backslash(&self) -> bool {
+        self.code_only.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
+    }
+
+    fn take_back(&mut self) {
+        let len = self.text.len() - 1;
+        [&mut self.text, &mut self.code_only, &mut self.defused].into_iter().for_each(|bytes| bytes.truncate(len));
+        self.runs.pop_if(|(here, _)| *here == len);
     }
 
     fn data(&mut self, bytes: &[u8], at: usize) {

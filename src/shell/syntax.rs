@@ -121,15 +121,16 @@ fn parse_as(text: &str, dialect: ShellDialect) -> Result<Script, Error> {
 
 /// The parser takes exponential time on expansions inside each other, so they are counted first.
 fn check_nesting(text: &str) -> Result<(), TooDeep> {
-    if memchr::memchr_iter(b'$', text.as_bytes()).nth(MAX_NESTING).is_none() {
+    if memchr::memchr2_iter(b'(', b'{', text.as_bytes()).nth(MAX_NESTING).is_none() {
         return Ok(());
     }
     let (mut open, mut depth, mut previous) = (Vec::new(), 0, 0);
     for byte in text.bytes() {
+        let expands = previous == b'$' || byte == b'(' && matches!(previous, b'<' | b'>');
         match byte {
-            b'(' | b'{' if previous == b'$' || depth > 0 => {
-                open.push(previous == b'$');
-                depth += usize::from(previous == b'$');
+            b'(' | b'{' if expands || depth > 0 => {
+                open.push(expands);
+                depth += usize::from(expands);
             }
             b')' | b'}' => depth -= usize::from(open.pop() == Some(true)),
             _ => {}

@@ -124,10 +124,10 @@ fn print(_: &Lua, context: &Rc<Context>, values: MultiValue) -> Result<()> {
         Value::String(text) => Ok(text.to_string_lossy()),
         _ => value.to_string(),
     };
-    if context.printed.borrow().len() < MAX_PRINTED {
+    if context.notes.borrow().printed.len() < MAX_PRINTED {
         let mut line = values.iter().map(shown).collect::<Result<Vec<_>>>()?.join("\t");
         line.truncate(line.floor_char_boundary(10_000));
-        context.printed.borrow_mut().push(line.as_str().to_owned());
+        context.notes.borrow_mut().printed.push(line.as_str().to_owned());
     }
     Ok(())
 }

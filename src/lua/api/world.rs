@@ -16,6 +16,7 @@ impl Context {
     }
 
     fn real(&self, path: &str) -> String {
+        self.notes.borrow_mut().saw_files = true;
         self.call.host.files.real_path(&self.absolute(path, None))
     }
 
@@ -53,11 +54,14 @@ impl Context {
 
     fn repository(&self, folder: Option<String>) -> Result<Option<String>> {
         let Some(folder) = folder else { return Ok(self.call.host.git.root(&self.call.event.cwd)) };
-        self.visible(&folder)?;
+        if self.origin.project.is_some() {
+            self.readable(&folder)?;
+        }
         Ok(self.call.host.git.root(&paths::normalize(&self.absolute(&folder, None))))
     }
 
     fn changes(&self, folder: Option<String>) -> Result<Option<Vec<Change>>> {
+        self.notes.borrow_mut().saw_files = true;
         self.repository(folder)?.map(|root| self.call.host.git.changes(&root).map_err(Error::runtime)).transpose()
     }
 

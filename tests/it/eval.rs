@@ -1,0 +1,82 @@
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn it_shows_the_verdict_the_rule_and_the_message() {
+    let home = Home::new();
+    let ran = home.blocks("r", "aaa").run(&["eval", "--bash", "aaa"]).exits(0);
+    let expected = "block: the call is denied\n  block r (~/.claude/steerhook/r.md)\n\nClaude and the user are told:\n  **[r]**\n  Advice from r.\n";
+    assert_eq!(ran.out.replace('\\', "/"), expected);
+}
+
+#[test]
+fn json_and_expect_are_for_scripts() {
+    let home = Home::new();
+    home.rule("r", "pattern: aaa");
+    let fired = json!({ "action": "warn", "rules": [{ "name": "r", "action": "warn", "message": "Advice from r." }], "errors": [] });
+    assert_eq!(home.run(&["eval", "--json", "--prompt", "aaa"]).json(), fired);
+    let from_stdin = finish(home.command(BINARY).args(["eval", "--json", "--input", "-"]), br#"{"prompt": "b"}"#);
+    assert_eq!(from_stdin.json(), json!({ "action": "none", "rules": [], "errors": [] }));
+    home.run(&["eval", "--bash", "aaa", "--expect", "warn"]).exits(0);
+    home.run(&["eval", "--bash", "b", "--expect", "pass"]).exits(0);
+    home.run(&["eval", "--bash", "b", "--expect", "block"]).exits(1).says("expected block, got none");
+}
+
+#[test]
+fn errors_name_file_line_and_cause() {
+    let home = Home::new();
+    home.write("bad.json", "{\n  \"prompt\": oops\n}")
+        .write("notes.md", "Hello")
+        .write("r.md", "---\nevent: file\npattern: a\nacton: block\n---\nNo.");
+    home.write("lua.md", "---\nevent: bash\npattern: never\nlua: return (\n---\n");
+    home.run(&["eval", "gone.md", "--bash", "ls"]).exits(1).says("cannot read gone.md");
+    home.run(&["eval", "--input", "gone.json"]).exits(1).says("cannot read gone.json");
+    home.run(&["eval", "--input", "bad.json"]).exits(1).says("bad.json:2: it is not JSON");
+    home.run(&["eval", "notes.md", "--bash", "ls"]).exits(1).says("no frontmatter");
+    home.run(&["eval", "r.md", "--bash", "ls"]).exits(1).says("r.md:4").says("did you mean `action`?");
+    assert_eq!(home.run(&["eval", "lua.md", "--bash", "ls", "--json"]).exits(1).json()["errors"][0]["line"], 4);
+}
+
+#[test]
+fn explain_marks_data_and_gives_each_rule_its_reason() {
+    let home = Home::new();
+    home.blocks("quoted", "rm -rf")
+        .blocks("commit", "git commit")
+        .blocks("absent", "zzz")
+        .rule("off", "enabled: false\npattern: git");
+    home.rule("prompt", "event: prompt")
+        .rule("except", "event: bash\npattern: git\nexclude_pattern: commit")
+        .rule("yes", "event: bash\npattern: cd\naction: approve");
+    home.run(&["eval", "--explain", "--bash", "cd a && sudo git commit -m 'no rm -rf' > log"])
+        .says("  cd a && sudo git commit -m 'no rm -rf' > log\n                              ~~~~~~~~~\n")
+        .says("git commit -m 'no rm -rf'  (through sudo; in ")
+        .says("project/a/log")
+        .says("+ commit: matched `git commit` at bytes 13-23")
+        .says("- quoted: it matches only inside quoted text")
+        .says("use `command_raw`")
+        .says("- absent: its pattern does not match")
+        .says("- off: it is disabled")
+        .says("- prompt: it is for `prompt` events")
+        .says("- except: `exclude_pattern` drops the match")
+        .says("- yes: it does not approve");
+}
+
+#[test]
+fn it_changes_no_state_and_shows_what_is_printed() {
+    let home = Home::new();
+    home.predicate("print('count', { state.increment('n') }) return warn('x')");
+    for _ in 0..2 {
+        home.run(&["eval", "--bash", "ls"]).says("[lua] count\t[1]");
+    }
+    assert!(!home.path("~/.local").exists() && !home.path("~/.cache").exists());
+    home.bash("ls").is("warn").omits("count");
+}
+
+#[test]
+fn a_predicate_that_hangs_ends_the_command() {
+    let home = Home::new();
+    home.rule("stuck", "event: bash\nlua: return string.find(('a'):rep(50000), '.-.-.-.-b')\nexamples:\n  pass: [ls]");
+    assert_eq!(home.run(&["eval", "--bash", "ls", "--json"]).exits(1).says("deadline").json()["action"], "ask");
+    home.run(&["test"]).exits(1).says("stuck.md");
+}
