@@ -1,0 +1,58 @@
+-- The git commands of a call, with their options read as git reads them.
+
+local M = {}
+
+---@class steerhook.GitCommand
+---@field verb string
+---@field operands string[] Those after the verb.
+---@field flags { name: string, value?: string }[] Those after the verb, so the `-C` of `git -C dir` is not one.
+---@field command steerhook.Command
+local Git = {}
+Git.__index = Git
+
+---The last of these options that is given. Git takes the start of a long option for the whole, as in `--har`.
+---@param ... string
+---@return { name: string, value?: string }?
+function Git:has(...)
+  local found
+  for _, flag in ipairs(self.flags) do
+    for _, name in ipairs({ ... }) do
+      if name == flag.name or #flag.name > 2 and name:sub(1, #flag.name) == flag.name then
+        found = flag
+      elseif flag.name == "--no-" .. name:sub(3) then
+        found = nil
+      end
+    end
+  end
+  return found
+end
+
+---@param command steerhook.Command
+---@return steerhook.GitCommand
+local function read(command)
+  local operands, flags, at = command:operands(), command:flags(), 1
+  local verb = table.remove(operands, 1)
+  while flags[1] and command.args[at] ~= verb and command.args[at] do
+    local global = table.remove(flags, 1)
+    at = at + (global.value and command.args[at] == global.name and 2 or 1)
+  end
+  return setmetatable({ verb = verb, operands = operands, flags = flags, command = command }, Git)
+end
+
+---Whether the test holds for some git command with one of these verbs. Asking for help does not count.
+---@param verbs string Separated by spaces.
+---@param test fun(git: steerhook.GitCommand): any
+---@return boolean
+function M.any(verbs, test)
+  -- PowerShell is not parsed, but its git commands read like a shell's.
+  local commands = call.tool == "PowerShell" and shell.parse(input.command) or shell.find({ "git", "git.exe" })
+  for _, command in ipairs(commands) do
+    local verb = (command.program == "git" or command.program == "git.exe") and command:subcommand()
+    if verb and (" " .. verbs .. " "):find(" " .. verb .. " ", 1, true) and not command:has_flag("-h", "--help") then
+      if test(read(command)) then return true end
+    end
+  end
+  return false
+end
+
+return M
