@@ -1,4 +1,4 @@
--- What `find` and `fd` would hand to a command.
+-- What `find`, `fd` or a listing would hand to a command.
 
 local files = require("steerhook.files")
 
@@ -23,7 +23,10 @@ local function read_find(search)
     if word == "(" and (denied or negated > 0) then negated = negated + 1 end
     if word == ")" and negated > 0 then negated = negated - 1 end
     -- A test that comes after the action does not hold it back.
-    if word == "-delete" or word:find("^%-exec") and #names == 0 then break end
+    if word == "-delete" or word:find("^%-exec") then
+      if args[n - 1] == "-o" or args[n - 1] == "-or" then names = {} end
+      if word == "-delete" or #names == 0 then break end
+    end
     if word == "-prune" and (after == "-o" or after == "-or") then names = {} end
     if not denied and negated == 0 then
       if NAMES[word] then names[#names + 1] = after:gsub("^[.*]/", "") end
@@ -43,7 +46,16 @@ local function read_fd(search)
   return roots, { pattern:find("%.git%f[%W]") and ".git" or narrow and "some" or nil }
 end
 
----The search that feeds a command, through `-exec` or through a pipe and `xargs`.
+---@param listing steerhook.Command
+---@return string[] roots
+---@return string[] names
+local function read_listing(listing)
+  local words = listing:operands()
+  if listing.program == "git" then table.remove(words, 1) end
+  return words, { listing:has_flag("--deleted") and "some" or nil }
+end
+
+---The search or listing that feeds a command, through `-exec` or through a pipe and `xargs`.
 ---@param command steerhook.Command
 ---@return steerhook.Command?
 function M.feeding(command)
@@ -53,6 +65,9 @@ function M.feeding(command)
     outer = outer.wrapped_by
   end
   local source = command.piped_from
+  if source and (source.program == "ls" or source.program == "git" and source:subcommand() == "ls-files") then
+    return source
+  end
   while source and FILTERS[source.program] do source = source.piped_from end
   return source and FINDERS[source.program] and source or nil
 end
@@ -61,7 +76,8 @@ end
 ---@param search steerhook.Command
 ---@return steerhook.Stake?
 function M.stake(search)
-  local roots, names = (search.program:find("^fd") and read_fd or read_find)(search)
+  local read = not FINDERS[search.program] and read_listing or search.program:find("^fd") and read_fd or read_find
+  local roots, names = read(search)
   for _, root in ipairs(roots[1] and roots or { "." }) do
     for _, name in ipairs(names[1] and names or { "*" }) do
       local stake = files.stake(search, root .. "/" .. (name == "*.*" and "*" or name))

@@ -39,17 +39,30 @@ local function read(command)
   return setmetatable({ verb = verb, operands = operands, flags = flags, command = command }, Git)
 end
 
+local ONLY_NAMES = " echo printf which type man tldr grep rg "
+
+---The command if it is git, also in capitals or behind a wrapper that the parser does not know.
+---@param command steerhook.Command
+---@return steerhook.Command?
+local function as_git(command)
+  local program = command.program:lower()
+  if command.program == "git" or command.program == "git.exe" then return command end
+  if program == "git" or command.args[1] == "git" and not ONLY_NAMES:find(" " .. program .. " ", 1, true) then
+    return shell.parse("git" .. (command.text:match("%f[%w][Gg][Ii][Tt](%s.*)") or ""))[1]
+  end
+end
+
 ---Whether the test holds for some git command with one of these verbs. Asking for help does not count.
 ---@param verbs string Separated by spaces.
 ---@param test fun(git: steerhook.GitCommand): any
 ---@return boolean
 function M.any(verbs, test)
   -- PowerShell is not parsed, but its git commands read like a shell's.
-  local commands = call.tool == "PowerShell" and shell.parse(input.command) or shell.find({ "git", "git.exe" })
-  for _, command in ipairs(commands) do
-    local verb = (command.program == "git" or command.program == "git.exe") and command:subcommand()
-    if verb and (" " .. verbs .. " "):find(" " .. verb .. " ", 1, true) and not command:has_flag("-h", "--help") then
-      if test(read(command)) then return true end
+  for _, found in ipairs(call.tool == "PowerShell" and shell.parse(input.command) or call.commands) do
+    local command = as_git(found)
+    local verb = command and command:subcommand()
+    if command and verb and (" " .. verbs .. " "):find(" " .. verb .. " ", 1, true) then
+      if not command:has_flag("-h", "--help") and test(read(command)) then return true end
     end
   end
   return false
