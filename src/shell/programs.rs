@@ -68,7 +68,7 @@ programs! {
     "docker" | "podman" | "nerdctl" => "-H,--host,--context,--config,--log-level,--filter= --format=text verb",
     "docker container" | "podman container" => "verb",
     "docker compose" | "podman compose" | "docker-compose" | "podman-compose" => "-f,--file,-p,--project-name,--profile,--env-file,--project-directory,--progress= verb",
-    "docker compose rm" | "docker compose logs" | "docker-compose rm" | "docker-compose logs" => "-f!",
+    "docker compose rm" | "docker compose logs" | "podman compose rm" | "podman-compose rm" | "docker-compose rm" | "docker-compose logs" => "-f!",
     "docker compose down" | "docker-compose down" | "podman compose down" | "podman-compose down" => "--rmi,-t,--timeout=",
     "docker exec" | "docker container exec" | "podman exec" | "podman container exec" | "nerdctl exec" | "docker compose exec" | "podman compose exec" | "docker-compose exec" | "podman-compose exec" => "-e,--env,--env-file,-u,--user,-w,--workdir,--index,--detach-keys= word command @remote",
     "docker run" | "docker container run" | "podman run" | "podman container run" | "nerdctl run" | "docker compose run" | "podman compose run" | "docker-compose run" | "podman-compose run" => "-e,--env,--env-file,-u,--user,-w,--workdir,-v,--volume,--volumes-from,--mount,--tmpfs,-p,--publish,--expose,--name,--network,--net,--platform,--entrypoint,-l,--label,-m,--memory,--cpus,--gpus,--device,-h,--hostname,--add-host,--dns,--cap-add,--cap-drop,--security-opt,--restart,--pull,--pid,--ipc,--shm-size,--ulimit,--link,--log-driver,--log-opt,--group-add,--runtime= -c,--health-cmd=script word command <script @remote",
@@ -120,6 +120,8 @@ programs! {
     "clickhouse" | "clickhouse-client" | "snowsql" | "sqlcmd" => "-h,--host,--port,-u,--user,--password,-d,--database,-S,-U,-P= -q,-Q,--query=query <query",
     "cqlsh" | "cockroach" | "trino" | "presto" | "hive" | "beeline" | "spark-sql" | "influx" => "-u,-p,-k,--url,--host,--server= -e,--execute,-execute=query <query",
     "bq" | "turso" | "cypher-shell" | "sqlplus" => "--project_id,--location,--format= query... <query",
+    "pg_restore" => "-h,--host,-p,--port,-U,--username,-d,--dbname,-j,--jobs,-n,--schema,-t,--table,-F,--format= -f,--file=write",
+    "mysqladmin" | "mariadb-admin" => "-h,--host,-P,--port,-u,--user,-S,--socket=",
     "wrangler" => "-e,--env,-c,--config= --command=query <query",
 
     // Interpreters.
