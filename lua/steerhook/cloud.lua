@@ -14,32 +14,50 @@ local function has(list, name)
   return ("|" .. list .. "|"):find("|" .. name .. "|", 1, true) ~= nil
 end
 
-local LAUNCHERS = "pnpm|yarn|bun|node|ts-node|tsx|php|python|ruby|sail|symfony|spring|microk8s|minikube|k3s|k0s"
-local HARMLESS = "create|describe|get|show|list|ls|cat|cp|ssh|update|help|find"
-local REHEARSALS = "--help|-help|--dry-run|--dryrun|--preview-only|--what-if|--pretend|--generate-cli-skeleton"
+local LAUNCHERS = "npm|pnpm|yarn|bun|node|ts-node|tsx|php|python|ruby|sail|symfony|spring|microk8s|minikube|k3s|k0s"
+local IMAGES = "aws-cli|kubectl|helm|terraform|opentofu|rclone|flyway|liquibase"
+local HARMLESS = "create|describe|get|show|list|ls|cat|cp|ssh|update|help|find|tail|read|call|invoke|start|new|put|set"
+  .. "|execute|submit|restart|connect|open"
+local REHEARSALS = "--help|-help|--dry-run|-dry-run|--dryrun|--preview-only|--what-if|--pretend"
+  .. "|--generate-cli-skeleton"
 
 ---The tool's plain name: `wrangler` for `wrangler@latest`, `python` for `python3.12`.
 ---@param cmd steerhook.Command
 ---@return string
 function cloud.name(cmd)
-  local name = cmd.program:lower():gsub("@.*", ""):gsub("%.exe$", "")
+  local name = cmd.program:lower():gsub("@.*", ""):gsub(":%d.*", ""):gsub(":latest$", ""):gsub("%.exe$", "")
   return name:match("^(python)[%d.]*$") or name:match("^(php)[%d.]*$") or name
 end
 
----The tool that `pnpm wrangler`, `php artisan` or `python -m alembic` starts, else the command itself.
+---The command that begins at one of this command's arguments.
+---@param cmd steerhook.Command
+---@param first? string
+---@return steerhook.Command?
+local function from(cmd, first)
+  local words = {}
+  for _, word in ipairs(cmd.args) do
+    if word == first or #words > 0 and word ~= "--" then words[#words + 1] = shell.quote(word) end
+  end
+  local parsed, commands = pcall(shell.parse, table.concat(words, " "))
+  return parsed and commands[1] or nil
+end
+
+---The tool that `pnpm wrangler`, `php artisan` or `docker run amazon/aws-cli` starts, else the command itself.
 ---@param cmd steerhook.Command
 ---@return steerhook.Command
 function cloud.launched(cmd)
+  local runner = cmd.wrapped_by
+  if runner and runner.program == "docker" and runner:subcommand() == "run" then
+    local image = from(runner, runner:operands()[2])
+    if image and has(IMAGES, cloud.name(image)) and cloud.name(image) ~= cmd.program then return image end
+  end
   for _ = 1, 3 do
     if not has(LAUNCHERS, cloud.name(cmd)) then break end
-    local operands, words = cmd:operands(), {}
+    local operands = cmd:operands()
     local skipped = ({ run = 1, workspace = 2 })[operands[1] or ""] or 0
     local tool = cmd:flag_value("-m") or operands[skipped + 1]
     if cmd.program == "minikube" and tool ~= "kubectl" then break end
-    for _, word in ipairs(cmd.args) do
-      if word == tool or #words > 0 and word ~= "--" then words[#words + 1] = shell.quote(word) end
-    end
-    cmd = shell.parse(table.concat(words, " "))[1] or cmd
+    cmd = from(cmd, tool) or cmd
   end
   return cmd
 end
@@ -50,7 +68,7 @@ end
 ---@return boolean
 local function given(cmd, option)
   local name, value = option:match("^(.-)=(.*)")
-  if name then return cmd:flag_value(name) == value end
+  if name then return (cmd:flag_value(name) or ""):lower() == value end
   for _, word in ipairs(cmd.args) do
     if word == option .. "=false" or word == option .. "=none" then return false end
   end
@@ -98,7 +116,7 @@ function cloud.says(cmd, phrase)
         end
         if not found and (has(HARMLESS, word) or not (open or maybe_value[word])) then return false end
       until found
-      open = false
+      open = part == "*" and maybe_value[operands[at]] or false
     end
   end
   return true

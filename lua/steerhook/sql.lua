@@ -3,7 +3,7 @@ local sql = {}
 
 local CLIENTS = " psql pgcli usql mysql mariadb mycli mysqlsh sqlite sqlite-utils litecli duckdb clickhouse "
   .. "clickhouse-client snowsql snow sqlcmd sqlplus cqlsh cockroach trino presto beeline spark-sql influx bq turso "
-  .. "wrangler prisma supabase heroku fly flyctl pscale dolt aws gcloud "
+  .. "wrangler prisma supabase heroku fly flyctl pscale dolt aws gcloud cypher-shell "
 
 ---Every text that may be a query to this command: its arguments, and whatever feeds it.
 ---@param cmd steerhook.Command
@@ -25,14 +25,22 @@ function sql.texts(cmd)
     if flag.value and flag.name ~= "--description" then add(flag.value) end
   end
   for _, operand in ipairs(cmd:operands()) do add(operand) end
+  for _, redirect in ipairs(cmd.redirects) do add(redirect.target) end
   for n = 1, #texts do
     local script = texts[n]:match("^[$<]%((.*)%)$")
-    for _, inner in ipairs(script and shell.parse(script) or {}) do add_output(inner) end
+    if script then
+      local parsed, commands = pcall(shell.parse, script)
+      for _, inner in ipairs(parsed and commands or {}) do add_output(inner) end
+    end
   end
   ---@type steerhook.Command?
   local source = cmd
   while source do
     add_output(source)
+    -- One client may write the statements for another.
+    if source ~= cmd and source.program == cmd.program then
+      add((source:flag_value("-c", "-e") or "") .. " \\gexec")
+    end
     for _, file in ipairs(source.reads) do
       for _, writer in ipairs(call.commands) do
         if writer.writes[1] == file then add_output(writer) end
@@ -43,9 +51,9 @@ function sql.texts(cmd)
   return texts
 end
 
-local CLOSERS = { ["'"] = "'", ['"'] = '"', ["`"] = "`", ["--"] = "\n", ["# "] = "\n", ["/*"] = "*/" }
+local CLOSERS = { ["'"] = "'", ['"'] = '"', ["`"] = "`", ["--"] = "\n", ["#"] = "\n", ["/*"] = "*/" }
 
----The text without its comments, and with `x` for each string, quoted name and function body.
+---The text without its comments, and with one made-up word for each string, quoted name and function body.
 ---@param text string In lower case.
 ---@return string
 local function bare(text)
@@ -54,15 +62,25 @@ local function bare(text)
     local start = text:find("['\"`#$/-]", at)
     if not start then return table.concat(kept) .. text:sub(from) end
     local tag = text:match("^%$%a*%$", start)
-    local opener = tag or text:match("^['\"`]", start) or text:sub(start, start + 1)
+    -- `#` begins a comment in MySQL, but an operator or a name elsewhere.
+    local comment = text:find("^# ", start) or text:find("^\n#", start - 1)
+    local opener = tag or text:match("^['\"`]", start) or text:sub(start, comment and start or start + 1)
     local closer = tag or CLOSERS[opener]
     at = start + (closer and #opener or 1)
     if closer then
       local stop = select(2, text:find(closer, at, true)) or #text
-      local inside = (tag or #opener == 1) and " x " or " "
-      -- The body of `DO` runs at once.
-      if tag and text:sub(math.max(1, start - 9), start - 1):find("%f[%w]do%s*$") then
-        inside = ";" .. bare(text:sub(at, stop - #tag)) .. ";"
+      local before, inside = text:sub(math.max(1, start - 20), start - 1), text:sub(at, stop - #closer)
+      if tag and before:find("%f[%w]do%s*$") then
+        -- The body of `DO` runs at once.
+        inside = bare(inside):gsub("%f[%w]loop%s", ";"):gsub("%sthen%s+(%a+%s+table%s)", ";%1")
+        inside = ";" .. inside .. ";"
+      elseif opener == "'" and (inside:find("^drop ") or inside:find("^truncate "))
+        and (before:find("exec") or text:find("\\gexec", stop, true)) then
+        inside = ";" .. inside .. " x;"
+      elseif tag or opener == closer then
+        inside = (opener == "'" and " text_" or " name_") .. inside:sub(1, 40):gsub("%W", string.byte) .. " "
+      else
+        inside = " "
       end
       kept[#kept + 1] = text:sub(from, start - 1) .. inside
       from, at = stop + 1, stop + 1
@@ -75,7 +93,9 @@ end
 ---@return string[]
 function sql.split(text)
   local statements = {}
-  text = ("\n" .. bare((text:lower():gsub("\\'%a", ""))) .. "\n"):gsub("\n%s*[\\.]%a[^\n]*", ";"):gsub("\ngo%s", ";")
+  -- MySQL escapes quotes with a backslash, and runs what is in `/*! … */`.
+  text = "\n" .. text:lower():gsub("\\'(%a.-)\\'", "%1"):gsub("\\'%a", ""):gsub("/%*!%d*(.-)%*/", "%1") .. "\n"
+  text = bare(text):gsub("\n%s*[\\.]%a[^\n]*", ";"):gsub("\ngo%s", ";")
   for statement in text:gmatch("[^;]+") do
     statement = statement:gsub("%s+", " "):gsub("%b()", function(group)
       if group:find("^%( ?delete ") or group:find("^%( ?update ") then
@@ -103,7 +123,7 @@ function sql.drops(statements)
       if not replaceable:find(" " .. object .. " ", 1, true) or statement:find(" cascade$") then return true end
     end
     if statement:find("^truncate %S") or statement:find("^alter table .* truncate partition")
-      or statement:find("^create or replace table ") or statement:find("^reset master") then
+      or statement:find("^reset master") then
       return true
     end
   end
@@ -113,13 +133,19 @@ end
 ---@param statement string
 ---@return boolean
 local function is_unbounded(statement)
-  if not (statement:find("^delete ?[%w_]* from ") or statement:find("^update .* set ")) then return false end
+  if statement:find("^match ?%(%a*%) detach delete %a+$") then return true end -- Cypher
+  statement = statement:gsub("^alter table %S+ delete ", "delete from x ") -- ClickHouse
+    :gsub("^delete ([%w_.%[%]]+)$", "delete from %1") -- SQL Server
+  if not (statement:find("^delete[%w_ ]* from ") or statement:find("^update .* set ")) then return false end
   local condition = statement:gsub(" returning .*", ""):match("%f[%w_]where%f[^%w_](.*)")
   if statement:find(" limit %d") then return false end
   if not condition then return not statement:find(" join .* on ") end
   for choice in (condition .. " or "):gmatch("(.-) or ") do
     local test = choice:gsub("[ ()]", "")
-    if test == "true" or test == "1" or test:find("^(%w+)=%1$") or test:find("^id>=?0$") then return true end
+    if test == "true" or test == "1" or test:find("^([%w_]+)=%1$")
+      or test == "idisnotnull" or test:find("^id>=?0$") then
+      return true
+    end
   end
   return false
 end
@@ -146,7 +172,10 @@ function sql.any(test)
   for _, cmd in ipairs(call.commands) do
     local name = cmd.program:lower():gsub("@.*", ""):gsub("%.exe$", ""):gsub("%d+$", "")
     if name == "pnpm" or name == "yarn" then name = cmd:subcommand() or name end
-    if CLIENTS:find(" " .. name .. " ", 1, true) or cmd.text:find(" dbshell") or cmd.text:find(" dbconsole") then
+    local is_client = CLIENTS:find(" " .. name .. " ", 1, true)
+      or cmd.text:find(" dbshell") or cmd.text:find(" dbconsole")
+      or name == "curl" and cmd.text:find(":8123") -- ClickHouse
+    if is_client and cmd:subcommand() ~= ":memory:" and not cmd:has_flag("--dry-run", "--dry_run") then
       local statements = {}
       for _, text in ipairs(sql.texts(cmd)) do
         local more = sql.split(text)

@@ -108,7 +108,7 @@ programs! {
     "fly" | "flyctl" => "-a,--app,-c,--config= -C,--command=script verb @remote",
     "gcloud" => "--project,--account,--configuration,--zone,--region,--location,--format,--filter,--verbosity,--impersonate-service-account,--billing-project,--limit= --command=script verb @remote",
     "aws" => "--profile,--region,--output,--endpoint-url,--color,--ca-bundle,--cli-read-timeout,--cli-connect-timeout,--include,--exclude= --query,--description=text --command=script --sql,--query-string,--statement=query verb @remote",
-    "az" => "-g,--resource-group,-n,--name,-o,--output,--subscription,-l,--location= --query=text --scripts,--command=script verb @remote",
+    "az" => "-g,--resource-group,-n,--name,-o,--output,-s,--subscription,-l,--location= --query=text --scripts,--command=script verb @remote",
     "ansible" => "-i,--inventory,-m,--module-name,-u,--user,-e,-l= -a,--args=script @remote",
 
     // Database clients.
