@@ -130,6 +130,16 @@ function sql.drops(statements)
   return false
 end
 
+---Whether one test of a `WHERE` clause holds for every row, as `1 = 1` does.
+---@param test string Without spaces or brackets.
+---@return boolean
+local function always_holds(test)
+  local left, right = test:match("^(%d+)>(%d+)$")
+  if left then return tonumber(left) > tonumber(right) end
+  return test == "true" or test == "1" or test == "idisnotnull" or test:find("^id>=?0$") ~= nil
+    or test:find("^([%w_]+)=%1$") ~= nil or test:find("^[%w_]+liketext_37$") ~= nil -- LIKE '%'
+end
+
 ---@param statement string
 ---@return boolean
 local function is_unbounded(statement)
@@ -141,11 +151,9 @@ local function is_unbounded(statement)
   if statement:find(" limit %d") then return false end
   if not condition then return not statement:find(" join .* on ") end
   for choice in (condition .. " or "):gmatch("(.-) or ") do
-    local test = choice:gsub("[ ()]", "")
-    if test == "true" or test == "1" or test:find("^([%w_]+)=%1$")
-      or test == "idisnotnull" or test:find("^id>=?0$") then
-      return true
-    end
+    local holds = true
+    for test in (choice .. " and "):gmatch("(.-) and ") do holds = holds and always_holds((test:gsub("[ ()]", ""))) end
+    if holds then return true end
   end
   return false
 end
