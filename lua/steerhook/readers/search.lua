@@ -1,0 +1,136 @@
+-- Programs that search files and folders.
+local options = require("steerhook.readers.options")
+local among, has = options.among, options.has
+
+---@type table<string, steerhook.Reader>
+local search = {}
+
+local GREP_VALUED = "-A -B -C -m -d -D -e -f --regexp --file --include --exclude --exclude-dir --max-count"
+local RG_VALUED = "-A -B -C -m -M -j -d -E -t -T -g -r -e -f --regexp --file --glob --iglob --type --type-not \z
+  --replace --max-count --max-depth --color --sort"
+local FIND_SWITCHES = "-H -L -P -E -x -o -a -or -and -not -print -print0 -ls -prune -quit -empty -depth -xdev -mount \z
+  -readable -writable -executable -true -false -nouser -nogroup -daystart -follow -noleaf"
+local FIND_VALUED = "-name -iname -path -ipath -wholename -iwholename -lname -ilname -regex -iregex -regextype -type \z
+  -xtype -maxdepth -mindepth -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -anewer -cnewer -size -perm -user \z
+  -group -uid -gid -links -inum -samefile -fstype -printf"
+
+---Whether a search for these patterns is out for a credential, where the working folder has a file of them.
+---@param patterns string[]
+---@param folder string
+---@return boolean
+local function hunts(patterns, folder)
+  local text = table.concat(patterns, " "):lower()
+  local aimed = not text:find("%a%a") or text:find("key") or text:find("secret") or text:find("token")
+    or text:find("pass") or text:find("_url")
+  return aimed and require("steerhook.readers.globs").credentials_in(folder)[1] ~= nil or false
+end
+
+---The words of a search that name or select files.
+---@param args string[]
+---@param command steerhook.Command
+---@param valued string
+---@param hidden boolean It searches hidden files beneath folders.
+---@return string[]?
+local function searched(args, command, valued, hidden)
+  local files, given = options.split(args, valued)
+  local patterns, narrowed = {}, false
+  if not has(args, "ef", "regexp file files=", "tTgr") then patterns[1] = table.remove(files, 1) end
+  local here = not files[1] or among(". ./", files[1])
+  for _, option in ipairs(given) do
+    if among("-e --regexp", option.name) then
+      patterns[#patterns + 1] = option.value
+    elseif option.value and not option.name:find("^%-%-exclude") and not option.value:find("^!")
+      and not among("-t -T -r --type --replace", option.name) then
+      files[#files + 1] = option.value
+    end
+    narrowed = narrowed or among("--include -g --glob -t --type -l -L -c -q --files", option.name)
+  end
+  if hidden and here and not narrowed and hunts(patterns, command.cwd or call.cwd) then return nil end
+  return files
+end
+
+function search.grep(args, command)
+  local deep = has(args, "rRd", "recursive dereference-recursive directories", "ef")
+  if has(args, "", "filter= pager= save-config= view=") then return false end
+  return searched(args, command, GREP_VALUED, deep), deep
+end
+search.egrep, search.fgrep, search.zgrep = search.grep, search.grep, search.grep
+
+function search.rg(args, command)
+  if has(args, "z", "pre= hostname-bin= search-zip=", "eftTgr") then return false end
+  return searched(args, command, RG_VALUED, has(args, "u.", "hidden unrestricted", "eftTgr")), true
+end
+
+function search.ag(args, command)
+  if has(args, "", "pager") then return false end
+  return searched(args, command, "-A -B -C -G -m --ignore", has(args, "u", "hidden unrestricted")), true
+end
+
+function search.ack(args, command)
+  return options.only(args, "-i -l -w -c -n -v -Q", "-A -B -C") and searched(args, command, "-A -B -C", true), true
+end
+
+function search.diff(args)
+  if has(args, "l", "paginate", "xXILF") then return false end
+  local files = options.split(args, "-x --exclude -I")
+  -- `diff` compares the files in two folders even without `-r`.
+  for _, word in ipairs(args) do
+    if word:find("^%-%-.*=") and not word:find("^%-%-exclude=") then files[#files + 1] = word end
+  end
+  return files, true
+end
+
+---Whether a listing of this folder stays clear of credential stores and of whole home folders.
+---@param root string
+---@param command steerhook.Command
+---@param shallow boolean?
+---@return boolean
+local function may_list(root, command, shallow)
+  if not root:find("^[/~]") and not root:find("%.[^/]") and command.cwd == call.project
+    and call.project ~= path.home() then
+    return true
+  end
+  local credentials, real = require("steerhook.credentials"), path.real(root, command.cwd)
+  return not credentials.is_file(real) and (shallow or not credentials.spans_home(real))
+end
+
+function search.find(args, command)
+  local n, roots, shallow, begun = 1, {}, false, false
+  while args[n] do
+    local word = args[n]
+    if word == "-exec" then
+      -- What it runs is a command of the line too.
+      repeat n = n + 1 until not args[n] or args[n] == ";" or args[n] == "+" and args[n - 1] == "{}"
+    elseif among(FIND_VALUED, word) then
+      n, begun = n + 1, true
+      shallow = shallow or word == "-maxdepth" and args[n] == "1"
+    elseif word:find("^%-") then
+      if not among(FIND_SWITCHES, word) then return false end
+    elseif not begun and not among("( ) ! ,", word) then
+      roots[#roots + 1] = word
+    end
+    n = n + 1
+  end
+  for _, root in ipairs(roots[1] and roots or { "." }) do
+    if not may_list(root, command, shallow) then return false end
+  end
+  return {}
+end
+
+function search.fd(args, command)
+  if has(args, "xX", "exec exec-batch", "etdES") then
+    local seen = false
+    for _, other in ipairs(call.commands) do seen = seen or other.wrapped_by == command end
+    if not seen then return false end
+  end
+  if has(args, "C", "base-directory search-path", "etdES") then return false end
+  local roots = options.split(args, "-e -t -d -E -S --extension --type --max-depth --exclude")
+  roots[1] = "."
+  for _, root in ipairs(roots) do
+    if not may_list(root, command) then return false end
+  end
+  return {}
+end
+search.fdfind = search.fd
+
+return search
