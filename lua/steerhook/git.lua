@@ -30,12 +30,9 @@ end
 ---@param command steerhook.Command
 ---@return steerhook.GitCommand
 local function read(command)
-  local operands, flags, at = command:operands(), command:flags(), 1
+  local operands, flags = command:operands(), command:flags()
   local verb = table.remove(operands, 1)
-  while flags[1] and command.args[at] ~= verb and command.args[at] do
-    local global = table.remove(flags, 1)
-    at = at + (global.value and command.args[at] == global.name and 2 or 1)
-  end
+  while flags[1] and flags[1].global do table.remove(flags, 1) end
   return setmetatable({ verb = verb, operands = operands, flags = flags, command = command }, Git)
 end
 

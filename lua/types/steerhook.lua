@@ -109,8 +109,8 @@ function command:has_flag(...) end
 ---@return string?
 function command:flag_value(...) end
 
----Every option, with bundles taken apart.
----@return { name: string, value?: string }[]
+---Every option, with bundles taken apart. `global` is true for those before git's subcommand.
+---@return { name: string, value?: string, global: boolean }[]
 function command:flags() end
 
 ---The words that are neither options nor their values, the subcommand first.

@@ -19,6 +19,8 @@ struct Flag {
     /// Where the flag's own name ends in its word.
     end: usize,
     value: Option<Value>,
+    /// It stands before a verb that has an option of the same name, as in `git -C dir switch`.
+    shadowed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -48,7 +50,7 @@ impl<'a> Arguments<'a> {
             let at = next;
             next += 1;
             let dashed =
-                word.len() > 1 && (word.starts_with('-') || word.starts_with('+') && read.kind(word).is_some());
+                word.len() > 1 && word.starts_with('-') || word.starts_with(['-', '+']) && read.kind(word).is_some();
             if word == "--" && !options_ended && read.kind(word).is_none() {
                 options_ended = true;
             } else if dashed && !options_ended && !read.is_printed(word) {
@@ -108,12 +110,13 @@ impl<'a> Arguments<'a> {
             _ if rest.starts_with('=') => Some(attached(Role::Word)),
             // The suffix of `sed -i.bak` is no bundle.
             Some(Kind::Switch(Effect::Edits)) if !long && rest.starts_with(['.', '~']) => Some(attached(Role::Word)),
+            Some(Kind::Switch(Effect::Joined)) if !rest.is_empty() => Some(attached(Role::Word)),
             _ => None,
         };
         if let Some(Kind::Switch(effect)) = kind {
             self.effects.push(effect);
         }
-        self.flags.push(Flag { name, word, end, value });
+        self.flags.push(Flag { name, word, end, value, shadowed: false });
         value.map(|value| match value.role {
             Role::Exec => self.exec_end(value.word) + 1,
             Role::Pair => value.word + 2,
@@ -148,6 +151,7 @@ impl<'a> Arguments<'a> {
         let (known, globals) = (usage.known, self.usage.has(Trait::Globals));
         if globals {
             self.globals = at;
+            self.flags.iter_mut().for_each(|flag| flag.shadowed = usage.option(&flag.name).is_some());
             self.usage = usage;
         } else if known {
             self.parents.push(std::mem::replace(&mut self.usage, usage));
@@ -207,15 +211,18 @@ impl<'a> Arguments<'a> {
         self.operands.iter().map(|operand| self.words[operand.word])
     }
 
-    /// Every option's name and known value, with bundles taken apart.
-    pub fn flags(&self) -> impl Iterator<Item = (&str, Option<&'a str>)> {
-        self.flags.iter().map(|flag| (flag.name.as_str(), flag.value.map(|value| self.text(value))))
+    /// Every option's name and known value, with bundles taken apart, and whether it is a global one.
+    pub fn flags(&self) -> impl Iterator<Item = (&str, Option<&'a str>, bool)> {
+        self.flags
+            .iter()
+            .map(|flag| (flag.name.as_str(), flag.value.map(|value| self.text(value)), flag.word < self.globals))
     }
 
     /// A name such as `-race` also finds a word that was read as a bundle.
     fn is_named(&self, flag: &Flag, name: &str) -> bool {
-        flag.name == name
-            || name.len() > 2 && flag.end == name.len() && self.words[flag.word].split('=').next() == Some(name)
+        let whole_word =
+            || name.len() > 2 && flag.end == name.len() && self.words[flag.word].split('=').next() == Some(name);
+        !flag.shadowed && (flag.name == name || whole_word())
     }
 
     pub fn has_flag(&self, names: &[impl AsRef<str>]) -> bool {

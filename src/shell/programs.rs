@@ -19,7 +19,7 @@ macro_rules! programs {
 programs! {
     // Plain prefixes.
     "sudo" | "doas" | "run0" | "pkexec" => "-u,--user,-g,--group,-p,--prompt,-C,-R,-T,-U,-r,-t= -D,--chdir=dir -l,--list,-e,--edit!inert command <script @prefix",
-    "env" | "genv" => "-u,--unset,-P= -C,--chdir=dir -S,--split-string=script command @prefix",
+    "env" | "genv" => "-! -u,--unset,-P= -C,--chdir=dir -S,--split-string=script command @prefix",
     "time" | "gtime" => "-f,--format= -o,--output=write command @prefix",
     "timeout" | "gtimeout" => "-s,--signal,-k,--kill-after= word command @prefix",
     "nice" | "ionice" => "-n,--adjustment,-c,--class,--classdata= command @prefix",
@@ -35,7 +35,7 @@ programs! {
     "strace" | "ltrace" => "-e,-p,-s,-P,-u,-E= -o,--output=write command @prefix",
     "proxychains" | "sshpass" => "-f,-p,-P,-d= command @prefix",
     "xvfb-run" => "-n,-s,-f,-e,-p,-w,--server-num,--server-args= command @prefix",
-    "xargs" | "gxargs" => "-I,-J,-n,-L,-P,-s,-d,-E,-R,-S,--max-args,--max-procs,--max-chars,--delimiter= -a,--arg-file=read command @prefix @feeds",
+    "xargs" | "gxargs" => "-I,-J,-n,-L,-P,-s,-d,-E,-R,-S,--max-args,--max-procs,--max-chars,--delimiter= -a,--arg-file=read -i,-l,-e!joined command @prefix @feeds",
     "find" | "gfind" | "bfs" => "-name,-iname,-path,-ipath,-wholename,-iwholename,-lname,-ilname,-regex,-iregex,-regextype,-type,-xtype,-maxdepth,-mindepth,-mtime,-mmin,-atime,-amin,-ctime,-cmin,-newer,-newermt,-anewer,-cnewer,-size,-perm,-user,-group,-uid,-gid,-links,-inum,-samefile,-fstype= -printf=text -fprint,-fprint0,-fprintf,-fls=write -exec,-execdir,-ok,-okdir=exec @long @prefix @feeds",
     "fd" | "fdfind" => "-e,--extension,-t,--type,-d,--max-depth,-E,--exclude,-S,--size,-j,--changed-within,--changed-before= -x,--exec,-X,--exec-batch=exec pattern @prefix @feeds",
 
@@ -84,7 +84,7 @@ programs! {
     "eval" => "line @here",
     "trap" => "script",
     "alias" => "alias...",
-    "su" | "runuser" | "sg" => "-s,--shell,-g,--group,-u,--user= -c,--command=script word command <script",
+    "su" | "runuser" | "sg" => "-! -s,--shell,-g,--group,-u,--user= -c,--command=script word command <script",
     "script" | "nix-shell" => "-c,--command,--run=script",
     "watch" | "viddy" => "-n,--interval,-q,--equexit= line",
     "parallel" => "-j,--jobs,-P,-n,-N,-L,-I,-S,--sshlogin,--colsep,-d,--delimiter,--timeout,--delay,--retries,--halt= --joblog=write -a,--arg-file=read line <script @feeds",
@@ -113,7 +113,7 @@ programs! {
 
     // Database clients.
     "psql" | "pgcli" | "usql" => "-h,--host,-p,--port,-U,--username,-d,--dbname,-v,--set,--variable,-F,-R,-P= -f,--file=read -o,--output=write -c,--command=query <query",
-    "mysql" | "mariadb" | "mycli" => "-h,--host,-P,--port,-u,--user,-D,--database,-S,--socket= -e,--execute,--init-command=query <query",
+    "mysql" | "mariadb" | "mycli" => "-h,--host,-P,--port,-u,--user,-D,--database,-S,--socket= -p!joined -e,--execute,--init-command=query <query",
     "sqlite" | "duckdb" | "litecli" => "-separator,-newline,-nullvalue= -init=read -cmd,-c,-s=query word query... <query @long",
     "mongo" | "mongosh" => "--host,--port,-u,--username,-p,--password,--authenticationDatabase= -f,--file=read --eval=query <query",
     "redis-cli" | "valkey-cli" | "keydb-cli" => "-h,-p,-s,-a,-u,-n,-r,-i,-d,--user,--pass,--pattern,--cacert,--cert,--key= query... <query",
@@ -121,7 +121,7 @@ programs! {
     "cqlsh" | "cockroach" | "trino" | "presto" | "hive" | "beeline" | "spark-sql" | "influx" => "-u,-p,-k,--url,--host,--server= -e,--execute,-execute=query <query",
     "bq" | "turso" | "cypher-shell" | "sqlplus" => "--project_id,--location,--format= query... <query",
     "pg_restore" => "-h,--host,-p,--port,-U,--username,-d,--dbname,-j,--jobs,-n,--schema,-t,--table,-F,--format= -f,--file=write",
-    "mysqladmin" | "mariadb-admin" => "-h,--host,-P,--port,-u,--user,-S,--socket=",
+    "mysqladmin" | "mariadb-admin" => "-h,--host,-P,--port,-u,--user,-S,--socket= -p!joined",
     "wrangler" => "-e,--env,-c,--config= --command=query <query",
 
     // Interpreters.
@@ -145,7 +145,7 @@ programs! {
     "ast-grep" => "-l,--lang= -p,--pattern,-r,--rewrite=text",
     "sed" | "gsed" => "-l= -e,--expression=pattern -f,--file=patterns -i,--in-place!edits pattern read...",
     "sd" => "text text write...",
-    "awk" | "gawk" | "mawk" | "nawk" => "-F,-v,--field-separator,--assign= -e,--source=pattern -f,--file=patterns -i!edits pattern read...",
+    "awk" | "gawk" | "mawk" | "nawk" => "-F,-v,--field-separator,--assign= -e,--source=pattern -f,--file=patterns -i!edits pattern read... @computes",
     "jq" | "gojq" | "jaq" => "--indent= --arg,--argjson,--slurpfile,--rawfile=pair -f,--from-file=patterns pattern read...",
     "yq" => "-o,--output-format,-p,--input-format,-I,--indent= --from-file=patterns -i,--inplace,--in-place!edits pattern read...",
     "tr" => "text...",
@@ -156,16 +156,17 @@ programs! {
 
     // Git.
     "git" => "-c,--git-dir,--work-tree,--namespace,--config-env,--super-prefix,--attr-source= -C=dir verb @globals",
-    "git commit" => "-C,-c,-t,--reuse-message,--reedit-message,--fixup,--squash,--author,--date,--cleanup,--template= -m,--message,--trailer=text -F,--file=read",
+    "git commit" => "-C,-c,-t,--reuse-message,--reedit-message,--fixup,--squash,--author,--date,--cleanup,--template= -m,--message,--trailer=text -F,--file=read -u,-S!joined",
     "git tag" | "git merge" | "git notes" | "git stash" => "-X,--strategy,--strategy-option,--sort,--contains,--points-at= -m,--message,--format=text -F,--file=read",
     "git log" | "git show" | "git shortlog" | "git reflog" | "git rev-list" | "git diff" => "-n,--max-count,--skip,--since,--until,--after,--before,-L= -S,-G,--grep,--author=text --output=write",
     "git grep" => "-A,-B,-C,-m,--max-depth= -e=pattern -f=patterns pattern",
+    "git status" => "-u!joined",
     "git push" => "-o,--push-option,--repo,--receive-pack,--exec=",
     "git checkout" => "-b,-B,--orphan,--conflict,--pathspec-from-file=",
     "git switch" => "-c,-C,--create,--force-create,--orphan=",
     "git restore" => "-s,--source,--pathspec-from-file=",
     "git clean" => "-e,--exclude=",
-    "git branch" => "-u,--set-upstream-to,--sort,--points-at= --format=text",
+    "git branch" => "-u,--set-upstream-to,--sort,--points-at= --format=text -c,-C!",
     "git worktree" => "-b,-B,--reason,--expire=",
     "git config" => "-f,--file,--type,--default=",
     "git rebase" => "--onto,-s,--strategy,-X,--strategy-option= -x,--exec=script",

@@ -70,6 +70,8 @@ pub enum Effect {
     Inline,
     /// The script comes from standard input.
     Stdin,
+    /// None, but the rest of its word is its value, as in `git commit -uno`.
+    Joined,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,6 +92,8 @@ pub enum Trait {
     Copies,
     /// What it runs, it runs in the current shell.
     Here,
+    /// Its `pattern` is source text, which can start processes.
+    Computes,
 }
 
 const ROLES: [(&str, Role); 21] = [
@@ -115,14 +119,15 @@ const ROLES: [(&str, Role); 21] = [
     ("module", Role::Module),
     ("pair", Role::Pair),
 ];
-const EFFECTS: [(&str, Effect); 5] = [
+const EFFECTS: [(&str, Effect); 6] = [
     ("", Effect::Plain),
     ("edits", Effect::Edits),
     ("inert", Effect::Inert),
     ("inline", Effect::Inline),
     ("stdin", Effect::Stdin),
+    ("joined", Effect::Joined),
 ];
-const TRAITS: [(&str, Trait); 8] = [
+const TRAITS: [(&str, Trait); 9] = [
     ("@prefix", Trait::Prefix),
     ("@remote", Trait::Remote),
     ("@feeds", Trait::Feeds),
@@ -131,6 +136,7 @@ const TRAITS: [(&str, Trait); 8] = [
     ("@prints", Trait::Prints),
     ("@copies", Trait::Copies),
     ("@here", Trait::Here),
+    ("@computes", Trait::Computes),
 ];
 
 fn named<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
@@ -150,7 +156,7 @@ pub struct Usage {
     /// Each role, and whether it repeats.
     pub operands: Vec<(Role, bool)>,
     pub stdin: Option<Role>,
-    traits: u8,
+    traits: u16,
     /// Options are looked up in the text of the row: most commands have few, and most rows have many.
     options: &'static str,
 }
@@ -169,7 +175,7 @@ impl Usage {
             if let Some(role) = token.strip_prefix('<') {
                 usage.stdin = named(&ROLES, role);
             } else if token.starts_with('@') {
-                usage.traits |= named(&TRAITS, token).map_or(0, |found| 1 << found as u8);
+                usage.traits |= named(&TRAITS, token).map_or(0, |found| 1 << found as u16);
             } else {
                 let role = named(&ROLES, token.trim_end_matches('.'));
                 usage.operands.extend(role.map(|role| (role, token.ends_with('.'))));
@@ -179,7 +185,7 @@ impl Usage {
     }
 
     pub fn has(&self, wanted: Trait) -> bool {
-        self.traits & 1 << wanted as u8 != 0
+        self.traits & 1 << wanted as u16 != 0
     }
 
     pub fn option(&self, name: &str) -> Option<Kind> {

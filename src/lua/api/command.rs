@@ -172,11 +172,11 @@ pub const COMMAND: &[Member<Handle>] = &[
     }),
     ("flags", |lua, of| {
         method(lua, of, |lua, command, ()| {
-            let arguments = command.arguments();
-            arguments
-                .flags()
-                .map(|(name, value)| lua.create_table_from([("name", Some(name)), ("value", value)]))
-                .collect::<Result<Vec<_>>>()
+            let item = |(name, value, global): (&str, Option<&str>, bool)| {
+                let item = lua.create_table_from([("name", Some(name)), ("value", value)])?;
+                item.raw_set("global", global).map(|()| item)
+            };
+            command.arguments().flags().map(item).collect::<Result<Vec<_>>>()
         })
     }),
     ("operands", |lua, of| {

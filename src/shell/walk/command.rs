@@ -52,6 +52,16 @@ fn assignment(word: &Scanned) -> Option<(&str, usize)> {
     valid.then_some((variable, name.len() + 1))
 }
 
+/// Where `rm` stands in a program word such as `$(which rm)`.
+fn looked_up(word: &Scanned) -> Option<Span> {
+    let value = word.value();
+    let inner = value.strip_prefix("$(").and_then(|rest| rest.strip_suffix(')'));
+    let inner = inner.or_else(|| value.strip_prefix('`')?.strip_suffix('`'))?;
+    let name = ["which ", "command -v ", "type -p "].iter().find_map(|finder| inner.strip_prefix(finder))?;
+    let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    (is_name && word.text.is_computed(0..1)).then(|| value.len() - 1 - name.len()..value.len() - 1)
+}
+
 impl Walk<'_> {
     pub(super) fn blank_command(&self) -> Command {
         let scope = &self.scope;
@@ -98,8 +108,14 @@ impl Walk<'_> {
             (Stream::empty(), None)
         } else {
             self.set_env(&assignments);
-            if !assignments.is_empty() {
+            if !assignments.is_empty() || redirects.first().is_some_and(|first| first.span.end <= spans[0].start) {
                 self.start_at(&words[0]);
+            }
+            // The plain spelling reads `git 2>/dev/null reset` as `git reset`.
+            for between in
+                redirects.iter().filter(|r| spans[0].end <= r.span.start && r.span.end <= spans[spans.len() - 1].start)
+            {
+                self.mark(source.text, between.span.clone(), 0, ORNATE);
             }
             let (output, command) = self.invoke(source, &words, written);
             if let Some(command) = command {
@@ -184,7 +200,7 @@ impl Walk<'_> {
         written: Written,
     ) -> (Stream, Option<usize>) {
         let name = &words[0];
-        let program = paths::basename(name.value());
+        let program = paths::basename(&name.value()[looked_up(name).unwrap_or(0..name.value().len())]);
         let (usage, named_by) = self.usage(program, words);
         let args = &words[named_by..];
         let arguments = Arguments::with_usage(program, usage, args.iter().map(Scanned::value).collect());
@@ -265,6 +281,11 @@ impl Walk<'_> {
         self.classify(name, Some(Role::Command));
         if let Some(folder) = SYSTEM_FOLDERS.iter().find(|folder| name.value().starts_with(*folder)) {
             self.mark(&name.text, 0..folder.len(), 0, ORNATE);
+        }
+        if let Some(program) = looked_up(name) {
+            for around in [0..program.start, program.end..name.value().len()] {
+                self.line.marks.change(name.text.extent(around).unwrap_or_default(), 0, ORNATE);
+            }
         }
         if arguments.globals > 0
             && let (Some(first), Some(verb)) = (&args[0].extent, &args[arguments.globals].extent)

@@ -29,6 +29,7 @@ impl Walk<'_> {
             let word = &args[value.word];
             let stream = match value.role {
                 Role::Script | Role::Query | Role::Source => word.stream_from(value.offset),
+                Role::Pattern if arguments.usage.has(Trait::Computes) => word.stream_from(value.offset),
                 Role::Alias => word.stream_from(word.value().find('=').map_or(word.value().len(), |at| at + 1)),
                 Role::File | Role::Module => word.carries.clone(),
                 Role::Line => line(&args[value.word..]),
@@ -77,7 +78,7 @@ impl Walk<'_> {
             match role {
                 Role::Script | Role::Alias | Role::Line => self.run(text),
                 Role::Query => self.mark_code(text),
-                Role::Source => self.foreign_source(text),
+                Role::Source | Role::Pattern => self.foreign_source(text),
                 _ => {}
             }
         }

@@ -116,12 +116,15 @@ impl Walk<'_> {
         let mut word = Scanned { extent: source.text.extent(span.clone()), span: span.clone(), ..Scanned::default() };
         let mut at = span.start;
         let raw = &source.text.as_str()[span.clone()];
-        if raw.starts_with('~') {
-            let name = raw.split('/').next().unwrap_or_default();
-            match self.home().filter(|_| name == "~") {
+        // A tilde also counts after the `=` of a word that looks like an assignment, as in `dd of=~/x`.
+        let name = raw.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+        let tilde = if name > 0 && raw[name..].starts_with("=~") { name + 1 } else { 0 };
+        if raw[tilde..].starts_with('~') {
+            match self.home().filter(|_| raw[tilde..].split('/').next() == Some("~")) {
                 Some(home) => {
+                    word.text.copy(source.text, at..at + tilde);
                     word.text.stand_in(home, None);
-                    at += 1;
+                    at += tilde + 1;
                 }
                 None => word.unknown = true,
             }
