@@ -74,6 +74,10 @@ impl Event {
 }
 
 impl Tool {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.name.as_str()).chain(self.alias)
+    }
+
     pub fn text(&self, key: &str) -> Option<&str> {
         self.input.get(key)?.as_str()
     }

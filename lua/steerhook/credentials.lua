@@ -2,11 +2,11 @@
 local credentials = {}
 
 -- Files and folders beneath a home folder.
-local STORES = ".ssh .aws .gnupg .azure .oci .kube/config .docker/config.json .password-store .config/gcloud \z
+local STORES = " .ssh .aws .gnupg .azure .oci .kube/config .docker/config.json .password-store .config/gcloud \z
   .config/gh/hosts.yml .config/glab-cli .config/hub .config/op .config/doctl .config/rclone .config/sops \z
   .config/github-copilot .config/containers/auth.json .config/composer/auth.json .composer/auth.json \z
   .local/share/keyrings .cargo/credentials.toml .gem/credentials .terraform.d/credentials.tfrc.json .m2/settings.xml \z
-  .claude/.credentials.json .codex/auth.json .cache/huggingface/token .fly/config.yml library/keychains"
+  .claude/.credentials.json .codex/auth.json .cache/huggingface/token .fly/config.yml library/keychains "
 local SYSTEM = " /etc/shadow /etc/shadow- /etc/gshadow /etc/master.passwd /etc/krb5.keytab /etc/ssl/private \z
   /etc/ssh/ssh_host_rsa_key /etc/kubernetes/admin.conf /run/secrets /var/run/secrets /proc/self/environ "
 local NAMES = " .netrc _netrc .pgpass .my.cnf .mylogin.cnf .pypirc .git-credentials .htpasswd .vault-token \z
@@ -70,8 +70,14 @@ function credentials.is_file(file)
   if name == ".npmrc" then return path.dirname(file) == path.home() end
   if full:find("/%.ssh/config$") or full:find("/%.aws/config$") then return false end
   if name:find("^known_hosts") or name == "authorized_keys" then return false end
-  for store in STORES:gmatch("%S+") do
-    if (full .. "/"):find("/" .. store .. "/", 1, true) then return true end
+  -- A store begins with a dot or with `library`, and has up to three parts.
+  local folder = full .. "/"
+  for at in folder:gmatch("/()[.l]") do
+    local stop = at
+    for _ = 1, 3 do
+      stop = stop and folder:find("/", stop + 1, true)
+      if stop and among(STORES, folder:sub(at, stop - 1)) then return true end
+    end
   end
   return false
 end
@@ -131,7 +137,11 @@ function credentials.is_glob(glob)
   for sample in samples:gmatch("%S+") do
     if path.matches(sample, name) then return true end
   end
-  if not glob:find("^/") then return false end
+  -- Unless it names a hidden folder, a glob reaches only the stores that lie outside one.
+  local top = glob:match("^/[^/]*")
+  if not top then return false end
+  local outside = top:find("[*?[]") or SYSTEM:find(" " .. top .. "/", 1, true) or glob:find("keychains")
+  if not (outside or glob:find("/%.") or glob:find("[*?[].*/")) then return false end
   for store in (STORES .. SYSTEM):gmatch("%S+") do
     local full = store:find("^/") and store or path.join(path.home() or "/root", store)
     local reached = path.matches(full, glob) or path.matches(full .. "/x", glob:match("^.*/") .. "*")

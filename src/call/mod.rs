@@ -37,14 +37,27 @@ pub struct Call {
     project: OnceCell<String>,
     real_project: OnceCell<String>,
     folded: OnceCell<Folded>,
+    folded_tool: OnceCell<Folded>,
     deeds: OnceCell<past::Deeds>,
     transcript: OnceCell<Rc<String>>,
 }
 
 impl Call {
     pub fn new(event: Event, host: Host, wrappers: Rc<[String]>) -> Rc<Call> {
-        let (script, files, project, real_project, folded, deeds, transcript) = Default::default();
-        Rc::new(Call { event, host, wrappers, script, files, project, real_project, folded, deeds, transcript })
+        let (script, files, project, real_project, folded, folded_tool, deeds, transcript) = Default::default();
+        Rc::new(Call {
+            event,
+            host,
+            wrappers,
+            script,
+            files,
+            project,
+            real_project,
+            folded,
+            folded_tool,
+            deeds,
+            transcript,
+        })
     }
 
     /// The same call with another input.
@@ -106,6 +119,10 @@ impl Call {
             Subject::File(file) => file.folded_paths(self),
             Subject::Whole => self.folded.get_or_init(|| Folded::of(self.whole())),
         }
+    }
+
+    pub fn folded_tool(&self) -> &Folded {
+        self.folded_tool.get_or_init(|| Folded::of(self.event.tool().into_iter().flat_map(Tool::names)))
     }
 
     fn whole(&self) -> Vec<&str> {

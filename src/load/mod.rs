@@ -1,6 +1,7 @@
 //! Finds the rules in force: the user's, and those of the trusted projects around the working folder.
 
 pub mod config;
+#[cfg(unix)]
 mod index;
 pub mod scan;
 pub mod trust;
@@ -71,9 +72,7 @@ pub fn from_paths(paths: &[PathBuf]) -> io::Result<Rules> {
             rules.configure(&origin.folder);
         }
         if real.is_dir() {
-            rules
-                .entries
-                .extend(scan::folder(path).iter().filter_map(|found| found.read(path, &origin)).map(Entry::from));
+            rules.add_whole(path, &origin);
         } else {
             let no_rule =
                 || Rule::unreadable(path, &origin, "this file has no frontmatter; a rule begins with a line of `---`");
@@ -91,16 +90,18 @@ pub fn of_project(project: &str) -> Rules {
 }
 
 impl Rules {
+    #[cfg_attr(not(unix), allow(unused_variables))]
     fn add_folder(&mut self, origin: &Arc<Origin>, reading: Reading) {
-        match reading {
-            Reading::Indexed => index::load(origin, &mut self.entries),
-            Reading::Whole => self.entries.extend(
-                scan::folder(&origin.folder)
-                    .iter()
-                    .filter_map(|found| found.read(&origin.folder, origin))
-                    .map(Entry::from),
-            ),
+        #[cfg(unix)]
+        if reading == Reading::Indexed && index::load(origin, &mut self.entries).is_some() {
+            return;
         }
+        self.add_whole(&origin.folder, origin);
+    }
+
+    fn add_whole(&mut self, folder: &Path, origin: &Arc<Origin>) {
+        self.entries
+            .extend(scan::folder(folder).iter().filter_map(|found| found.read(folder, origin)).map(Entry::from));
     }
 
     fn add_project(&mut self, project: &str, reading: Reading) {

@@ -24,7 +24,7 @@ use crate::diagnostic::Diagnostic;
 use crate::event::Object;
 use crate::rule::{Action, Origin, Predicate, Rule};
 
-/// The bundled modules and the type definitions.
+/// The source of the bundled modules and the type definitions, for editors.
 pub static BUNDLED: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/lua");
 
 /// What a predicate returned.

@@ -40,6 +40,8 @@ pub const BASE: [&str; 20] = [
 
 pub fn run<T>(context: &Rc<Context>, script: impl FnOnce(&Lua) -> Result<T>) -> Result<T> {
     let lua = Lua::new_with(StdLib::STRING | StdLib::TABLE, LuaOptions::default())?;
+    // Most predicates end before a collection would pay. The count hook starts it for the others.
+    lua.gc_stop();
     close(&lua, context)?;
     let spent = Rc::new(Cell::new(0));
     limit(&lua, context, spent.clone())?;
@@ -79,7 +81,9 @@ fn limit(lua: &Lua, context: &Context, spent: Rc<Cell<u32>>) -> Result<()> {
     let held = if context.call.command().is_some() { 16 * input } else { 2 * input };
     lua.set_memory_limit(MAX_MEMORY + held)?;
     lua.set_global_hook(HookTriggers::new().every_nth_instruction(COUNT_EVERY), move |lua, _| {
-        spent.set(spent.get().saturating_add(COUNT_EVERY));
+        if spent.replace(spent.get().saturating_add(COUNT_EVERY)) == COUNT_EVERY {
+            lua.gc_restart();
+        }
         if spent.get() <= MAX_INSTRUCTIONS {
             return Ok(VmState::Continue);
         }

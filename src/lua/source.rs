@@ -11,10 +11,15 @@ fn tokens(code: &str) -> Vec<(usize, &str)> {
         let close = format!("]{}]", "=".repeat(level));
         text[1 + level..].starts_with('[').then(|| text.find(&close).map_or(text.len(), |at| at + close.len()))
     };
-    let (mut tokens, mut at) = (Vec::new(), 0);
-    while let Some(first) = code[at..].chars().next() {
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let (mut tokens, mut at) = (Vec::with_capacity(code.len() / 3), 0);
+    while let Some(blanks) = code.as_bytes()[at..].iter().position(|byte| !byte.is_ascii_whitespace()) {
+        at += blanks;
         let rest = &code[at..];
-        let (len, token) = if let Some(comment) = rest.strip_prefix("--") {
+        let (first, name) = (rest.chars().next().unwrap_or_default(), rest.bytes().take_while(is_in_name).count());
+        let (len, token) = if name > 0 {
+            (name, &rest[..name])
+        } else if let Some(comment) = rest.strip_prefix("--") {
             (2 + long_bracket(comment).or(comment.find('\n')).unwrap_or(comment.len()), "")
         } else if let Some(len) = long_bracket(rest) {
             (len, "\"")
@@ -23,9 +28,7 @@ fn tokens(code: &str) -> Vec<(usize, &str)> {
             let close = rest.find(|c| (!escaped && c == first, escaped = !escaped && c == '\\').0);
             (close.map_or(rest.len(), |close| close + 1), "\"")
         } else {
-            let len =
-                rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len()).max(first.len_utf8());
-            (len, rest[..len].trim())
+            (first.len_utf8(), &rest[..first.len_utf8()])
         };
         tokens.extend((!token.is_empty()).then_some((at, token)));
         at += len;
@@ -45,9 +48,9 @@ pub fn lost_answer(predicate: &Predicate) -> Option<Diagnostic> {
     let is_own = |name: &str| (1..tokens.len()).any(|n| word(n) == name && matches!(word(n - 1), "function" | "local"));
     let (mut blocks, mut returns, mut defined) = (Vec::new(), false, None);
     for (n, &(at, token)) in tokens.iter().enumerate() {
-        let (before, at_top) = (word(n.wrapping_sub(1)), !blocks.contains(&"function"));
+        let (before, at_top) = (word(n.wrapping_sub(1)), !blocks.contains(&true));
         match token {
-            "function" | "if" | "do" | "repeat" => blocks.push(token),
+            "function" | "if" | "do" | "repeat" => blocks.push(token == "function"),
             "end" | "until" => drop(blocks.pop()),
             "return" => returns |= at_top,
             _ => {}
@@ -56,8 +59,8 @@ pub fn lost_answer(predicate: &Predicate) -> Option<Diagnostic> {
             defined = Some(at);
         }
         let is_statement = matches!(before, "" | "then" | "else" | "do" | "end" | ";" | ")" | "\"" | "}" | "]");
-        let is_answer = Action::ALL.iter().any(|action| action.name() == token) && matches!(word(n + 1), "(" | "\"");
-        if is_statement && is_answer && !is_own(token) {
+        let is_answer = || matches!(word(n + 1), "(" | "\"") && Action::ALL.iter().any(|action| action.name() == token);
+        if is_statement && is_answer() && !is_own(token) {
             let help = format!("write `return {token}(…)`");
             return Some(
                 problem(predicate, at, format!("`{token}` only makes an answer, and this one is not returned"))

@@ -3,6 +3,7 @@
 mod dialect;
 mod engine;
 mod filter;
+mod folded;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -10,7 +11,8 @@ use std::sync::OnceLock;
 pub use dialect::Features;
 use dialect::Mode;
 pub use engine::Search;
-pub use filter::{Filter, Folded};
+pub use filter::Filter;
+pub use folded::Folded;
 
 /// Why a pattern cannot be read, or could not be run.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -58,7 +60,7 @@ impl Pattern {
             let named_classes = regex_syntax::hir::translate::Translator::new().translate(outline, &ast);
             named_classes.map_err(|error| Error(engine::last_line(&error)))?;
         }
-        let filter = Filter::of(&ast);
+        let filter = Filter::of(&ast, features);
         let (engines, permissive, exact) = Default::default();
         Ok(Pattern { source: source.to_owned(), translated, ignore_case, features, filter, engines, permissive, exact })
     }

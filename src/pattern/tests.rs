@@ -64,13 +64,13 @@ fn any_pattern() -> impl Strategy<Value = String> {
             3 => prop::collection::vec(inner.clone(), 2..4).prop_map(|parts| parts.concat()),
             1 => (inner.clone(), inner.clone()).prop_map(|(a, b)| format!("({a}|{b})")),
             1 => (inner.clone(), prop::sample::select(vec!["*", "+", "?", "{2}"])).prop_map(|(a, n)| format!("(?:{a}k){n}")),
-            1 => (inner, prop::sample::select(vec!["?=", "?!", "?-i:"])).prop_map(|(a, kind)| format!("({kind}{a})")),
+            1 => (inner, prop::sample::select(vec!["?=", "?!", "?-i:", "?:"])).prop_map(|(a, kind)| format!("({kind}{a})")),
         ]
     })
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_filter_and_the_ascii_engines_agree_with_the_plain_engine(

@@ -2,7 +2,7 @@
 
 use crate::call::Field;
 use crate::event::Tool;
-use crate::pattern::{Error, Groups, Pattern};
+use crate::pattern::{Error, Filter, Groups, Pattern};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
@@ -90,16 +90,20 @@ impl ToolMatcher {
         match (self, tool) {
             (ToolMatcher::Any, _) => Ok(true),
             (_, None) => Ok(false),
-            (ToolMatcher::Names(names), Some(tool)) => Ok(is_among(tool, names)),
+            (ToolMatcher::Names(names), Some(tool)) => {
+                Ok(tool.names().any(|own| names.iter().any(|name| name.eq_ignore_ascii_case(own))))
+            }
             (ToolMatcher::Regex(pattern), Some(tool)) => {
                 Ok(pattern.is_match(&tool.name)? || tool.alias.map_or(Ok(false), |alias| pattern.is_match(alias))?)
             }
         }
     }
-}
 
-pub fn is_among(tool: &Tool, names: &[String]) -> bool {
-    names.iter().any(|name| {
-        name.eq_ignore_ascii_case(&tool.name) || tool.alias.is_some_and(|alias| name.eq_ignore_ascii_case(alias))
-    })
+    pub fn filter(&self) -> Filter {
+        match self {
+            ToolMatcher::Any => Filter::default(),
+            ToolMatcher::Names(names) => Filter::any_of(names),
+            ToolMatcher::Regex(pattern) => pattern.filter().clone(),
+        }
+    }
 }

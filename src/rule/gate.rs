@@ -1,62 +1,64 @@
 //! The little that it takes to know that a rule cannot concern a call. It is all that the index stores.
 
-use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
-use super::condition::is_among;
-use super::{Events, Rule, ToolMatcher};
+use super::{Events, Rule};
 use crate::call::{Call, Field, Subject};
 use crate::pattern::Filter;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// The text that a need is about.
+const TOOL: char = 't';
+const MAIN: char = 'm';
+const COMMAND: char = 'c';
+const PATH: char = 'p';
+const NEW_TEXT: char = 'n';
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Gate {
     pub events: Events,
-    /// Empty for any tool.
-    tools: Vec<String>,
-    main: Filter,
-    command: Filter,
-    path: Filter,
-    new_text: Filter,
+    /// What the literal filter needs, one need a line, each after its letter. The tool's come first.
+    /// As one text, it is used straight from the index.
+    pub needs: Cow<'static, str>,
 }
 
 impl Gate {
     pub fn of(rule: Option<&Rule>) -> Gate {
-        let (tools, main, command, path, new_text) = Default::default();
-        let mut gate = Gate { events: Events::NONE, tools, main, command, path, new_text };
-        let Some(rule) = rule.filter(|rule| rule.enabled) else { return gate };
-        gate.events = rule.events;
-        if let Some(ToolMatcher::Names(names)) = &rule.tools {
-            gate.tools = names.clone();
-        }
+        let Some(rule) = rule.filter(|rule| rule.enabled) else {
+            return Gate { events: Events::NONE, needs: "".into() };
+        };
+        let mut needs = String::new();
+        let mut add = |about, filter: &Filter| filter.needs().for_each(|need| needs += &format!("{about}{need}\n"));
+        rule.tools.iter().for_each(|tools| add(TOOL, &tools.filter()));
         for test in rule.tests.iter().filter(|test| !test.negated) {
             match test.field {
-                Field::Main => gate.main.and(test.pattern.filter()),
-                Field::Command | Field::CommandRaw => gate.command.and(test.pattern.filter()),
-                Field::FilePath => gate.path.and(test.pattern.filter()),
-                Field::NewText => gate.new_text.and(test.pattern.filter()),
+                Field::Main => add(MAIN, test.pattern.filter()),
+                Field::Command | Field::CommandRaw => add(COMMAND, test.pattern.filter()),
+                Field::FilePath => add(PATH, test.pattern.filter()),
+                Field::NewText => add(NEW_TEXT, test.pattern.filter()),
                 _ => {}
             }
         }
-        gate
+        Gate { events: rule.events, needs: needs.into() }
     }
 
-    pub fn is_open(&self) -> bool {
-        self.events != Events::NONE
+    fn needs(&self) -> impl Iterator<Item = (char, &str)> {
+        self.needs.split_terminator('\n').filter_map(|need| Some((need.chars().next()?, need.get(1..)?)))
     }
 
     pub fn admits(&self, call: &Call) -> bool {
-        (self.tools.is_empty() || call.event.tool().is_some_and(|tool| is_among(tool, &self.tools)))
+        // Finding the subjects may take a parse, which a rule for other tools can spare.
+        let mut on_tool = self.needs().take_while(|(about, _)| *about == TOOL);
+        (!self.needs.starts_with(TOOL) || on_tool.all(|(_, need)| call.folded_tool().meets(need)))
             && self.events.subjects(call).any(|subject| self.admits_subject(call, subject))
     }
 
     pub fn admits_subject(&self, call: &Call, subject: Subject<'_>) -> bool {
-        let file = if let Subject::File(file) = subject { Some(file) } else { None };
-        (self.main.is_empty() || self.main.passes(call.folded(subject)))
-            && (self.command.is_empty()
-                || call.command().is_none()
-                || self.command.passes(call.folded(Subject::Command)))
-            && file.is_none_or(|file| {
-                (self.new_text.is_empty() || self.new_text.passes(file.folded_text(call)))
-                    && (self.path.is_empty() || self.path.passes(file.folded_paths(call)))
-            })
+        self.needs().all(|(about, need)| match (about, subject) {
+            (MAIN, _) => call.folded(subject).meets(need),
+            (COMMAND, _) if call.command().is_some() => call.folded(Subject::Command).meets(need),
+            (PATH, Subject::File(file)) => file.folded_paths(call).meets(need),
+            (NEW_TEXT, Subject::File(file)) => file.folded_text(call).meets(need),
+            _ => true,
+        })
     }
 }

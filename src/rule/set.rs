@@ -1,6 +1,6 @@
 //! The rules in force. A file whose gate is known is not read until a call gets through that gate.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::{Gate, Origin, Rule};
@@ -17,27 +17,26 @@ pub struct Rules {
 pub struct Entry {
     pub gate: Gate,
     /// From the origin's folder.
-    path: PathBuf,
+    path: &'static Path,
     origin: Arc<Origin>,
     rule: OnceLock<Option<Box<Rule>>>,
 }
 
 impl Entry {
-    pub fn unread(path: PathBuf, origin: Arc<Origin>, gate: Gate) -> Entry {
+    #[cfg(unix)]
+    pub fn unread(path: &'static Path, origin: Arc<Origin>, gate: Gate) -> Entry {
         Entry { gate, path, origin, rule: OnceLock::new() }
     }
 
     pub fn rule(&self) -> Option<&Rule> {
-        self.rule
-            .get_or_init(|| Rule::read(&self.origin.folder.join(&self.path), &self.origin).map(Box::new))
-            .as_deref()
+        self.rule.get_or_init(|| Rule::read(&self.origin.folder.join(self.path), &self.origin).map(Box::new)).as_deref()
     }
 }
 
 impl From<Rule> for Entry {
     fn from(rule: Rule) -> Entry {
         let (gate, origin) = (Gate::of(Some(&rule)), rule.origin.clone());
-        Entry { gate, path: PathBuf::new(), origin, rule: OnceLock::from(Some(Box::new(rule))) }
+        Entry { gate, path: Path::new(""), origin, rule: OnceLock::from(Some(Box::new(rule))) }
     }
 }
 

@@ -6,9 +6,12 @@ use mlua::chunk::ChunkMode;
 use mlua::{Error, Function, Lua, Result, Value};
 
 use crate::host::disk;
-use crate::lua::{BUNDLED, Context, lazy, sandbox};
+use crate::lua::{Context, lazy, sandbox};
 use crate::paths;
 use crate::rule::{MAX_FILE, Predicate};
+
+/// The bundled modules, compiled by the build script. No other bytecode is ever loaded.
+static COMPILED: include_dir::Dir<'_> = include_dir::include_dir!("$OUT_DIR/lua");
 
 pub fn function(lua: &Lua, context: &Rc<Context>) -> Result<Value> {
     let loaded = lua.create_table()?;
@@ -35,8 +38,8 @@ fn load(lua: &Lua, context: &Context, name: &str) -> Result<Function> {
         )));
     }
     let file = name.replace('.', "/") + ".lua";
-    if let Some(bundled) = BUNDLED.get_file(&file).filter(|_| file.starts_with("steerhook/")) {
-        return lua.load(bundled.contents()).set_name(format!("={file}")).set_mode(ChunkMode::Text).into_function();
+    if let Some(compiled) = COMPILED.get_file(&file) {
+        return lua.load(compiled.contents()).set_mode(ChunkMode::Binary).into_function();
     }
 
     let library = std::path::absolute(context.origin.folder.join("lib")).map_err(Error::runtime)?;

@@ -4,35 +4,50 @@
 //! `-C target-feature=+crt-static` can only come from Cargo's configuration, which `cargo install --git`
 //! ignores, and it fails outright on a system without a static C library. This has neither fault.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs, io};
 
 /// The libraries that Rust's standard library asks for as shared ones.
 const SHARED: [&str; 7] = ["c", "m", "dl", "rt", "util", "pthread", "gcc_s"];
 
-fn main() -> io::Result<()> {
-    for embedded in ["lua", "rules", "plugin"] {
-        println!("cargo::rerun-if-changed={embedded}");
-    }
+pub fn arrange(out: &Path) -> io::Result<()> {
     println!("cargo::rerun-if-env-changed=STEERHOOK_DYNAMIC");
     let variable = |name| env::var(name).unwrap_or_default();
-    let out = PathBuf::from(variable("OUT_DIR"));
     let native_glibc = variable("TARGET") == variable("HOST") && variable("TARGET").ends_with("-linux-gnu");
     let instrumented = ["sanitizer", "instrument-coverage", "crt-static"]
         .iter()
         .any(|flag| variable("CARGO_ENCODED_RUSTFLAGS").contains(flag));
-    if native_glibc && !instrumented && variable("STEERHOOK_DYNAMIC").is_empty() {
-        let arguments = static_arguments(&out)?;
-        if runs_when_linked(&out, &variable("RUSTC"), &arguments)? {
+    if !native_glibc || instrumented {
+        return Ok(());
+    }
+    let statically = variable("STEERHOOK_DYNAMIC").is_empty().then(|| static_arguments(out)).transpose()?;
+    let in_order = (variable("PROFILE") == "release").then(|| order_arguments(out)).transpose()?;
+    for arguments in [statically, in_order].into_iter().flatten() {
+        if runs_when_linked(out, &variable("RUSTC"), &arguments)? {
             arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
         }
     }
     Ok(())
 }
 
+/// Puts the functions that the hook runs side by side. Strewn over the binary, they cost a page fault each.
+fn order_arguments(out: &Path) -> io::Result<Vec<String>> {
+    let section = |name: &str| match name.ends_with(".o") {
+        true => format!("*libc.a:{name}(.text .text.*)\n"),
+        false => format!("*(.text.{name} .text.unlikely.{name})\n"),
+    };
+    let sections = include_str!("hot-functions.txt").lines().map(section);
+    let script = out.join("order.ld");
+    fs::write(
+        &script,
+        format!("SECTIONS {{ .text.hot : {{\n{}}} }} INSERT AFTER .text;\n", sections.collect::<String>()),
+    )?;
+    Ok(vec![format!("-T{}", script.display())])
+}
+
 /// Puts linker scripts in the way of the shared libraries, each of which names the static ones.
-fn static_arguments(out: &Path) -> io::Result<[String; 3]> {
+fn static_arguments(out: &Path) -> io::Result<Vec<String>> {
     let folder = out.join("static");
     fs::create_dir_all(&folder)?;
     for name in SHARED {
@@ -41,7 +56,7 @@ fn static_arguments(out: &Path) -> io::Result<[String; 3]> {
             "GROUP(-l:libc.a -l:libm.a -l:libpthread.a -l:libdl.a -l:libgcc_eh.a -l:libgcc.a)\n",
         )?;
     }
-    Ok([format!("-L{}", folder.display()), "-static".to_owned(), "-no-pie".to_owned()])
+    Ok(vec![format!("-L{}", folder.display()), "-static".to_owned(), "-no-pie".to_owned()])
 }
 
 /// Proves the arguments on a small program, so that a system where they do not work gets an ordinary binary.
