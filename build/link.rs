@@ -37,7 +37,10 @@ fn order_arguments(out: &Path) -> io::Result<Vec<String>> {
         true => format!("*libc.a:{name}(.text .text.*)\n"),
         false => format!("*(.text.{name} .text.unlikely.{name})\n"),
     };
-    let sections = include_str!("hot-functions.txt").lines().map(section);
+    // Another compiler gives the names other hashes. Without them, a name also takes in its cold namesakes.
+    let names = include_str!("hot-functions.txt").lines();
+    let unhashed = names.clone().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0)));
+    let sections = names.map(section).chain(unhashed.map(|name| section(&name)));
     let script = out.join("order.ld");
     fs::write(
         &script,

@@ -1,5 +1,7 @@
 //! Does at build time what the hook would otherwise do on every tool call.
 
+#![allow(clippy::print_stdout, reason = "that is how a build script speaks to Cargo")]
+
 mod link;
 
 use std::error::Error;
@@ -18,7 +20,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Compiles the bundled Lua modules, since parsing them would take longer than running them. A release
 /// leaves out their debug information, which would double the time to load them.
 fn compile_modules(out: &Path) -> Result<(), Box<dyn Error>> {
-    let (lua, _) = (mlua::Lua::new(), fs::remove_dir_all(out));
+    let lua = mlua::Lua::new();
+    if out.exists() {
+        fs::remove_dir_all(out)?;
+    }
     for entry in walkdir::WalkDir::new("lua/steerhook") {
         let source = entry?.into_path();
         if source.extension().is_some_and(|extension| extension == "lua") {

@@ -53,6 +53,9 @@ mod testing;
 
 pub mod cli;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+
 use std::path::{Path, PathBuf};
 
 pub use claude::payload::PayloadError;

@@ -97,7 +97,8 @@ impl Bench {
                 (scenario.before_each)();
                 times.push(self.run(home, scenario.argv, input));
                 // The first process after a long one starts with cold caches.
-                base.push((0..2).map(|_| self.run(home, &[empty.to_str().unwrap()], input)).last().unwrap_or_default());
+                self.run(home, &[empty.to_str().unwrap()], input);
+                base.push(self.run(home, &[empty.to_str().unwrap()], input));
             }
         }
         let mean = (own.into_iter().map(|times| median(times).ln()).sum::<f64>() / inputs.len() as f64).exp();

@@ -72,8 +72,9 @@ function credentials.is_file(file)
   if name:find("^known_hosts") or name == "authorized_keys" then return false end
   -- A store begins with a dot or with `library`, and has up to three parts.
   local folder = full .. "/"
-  for at in folder:gmatch("/()[.l]") do
-    local stop = at
+  for found in folder:gmatch("/()[.l]") do
+    local at = found --[[@as integer]]
+    local stop = at ---@type integer?
     for _ = 1, 3 do
       stop = stop and folder:find("/", stop + 1, true)
       if stop and among(STORES, folder:sub(at, stop - 1)) then return true end
@@ -119,7 +120,7 @@ end
 function credentials.lies_beneath(folder)
   local lower = folder:lower()
   for at in lower:gmatch("/()[.l]") do
-    if STORES:find(" " .. lower:sub(at) .. "/", 1, true) then return true end
+    if STORES:find(" " .. lower:sub(at --[[@as integer]]) .. "/", 1, true) then return true end
   end
   return credentials.spans_home(folder) or folder:find("^/proc") ~= nil or folder == "/private/etc"
     or SYSTEM:find(" " .. folder .. "/", 1, true) ~= nil

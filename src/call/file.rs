@@ -77,7 +77,7 @@ impl File {
     fn all_forms(&self, call: &Call) -> &Forms {
         self.forms.get_or_init(|| {
             let (files, git) = (&call.host.files, &call.host.git);
-            let real = files.real_path(&self.given);
+            let real = call.real_path(&self.given);
             let is_folder = self.given.ends_with('/') || files.entry(&real) == Some(Entry::Folder);
             let mut all: Vec<String> = Vec::new();
             let mut add = |form: Option<&str>| {
@@ -88,7 +88,7 @@ impl File {
                 all.len()
             };
             add(Some(&real));
-            let resolved = add(paths::relative(&real, call.real_project()));
+            let resolved = add(paths::relative(&real, &call.real_path(call.project())));
             add(Some(&self.path));
             add(paths::relative(&self.path, call.project()));
             for path in std::iter::once(&real).chain((real != self.path).then_some(&self.path)) {

@@ -6,7 +6,8 @@ mod matching;
 mod memory;
 mod past;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use field::{FIELDS, Field};
@@ -35,7 +36,7 @@ pub struct Call {
     script: OnceCell<Script>,
     files: OnceCell<Vec<File>>,
     project: OnceCell<String>,
-    real_project: OnceCell<String>,
+    real_paths: RefCell<BTreeMap<String, String>>,
     folded: OnceCell<Folded>,
     folded_tool: OnceCell<Folded>,
     deeds: OnceCell<past::Deeds>,
@@ -44,7 +45,7 @@ pub struct Call {
 
 impl Call {
     pub fn new(event: Event, host: Host, wrappers: Rc<[String]>) -> Rc<Call> {
-        let (script, files, project, real_project, folded, folded_tool, deeds, transcript) = Default::default();
+        let (script, files, project, real_paths, folded, folded_tool, deeds, transcript) = Default::default();
         Rc::new(Call {
             event,
             host,
@@ -52,7 +53,7 @@ impl Call {
             script,
             files,
             project,
-            real_project,
+            real_paths,
             folded,
             folded_tool,
             deeds,
@@ -107,8 +108,17 @@ impl Call {
         })
     }
 
-    pub fn real_project(&self) -> &str {
-        self.real_project.get_or_init(|| self.host.files.real_path(self.project()))
+    /// With symbolic links resolved. Rules ask about the same few folders again and again.
+    pub fn real_path(&self, path: &str) -> String {
+        const MAX_KEPT: usize = 256;
+        let mut known = self.real_paths.borrow_mut();
+        known.get(path).cloned().unwrap_or_else(|| {
+            let real = self.host.files.real_path(path);
+            if known.len() < MAX_KEPT {
+                known.insert(path.to_owned(), real.clone());
+            }
+            real
+        })
     }
 
     /// The main field, for the literal filter.

@@ -42,6 +42,7 @@ pub fn run(as_plugin: bool) -> u8 {
 
 fn judge(event: Event, options: Options<'_>) -> String {
     let (occasion, host) = (Occasion::of(&event), claude::host(&event, true));
+    crate::lua::skip_clean_up();
     let rules = load::installed(&event.cwd, load::Reading::Indexed);
     let call = crate::call::Call::new(event, host, rules.wrappers.as_slice().into());
     let reply = Reply::new(&engine::judge_call(&rules, &call, options), occasion).to_json();

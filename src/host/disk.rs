@@ -64,7 +64,10 @@ pub fn real_path(path: &str) -> String {
             break;
         }
         match target {
-            Some(target) => (links, _) = (links + 1, known.push(target)),
+            Some(target) => {
+                links += 1;
+                known.push(target);
+            }
             None => rest.extend(name),
         }
     }
@@ -111,6 +114,7 @@ pub fn save_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
 fn replace(path: &Path, bytes: &[u8], users: bool) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder)?;
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     if users && !path.exists() {
@@ -144,6 +148,7 @@ pub fn sweep(folder: &Path) {
     }
 }
 
+#[cfg(unix)]
 pub fn cache_folder() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("steerhook"))
 }

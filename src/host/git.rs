@@ -81,8 +81,8 @@ impl Git for Repositories {
                 "the repository names a filter that is not UTF-8, which cannot be switched off",
             ));
         }
-        let off = |key: String| (key.ends_with(".required").then_some("false").unwrap_or_default(), key);
-        let settings: Vec<_> = records(filters)?.into_iter().map(off).map(|(value, key)| (key, value)).collect();
+        let off = |key: String| if key.ends_with(".required") { (key, "false") } else { (key, "") };
+        let settings: Vec<_> = records(filters)?.into_iter().map(off).collect();
         let status =
             ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
         let change = |record: &String| {

@@ -24,8 +24,6 @@ use crate::rule::{Entry, Events, Gate, Origin};
 /// Longer than the coarsest tick of a file system's clock.
 const SETTLING: Duration = Duration::from_secs(2);
 const MAX_INDEX: u64 = 256 << 20;
-/// An index this large has so many files that a second thread pays for itself in looking at them.
-const SHARED_FROM: usize = 32 << 10;
 
 /// The index is these one after another, and then a checksum.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -58,11 +56,6 @@ fn stamp(found: Option<&Stat>) -> u64 {
     let modified = [found.st_mtime as u64, found.st_mtime_nsec as u64, found.st_ctime as u64];
     let facts = [place, modified, [found.st_ctime_nsec as u64, 0, 0]];
     xxh3_64(facts.map(|three| three.map(u64::to_le_bytes)).as_flattened().as_flattened()).max(ABSENT + 1)
-}
-
-/// With the dot, a named pipe in the folder's place fails at once.
-fn open(origin: &Origin) -> Option<File> {
-    File::open(origin.folder.join(".")).ok()
 }
 
 /// Asking from the open folder spares the system a walk of the whole path for each file.
@@ -109,44 +102,27 @@ fn write(file: &Path, seed: u64, mut body: Vec<u8>) -> Option<()> {
 
 /// Adds the rules of a folder. `None`, with nothing added, where there can be no index.
 pub fn load(origin: &Arc<Origin>, entries: &mut Vec<Entry>) -> Option<()> {
-    let folder = open(origin)?;
+    // With the dot, a named pipe in the folder's place fails at once.
+    let folder = File::open(origin.folder.join(".")).ok()?;
     let (file, seed) = identity(origin)?;
-    let (stored, before) = (read(&file, seed).unwrap_or_default(), entries.len());
-    entries.reserve(stored.len() / 32);
-    if stored.is_empty() || !is_current(origin, &folder, stored, entries) {
-        entries.truncate(before);
-        refresh(origin, &folder, stored, entries)
-            .filter(|body| body != stored)
-            .and_then(|body| write(&file, seed, body));
-    }
+    apply(origin, &folder, read(&file, seed).unwrap_or_default(), entries).and_then(|body| write(&file, seed, body));
     Some(())
 }
 
-/// Whether every file is as its record says. Adds the entries meanwhile.
-fn is_current(origin: &Arc<Origin>, folder: &File, stored: &'static [u8], entries: &mut Vec<Entry>) -> bool {
-    let holds =
-        |folder: &File, record: Record<'_>| stamp(stat(folder, Path::new(record.path)).as_ref()) == record.stamp;
-    let mut all = |own: &dyn Fn(usize) -> bool| {
-        records(stored).enumerate().all(|(n, record)| {
-            record
-                .inspect(|record| entries.extend(record.entry(origin)))
-                .is_some_and(|record| !own(n) || holds(folder, record))
-        })
+/// Adds the rules, with what help the stored index can give. Returns the index to store in its place, if any.
+pub fn apply(origin: &Arc<Origin>, folder: &File, stored: &'static [u8], entries: &mut Vec<Entry>) -> Option<Vec<u8>> {
+    let before = entries.len();
+    entries.reserve(stored.len() / 32);
+    let mut holds = |record: Record<'static>| {
+        entries.extend(record.entry(origin));
+        stamp(stat(folder, Path::new(record.path)).as_ref()) == record.stamp
     };
-    if stored.len() < SHARED_FROM {
-        return all(&|_| true);
+    // The first record is the folder's own, which vouches that no file has been added.
+    if stored.starts_with(&[0]) && records(stored).all(|record| record.is_some_and(&mut holds)) {
+        return None;
     }
-    std::thread::scope(|scope| {
-        // With a descriptor of its own, it does not contend for this one.
-        let odd = || {
-            open(origin)
-                .is_some_and(|folder| records(stored).flatten().skip(1).step_by(2).all(|record| holds(&folder, record)))
-        };
-        match std::thread::Builder::new().spawn_scoped(scope, odd) {
-            Ok(helper) => all(&|n| n % 2 == 0) & helper.join().unwrap_or(false),
-            Err(_) => all(&|_| true),
-        }
-    })
+    entries.truncate(before);
+    refresh(origin, folder, stored, entries).filter(|body| body != stored)
 }
 
 /// Lists the folder again, and reads the files that the old records do not vouch for. Returns the new index,

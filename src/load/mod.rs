@@ -2,7 +2,7 @@
 
 pub mod config;
 #[cfg(unix)]
-mod index;
+pub mod index;
 pub mod scan;
 pub mod trust;
 

@@ -18,6 +18,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use mlua::{MultiValue, Value};
+pub use sandbox::skip_clean_up;
 
 use crate::call::{Call, File, Memory, Subject};
 use crate::diagnostic::Diagnostic;

@@ -38,6 +38,13 @@ pub const BASE: [&str; 20] = [
     "xpcall",
 ];
 
+thread_local!(static LEFT_OPEN: Cell<usize> = const { Cell::new(0) });
+
+/// For a process that is about to end: its first few small VMs are never closed, which takes as long as a run.
+pub fn skip_clean_up() {
+    LEFT_OPEN.set(3);
+}
+
 pub fn run<T>(context: &Rc<Context>, script: impl FnOnce(&Lua) -> Result<T>) -> Result<T> {
     let lua = Lua::new_with(StdLib::STRING | StdLib::TABLE, LuaOptions::default())?;
     // Most predicates end before a collection would pay. The count hook starts it for the others.
@@ -48,6 +55,10 @@ pub fn run<T>(context: &Rc<Context>, script: impl FnOnce(&Lua) -> Result<T>) -> 
     let outcome = script(&lua);
     // The tables that the context keeps belong to this VM.
     context.commands.clear();
+    if lua.used_memory() < 1 << 20 && LEFT_OPEN.get() > 0 {
+        LEFT_OPEN.set(LEFT_OPEN.get() - 1);
+        std::mem::forget(lua);
+    }
     if spent.get() > MAX_INSTRUCTIONS { outcome.and(Err(exhausted())) } else { outcome }
 }
 
@@ -56,7 +67,8 @@ fn close(lua: &Lua, context: &Rc<Context>) -> Result<()> {
     let set_metatable: Function = globals.raw_get("setmetatable")?;
     let mut unlisted = Vec::new();
     globals.for_each(|name: mlua::LuaString, _: Value| {
-        Ok(unlisted.extend((!BASE.iter().any(|kept| name == *kept)).then_some(name)))
+        unlisted.extend((!BASE.iter().any(|kept| name == *kept)).then_some(name));
+        Ok(())
     })?;
     unlisted.into_iter().try_for_each(|name| globals.raw_set(name, Value::Nil))?;
     globals.raw_get::<Table>("string")?.raw_set("dump", Value::Nil)?;

@@ -25,7 +25,11 @@ fn tokens(code: &str) -> Vec<(usize, &str)> {
             (len, "\"")
         } else if matches!(first, '"' | '\'') {
             let mut escaped = true;
-            let close = rest.find(|c| (!escaped && c == first, escaped = !escaped && c == '\\').0);
+            let close = rest.find(|c| {
+                let closes = !escaped && c == first;
+                escaped = !escaped && c == '\\';
+                closes
+            });
             (close.map_or(rest.len(), |close| close + 1), "\"")
         } else {
             (first.len_utf8(), &rest[..first.len_utf8()])

@@ -160,8 +160,14 @@ impl<'a> Translator<'a> {
             'e' => self.out.push_str(r"\x1B"),
             'h' if in_class => self.out.push_str(r"\x20\t"),
             'h' => self.out.push_str(r"[\x20\t]"),
-            'A' => (self.features.caret, _) = (true, self.out.push_str(r"\A")),
-            'Z' | 'z' => (self.features.dollar, _) = (true, self.out.push_str(r"\z")),
+            'A' => {
+                self.features.caret = true;
+                self.out.push_str(r"\A");
+            }
+            'Z' | 'z' => {
+                self.features.dollar = true;
+                self.out.push_str(r"\z");
+            }
             '0' => {
                 let len = self.rest.bytes().take(2).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
                 let code = u8::from_str_radix(&self.rest[..len], 8).unwrap_or(0);

@@ -91,8 +91,11 @@ impl Engines {
         };
 
         if search.text.len() <= LIGHT_TEXT && self.is_light_turn() {
-            let build = || BoundedBacktracker::builder().syntax(syntax).thompson(light_nfa()).build(job.source);
-            if !unicode && let Ok(light) = compiled(&self.light, || build().map_err(|error| error.to_string())) {
+            let build = || {
+                let built = BoundedBacktracker::builder().syntax(syntax).thompson(light_nfa()).build(job.source);
+                built.map_err(|error| error.to_string())
+            };
+            if !unicode && let Ok(light) = compiled(&self.light, build) {
                 let mut captures = light.create_captures();
                 if light.try_search(&mut light.create_cache(), &input, &mut captures).is_ok() {
                     return Ok(groups(captures));

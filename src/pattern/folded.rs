@@ -11,7 +11,8 @@ pub const EDGE: char = '\x04';
 /// Stands for every character beyond ASCII.
 const FOREIGN: u8 = b'#';
 const DROPPED: u8 = 0;
-const MAX_WITH_EDGES: usize = 4096;
+/// A longer text gets only a plain search.
+const SHORT: usize = 4096;
 
 /// Marks that a shell may remove, or that an escape may spell, are dropped.
 const TABLE: [u8; 128] = {
@@ -26,6 +27,10 @@ const TABLE: [u8; 128] = {
     }
     table
 };
+
+fn bit(byte: u8) -> u128 {
+    1 << (byte & 127)
+}
 
 fn folded(character: char) -> u8 {
     match character {
@@ -47,6 +52,8 @@ pub struct Folded {
     text: String,
     /// Where a dropped mark may have parted two words. `None` if any place may be an edge.
     gaps: Option<Vec<usize>>,
+    /// A bit for each character that is surely not in it.
+    lacks: u128,
     /// It has escapes that can spell any character, so nothing can be ruled out.
     opaque: bool,
 }
@@ -63,10 +70,11 @@ impl Folded {
             bytes.push(b' ');
         }
         let dropped = (0..bytes.len()).filter(|at| bytes[*at] == DROPPED);
-        let gaps =
-            (bytes.len() <= MAX_WITH_EDGES).then(|| dropped.enumerate().map(|(before, at)| at - before).collect());
+        let is_short = bytes.len() <= SHORT;
+        let gaps = is_short.then(|| dropped.enumerate().map(|(before, at)| at - before).collect());
+        let lacks = if is_short { !bytes.iter().fold(0, |has, byte| has | bit(*byte)) } else { 0 };
         bytes.retain(|byte| *byte != DROPPED);
-        Folded { text: String::from_utf8(bytes).unwrap_or_default(), gaps, opaque: false }
+        Folded { text: String::from_utf8(bytes).unwrap_or_default(), gaps, lacks, opaque: false }
     }
 
     pub fn of_command(command: &str) -> Folded {
@@ -75,8 +83,9 @@ impl Folded {
         let opaque = command.contains("$'") && command.match_indices('\\').any(|(at, _)| numeric(at));
         // After `\n` or `%s`, a nested script may begin in what looks like the middle of a word.
         let has_edges = !command.contains('\\') && !command.contains("printf");
-        let folded = Folded::of([command]);
-        Folded { opaque, gaps: folded.gaps.filter(|_| has_edges), text: folded.text }
+        let mut folded = Folded { opaque, ..Folded::of([command]) };
+        folded.gaps.take_if(|_| !has_edges);
+        folded
     }
 
     pub fn meets(&self, mut need: &str) -> bool {
@@ -88,7 +97,9 @@ impl Folded {
         let Some(group) = rest.strip_prefix([ALL, ANY]) else {
             let (word, after) = rest.split_at(rest.bytes().position(|byte| byte == b' ').unwrap_or(rest.len()));
             *rest = after.get(1..).unwrap_or_default();
-            return wanted && self.has(word);
+            return wanted
+                && word.bytes().all(|byte| byte == EDGE as u8 || self.lacks & bit(byte) == 0)
+                && self.has(word);
         };
         let all = std::mem::replace(rest, group).starts_with(ALL);
         let mut met = all;

@@ -313,3 +313,12 @@ impl Builder {
         }
     }
 }
+
+#[test]
+fn the_manual_names_every_key_event_field_and_operator() {
+    let page = include_str!("../../docs/rules.md");
+    let names = KEYS.into_iter().chain(Events::NAMES.map(|(name, _)| name)).chain(FIELDS.map(|(name, _)| name));
+    for name in names.chain(OPERATORS.map(|(name, ..)| name)) {
+        assert!(page.contains(&format!("`{name}`")), "{name}");
+    }
+}

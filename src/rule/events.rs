@@ -62,9 +62,14 @@ impl Events {
     }
 
     pub fn names(self) -> Vec<&'static str> {
-        let mut left = self;
-        let taken = Events::NAMES.iter().filter(|(_, events)| left.includes(*events) && (left.0 &= !events.0) == ());
-        taken.map(|(name, _)| *name).collect()
+        let (mut left, mut names) = (self, Vec::new());
+        for (name, events) in Events::NAMES {
+            if left.includes(events) {
+                left.0 &= !events.0;
+                names.push(name);
+            }
+        }
+        names
     }
 
     /// Whether any call of these events has the field. Other tools may have any key in their input.

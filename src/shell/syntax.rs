@@ -186,7 +186,7 @@ impl Lower<'_> {
 
     /// Whether each `$(` and backtick lies in a word, a heredoc or a comment, and so none was dropped.
     fn accounts_for_substitutions(&mut self) -> bool {
-        self.leaves.extend(self.script.comments.iter().cloned().chain([self.text.len()..self.text.len()]));
+        self.leaves.extend(self.script.comments.iter().cloned().chain(Some(self.text.len()..self.text.len())));
         self.leaves.sort_unstable_by_key(|leaf| leaf.start);
         let mut covered = 0;
         self.leaves.iter().all(|leaf| {

@@ -131,3 +131,37 @@ fn print(_: &Lua, context: &Rc<Context>, values: MultiValue) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    /// The first word after `start` on a line, with a method's colon as a dot.
+    fn name_after(line: &str, start: &str) -> Option<String> {
+        Some(line.strip_prefix(start)?.split([' ', '(', '?']).next()?.replace(':', "."))
+    }
+
+    #[test]
+    fn the_type_definitions_list_exactly_what_is_bound() {
+        let (mut declared, mut class) = (BTreeSet::new(), String::new());
+        for line in include_str!("../../../lua/types/steerhook.lua").lines() {
+            class = name_after(line, "---@class steerhook.").map_or(class, |name| name.to_lowercase());
+            let field = name_after(line, "---@field ").filter(|_| class == "call" || class == "command");
+            declared.extend(field.map(|field| format!("{class}.{field}")));
+            declared.extend(name_after(line, "function "));
+            declared.extend(line.strip_suffix(" = {}").filter(|name| !name.contains(' ')).map(str::to_owned));
+        }
+        assert_eq!(declared, super::names().into_iter().collect());
+    }
+
+    #[test]
+    fn the_reference_page_lists_exactly_what_is_bound() {
+        let (page, bound) = (include_str!("../../../docs/lua-api.md"), BTreeSet::from_iter(super::names()));
+        let is_owner = |name: &str| bound.iter().any(|other| other.starts_with(&format!("{name}.")));
+        let named = page.split('`').skip(1).step_by(2).filter_map(|code| name_after(code, ""));
+        let named =
+            named.filter(|name| name.split_once('.').map_or(bound.contains(name), |(owner, _)| is_owner(owner)));
+        let members = |names: BTreeSet<String>| Vec::from_iter(names.into_iter().filter(|name| !is_owner(name)));
+        assert_eq!(members(named.collect()), members(bound.clone()));
+    }
+}

@@ -17,7 +17,7 @@ impl Context {
 
     fn real(&self, path: &str) -> String {
         self.notes.borrow_mut().saw_files = true;
-        self.call.host.files.real_path(&self.absolute(path, None))
+        self.call.real_path(&self.absolute(path, None))
     }
 
     /// Whether the rule may look at a path whose links are resolved.
@@ -25,13 +25,13 @@ impl Context {
         if let Some(project) = &self.origin.project {
             return paths::is_within(real, project);
         }
-        let (files, project) = (&self.call.host.files, self.call.project());
+        let project = self.call.project();
         let listed = self.reads.iter().map(|folder| self.absolute(folder, Some(project)));
         let rules = std::iter::once_with(|| std::path::absolute(&self.origin.folder).ok())
             .flatten()
             .map(|folder| paths::from_native(&folder));
-        paths::is_within(real, self.call.real_project())
-            || listed.chain(rules).any(|folder| paths::is_within(real, &files.real_path(&folder)))
+        paths::is_within(real, &self.call.real_path(project))
+            || listed.chain(rules).any(|folder| paths::is_within(real, &self.call.real_path(&folder)))
     }
 
     fn readable(&self, path: &str) -> Result<String> {
