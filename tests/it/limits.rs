@@ -108,7 +108,8 @@ fn yaml_bombs_go_off_harmlessly() {
 
 #[test]
 fn strange_files_among_the_rules_are_named_and_the_rest_still_run() {
-    let breakages: [(fn(&Home), &str); 5] = [
+    type Breakage = fn(&Home);
+    let breakages: [(Breakage, &str); 5] = [
         (
             |home| _ = finish(home.command("mkfifo").arg(home.path("~/.claude/steerhook/x.md")), b"").exits(0),
             "not a regular file",
