@@ -43,13 +43,14 @@ mod claude;
 
 mod load;
 
+mod testing;
+
 mod copies;
 mod hookify;
 mod lint;
 mod packs;
 mod replay;
 mod stats;
-mod testing;
 
 pub mod cli;
 

@@ -67,17 +67,18 @@ impl std::error::Error for PayloadError {}
 
 pub fn tool(name: &str, input: Object) -> Tool {
     let write = |path, new_text, edits| Shape::Write { path, new_text, old_text: "old_string", edits };
-    let (shape, alias) = match name {
-        "Bash" => (Shape::Shell { command: "command", posix: true }, None),
-        "Monitor" => (Shape::Shell { command: "command", posix: true }, Some("Bash")),
-        "PowerShell" => (Shape::Shell { command: "command", posix: false }, None),
-        "Write" => (write("file_path", "content", None), None),
-        "Edit" => (write("file_path", "new_string", None), None),
-        "MultiEdit" => (write("file_path", "new_string", Some("edits")), None),
-        "NotebookEdit" => (write("notebook_path", "new_source", None), None),
-        "Read" => (Shape::Read { path: "file_path" }, None),
-        "Grep" => (Shape::Read { path: "path" }, None),
-        "Agent" => (Shape::Other, Some("Task")),
+    // A sample payload may be typed by hand.
+    let (shape, alias) = match name.trim().to_ascii_lowercase().as_str() {
+        "bash" => (Shape::Shell { command: "command", posix: true }, None),
+        "monitor" => (Shape::Shell { command: "command", posix: true }, Some("Bash")),
+        "powershell" => (Shape::Shell { command: "command", posix: false }, None),
+        "write" => (write("file_path", "content", None), None),
+        "edit" => (write("file_path", "new_string", None), None),
+        "multiedit" => (write("file_path", "new_string", Some("edits")), None),
+        "notebookedit" => (write("notebook_path", "new_source", None), None),
+        "read" => (Shape::Read { path: "file_path" }, None),
+        "grep" => (Shape::Read { path: "path" }, None),
+        "agent" => (Shape::Other, Some("Task")),
         _ => (Shape::Other, None),
     };
     Tool { name: name.to_owned(), alias, input, shape }

@@ -26,6 +26,6 @@ pub fn may_nest_too_deep(line: &str, wrappers: &[String]) -> bool {
             || usage::row(word).is_some()
             || wrappers.iter().any(|wrapper| wrapper.contains(word))
     };
-    let brackets = line.bytes().filter(|byte| b"({`$".contains(byte)).take(MAX_NESTING).count();
+    let brackets = line.bytes().filter(|byte| b"({`$!".contains(byte)).take(MAX_NESTING).count();
     brackets + words(line).filter(opens).take(MAX_NESTING - brackets).count() >= MAX_NESTING
 }

@@ -24,7 +24,7 @@ programs! {
     "timeout" | "gtimeout" => "-s,--signal,-k,--kill-after= word command @prefix",
     "nice" | "ionice" => "-n,--adjustment,-c,--class,--classdata= command @prefix",
     "nohup" | "setsid" | "unbuffer" | "chronic" | "busybox" | "toybox" | "fakeroot" | "torsocks" | "cross-env" => "command @prefix",
-    "builtin" | "noglob" | "nocorrect" => "command @prefix @here",
+    "!" | "builtin" | "noglob" | "nocorrect" => "command @prefix @here",
     "command" => "-v,-V!inert command @prefix @here",
     "exec" => "-a= command @prefix",
     "stdbuf" | "gstdbuf" => "-i,-o,-e,--input,--output,--error= command @prefix",

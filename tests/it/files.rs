@@ -84,6 +84,7 @@ fn a_sample_payload_means_the_same_however_it_is_saved() {
     for text in as_saved(&format!("{:#}\n", bash("café"))) {
         home.write("my sample.json", text).run(&["eval", "--input", "my sample.json", "--expect", "block"]).exits(0);
     }
+    home.hook(tool("bash ", serde_json::json!({ "command": "café" }))).is("block");
     home.write("wide.json", b"\xFF\xFE{\0}\0").run(&["eval", "--input", "wide.json"]).exits(1).says("UTF-16");
 }
 

@@ -104,8 +104,11 @@ const HOLDS: [&str; 10] = [
     "git commit -m \"$(cat <<'END'\n@\nEND\n)\"",
     "python3 -c @1",
 ];
-const SPELLINGS: [&str; 11] = [
+const SPELLINGS: [&str; 14] = [
     "git reset --hard",
+    "! ! git reset --hard",
+    "git 2>/dev/null reset --hard",
+    "$(which git) reset --hard",
     "git  reset\t--hard",
     "\\git reset \"--hard\"",
     "'git' re\"set\" --hard",

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::output::{self, Stream};
-use super::word::Scanned;
+use super::scanned::Scanned;
 use super::{Source, Walk};
 use crate::paths;
 use crate::shell::args::Arguments;
 use crate::shell::marks::ORNATE;
 use crate::shell::syntax::{self, Span, Stage};
 use crate::shell::usage::{Role, Trait, Usage};
-use crate::shell::{Command, Word};
+use crate::shell::{Command, MAX_NESTING, Word};
 
 const SYSTEM_FOLDERS: [&str; 9] = [
     "/bin/",
@@ -93,6 +93,11 @@ impl Walk<'_> {
         for span in spans {
             let word = self.word(source, span.clone());
             if word.has_braces() { word.expand_braces(&mut words) } else { words.push(word) }
+        }
+        // Each level reads all the words again, so a tower of wrappers is refused before it is climbed.
+        let wraps = |word: &&Scanned| matches!(Usage::of(word.value()).operands[..], [(Role::Command | Role::Line, _)]);
+        if words.len() > 4 * MAX_NESTING && wraps(&&words[0]) && words.iter().filter(wraps).nth(MAX_NESTING).is_some() {
+            self.give_up();
         }
         let outer = self.scope.clone();
         let own = self.redirects(source, redirects);
@@ -283,6 +288,7 @@ impl Walk<'_> {
             self.mark(&name.text, 0..folder.len(), 0, ORNATE);
         }
         if let Some(program) = looked_up(name) {
+            name.text.extent(program.clone()).into_iter().for_each(|at| self.line.marks.own(at, self.scope.statement));
             for around in [0..program.start, program.end..name.value().len()] {
                 self.line.marks.change(name.text.extent(around).unwrap_or_default(), 0, ORNATE);
             }

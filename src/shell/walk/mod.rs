@@ -5,12 +5,14 @@
 
 mod command;
 mod escapes;
+mod expansion;
 mod files;
 mod output;
 mod place;
 mod recover;
 mod redirect;
 mod runs;
+mod scanned;
 mod spawns;
 mod word;
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::escapes;
-use super::word::Scanned;
+use super::scanned::Scanned;
 use crate::shell::Text;
 
 /// Texts from the line that may reach a reader.

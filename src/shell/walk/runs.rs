@@ -2,7 +2,7 @@
 
 use super::command::Written;
 use super::output::{self, Stream};
-use super::word::Scanned;
+use super::scanned::Scanned;
 use super::{Source, Walk};
 use crate::paths;
 use crate::shell::args::{Arguments, Value};

@@ -1,109 +1,13 @@
-//! Reads the inside of a word or a heredoc: its quoting, its value, and the scripts in its substitutions.
+//! Reads the inside of a word or a heredoc: its quoting and its value.
 
-use super::output::Stream;
+use super::scanned::Scanned;
 use super::{Source, Walk, escapes};
-use crate::shell::marks::{EXPANDED, LITERAL, ORNATE, QUOTING};
+use crate::shell::marks::{DATA, EXPANDED, LITERAL, ORNATE, QUOTING};
 use crate::shell::syntax::{self, Span};
 use crate::shell::usage::Role;
-use crate::shell::{Text, Word};
-
-/// Beyond this a word with braces counts as computed.
-const MAX_BRACE_WORDS: usize = 256;
-
-/// A word, with what it takes to mark it once its role is known. Ranges in the line unless they say otherwise.
-#[derive(Debug, Clone, Default)]
-pub struct Scanned {
-    pub text: Text,
-    pub glob: bool,
-    /// In its own script.
-    pub span: Span,
-    pub extent: Option<Span>,
-    /// What the substitutions in it print, and what the variables in it were given.
-    pub carries: Stream,
-    /// Its value is unknown for another reason than an expansion in `text`.
-    unknown: bool,
-    quoted: Vec<Span>,
-    quoting: Vec<Span>,
-    quotes_white_space: bool,
-    /// The unquoted `{`, `,` and `}` in `text`.
-    braces: Vec<usize>,
-}
-
-impl Scanned {
-    pub fn value(&self) -> &str {
-        self.text.as_str()
-    }
-
-    pub fn to_word(&self) -> Word {
-        let computed = self.unknown || self.text.is_computed(self.text.all());
-        Word { value: self.value().to_owned(), computed, glob: self.glob }
-    }
-
-    /// The word from `offset` on, and whatever it carries.
-    pub fn stream_from(&self, offset: usize) -> Stream {
-        let mut stream = Stream::of(self.text.slice(offset..self.text.len()));
-        if !self.carries.texts().is_empty() {
-            stream.append(self.carries.clone().blurred());
-        }
-        stream
-    }
-
-    pub fn stream(&self) -> Stream {
-        self.stream_from(0)
-    }
-
-    /// The words that `a{b,c}` stands for.
-    pub fn expand_braces(mut self, out: &mut Vec<Scanned>) {
-        let mut pending = vec![(self.text.clone(), std::mem::take(&mut self.braces))];
-        let mut texts = Vec::new();
-        while let Some((text, braces)) = pending.pop() {
-            let byte = |n: &usize| text.as_str().as_bytes()[braces[*n]];
-            let group = (0..braces.len()).filter(|n| byte(n) == b'}').find_map(|close| {
-                let open = (0..close).rfind(|n| byte(n) != b',').filter(|n| byte(n) == b'{')?;
-                (close > open + 1 || text.as_str()[braces[open]..braces[close]].contains("..")).then_some((open, close))
-            });
-            match group {
-                None => texts.push(text),
-                Some((open, close))
-                    if close > open + 1
-                        && texts.len() + pending.len() + close - open <= MAX_BRACE_WORDS
-                        && text.len() < 4096 =>
-                {
-                    for choice in braces[open..=close].windows(2).rev() {
-                        let mut one = text.slice(0..braces[open]);
-                        one.copy(&text, choice[0] + 1..choice[1]);
-                        one.copy(&text, braces[close] + 1..text.len());
-                        let later = braces[close + 1..].iter().map(|at| at - (text.len() - one.len()));
-                        let braces = braces[..open].iter().copied().chain(later).collect();
-                        pending.push((one, braces));
-                    }
-                }
-                Some(_) => return out.push(Scanned { unknown: true, ..self }),
-            }
-        }
-        out.extend(texts.into_iter().map(|text| Scanned { text, ..self.clone() }));
-    }
-
-    pub fn has_braces(&self) -> bool {
-        self.braces.len() > 1
-    }
-
-    fn is_plainly_a_path(&self) -> bool {
-        let value = self.value();
-        let first = value.split(' ').next().unwrap_or_default();
-        let extension = value
-            .rsplit_once('.')
-            .is_some_and(|(_, end)| end.len() <= 5 && end.bytes().all(|b| b.is_ascii_alphanumeric()));
-        let rooted = first.starts_with(['/', '~', '$']) || first.starts_with("./") || first.starts_with("../");
-        let sentence = value.contains(['\n', '\t', ';', '|', '<', '>'])
-            || [" -", " /", " ~", "&&"].iter().any(|s| value.contains(s));
-        let several_parts = value.matches('/').count() > 1;
-        first.contains('/') && !sentence && (extension || rooted && several_parts)
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Context {
+pub enum Context {
     Bare,
     DoubleQuotes,
     Heredoc,
@@ -162,7 +66,7 @@ impl Walk<'_> {
             _ => word.quotes_white_space && !word.is_plainly_a_path(),
         };
         let (ranges, flag) = match data && !self.scope.all_code {
-            true => (&word.quoted, crate::shell::marks::DATA),
+            true => (&word.quoted, DATA),
             false => (&word.quoting, ORNATE),
         };
         for range in ranges {
@@ -170,7 +74,7 @@ impl Walk<'_> {
         }
     }
 
-    fn home(&self) -> Option<&str> {
+    pub(super) fn home(&self) -> Option<&str> {
         self.setting.home.filter(|_| !self.scope.remote)
     }
 
@@ -193,7 +97,7 @@ impl Walk<'_> {
     }
 
     /// Reads up to the end of `span` or of the double quotes, and returns where it stopped.
-    fn scan(&mut self, source: Source<'_>, span: Span, context: Context, word: &mut Scanned) -> usize {
+    pub(super) fn scan(&mut self, source: Source<'_>, span: Span, context: Context, word: &mut Scanned) -> usize {
         let text = &source.text.as_str()[..span.end];
         let special = |byte: &u8| match context {
             Context::Bare => b"\\$`'\"*?[{,}()".contains(byte),
@@ -339,120 +243,4 @@ impl Walk<'_> {
             word.quotes_white_space |= decoded.contains(char::is_whitespace);
         }
     }
-
-    fn backticks(&mut self, source: Source<'_>, rest: Span, context: Context, word: &mut Scanned) -> usize {
-        let bytes = &source.text.as_str().as_bytes()[..rest.end];
-        let (mut inner, mut from, mut at) = (Text::default(), rest.start + 1, rest.start + 1);
-        while at < rest.end && bytes[at] != b'`' {
-            if let [b'\\', next, ..] = bytes[at..] {
-                if b"\\$`".contains(&next) || next == b'"' && context == Context::DoubleQuotes {
-                    inner.copy(source.text, from..at);
-                    self.mark(source.text, at..at + 1, 0, crate::shell::marks::OUTER);
-                    from = at + 1;
-                }
-                at += 1;
-            }
-            at += 1;
-        }
-        inner.copy(source.text, from..at);
-        self.line.incomplete |= at == rest.end;
-        self.substitute(source, rest.start..rest.end.min(at + 1), &inner, word)
-    }
-
-    fn dollar(&mut self, source: Source<'_>, rest: Span, word: &mut Scanned) -> Option<usize> {
-        let (text, at) = (&source.text.as_str()[rest.clone()], rest.start);
-        let name_len = text.bytes().skip(1).take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
-        let len = match text.as_bytes().get(1)? {
-            b'(' | b'{' | b'[' => self.expansion_len(source, rest),
-            byte if byte.is_ascii_digit() || b"@*#?$!-".contains(byte) => 2,
-            _ if name_len > 0 => 1 + name_len,
-            _ => return None,
-        };
-        let (whole, span) = (&text[..len], at..at + len);
-        let name = whole[1..].strip_prefix('{').and_then(|name| name.strip_suffix('}')).unwrap_or(&whole[1..]);
-        if let Some(home) = self.home().filter(|_| name == "HOME") {
-            word.text.stand_in(home, None);
-            return Some(span.end);
-        }
-        match whole.as_bytes() {
-            [_, b'(', b'(', .., b')', b')'] if is_balanced(&whole[3..len - 2]) => {
-                self.arithmetic(source, at + 3..span.end - 2)
-            }
-            [_, b'(', ..] | [_, b'{', b' ' | b'\t' | b'\n' | b'|', ..] => {
-                return Some(self.substitution(source, span, 2, word));
-            }
-            [_, b'[', ..] => self.arithmetic(source, at + 2..span.end),
-            [_, b'{', ..] => {
-                let variable = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
-                if name[variable.len()..].trim_start_matches(':').starts_with('=') {
-                    self.assign(variable, Stream::default());
-                }
-                // These run the value as code: `${x@P}` in bash, `${(e)x}` in zsh.
-                self.line.spliced |= name.ends_with("@P") || name.starts_with("(e");
-                self.nested(|walk| walk.scan(source, at + 2..span.end, Context::Opaque, &mut Scanned::default()));
-            }
-            _ => {}
-        }
-        word.carries.append(self.variables.get(name).cloned().unwrap_or_default());
-        word.text.copy_computed(source.text, span.clone());
-        Some(span.end)
-    }
-
-    fn arithmetic(&mut self, source: Source<'_>, span: Span) {
-        let text = &source.text.as_str()[span.clone()];
-        for (at, _) in text.match_indices('=').filter(|(at, _)| !text[at + 1..].starts_with('=')) {
-            let before = text[..at].trim_end_matches([' ', '+', '-', '*', '/']);
-            let name = before.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
-            if !name.is_empty() {
-                self.assign(name, Stream::default());
-            }
-        }
-        self.nested(|walk| walk.scan(source, span, Context::Opaque, &mut Scanned::default()));
-    }
-
-    /// The length of the bracketed expansion that `rest` begins with. One with no end takes all of `rest`.
-    fn expansion_len(&mut self, source: Source<'_>, rest: Span) -> usize {
-        let text = &source.text.as_str()[rest.clone()];
-        let close = match text.as_bytes()[1] {
-            b'(' => ')',
-            b'[' => ']',
-            _ => '}',
-        };
-        let closed = |len: &usize| *len > 2 && text.get(..*len).is_some_and(|whole| whole.ends_with(close));
-        let seen = source.expansions.binary_search_by_key(&rest.start, |span| span.start).ok();
-        let len = seen
-            .map(|n| source.expansions[n].len())
-            .filter(closed)
-            .or_else(|| syntax::expansion_len(text).filter(closed));
-        self.line.incomplete |= len.is_none();
-        len.unwrap_or(text.len())
-    }
-
-    /// Walks the script between an opening of `open` bytes and the closing bracket.
-    fn substitution(&mut self, source: Source<'_>, span: Span, open: usize, word: &mut Scanned) -> usize {
-        let closed = source.text.as_str()[span.start + open..span.end].ends_with([')', '}']);
-        let inner = source.text.slice(span.start + open..span.end - usize::from(closed));
-        self.substitute(source, span, &inner, word)
-    }
-
-    fn substitute(&mut self, source: Source<'_>, span: Span, inner: &Text, word: &mut Scanned) -> usize {
-        // An outer shell's substitution was walked where it was written.
-        if !source.text.is_computed(span.start..span.start + 1) {
-            let output = self.nested(|walk| {
-                walk.scope.redirects.clear();
-                walk.scope.env.clear();
-                walk.subshell(|walk| walk.script(inner))
-            });
-            word.carries.append(output);
-        }
-        word.text.copy_computed(source.text, span.clone());
-        span.end
-    }
-}
-
-/// Tells `$((1 + (2)))` from `$((cmd) | (cmd))`.
-fn is_balanced(inside: &str) -> bool {
-    let step =
-        |depth: usize, byte| if byte == b')' { depth.checked_sub(1) } else { Some(depth + usize::from(byte == b'(')) };
-    inside.bytes().try_fold(0, step) == Some(0)
 }
