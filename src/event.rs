@@ -86,6 +86,15 @@ impl Tool {
         if let Shape::Shell { command, .. } = self.shape { self.text(command) } else { None }
     }
 
+    /// The same call with another command.
+    pub fn running(&self, text: &str) -> Tool {
+        let mut tool = self.clone();
+        if let Shape::Shell { command, .. } = self.shape {
+            tool.input.insert(command.to_owned(), text.into());
+        }
+        tool
+    }
+
     pub fn path(&self) -> Option<&str> {
         match self.shape {
             Shape::Write { path, .. } | Shape::Read { path } => self.text(path),

@@ -55,7 +55,13 @@ pub fn registers(hook: Hook) -> bool {
 
 impl Registered {
     pub fn covers_all(&self) -> bool {
-        matches!(self.matcher.as_str(), "" | "*" | ".*")
+        matches!(self.matcher.as_str(), "" | "*" | ".*") && self.narrowing_key().is_none()
+    }
+
+    /// A key with which the client skips the handler on some calls, or does not wait for its answer.
+    pub fn narrowing_key(&self) -> Option<&'static str> {
+        let is_set = |key: &&str| !matches!(self.handler[*key], Value::Null | Value::Bool(false));
+        ["if", "async", "asyncRewake"].into_iter().find(is_set)
     }
 
     pub fn program(&self) -> &str {
@@ -89,6 +95,23 @@ fn is_ours(handler: &Value) -> bool {
 }
 
 impl Settings {
+    /// A value of the wrong type, for which the client ignores the whole file. Only the commonest are looked for.
+    pub fn mistyped(&self) -> Option<&'static str> {
+        let permissions = self.values.get("permissions");
+        let lists = ["allow", "ask", "deny"].into_iter().filter_map(|key| permissions?.get(key));
+        let groups = self.values.get("hooks").and_then(Value::as_object).into_iter().flat_map(|hooks| hooks.values());
+        let handlers =
+            groups.filter_map(Value::as_array).flatten().filter_map(|group| group["hooks"].as_array()).flatten();
+        let faults = [
+            (lists.into_iter().any(|list| !list.is_array()), "`permissions` must hold lists"),
+            (
+                handlers.filter_map(|handler| handler.get("timeout")).any(|time| !time.is_number()),
+                "a hook's `timeout` must be a number",
+            ),
+        ];
+        faults.into_iter().find(|(found, _)| *found).map(|(_, cause)| cause)
+    }
+
     /// A missing or empty file has no settings.
     pub fn read(path: &Path) -> io::Result<Settings> {
         let invalid = |cause: String| io::Error::new(ErrorKind::InvalidData, format!("{}{cause}", path.display()));

@@ -64,7 +64,12 @@ fn layers(report: &mut Report, cwd: &str) -> Result<Vec<Settings>> {
     let mut layers = Vec::new();
     for file in std::iter::once(user.clone()).chain(files.filter(|file| *file != user)) {
         match Settings::read(&file) {
-            Ok(settings) => layers.push(settings),
+            Ok(settings) => {
+                if let Some(cause) = settings.mistyped().filter(|_| file == user) {
+                    report.fail(&format!("Claude Code ignores all of {}: {cause}", out::path(&file)));
+                }
+                layers.push(settings)
+            }
             Err(error) if file == user => {
                 report.fail(&format!("Claude Code ignores settings that it cannot read: {error}"))
             }
@@ -92,7 +97,10 @@ fn registration(report: &mut Report, layers: &[Settings]) {
             }
             (None, Err(_)) if as_plugin => Err("the plugin is on, but `steerhook` is not on the PATH".to_owned()),
             (None, _) => Err(found.first().map_or("the hook is not registered".to_owned(), |found| {
-                format!("the hook is registered only for `{}`", found.matcher)
+                match found.narrowing_key() {
+                    Some(key) => format!("the hook is registered with `{key}`, so it cannot stop every call"),
+                    None => format!("the hook is registered only for `{}`", found.matcher),
+                }
             })),
         };
         match handler.and_then(|handler| {

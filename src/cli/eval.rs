@@ -101,6 +101,9 @@ pub fn run(args: &Args) -> Result<bool> {
                 .map_or_else(String::new, |path| out::path(&path))
         ));
     }
+    for rule in rules.iter().filter(|rule| !rule.enabled && args.paths.contains(&rule.path)) {
+        out::complain(&format!("{} is disabled, so it was not tried.", out::harmless(&rule.name)));
+    }
     let explanation =
         args.explain.then(|| super::explain::Explanation { rules: &rules, call: &call, verdict: &verdict });
     report(args, &verdict, occasion, &broken, explanation)

@@ -35,21 +35,21 @@ Use `new-tool` instead.
 const WITH_LUA: &str = r#"---
 name: {name}
 event: bash
-pattern: old-tool
+pattern: ship-tool
 lua: {name}.lua
 examples:
   block:
-    - { command: "old-tool --force", branch: main }
+    - { command: "ship-tool --force", branch: main }
   pass:
-    - { command: "old-tool --force", branch: topic }
+    - { command: "ship-tool --force", branch: topic }
   instead:
-    - { command: "old-tool", branch: main }
+    - { command: "ship-tool", branch: main }
 ---
 Leave out `--force` on the main branch.
 "#;
 
 const PREDICATE: &str = r#"-- Runs only when the rule's pattern has matched. Return block(), warn(), ask() or nothing.
-for _, command in ipairs(shell.find("old-tool")) do
+for _, command in ipairs(shell.find("ship-tool")) do
   if command:has_flag("-f", "--force") and git.branch() == "main" then
     return block()
   end

@@ -1,10 +1,11 @@
 //! Approval, which covers all of a call or none of it. Whatever is in doubt is not approved.
 
 use super::conditions::Trial;
-use crate::call::{Call, Script, Subject};
+use crate::call::{Call, Field, Script, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::lua::Listed;
 use crate::pattern::{self, Pattern, Search};
+use crate::rule::Test;
 use crate::shell::{Command, Line};
 use crate::verdict::Reason;
 
@@ -22,9 +23,12 @@ pub fn by_rule(trial: &Trial<'_>) -> Result<Result<Cover, Reason>, Diagnostic> {
     let refuse = |why: &str| Ok(Err(Reason::Unapproved(why.to_owned())));
     match (trial.subject, trial.call.script(), trial.rule.pattern()) {
         (Subject::Command, Some(script), Some(test)) => {
-            let matched = matched(trial, script, &test.pattern).map_err(trial.fault(test.line))?;
+            let mut matched = Vec::new();
+            for index in self::matched(trial, script, &test.pattern).map_err(trial.fault(test.line))? {
+                matched.extend(meets_conditions(trial, &script.line.commands[index])?.then_some(index));
+            }
             if matched.is_empty() {
-                refuse("its pattern covers no command from its start to the end of a word")
+                refuse("its pattern covers no command from its start to the end of a word, with the conditions met")
             } else {
                 Ok(Ok(Cover::Matched(matched)))
             }
@@ -35,6 +39,15 @@ pub fn by_rule(trial: &Trial<'_>) -> Result<Result<Cover, Reason>, Diagnostic> {
             Ok(_) => Ok(Ok(Cover::Call)),
             Err(_) => refuse("it does not match with links resolved and in the same letter case"),
         },
+    }
+}
+
+/// One command's `--dry-run` must not vouch for the next, so each has to meet the conditions by itself.
+fn meets_conditions(trial: &Trial<'_>, command: &Command) -> Result<bool, Diagnostic> {
+    let on_command = |test: &Test| matches!(test.field, Field::Command | Field::CommandRaw | Field::CommandView(_));
+    match trial.call.event.tool().filter(|_| trial.rule.tests.iter().any(|test| on_command(test) && !test.negated)) {
+        Some(tool) => Ok(Trial { call: &trial.call.rewritten(tool.running(&command.text)), ..*trial }.run()?.is_ok()),
+        None => Ok(true),
     }
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::call::{Call, Field, Found, Script, Subject};
 use crate::diagnostic::Diagnostic;
+use crate::paths;
 use crate::pattern::{self, Search};
 use crate::rule::{Operator, Rule, Test};
 use crate::verdict::Reason;
@@ -124,7 +125,12 @@ impl Trial<'_> {
             _ => self.call.texts(self.subject, test.field, &test.name),
         };
         let unreadable = |error| self.rule.error(test.line, format!("cannot read the session's transcript: {error}"));
-        let Some(texts) = texts.map_err(unreadable)? else { return Ok(Err(Reason::Lacks(index))) };
+        let Some(mut texts) = texts.map_err(unreadable)? else { return Ok(Err(Reason::Lacks(index))) };
+        if let Some(prefix) = (test.field.on(self.subject) == Field::FilePath).then(|| test.path_prefix()).flatten() {
+            let folder = if prefix == "./" { Some(self.call.project()) } else { self.call.host.files.home() };
+            let respelt = |path: &Cow<'_, str>| Some(format!("{prefix}{}", paths::relative(path, folder?)?).into());
+            texts.extend(texts.iter().filter_map(respelt).collect::<Vec<_>>());
+        }
         let (mut matched, mut found) = (false, None);
         if test.field == Field::CommandsRun {
             matched = self.call.has_run(texts.iter().map(Cow::as_ref), &test.pattern).map_err(self.fault(test.line))?;

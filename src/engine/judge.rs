@@ -12,6 +12,8 @@ use crate::lua::{self, Answer};
 use crate::rule::{Action, Gate, Rule};
 use crate::verdict::Reason;
 
+const NOT_REWRITTEN: &str = "The command could not be rewritten as it is spelt or quoted, so it is unchanged.";
+
 pub enum Decision {
     Say(Action, String),
     Approve(Cover),
@@ -48,7 +50,7 @@ impl Judge<'_> {
         }
         let gate = self.gate;
         let subjects =
-            rule.events.subjects(call).filter(|subject| gate.is_none_or(|gate| gate.admits_subject(call, *subject)));
+            rule.reach().subjects(call).filter(|subject| gate.is_none_or(|gate| gate.admits_subject(call, *subject)));
         let mut judgements = Vec::new();
         for subject in subjects {
             let mut matched = None;
@@ -119,7 +121,10 @@ impl Judge<'_> {
             Answer::AsDeclared => match rule.action() {
                 Action::Approve => approve::by_rule(trial).map(|cover| cover.map(Decision::Approve)),
                 Action::Rewrite if from_shell => Ok(Err(Reason::OtherTool)),
-                Action::Rewrite => Ok(self.changed(rewrite::by_pattern(trial)?, rule.message.clone())),
+                Action::Rewrite => Ok(match rewrite::by_pattern(trial)? {
+                    None => self.say(Action::Warn, format!("{}\n{NOT_REWRITTEN}", rule.message).trim().to_owned()),
+                    tool => self.changed(tool, rule.message.clone()),
+                }),
                 action => Ok(self.say(action, rule.message.clone())),
             },
             Answer::Say(Action::Allow, message) => Ok(self.say(Action::Allow, message.unwrap_or_default())),

@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::event::{Shape, Tool};
 use crate::pattern::{self, Pattern, Replacement};
 
+/// `None` if some code matches that cannot be changed safely, and nothing else does.
 pub fn by_pattern(trial: &Trial<'_>) -> Result<Option<Tool>, Diagnostic> {
     let rule = trial.rule;
     let (Some(test), Some(replacement), Some(tool)) = (rule.pattern(), &rule.replacement, trial.call.event.tool())
@@ -17,8 +18,10 @@ pub fn by_pattern(trial: &Trial<'_>) -> Result<Option<Tool>, Diagnostic> {
     let mut tool = tool.clone();
     let replace = |value: &mut Value| replace_in(value, &test.pattern, replacement);
     let outcome = match (tool.shape, trial.call.script()) {
-        (Shape::Shell { command, .. }, Some(script)) => in_code(trial, script, &test.pattern, replacement)
-            .map(|text| drop(tool.input.insert(command.to_owned(), text.into()))),
+        (Shape::Shell { .. }, Some(script)) => {
+            let changed = in_code(trial, script, &test.pattern, replacement).map_err(trial.fault(test.line))?;
+            return Ok(changed.map(|text| tool.running(&text)));
+        }
         (Shape::Write { new_text, edits: Some(edits), .. }, _) => {
             let edits = tool.input.get_mut(edits).and_then(Value::as_array_mut).into_iter().flatten();
             edits.filter_map(|edit| edit.get_mut(new_text)).try_for_each(replace)
@@ -46,23 +49,28 @@ fn in_code(
     script: &Script,
     pattern: &Pattern,
     replacement: &Replacement,
-) -> Result<String, pattern::Error> {
+) -> Result<Option<String>, pattern::Error> {
     let line = &script.line;
     let keeps_data = |found: &Found| {
         let kept: Vec<_> = replacement.groups().filter_map(|group| found.groups.get(group)?.clone()).collect();
         found.range().all(|at| !line.marks.is_data(at) || kept.iter().any(|group| group.contains(&at)))
     };
+    let breaks_quotes = |found: &Found| {
+        replacement.has_quoting() && found.statement.is_some_and(|statement| line.statements[statement].requoted)
+    };
     let mut candidates = Vec::new();
-    script.each(pattern, |found| candidates.extend(found.as_written.then_some(found)))?;
-    candidates.sort_by_key(|found| found.range().start);
+    script.each(pattern, |found| candidates.push(found))?;
+    candidates.sort_by_key(|found| (found.range().start, !found.as_written));
     candidates.dedup_by_key(|found| found.range().start);
-    let mut matches = Vec::new();
+    let (mut matches, mut stuck) = (Vec::new(), false);
     for found in candidates {
         if keeps_data(&found) && !trial.excludes(script, found.statement)? {
-            matches.push(found.groups);
+            let safe = found.as_written && !breaks_quotes(&found);
+            stuck |= !safe;
+            matches.extend(safe.then_some(found.groups));
         }
     }
-    Ok(replacement.apply(&line.text, &matches))
+    Ok((!stuck || !matches.is_empty()).then(|| replacement.apply(&line.text, &matches)))
 }
 
 /// The keys that changed, one to a line.

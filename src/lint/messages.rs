@@ -2,17 +2,27 @@
 
 use super::{looks_like, warning};
 use crate::call::Field;
+use crate::claude::payload;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Options;
+use crate::event::{Object, Shape};
 use crate::rule::examples::Example;
-use crate::rule::{Action, Events, Rule, Rules};
+use crate::rule::{Action, Events, Rule, Rules, ToolMatcher};
 use crate::testing;
 
 /// Past this many UTF-16 units, Claude gets a file's path in place of the message.
 const MAX_MESSAGE: usize = 10_000;
 
-pub const ALL: [fn(&Rule) -> Option<Diagnostic>; 5] =
-    [guards_reading, allow_as_approval, fence_as_predicate, message_length, idle_key];
+pub const ALL: [fn(&Rule) -> Option<Diagnostic>; 8] = [
+    guards_reading,
+    allow_as_approval,
+    fence_as_predicate,
+    message_length,
+    idle_key,
+    other_tools,
+    foreign_group,
+    second_rule,
+];
 
 /// The line on which a piece of the message stands.
 fn line_with(rule: &Rule, text: &str) -> usize {
@@ -93,6 +103,42 @@ fn idle_key(rule: &Rule) -> Option<Diagnostic> {
     warning(rule, rule.line_of(key), format!("`{key}` has no effect in this rule"), help)
 }
 
+fn other_tools(rule: &Rule) -> Option<Diagnostic> {
+    let Some(ToolMatcher::Names(names)) = rule.tools.as_ref().filter(|_| !rule.events.any(Events::TOOL)) else {
+        return None;
+    };
+    let is_heard = |name: &String| match payload::tool(name, Object::new()).shape {
+        Shape::Shell { .. } => true,
+        Shape::Write { .. } => rule.events.any(Events::FILE),
+        Shape::Read { .. } => rule.events.any(Events::READ),
+        Shape::Other => false,
+    };
+    let message =
+        format!("no `{}` event comes from these tools, so the rule never fires", rule.events.names().join("` or `"));
+    let help = "mend the name, or use `event: tool`";
+    warning(rule, rule.line_of("tool_matcher"), message, help).filter(|_| !names.iter().any(is_heard))
+}
+
+fn foreign_group(rule: &Rule) -> Option<Diagnostic> {
+    let line = *rule.lines.get("replacement")?;
+    let group = looks_like!(r"\\(?:g<)?(\d)", rule.text.lines().nth(line - 1)?)?;
+    warning(rule, line, format!("`{}` is plain text in a replacement", &group[0]), format!("write `${}`", &group[1]))
+}
+
+fn second_rule(rule: &Rule) -> Option<Diagnostic> {
+    let head = looks_like!(
+        r"(?m)^---\n((?:name|event|pattern|action):.*)\n(?:.+\n)*?(?:event|pattern|action):",
+        &rule.message
+    );
+    let head = head.filter(|_| !rule.message.contains("```"))?;
+    warning(
+        rule,
+        line_with(rule, &head[1]),
+        "this looks like a second rule, but is only part of the message",
+        "give each rule a file",
+    )
+}
+
 /// Tries the rule on each command that its message recommends.
 pub fn catches_own_advice(rules: &Rules, index: usize, rule: &Rule) -> Option<Diagnostic> {
     let applies =
@@ -115,12 +161,13 @@ pub fn catches_own_advice(rules: &Rules, index: usize, rule: &Rule) -> Option<Di
         testing::evaluate(rules, rule, &example, Options { only: Some(index), ..Options::default() }).action()
             >= Some(Action::Ask)
     };
-    let command = (1..pieces.len())
-        .step_by(2)
-        .filter(|_| applies && only_on_command)
-        .filter(advised)
-        .map(|n| pieces[n])
-        .find(fires)?;
+    let fenced = looks_like!(
+        r"(?i)(?:^|\n|[.,] )\W*(?:instead|use|run|try|prefer)\b[^\n`]*\n+```\w*\n(?:\$ )?([^\n#]+)\n",
+        &rule.message
+    );
+    let inline = (1..pieces.len()).step_by(2).filter(advised).map(|n| pieces[n]);
+    let advice = inline.chain(fenced.and_then(|fenced| fenced.get(1)).map(|command| command.as_str()));
+    let command = advice.filter(|_| applies && only_on_command).find(fires)?;
     let message = format!("the rule also stops `{command}`, which its message advises");
     warning(
         rule,

@@ -90,7 +90,12 @@ pub fn passed_over(folder: &Path) -> Vec<Diagnostic> {
         let candidate = matches!(extension.as_str(), "md" | "markdown" | "txt" | "yaml" | "yml" | "");
         let text = candidate.then(|| disk::read_text(path, rule::MAX_FILE).ok())??;
         let has_key = |key: &str| {
-            text.lines().take_while(|line| !line.starts_with("```")).take(20).any(|line| line.starts_with(key))
+            text.lines()
+                .skip(1)
+                .take_while(|line| !line.starts_with("```"))
+                .take(20)
+                .chain(text.lines().take(1))
+                .any(|line| line.starts_with(key))
         };
         let (message, help) = match (rule::is_markdown(path), rule::frontmatter::split(&text).is_some()) {
             _ if !(has_key("event:") || has_key("action:")) || !(has_key("pattern:") || has_key("conditions:")) => {

@@ -7,13 +7,51 @@ use crate::rule::{Action, Events, Operator, Rule, Test};
 
 type Lint = fn(&Rule, &Test) -> Option<Diagnostic>;
 
-pub const ALL: [Lint; 7] =
-    [regex_as_string, path_as_text, prose_as_code, bare_word, crosses_commands, case_of_flag, misspelt_field];
+pub const ALL: [Lint; 9] = [
+    foreign_notation,
+    glob_as_path,
+    regex_as_string,
+    path_as_text,
+    prose_as_code,
+    bare_word,
+    crosses_commands,
+    case_of_flag,
+    misspelt_field,
+];
 
 /// A positive regex on what the shell runs.
 fn is_on_code(rule: &Rule, test: &Test) -> bool {
     let on_command = test.field == Field::Command || test.field == Field::Main && rule.events.any(Events::BASH);
     on_command && test.operator == Operator::Regex && !test.negated
+}
+
+/// A pattern is taken as typed, so another language's wrapping becomes part of it.
+fn foreign_notation(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    let text = Some(test.text.as_str()).filter(|_| test.operator == Operator::Regex)?;
+    let (what, help) = match () {
+        _ if looks_like!(r#"^\[\s*["'].+["']\s*,\s*["'].+["']\s*\]$"#, text).is_some() => {
+            ("a list, and as a regex it matches any one of its characters", "join the choices with `|`")
+        }
+        _ if looks_like!(r#"^/.*[\\ |].*/[gimsu]{1,3}$|^/\^.*/$|^r["'].*["']$|^[“‘].*[”’]$"#, text).is_some() => {
+            ("wrapped in marks that are now part of the regex", "write the regex alone")
+        }
+        _ if looks_like!(r"\S\s+# \w+", text).is_some() => {
+            ("a pattern with a comment, which is now part of the regex", "put the comment on a line of its own")
+        }
+        _ if looks_like!(r"(^|[^\\])\\\\[sbdw]([+*]|$)|^\\\\b", text).is_some() => {
+            ("doubled backslashes, which match a backslash", "double them only inside double quotes")
+        }
+        _ => return None,
+    };
+    warning(rule, test.line, format!("this looks like {what}"), help)
+}
+
+fn glob_as_path(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    let on_path = test.field == Field::FilePath || test.field == Field::Main && rule.events == Events::READ;
+    let is_glob = looks_like!(r"\*\*/|/\*\*|/\*\.|/\*$", &test.text).is_some()
+        || test.operator != Operator::Regex && test.text.starts_with('*');
+    let help = r"write a regex with `operator: regex_match`, such as `^src/.*\.ts$`";
+    warning(rule, test.line, "this looks like a glob, which is not read as one", help).filter(|_| on_path && is_glob)
 }
 
 fn regex_as_string(rule: &Rule, test: &Test) -> Option<Diagnostic> {
@@ -39,7 +77,7 @@ fn path_as_text(rule: &Rule, test: &Test) -> Option<Diagnostic> {
         && !rule.tests.iter().any(|test| test.field == Field::FilePath);
     let on_text = Some(test.text.as_str()).filter(|_| on_text)?;
     looks_like!(
-        r"\\\.(\w{1,8}|\((\?:)?[\w|?]+\))\$|\(\^\|/\)|^\^?\\\.(env|git)\b[^(]*$|^\^?[\w.\\-]+/(\.\*)?$|\w\\\.(lock|json|toml|ya?ml|pem)\b",
+        r"\\\.(\w{1,8}|\((\?:)?[\w|?]+\))\$|\(\^\|/\)|^\^?\\\.(env|git)\b[^(]*$|^\^?([\w.\\-]+/)+(\.\*(\\\.\w+\$?)?)?$|^\.env|[Ff]ile\$$|(lock|package|config|credentials)\\\.(json|toml|ya?ml)\b|\w\\\.(lock|pem)\b",
         on_text
     )?;
     let help = "to test the path, write a condition with `field: file_path`";
@@ -130,7 +168,8 @@ fn case_of_flag(rule: &Rule, test: &Test) -> Option<Diagnostic> {
 
 /// On other events this is an error. Any tool may have any key, so here it can only be doubted.
 fn misspelt_field(rule: &Rule, test: &Test) -> Option<Diagnostic> {
-    let unbound = test.field == Field::Input && rule.events.any(Events::TOOL) && rule.tools.is_none();
+    let for_mcp = rule.text.lines().nth(rule.line_of("tool_matcher") - 1).is_some_and(|line| line.contains("mcp__"));
+    let unbound = test.field == Field::Input && rule.events.any(Events::TOOL) && !for_mcp;
     let meant = nearest(&test.name, FIELDS.map(|(name, _)| name), 1).filter(|_| unbound)?;
     warning(
         rule,

@@ -187,6 +187,11 @@ impl Replacement {
         self.0.iter().filter_map(|(_, group)| *group)
     }
 
+    /// Whether a shell would read some of it differently inside quotes.
+    pub fn has_quoting(&self) -> bool {
+        self.0.iter().any(|(literal, _)| literal.contains(['"', '\'', '\\', '`', '$']))
+    }
+
     /// `text` with each of these matches replaced. They are in order; one that overlaps another is left out.
     pub fn apply(&self, text: &str, matches: &[Groups]) -> String {
         let (mut out, mut copied) = (String::new(), 0);

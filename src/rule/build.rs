@@ -82,9 +82,13 @@ impl Builder {
             let mut same = entries.iter().filter(|entry| entry.key == key);
             let Some(entry) = same.next() else { continue };
             self.rule.lines.insert(key, entry.line);
-            let outcome = self.key(key, entry);
-            self.rule.problems.extend(outcome.err());
-            if let Some(again) = same.find(|again| again.inline != entry.inline || !again.more.is_empty()) {
+            let again = same.find(|again| again.inline != entry.inline || !again.more.is_empty());
+            // Either value may be the one that was meant, so neither narrows the calls that a broken rule is reported on.
+            if again.is_none() || matches!(key, "name" | "description" | "action" | "lua") {
+                let outcome = self.key(key, entry);
+                self.rule.problems.extend(outcome.err());
+            }
+            if let Some(again) = again {
                 let problem = self
                     .rule
                     .error(again.line, format!("`{key}` is given twice"))
@@ -132,7 +136,8 @@ impl Builder {
             "action" => self.action(entry)?,
             "tool_matcher" => {
                 let text = self.read(entry, entry.list())?.join("|");
-                let matcher = ToolMatcher::new(&text).map_err(|error| self.bad_regex(entry.line, key, &error))?;
+                let matcher = ToolMatcher::new(&text)
+                    .map_err(|error| self.rule.error(entry.line, format!("cannot use `{key}`: {error}")))?;
                 self.rule.tools = Some(matcher);
             }
             "pattern" => {

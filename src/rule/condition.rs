@@ -51,6 +51,13 @@ impl Test {
         Pattern::with_case(&format!("{before}{}{after}", Pattern::escape(text)), false)
     }
 
+    /// How a test of a path spells the home folder or the project, if it does so in the shell's way.
+    pub fn path_prefix(&self) -> Option<&'static str> {
+        let text = self.text.replace('\\', "");
+        let starts_here = self.operator != Operator::Regex && text.starts_with("./") || text.starts_with("^./");
+        ["~/", "$HOME/"].into_iter().find(|prefix| text.contains(prefix)).or(starts_here.then_some("./"))
+    }
+
     /// Where the test, if it were positive, would match a plain text.
     pub fn find(&self, text: &str, exact: bool) -> Result<Option<Groups>, Error> {
         let wanted = self.text.as_str();
@@ -72,6 +79,17 @@ pub enum ToolMatcher {
     Regex(Box<Pattern>),
 }
 
+/// `Bash(rm:*)`, in the notation of Claude Code's permissions.
+fn looks_like_permission(text: &str) -> bool {
+    let inside = text.strip_suffix(')').and_then(|text| text.split_once('('));
+    inside.is_some_and(|(name, inside)| {
+        !name.is_empty()
+            && name.chars().all(char::is_alphanumeric)
+            && !inside.starts_with('?')
+            && inside.contains([' ', ':', '/'])
+    })
+}
+
 impl ToolMatcher {
     pub fn new(text: &str) -> Result<ToolMatcher, Error> {
         if matches!(text, "" | "*") {
@@ -80,8 +98,12 @@ impl ToolMatcher {
             Ok(ToolMatcher::Names(
                 text.split(['|', ',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect(),
             ))
+        } else if looks_like_permission(text) {
+            Err(Error("it takes only tool names; test what is in the brackets with `pattern`".to_owned()))
         } else {
-            Pattern::new(text)?;
+            // In `mcp__github__*` the star is a glob's.
+            let text = text.replace("_*", "_.*");
+            Pattern::new(&text)?;
             Pattern::new(&format!("^(?:{text})$")).map(|pattern| ToolMatcher::Regex(Box::new(pattern)))
         }
     }

@@ -86,6 +86,12 @@ impl<'a> Entry<'a> {
         self.more.iter().filter(|(_, line)| !is_blank(line))
     }
 
+    /// Where a value of one line stands: after the key, or else below it.
+    fn first_value(&self) -> &'a str {
+        let below = self.filled().next().filter(|_| without_comment(self.inline).is_empty());
+        without_comment(below.map_or(self.inline, |(_, line)| line.trim()))
+    }
+
     fn fault(&self, message: &str) -> Error {
         Error { line: self.line, message: message.to_owned() }
     }
@@ -235,8 +241,7 @@ pub fn with_enabled(text: &str, enabled: bool) -> Option<String> {
     let head = split(text)?.head;
     let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
     let (found, mut text) = (entries(&head, None).0, text.to_owned());
-    let switches: Vec<_> =
-        found.iter().filter(|entry| entry.key == "enabled").map(|entry| without_comment(entry.inline)).collect();
+    let switches: Vec<_> = found.iter().filter(|entry| entry.key == "enabled").map(Entry::first_value).collect();
     for value in switches.iter().rev() {
         let blank = if value.is_empty() && text[..offset(value)].ends_with(':') { " " } else { "" };
         text.replace_range(offset(value)..offset(value) + value.len(), &format!("{blank}{enabled}"));

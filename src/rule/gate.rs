@@ -31,14 +31,15 @@ impl Gate {
         rule.tools.iter().for_each(|tools| add(TOOL, &tools.filter()));
         for test in rule.tests.iter().filter(|test| !test.negated) {
             match test.field {
+                Field::Main if rule.events.any(Events::READ | Events::TOOL) && test.path_prefix().is_some() => {}
                 Field::Main => add(MAIN, test.pattern.filter()),
                 Field::Command | Field::CommandRaw => add(COMMAND, test.pattern.filter()),
-                Field::FilePath => add(PATH, test.pattern.filter()),
+                Field::FilePath if test.path_prefix().is_none() => add(PATH, test.pattern.filter()),
                 Field::NewText => add(NEW_TEXT, test.pattern.filter()),
                 _ => {}
             }
         }
-        Gate { events: rule.events, needs: needs.into() }
+        Gate { events: rule.reach(), needs: needs.into() }
     }
 
     fn needs(&self) -> impl Iterator<Item = (char, &str)> {

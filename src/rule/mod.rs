@@ -22,6 +22,7 @@ pub use gate::Gate;
 pub use predicate::Predicate;
 pub use set::{Entry, Rules};
 
+use crate::call::Field;
 use crate::diagnostic::Diagnostic;
 use crate::host::disk;
 use crate::paths;
@@ -150,7 +151,17 @@ impl Rule {
     }
 
     pub fn pattern(&self) -> Option<&Test> {
-        self.tests.first().filter(|test| test.field == crate::call::Field::Main)
+        self.tests.first().filter(|test| test.field == Field::Main)
+    }
+
+    /// The events that it is tried on. A rule for any tool that looks for a path also sees the shell's files.
+    pub fn reach(&self) -> Events {
+        let seeks_path = self.tests.iter().any(|test| test.field == Field::FilePath && !test.negated);
+        if seeks_path && self.events.any(Events::TOOL) {
+            self.events | Events::FILE | Events::READ
+        } else {
+            self.events
+        }
     }
 
     pub fn first_error(&self) -> Option<&Diagnostic> {

@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// Each takes another parse.
+const MAX_MENDED: usize = 40;
+
 /// A cause, and its line from 1.
 pub struct Error {
     pub line: usize,
@@ -18,7 +21,17 @@ pub fn parse(text: &str) -> Result<Value, Error> {
     if depth.is_none() {
         return Err(Error { line: 1, message: "its brackets nest too deeply".to_owned() });
     }
-    serde_yaml::from_str(text).map_err(|error| {
+    let (mut text, mut parsed) = (text.to_owned(), serde_yaml::from_str(text));
+    // In double quotes, people write a regex's `\s` as it is.
+    for _ in 0..MAX_MENDED {
+        let unknown =
+            parsed.as_ref().err().filter(|error: &&serde_yaml::Error| error.to_string().contains("unknown escape"));
+        let at = unknown.and_then(|error| Some(error.location()?.index()));
+        let Some(at) = at.filter(|at| text.as_bytes().get(*at) == Some(&b'\\')) else { break };
+        text.insert(at, '\\');
+        parsed = serde_yaml::from_str(&text);
+    }
+    parsed.map_err(|error| {
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or(&message).to_owned();
         Error { line: error.location().map_or(1, |place| place.line()), message: cause }

@@ -94,6 +94,8 @@ pub struct Statement {
     pub starts: Vec<usize>,
     /// Where else `$` matches: before `2>&1`, `| head` and the like.
     pub ends: Vec<usize>,
+    /// It stands in the quotes of an outer shell.
+    pub requoted: bool,
 }
 
 impl Statement {

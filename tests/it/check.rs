@@ -45,6 +45,29 @@ fn each_common_mistake_gets_its_warning_and_its_mended_form_none() {
         (on_bash("git status\naction: allow"), on_bash("git status\naction: approve"), "", "use `approve`"),
         (on_bash("^ls"), on_bash("^ls\nlua: return true"), "```lua\nreturn block()\n```", "lua predicate"),
         (on_bash("^ls"), on_bash("^ls\naction: approve"), "", "message is empty"),
+        (on_bash(r#"["rm -rf", "dd if"]"#), on_bash(r#"["']x["']"#), "No.", "join the choices"),
+        (on_bash("/rm -rf/i"), on_bash("/usr/bin/su"), "No.", "regex alone"),
+        (on_bash("rm -rf # why"), on_bash("^rm .*#1"), "No.", "line of its own"),
+        (on_bash(r"'rm\\s+-rf'"), on_bash(r#""rm\\s+-rf""#), "No.", "doubled backslashes"),
+        (
+            conditions("file", "file_path", "equals", "*.env"),
+            conditions("file", "file_path", "equals", ".env"),
+            "No.",
+            "glob",
+        ),
+        (on_bash("^ls\ntool_matcher: Write"), on_bash("^ls\ntool_matcher: Monitor"), "No.", "never fires"),
+        (
+            on_bash("^(ls)\naction: rewrite\nreplacement: \\1 -l"),
+            on_bash("^(ls)\naction: rewrite\nreplacement: $1 -l"),
+            "",
+            "write `$1`",
+        ),
+        (
+            on_bash("git push --force\naction: block"),
+            on_bash("git push --force$\naction: block"),
+            "Use this instead:\n\n```bash\ngit push --force-with-lease\n```",
+            "its message advises",
+        ),
         (on_bash("^ls\naction: remind"), on_bash("^ls\naction: Warn"), "No.", "counts as `warn`"),
         (on_bash("^ls\nauthor: me"), on_bash("^ls\ndescription: mine"), "No.", "not a rule key"),
         (on_bash("^ls\nreplacement: x"), on_bash("^ls\nreplacement: x\naction: rewrite"), "No.", "no effect"),
@@ -58,6 +81,7 @@ fn each_common_mistake_gets_its_warning_and_its_mended_form_none() {
         check(&format!("---\n{mistake}\n---\n{message}\n")).exits(1).says("1 warning").says(warning).omits("error");
         check(&format!("---\n{mended}\n---\n{message}\n")).exits(0).says("no problems");
     }
+    check("---\nevent: stop\n---\nOne.\n---\nname: two\nevent: stop\n---\nTwo.\n").says("second rule");
     check(&format!("---\nevent: stop\n---\n{}", "😀".repeat(5001))).says("10,000");
 }
 

@@ -192,7 +192,7 @@ impl Walk<'_> {
     fn pipeline(&mut self, source: Source<'_>, pipeline: &Pipeline) -> Stream {
         let Some(span) = source.text.extent(pipeline.span.clone()) else { return Stream::default() };
         let statement = self.line.statements.len();
-        self.line.statements.push(Statement { span, ..Statement::default() });
+        self.line.statements.push(Statement { span, requoted: self.scope.requoted, ..Statement::default() });
         self.own(source.text, pipeline.span.clone(), statement);
         let outer = (self.scope.statement, self.scope.stdin.clone(), self.scope.piped_from);
         self.scope.statement = statement;
