@@ -86,11 +86,13 @@ impl Tool {
         if let Shape::Shell { command, .. } = self.shape { self.text(command) } else { None }
     }
 
-    /// The same call with another command.
-    pub fn running(&self, text: &str) -> Tool {
+    /// The same call with another command, or on another file.
+    pub fn aimed_at(&self, text: &str) -> Tool {
         let mut tool = self.clone();
-        if let Shape::Shell { command, .. } = self.shape {
-            tool.input.insert(command.to_owned(), text.into());
+        if let Shape::Shell { command: key, .. } | Shape::Write { path: key, .. } | Shape::Read { path: key } =
+            self.shape
+        {
+            tool.input.insert(key.to_owned(), text.into());
         }
         tool
     }

@@ -74,6 +74,14 @@ impl File {
         &forms.all[..forms.resolved]
     }
 
+    /// Where the path leads, if that is elsewhere. A link above the project changes nothing.
+    pub fn link_target(&self, call: &Call) -> Option<String> {
+        let real = call.real_path(&self.given);
+        let inside =
+            paths::relative(&real, &call.real_path(call.project())).map(|rest| paths::resolve(call.project(), rest));
+        Some(inside.unwrap_or(real)).filter(|target| *target != self.path)
+    }
+
     fn all_forms(&self, call: &Call) -> &Forms {
         self.forms.get_or_init(|| {
             let (files, git) = (&call.host.files, &call.host.git);

@@ -16,11 +16,14 @@ use crate::shell::spelling::Spelling;
 /// How many times over a text may be scanned for matches that are then turned down.
 const RESCANS: usize = 32;
 const FREE_SCAN: usize = 1 << 22;
+/// How far a match may reach that is anchored at one statement and goes on into the next.
+const ANCHORED_REACH: usize = 2048;
 
 pub struct Script {
     pub line: Rc<Line>,
     tidy: OnceCell<Spelling>,
     plain: OnceCell<Option<Spelling>>,
+    flat: OnceCell<Option<Spelling>>,
 }
 
 /// A match. Positions are in the line as written.
@@ -104,13 +107,17 @@ struct Hunt<'a> {
     whole: Search<'a>,
     /// That of the tidy spelling, while the plain one is at hand.
     tidy: Option<Search<'a>>,
+    /// The flat spelling, if the pattern has a negative look-around to try on it.
+    flat: Option<(&'a Spelling, Search<'a>)>,
+    /// The line does not begin with what the pattern's opening `^(?!…)` denies, so later statements may match.
+    undenied: bool,
     /// A match may begin in the statement's data.
     in_data: bool,
 }
 
 impl Script {
     pub fn new(line: Line) -> Script {
-        Script { line: Rc::new(line), tidy: OnceCell::new(), plain: OnceCell::new() }
+        Script { line: Rc::new(line), tidy: OnceCell::new(), plain: OnceCell::new(), flat: OnceCell::new() }
     }
 
     fn tidy(&self) -> &Spelling {
@@ -150,15 +157,34 @@ impl Script {
     }
 
     fn search(&self, pattern: &Pattern, statements: Option<&[usize]>, visit: &mut Visit<'_>) -> Result<(), Error> {
-        let tidy = Search::new(&self.tidy().text);
-        let mut hunt = Hunt { script: self, pattern, whole: tidy, tidy: None, in_data: statements.is_some() };
-        if hunt.spelling(self.tidy(), statements, visit)?.is_continue()
-            && let Some(plain) = self.plain.get_or_init(|| Spelling::plain(&self.line))
-        {
-            (hunt.whole, hunt.tidy) = (Search::new(&plain.text), Some(tidy));
-            let _ = hunt.spelling(plain, statements, visit)?;
+        let (tidy, features) = (Search::new(&self.tidy().text), pattern.features());
+        let flat = || self.flat.get_or_init(|| Spelling::flat(&self.line)).as_ref();
+        let mut hunt = Hunt {
+            script: self,
+            pattern,
+            whole: tidy,
+            tidy: None,
+            flat: features.negates.then(flat).flatten().map(|flat| (flat, Search::new(&flat.text))),
+            undenied: features.denial_len > 0 && pattern.denial()?.find(tidy.at(0))?.is_some(),
+            in_data: statements.is_some(),
+        };
+        if hunt.spelling(self.tidy(), statements, visit)?.is_break() {
+            return Ok(());
         }
-        Ok(())
+        if let Some(plain) = self.plain.get_or_init(|| Spelling::plain(&self.line)) {
+            (hunt.whole, hunt.tidy) = (Search::new(&plain.text), Some(tidy));
+            if hunt.spelling(plain, statements, visit)?.is_break() {
+                return Ok(());
+            }
+        }
+        let Some(flat) = flat() else { return Ok(()) };
+        (hunt.whole, hunt.tidy) = (Search::new(&flat.text), Some(tidy));
+        // A match that stops in the prose has read it, and there a line's end is one.
+        let mut if_past_prose = |found: Found| match [found.range().start, found.range().end.saturating_sub(1)] {
+            ends if ends.iter().any(|at| self.line.marks.is_prose(*at)) => Ok(ControlFlow::Continue(())),
+            _ => visit(found),
+        };
+        hunt.spelling(flat, statements, &mut if_past_prose).map(drop)
     }
 
     /// The statement in which a match at `range` of the line begins, separators aside.
@@ -180,21 +206,33 @@ impl Hunt<'_> {
         let all = 0..if only.is_some() { 0 } else { line.statements.len() };
         for index in all.chain(only.unwrap_or_default().iter().copied()) {
             let (part, statement) = (Part::statement(line, spelling, index), &line.statements[index]);
-            let overlooks_prefixes = features.caret && !features.looks_behind && !features.denies_start;
+            let undenied = self.undenied && self.pattern.denial()?.find(Search::new(&part.text).at(0))?.is_some();
+            let overlooks_prefixes = features.caret && !features.looks_behind && (undenied || !features.denies_start);
             let starts = statement.starts.iter().filter(|_| overlooks_prefixes).map(|at| part.locate(*at, 0));
-            let ends = statement.ends.iter().filter(|_| features.dollar).map(|at| part.locate(*at, 0));
+            let ends = statement.ends.iter().rev().filter(|_| features.dollar).map(|at| part.locate(*at, 0));
             for start in std::iter::once(0).chain(starts) {
-                for end in std::iter::once(part.text.len()).chain(ends.clone().filter(|end| *end > start)) {
+                for end in ends.clone().filter(|end| *end > start).chain([part.text.len()]) {
                     if self.part(&part, start..end, visit)?.is_break() {
                         return Ok(ControlFlow::Break(()));
                     }
                 }
             }
         }
-        match only {
-            Some(_) => Ok(ControlFlow::Continue(())),
-            None => self.part(&Part::script(spelling), 0..spelling.text.len(), visit),
+        if only.is_some() {
+            return Ok(ControlFlow::Continue(()));
         }
+        // `^sleep 5 &&` begins at any statement, and goes on past its end.
+        let (script, len) = (Part::script(spelling), spelling.text.len());
+        let statements = line.statements.iter().filter(|_| features.caret && features.joins && !features.denies_start);
+        let starts = statements.flat_map(|statement| std::iter::once(&statement.span.start).chain(&statement.starts));
+        let later = starts.map(|at| spelling.locate(*at)).filter(|start| *start > 0);
+        let windows = later.map(|start| start..spelling.text.floor_char_boundary(start + ANCHORED_REACH));
+        for window in std::iter::once(0..len).chain(windows.filter(|window| !features.dollar || window.end == len)) {
+            if self.part(&script, window, visit)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
     }
 
     /// Searches `window` of a part, as if the text began and ended there.
@@ -243,17 +281,34 @@ impl Hunt<'_> {
         let (features, spelling) = (self.pattern.features(), part.spelling);
         let spelt = part.to_spelling(window.start + offset);
         let looks_around = features.looks_ahead || features.looks_behind;
-        let on_whole = features.denies_start || looks_around && !features.caret && !features.dollar;
-        let search = if on_whole { self.whole.at(spelt) } else { real.at(offset) };
-        if !search.text().is_char_boundary(if on_whole { spelt } else { offset }) {
+        let denies = features.denies_start && !(self.undenied && part.statement.is_some());
+        let mut on_whole = denies || looks_around && !features.caret && !features.dollar;
+        let mut search = if on_whole { self.whole.at(spelt) } else { real.at(offset) };
+        if !real.text().is_char_boundary(offset) || !self.whole.text().is_char_boundary(spelt) {
             return Ok(None);
         }
-        let Some(groups) = self.pattern.groups(search)? else { return Ok(None) };
+        let Some(mut groups) = self.pattern.groups(search)? else { return Ok(None) };
+        // On the whole text, a greedy match may have run on into later statements.
+        let overran = groups[0].as_ref().is_some_and(|whole| whole.end > part.to_spelling(window.end));
+        if on_whole
+            && overran
+            && !denies
+            && let Some(own) = self.pattern.groups(real.at(offset))?
+        {
+            (on_whole, search, groups) = (false, real, own);
+        }
 
-        // What a spelling or a closing `| tail` leaves out is really there, and look-around gets to see it.
-        let cut = (window.end < part.text.len()).then(|| Search::new(&part.text[window.start..]).at(offset));
-        let written = self.tidy.map(|tidy| tidy.at(self.script.tidy().locate(spelling.to_line(spelt))));
-        for fuller in cut.into_iter().chain(written).filter(|_| features.negates) {
+        // What a spelling or a closing `| tail` leaves out is really there, and look-around gets to see it. It
+        // also sees past the line ends in a message.
+        let in_line = spelling.to_line(spelt);
+        let cut = (part.statement.is_some() && window.end < part.text.len())
+            .then(|| Search::new(&part.text[window.start..]).at(offset));
+        let written = self.tidy.map(|tidy| tidy.at(self.script.tidy().locate(in_line)));
+        let flat = self.flat.map(|(flat, all)| match flat.locate(in_line) {
+            at if features.caret => all.slice(at..flat.text.len()).at(0),
+            at => all.at(at),
+        });
+        for fuller in cut.into_iter().chain(written).chain(flat).filter(|_| features.negates) {
             if self.pattern.find(fuller)?.is_none() && self.pattern.permissive()?.find(fuller)?.is_some() {
                 return Ok(None);
             }

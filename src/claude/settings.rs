@@ -163,7 +163,7 @@ impl Settings {
             let mut handler = match form {
                 Form::Exec => json!({ "type": "command", "command": program, "args": ["hook"], "timeout": TIMEOUT }),
                 Form::Shell => {
-                    json!({ "type": "command", "command": shell_words::join([program, "hook"]), "timeout": TIMEOUT })
+                    json!({ "type": "command", "command": format!("{} hook", crate::shell::quote(program)), "timeout": TIMEOUT })
                 }
             };
             let mut group = json!({});

@@ -46,7 +46,11 @@ pub fn by_rule(trial: &Trial<'_>) -> Result<Result<Cover, Reason>, Diagnostic> {
 fn meets_conditions(trial: &Trial<'_>, command: &Command) -> Result<bool, Diagnostic> {
     let on_command = |test: &Test| matches!(test.field, Field::Command | Field::CommandRaw | Field::CommandView(_));
     match trial.call.event.tool().filter(|_| trial.rule.tests.iter().any(|test| on_command(test) && !test.negated)) {
-        Some(tool) => Ok(Trial { call: &trial.call.rewritten(tool.running(&command.text)), ..*trial }.run()?.is_ok()),
+        Some(tool) => {
+            let alone = trial.call.rewritten(tool.aimed_at(&command.text));
+            let nests = alone.script().is_some_and(|script| script.line.statements.len() > 1);
+            Ok(!nests && Trial { call: &alone, ..*trial }.run()?.is_ok())
+        }
         None => Ok(true),
     }
 }

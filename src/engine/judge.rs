@@ -34,6 +34,8 @@ pub struct Judge<'a> {
     pub gate: Option<&'a Gate>,
     pub before_predicate: &'a dyn Fn(),
     pub notes: lua::Notes,
+    /// The call is a second try, on the file that a link leads to.
+    pub behind_link: bool,
 }
 
 /// Whose state it is. Names may repeat; paths do not.
@@ -92,7 +94,21 @@ impl Judge<'_> {
                 lua::run(predicate, request, &mut self.notes)?
             }
         };
-        self.decide(&trial, answer)
+        match self.decide(&trial, answer)? {
+            Ok(Decision::Approve(_)) if rule.predicate.is_some() && !self.approves_link_target(subject)? => {
+                Ok(Err(Reason::Unapproved("its predicate does not approve the path with links resolved".to_owned())))
+            }
+            decided => Ok(decided),
+        }
+    }
+
+    /// A predicate that approves a path which is a link must also approve the file that it leads to.
+    fn approves_link_target(&self, subject: Subject<'_>) -> Result<bool, Diagnostic> {
+        let (Subject::File(file), Some(tool)) = (subject, self.call.event.tool()) else { return Ok(true) };
+        let target = file.link_target(self.call).filter(|_| !self.behind_link);
+        let Some(call) = target.map(|target| self.call.rewritten(tool.aimed_at(&target))) else { return Ok(true) };
+        let mut judge = Judge { call: &call, behind_link: true, notes: Default::default(), ..*self };
+        Ok(matches!(judge.subject(call.subject(), &mut None)?, Ok(Decision::Approve(_))))
     }
 
     fn decide(&self, trial: &Trial<'_>, answer: Answer) -> Decided {

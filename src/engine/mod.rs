@@ -84,6 +84,7 @@ impl<'a> Run<'a> {
             gate,
             before_predicate: &before_predicate,
             notes: Default::default(),
+            behind_link: false,
         };
         let judgements = judge.all();
         let notes = judge.notes;

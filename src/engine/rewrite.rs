@@ -20,7 +20,7 @@ pub fn by_pattern(trial: &Trial<'_>) -> Result<Option<Tool>, Diagnostic> {
     let outcome = match (tool.shape, trial.call.script()) {
         (Shape::Shell { .. }, Some(script)) => {
             let changed = in_code(trial, script, &test.pattern, replacement).map_err(trial.fault(test.line))?;
-            return Ok(changed.map(|text| tool.running(&text)));
+            return Ok(changed.map(|text| tool.aimed_at(&text)));
         }
         (Shape::Write { new_text, edits: Some(edits), .. }, _) => {
             let edits = tool.input.get_mut(edits).and_then(Value::as_array_mut).into_iter().flatten();
@@ -64,8 +64,11 @@ fn in_code(
     candidates.dedup_by_key(|found| found.range().start);
     let (mut matches, mut stuck) = (Vec::new(), false);
     for found in candidates {
-        if keeps_data(&found) && !trial.excludes(script, found.statement)? {
-            let safe = found.as_written && !breaks_quotes(&found);
+        if keeps_data(&found)
+            && !line.marks.is_foreign(found.range().start)
+            && !trial.excludes(script, found.statement)?
+        {
+            let safe = found.as_written && !line.incomplete && !breaks_quotes(&found);
             stuck |= !safe;
             matches.extend(safe.then_some(found.groups));
         }

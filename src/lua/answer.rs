@@ -1,6 +1,6 @@
 //! Reads what a predicate returned. Anything that is not plainly an answer is an error.
 
-use mlua::{Error, MultiValue, Result, Table, Value};
+use mlua::{Error, Lua, MultiValue, Result, Table, Value};
 use serde_json::Value as Json;
 
 use super::{Answer, Context, Listed, json};
@@ -8,7 +8,7 @@ use crate::diagnostic::did_you_mean;
 use crate::event::Object;
 use crate::rule::Action;
 
-pub fn read(context: &Context, returned: MultiValue) -> Result<Answer> {
+pub fn read(lua: &Lua, context: &Context, returned: MultiValue) -> Result<Answer> {
     let mut values = returned.into_iter();
     match (values.next().unwrap_or(Value::Nil), values.next().unwrap_or(Value::Nil)) {
         (Value::Nil | Value::Boolean(false), _) => Ok(Answer::NoOpinion),
@@ -18,7 +18,7 @@ pub fn read(context: &Context, returned: MultiValue) -> Result<Answer> {
             Action::Rewrite => Err(Error::runtime("a rewrite needs its changes; return `rewrite(changes, message)`")),
             action => Ok(Answer::Say(action, text(message)?)),
         },
-        (Value::Table(table), _) => from_table(context, &table),
+        (Value::Table(table), _) => from_table(lua, context, &table),
         (other, _) => Err(not_an_answer(&format!("a {}", other.type_name()))),
     }
 }
@@ -46,7 +46,7 @@ fn text(message: Value) -> Result<Option<String>> {
     }
 }
 
-fn from_table(context: &Context, table: &Table) -> Result<Answer> {
+fn from_table(lua: &Lua, context: &Context, table: &Table) -> Result<Answer> {
     let Value::String(word) = table.raw_get("action")? else { return Err(not_an_answer("a table with no `action`")) };
     let message = text(table.raw_get("message")?)?;
     match action(&word.to_string_lossy())? {
@@ -57,7 +57,15 @@ fn from_table(context: &Context, table: &Table) -> Result<Answer> {
             Ok(Answer::Approve(commands.transpose()?.map(|commands| Listed { commands, assignments })))
         }
         Action::Rewrite => match json::from_lua(&table.raw_get("changes")?)? {
-            Json::Object(changes) => Ok(Answer::Rewrite(changes, message)),
+            Json::Object(mut changes) => {
+                // Lua cannot tell `{}` from `[]`, nor hold a null, so what only went there and back stays as it was.
+                let there_and_back = |key: &str| {
+                    let before = context.call.event.tool()?.input.get(key)?;
+                    json::to_lua(lua, before).and_then(|value| json::from_lua(&value)).ok()
+                };
+                changes.retain(|key, value| there_and_back(key).as_ref() != Some(value));
+                Ok(Answer::Rewrite(changes, message))
+            }
             Json::Array(none) if none.is_empty() => Ok(Answer::Rewrite(Object::new(), message)),
             _ => Err(Error::runtime("`rewrite` takes a table of the input's keys, as in `rewrite({ command = … })`")),
         },

@@ -116,7 +116,7 @@ pub fn run(predicate: &Predicate, request: Request<'_>, notes: &mut Notes) -> Re
             let globals = lua.globals();
             returned = function.call((globals.get::<Value>("input")?, globals.get::<Value>("call")?))?;
         }
-        answer::read(&context, returned)
+        answer::read(lua, &context, returned)
     });
     *notes = context.notes.take();
     let answer = outcome.map_err(|error| errors::diagnose(&error, &context.chunks.borrow(), predicate))?;

@@ -19,6 +19,10 @@ pub struct Features {
     pub negates: bool,
     /// It has `^(?!`.
     pub denies_start: bool,
+    /// How much of the source is an opening `^` and the negative look-aheads after it.
+    pub denial_len: usize,
+    /// It names a mark that joins statements.
+    pub joins: bool,
     pub backtracks: bool,
     /// It can name a character beyond ASCII, which may fold to one within it.
     pub unicode: bool,
@@ -60,7 +64,10 @@ impl<'a> Translator<'a> {
     }
 
     fn run(&mut self) {
+        let source = self.rest;
+        let mut in_denial = source.trim_start_matches("(?i)").trim_start_matches("(?s)").starts_with("^(?!");
         while let Some(next) = self.next() {
+            self.features.joins |= matches!(next, '&' | ';') || next == '\\' && self.rest.starts_with(r"|\|");
             match next {
                 '\\' => self.escape(false),
                 '[' => self.class(),
@@ -75,6 +82,9 @@ impl<'a> Translator<'a> {
                     self.features.dollar |= other == '$';
                     self.out.push(other);
                 }
+            }
+            if in_denial && self.features.negates && self.groups.is_empty() && !self.rest.starts_with("(?!") {
+                (self.features.denial_len, in_denial) = (source.len() - self.rest.len(), false);
             }
         }
     }

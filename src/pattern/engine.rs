@@ -36,6 +36,11 @@ impl<'a> Search<'a> {
         self.text
     }
 
+    /// As if the text began and ended there.
+    pub fn slice(self, range: Range<usize>) -> Search<'a> {
+        Search { text: &self.text[range], from: 0, anchored: false, ..self }
+    }
+
     /// For a match at or after `from`. Look-behind and `^` still see the whole text.
     pub fn from(self, from: usize) -> Search<'a> {
         Search { from, anchored: false, ..self }

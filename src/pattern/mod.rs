@@ -42,6 +42,7 @@ pub struct Pattern {
     engines: engine::Engines,
     permissive: Variant,
     exact: Variant,
+    denial: Variant,
 }
 
 type Variant = OnceLock<Result<Box<Pattern>, Error>>;
@@ -61,8 +62,18 @@ impl Pattern {
             named_classes.map_err(|error| Error(engine::last_line(&error)))?;
         }
         let filter = Filter::of(&ast, features);
-        let (engines, permissive, exact) = Default::default();
-        Ok(Pattern { source: source.to_owned(), translated, ignore_case, features, filter, engines, permissive, exact })
+        let (engines, permissive, exact, denial) = Default::default();
+        Ok(Pattern {
+            source: source.to_owned(),
+            translated,
+            ignore_case,
+            features,
+            filter,
+            engines,
+            permissive,
+            exact,
+            denial,
+        })
     }
 
     pub fn escape(text: &str) -> String {
@@ -85,6 +96,12 @@ impl Pattern {
     pub fn permissive(&self) -> Result<&Pattern, Error> {
         let build = || Pattern::with_case(&dialect::translate(&self.source, Mode::Permissive).0, self.ignore_case);
         self.permissive.get_or_init(|| build().map(Box::new)).as_deref().map_err(Error::clone)
+    }
+
+    /// The `^(?!…)` that it opens with, alone.
+    pub fn denial(&self) -> Result<&Pattern, Error> {
+        let build = || Pattern::with_case(&self.source[..self.features.denial_len], self.ignore_case);
+        self.denial.get_or_init(|| build().map(Box::new)).as_deref().map_err(Error::clone)
     }
 
     /// The same pattern, sensitive to case.

@@ -49,8 +49,9 @@ impl<'a> Arguments<'a> {
         while let Some(&word) = read.words.get(next) {
             let at = next;
             next += 1;
-            let dashed =
-                word.len() > 1 && word.starts_with('-') || word.starts_with(['-', '+']) && read.kind(word).is_some();
+            let dashed = word.len() > 1 && word.starts_with('-')
+                || word.starts_with(['-', '+']) && read.kind(word).is_some()
+                || read.is_toolchain(word);
             if word == "--" && !options_ended && read.kind(word).is_none() {
                 options_ended = true;
             } else if dashed && !options_ended && !read.is_printed(word) {
@@ -77,6 +78,11 @@ impl<'a> Arguments<'a> {
             && (!self.operands.is_empty() || !word.bytes().skip(1).all(|letter| b"neEv".contains(&letter)))
     }
 
+    /// `+nightly`, for a program whose row has the option `+`.
+    fn is_toolchain(&self, word: &str) -> bool {
+        word.starts_with('+') && self.operands.is_empty() && self.kind("+").is_some()
+    }
+
     fn kind(&self, name: &str) -> Option<Kind> {
         std::iter::once(&self.usage).chain(self.parents.iter().rev()).find_map(|usage| usage.option(name))
     }
@@ -85,7 +91,11 @@ impl<'a> Arguments<'a> {
     fn option(&mut self, at: usize, foreign: bool) -> usize {
         let word = self.words[at];
         let name = word.split('=').next().unwrap_or(word);
-        if word.starts_with("--") || self.usage.has(Trait::Long) || name.len() > 2 && self.kind(name).is_some() {
+        if word.starts_with("--")
+            || self.is_toolchain(word)
+            || self.usage.has(Trait::Long)
+            || name.len() > 2 && self.kind(name).is_some()
+        {
             return self.flag(name.to_owned(), at, name.len(), true, foreign).unwrap_or(at + 1);
         }
         let sign = &word[..1];

@@ -12,6 +12,10 @@ pub(super) const OUTER: u8 = 1 << 2;
 pub(super) const ORNATE: u8 = 1 << 3;
 pub(super) const LITERAL: u8 = 1 << 4;
 pub(super) const EXPANDED: u8 = 1 << 5;
+/// In a word of prose, whose line ends and `;` join no commands.
+pub(super) const PROSE: u8 = 1 << 6;
+/// Source text in another language, which is code only because it may start a process.
+pub(super) const FOREIGN: u8 = 1 << 7;
 
 /// The line seen by its kinds of quoting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,8 +61,20 @@ impl Marks {
         self.owners.range(..=at).next_back().and_then(|(_, owner)| *owner)
     }
 
+    fn has(&self, at: usize, flag: u8) -> bool {
+        self.flags.get(at).is_some_and(|flags| flags & flag != 0)
+    }
+
     pub fn is_data(&self, at: usize) -> bool {
-        self.flags.get(at).is_some_and(|flags| flags & DATA != 0)
+        self.has(at, DATA)
+    }
+
+    pub fn is_prose(&self, at: usize) -> bool {
+        self.has(at, PROSE)
+    }
+
+    pub fn is_foreign(&self, at: usize) -> bool {
+        self.has(at, FOREIGN)
     }
 
     /// Where the run of bytes ends that are like the one at `at` in kind and statement.

@@ -33,6 +33,13 @@ impl std::fmt::Display for TooDeep {
     }
 }
 
+/// A word that a shell reads as this text.
+pub fn quote(text: &str) -> String {
+    let quoted = shell_words::quote(text);
+    // The library leaves braces bare, as POSIX does not expand them.
+    if quoted == text && text.contains('{') { format!("'{text}'") } else { quoted.into_owned() }
+}
+
 /// Where a line starts out.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Setting<'a> {

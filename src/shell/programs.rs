@@ -78,7 +78,7 @@ programs! {
     "helm" => "-n,--namespace,--kube-context,--kubeconfig,-f,--values,--set,--set-string,--version,-o,--output,--timeout,--revision= verb",
 
     // Shells, and programs that hand text to one.
-    "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh" => "-o,+o,-O,+O,--rcfile,--init-file= --command=script -c!inline -s!stdin file <script",
+    "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish" | "csh" | "tcsh" | "$SHELL" | "${SHELL}" | "$BASH" => "-o,+o,-O,+O,--rcfile,--init-file= --command=script -c!inline -s!stdin file <script",
     "pwsh" | "powershell" => "-c,-Command,-command=script -File,-file,-ExecutionPolicy= file <script @long",
     "source" | "." => "file <script @here",
     "eval" => "line @here",
@@ -122,6 +122,9 @@ programs! {
     "bq" | "turso" | "cypher-shell" | "sqlplus" => "--project_id,--location,--format= query... <query",
     "pg_restore" => "-h,--host,-p,--port,-U,--username,-d,--dbname,-j,--jobs,-n,--schema,-t,--table,-F,--format= -f,--file=write",
     "mysqladmin" | "mariadb-admin" => "-h,--host,-P,--port,-u,--user,-S,--socket= -p!joined",
+    "supabase" | "supabase db" | "prisma" | "prisma db" | "snow" => "verb",
+    "heroku pg:psql" | "snow sql" | "prisma db execute" => "-c,--command,-q,--query=query <query",
+    "supabase db query" => "query <query",
     "wrangler" => "-e,--env,-c,--config= --command=query <query",
 
     // Interpreters.
@@ -143,7 +146,7 @@ programs! {
     "rg" => "-A,-B,-C,-m,-M,-j,-d,-E,-t,-T,--type,--type-not,--type-add,--max-count,--max-depth,--max-columns,--max-filesize,--context,--after-context,--before-context,--color,--colors,--sort,--sortr,--encoding,--threads,--pre,--pre-glob,-g,--glob,--iglob= -r,--replace=text -e,--regexp=pattern -f,--file=patterns pattern read...",
     "ag" | "ack" => "-A,-B,-C,-G,-m,--ignore,--ignore-dir= pattern read...",
     "ast-grep" => "-l,--lang= -p,--pattern,-r,--rewrite=text",
-    "sed" | "gsed" => "-l= -e,--expression=pattern -f,--file=patterns -i,--in-place!edits pattern read...",
+    "sed" | "gsed" => "-l= -e,--expression=pattern -f,--file=patterns -i,--in-place!edits pattern read... @computes",
     "sd" => "text text write...",
     "awk" | "gawk" | "mawk" | "nawk" => "-F,-v,--field-separator,--assign= -e,--source=pattern -f,--file=patterns -i!edits pattern read... @computes",
     "jq" | "gojq" | "jaq" => "--indent= --arg,--argjson,--slurpfile,--rawfile=pair -f,--from-file=patterns pattern read...",
@@ -213,7 +216,7 @@ programs! {
 
     // Programs whose options stand between them and their verb.
     "make" | "gmake" | "ninja" => "-f,--file= -C,--directory=dir",
-    "cargo" => "-Z,--config,--color,-p,--package,--manifest-path,--features,--target,--bin,--test= verb",
+    "cargo" => "+! -Z,--config,--color,-p,--package,--manifest-path,--features,--target,--bin,--test= verb",
     "go" => "-C=dir verb @long",
     "terraform" | "tofu" | "terragrunt" => "-var,-var-file,-target,-replace,-state= -out=write -chdir=dir verb @long",
     "pulumi" => "-s,--stack= -m,--message=text -C,--cwd=dir verb",

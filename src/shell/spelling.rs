@@ -1,12 +1,13 @@
 //! The spellings of a line that patterns are tried on, each with a map back to the line as written.
 //!
 //! The tidy one has no continued lines or repeated blanks. The plain one also has no quotes on code, no
-//! system folder before a program, and none of git's global options.
+//! system folder before a program, and none of git's global options. The flat one is plain, with blanks for the line
+//! ends and the `;`, `&` and `|` in prose, so that `.*` can pass over a commit message to the flags after it.
 
 use std::ops::Range;
 
 use super::Line;
-use super::marks::{DATA, ORNATE, OUTER};
+use super::marks::{DATA, ORNATE, OUTER, PROSE};
 
 #[derive(Debug)]
 pub struct Spelling {
@@ -22,17 +23,26 @@ pub struct Spelling {
 
 impl Spelling {
     pub fn tidy(line: &Line) -> Spelling {
-        Spelling::new(line, OUTER)
+        Spelling::new(line, line.text.as_bytes(), OUTER)
     }
 
     /// `None` if the line is plain already.
     pub fn plain(line: &Line) -> Option<Spelling> {
         let differs = line.marks.flags.iter().any(|flags| flags & ORNATE != 0) || !line.marks.respelt.is_empty();
-        differs.then(|| Spelling::new(line, OUTER | ORNATE))
+        differs.then(|| Spelling::new(line, line.text.as_bytes(), OUTER | ORNATE))
     }
 
-    fn new(line: &Line, dropped: u8) -> Spelling {
-        let source = line.text.as_bytes();
+    /// `None` if there is nothing to flatten.
+    pub fn flat(line: &Line) -> Option<Spelling> {
+        let bytes = || line.text.bytes().zip(&line.marks.flags);
+        let parts_prose = |(byte, flags): (u8, &u8)| flags & PROSE != 0 && b"\n;&|".contains(&byte);
+        bytes().any(parts_prose).then(|| {
+            let flat: Vec<u8> = bytes().map(|marked| if parts_prose(marked) { b' ' } else { marked.0 }).collect();
+            Spelling::new(line, &flat, OUTER | ORNATE)
+        })
+    }
+
+    fn new(line: &Line, source: &[u8], dropped: u8) -> Spelling {
         let mut out = Builder::default();
         for (range, flags) in line.marks.runs(DATA | dropped) {
             if flags == DATA {

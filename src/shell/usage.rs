@@ -92,7 +92,7 @@ pub enum Trait {
     Copies,
     /// What it runs, it runs in the current shell.
     Here,
-    /// Its `pattern` is source text, which can start processes.
+    /// Its `pattern` is a program, which can print commands or start them.
     Computes,
 }
 

@@ -108,4 +108,12 @@ fn doctor_fails_only_when_rules_would_not_be_enforced() {
         home.run(&["doctor"]).exits(0).omits("warn");
         home.write(file, contents).run(&["doctor"]).exits(code).says(finding);
     }
+    for (edit, finding) in [(r#""timeout": "10""#, "must be a number"), (r#""async": true"#, "with `async`")] {
+        let home = Home::new();
+        home.run(&["install"]).exits(0);
+        home.write(SETTINGS, home.read(SETTINGS).replace(r#""timeout": 10"#, edit))
+            .run(&["doctor"])
+            .exits(1)
+            .says(finding);
+    }
 }

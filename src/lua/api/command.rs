@@ -212,7 +212,7 @@ pub const SHELL: &[Member] = &[
             shell_words::split(&text).map_err(|error| Error::runtime(format!("cannot split this text: {error}")))
         })
     }),
-    ("quote", |lua, context| function(lua, context, |_, _, word: String| Ok(shell_words::quote(&word).into_owned()))),
+    ("quote", |lua, context| function(lua, context, |_, _, word: String| Ok(crate::shell::quote(&word)))),
 ];
 
 /// The commands with this program and these first operands, wrappers included. Each may be a list of choices.

@@ -104,10 +104,13 @@ fn say(lua: &Lua, context: &Rc<Context>, action: &'static str) -> Result<Value> 
 fn approve(lua: &Lua, _: &Rc<Context>, arguments: MultiValue) -> Result<Table> {
     let answer = lua.create_table_from([("action", "approve")])?;
     let given = !arguments.is_empty();
-    match lua.unpack_multi::<(Value, Option<Table>)>(arguments)? {
+    match lua.unpack_multi::<(Value, Value)>(arguments)? {
         (commands @ Value::Table(_), options) => {
             answer.raw_set("commands", commands)?;
-            answer.raw_set("assignments", options.map(|options| options.get::<bool>("assignments")).transpose()?)?;
+            answer.raw_set(
+                "assignments",
+                options.as_table().map(|options| options.get::<bool>("assignments")).transpose()?,
+            )?;
         }
         // A list that came out as nil must not turn into an approval of something else.
         (other, _) if given => {

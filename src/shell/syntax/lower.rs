@@ -12,6 +12,14 @@ pub fn script(text: &str, body: &ast::StmtSeq) -> Option<Script> {
     (lower.sound && lower.accounts_for_substitutions()).then_some(lower.script)
 }
 
+/// Whether a heredoc has another end once its continued lines are joined, which the shell does first.
+fn ends_elsewhere(body: &str, delimiter: &str) -> bool {
+    let joined = || body.replace("\\\\", "x").replace("\\\n", "\0");
+    body.contains("\\\n")
+        && (joined().ends_with('\0')
+            || joined().replace('\0', "").lines().any(|line| line.trim_start_matches('\t') == delimiter))
+}
+
 struct Lower<'a> {
     text: &'a str,
     script: Script,
@@ -154,7 +162,10 @@ impl Lower<'_> {
                 let expansions = parts.filter(|part| !matches!(part.kind, ast::HeredocBodyPart::Literal(_)));
                 self.script.expansions.extend(expansions.map(|part| part.span.start.offset()..part.span.end.offset()));
                 let body = Heredoc { body: self.leaf(heredoc.body.span), expands: heredoc.delimiter.expands_body };
-                (self.span(heredoc.delimiter.span), Some(body))
+                let delimiter = self.span(heredoc.delimiter.span);
+                self.sound &=
+                    !body.expands || !ends_elsewhere(&self.text[body.body.clone()], &self.text[delimiter.clone()]);
+                (delimiter, Some(body))
             }
         };
         let span = self.span(redirect.span).start.min(target.start)..target.end;

@@ -99,6 +99,10 @@ pub enum Error {
 /// Parses as bash, or else as zsh, which is the shell on most Macs.
 pub fn parse(text: &str) -> Result<Script, Error> {
     check_nesting(text).map_err(|TooDeep| Error::TooDeep)?;
+    // The shell joins a continued line even between `$` and `(`. The parser does not.
+    if text.split("$\\\n").skip(1).any(|after| after.starts_with(['(', '{', '\\'])) {
+        return Err(Error::Syntax);
+    }
     parse_as(text, ShellDialect::Bash).or_else(|error| match error {
         Error::Syntax => parse_as(text, ShellDialect::Zsh),
         error => Err(error),

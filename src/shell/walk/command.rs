@@ -206,6 +206,11 @@ impl Walk<'_> {
     ) -> (Stream, Option<usize>) {
         let name = &words[0];
         let program = paths::basename(&name.value()[looked_up(name).unwrap_or(0..name.value().len())]);
+        // A runner takes a package with its version, as in `npx prettier@3`.
+        let package = program
+            .split_once('@')
+            .filter(|(name, _)| !name.is_empty() && self.scope.wrapped_by.is_some() && !program.contains('$'));
+        let program = package.map_or(program, |(name, _)| name);
         let (usage, named_by) = self.usage(program, words);
         let args = &words[named_by..];
         let arguments = Arguments::with_usage(program, usage, args.iter().map(Scanned::value).collect());
@@ -329,7 +334,7 @@ impl Walk<'_> {
                     self.assign(name, self.scope.stdin.clone());
                 }
             }
-            "printf" if args.first().is_some_and(|flag| flag.value().starts_with("-v")) => {
+            "printf" | "print" if args.first().is_some_and(|flag| flag.value().starts_with("-v")) => {
                 let attached = Some(&args[0].value()[2..]).filter(|name| !name.is_empty());
                 self.assign(attached.or(args.get(1).map(Scanned::value)).unwrap_or_default(), Stream::default());
             }
@@ -341,7 +346,10 @@ impl Walk<'_> {
         let operands = arguments.operand_values();
         let reads_file = operands.iter().any(|value| value.role == Role::Read && arguments.text(*value) != "-");
         if !arguments.usage.has(Trait::Prints) {
-            let stdin = self.scope.stdin.clone();
+            let mut stdin = self.scope.stdin.clone();
+            let program =
+                arguments.values().find(|value| value.role == Role::Pattern && arguments.usage.has(Trait::Computes));
+            stdin.template = program.map(|value| Rc::new(args[value.word].text.clone())).or(stdin.template);
             return if arguments.usage.has(Trait::Copies) && !reads_file { stdin } else { stdin.blurred() };
         }
         let words: Vec<&Scanned> = operands.iter().map(|value| &args[value.word]).collect();

@@ -69,6 +69,12 @@ impl Walk<'_> {
 
     pub(super) fn arithmetic(&mut self, source: Source<'_>, span: Span) {
         let text = &source.text.as_str()[span.clone()];
+        if text.contains("++") || text.contains("--") {
+            let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            names
+                .filter(|name| name.starts_with(char::is_alphabetic))
+                .for_each(|name| self.assign(name, Stream::default()));
+        }
         for (at, _) in text.match_indices('=').filter(|(at, _)| !text[at + 1..].starts_with('=')) {
             let before = text[..at].trim_end_matches([' ', '+', '-', '*', '/']);
             let name = before.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();

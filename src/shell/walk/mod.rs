@@ -19,7 +19,7 @@ mod word;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::marks::{DATA, OUTER, QUOTING};
+use super::marks::{DATA, FOREIGN, OUTER, PROSE, QUOTING};
 use super::syntax::{self, Compound, Flow, Kind, Pipeline, Span, Stage};
 use super::{Command, Line, MAX_NESTING, Marks, Redirect, Setting, Statement, Text};
 use output::Stream;
@@ -138,7 +138,7 @@ impl Walk<'_> {
                 *flags = *flags & !DATA | OUTER;
             }
             previous_end = Some(part.end);
-            self.line.marks.change(part, DATA, 0);
+            self.line.marks.change(part, DATA | PROSE | FOREIGN, 0);
         }
     }
 

@@ -12,6 +12,8 @@ pub struct Stream {
     texts: Rc<Vec<Rc<Text>>>,
     /// They are all that it gets, unchanged. Otherwise they have been through a filter, or among other output.
     exact: bool,
+    /// The program of a filter such as `awk`, parts of which it may print.
+    pub template: Option<Rc<Text>>,
 }
 
 impl Stream {
@@ -20,11 +22,12 @@ impl Stream {
     }
 
     pub fn of(text: Text) -> Stream {
-        Stream { texts: Rc::new(vec![Rc::new(text)]), exact: true }
+        Stream { texts: Rc::new(vec![Rc::new(text)]), exact: true, template: None }
     }
 
     pub fn append(&mut self, more: Stream) {
         self.exact &= more.exact;
+        self.template = more.template.or(self.template.take());
         let repeated = more.texts.last().zip(self.texts.last()).is_some_and(|(a, b)| Rc::ptr_eq(a, b));
         if self.texts.is_empty() {
             self.texts = more.texts;

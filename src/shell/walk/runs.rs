@@ -74,6 +74,9 @@ impl Walk<'_> {
     }
 
     fn feed(&mut self, role: Role, stream: &Stream) {
+        if let Some(template) = stream.template.as_ref().filter(|_| matches!(role, Role::Script | Role::Query)) {
+            self.mark_code(template);
+        }
         for text in stream.texts() {
             match role {
                 Role::Script | Role::Alias | Role::Line => self.run(text),

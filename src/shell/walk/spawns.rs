@@ -5,7 +5,7 @@
 
 use super::Walk;
 use crate::shell::Text;
-use crate::shell::marks::{ORNATE, OUTER};
+use crate::shell::marks::{FOREIGN, ORNATE, OUTER};
 
 const SIGNS: [&str; 18] = [
     "os.system",
@@ -59,6 +59,7 @@ impl Walk<'_> {
             return;
         }
         self.mark_code(text);
+        self.mark(text, text.all(), 0, FOREIGN);
         for (open, _) in source.match_indices('(') {
             let name =
                 source[..open].rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use super::scanned::Scanned;
 use super::{Source, Walk, escapes};
-use crate::shell::marks::{DATA, EXPANDED, LITERAL, ORNATE, QUOTING};
+use crate::shell::marks::{DATA, EXPANDED, LITERAL, ORNATE, PROSE, QUOTING};
 use crate::shell::syntax::{self, Span};
 use crate::shell::usage::Role;
 
@@ -69,6 +69,10 @@ impl Walk<'_> {
             true => (&word.quoted, DATA),
             false => (&word.quoting, ORNATE),
         };
+        // The usual commit message is a heredoc in a substitution.
+        if let Some(extent) = word.extent.clone().filter(|_| flag == DATA || word.value().starts_with("$(cat <<")) {
+            self.line.marks.change(extent, 0, PROSE);
+        }
         for range in ranges {
             self.line.marks.change(range.clone(), 0, flag);
         }
