@@ -51,9 +51,14 @@ fn in_code(
     replacement: &Replacement,
 ) -> Result<Option<String>, pattern::Error> {
     let line = &script.line;
-    let keeps_data = |found: &Found| {
-        let kept: Vec<_> = replacement.groups().filter_map(|group| found.groups.get(group)?.clone()).collect();
-        found.range().all(|at| !line.marks.is_data(at) || kept.iter().any(|group| group.contains(&at)))
+    let carries_over = |found: &Found, at: usize| {
+        replacement.groups().filter_map(|group| found.groups.get(group)?.as_ref()).any(|group| group.contains(&at))
+    };
+    let keeps_data = |found: &Found| found.range().all(|at| !line.marks.is_data(at) || carries_over(found, at));
+    // What another spelling left out, in the match or beside it, must not be lost or end up on another word.
+    let keeps_spelling = |found: &Found| {
+        let mut around = found.range().start.saturating_sub(1)..=found.range().end;
+        found.as_written || around.all(|at| !line.marks.is_ornate(at) || carries_over(found, at))
     };
     let breaks_quotes = |found: &Found| {
         replacement.has_quoting() && found.statement.is_some_and(|statement| line.statements[statement].requoted)
@@ -68,7 +73,7 @@ fn in_code(
             && !line.marks.is_foreign(found.range().start)
             && !trial.excludes(script, found.statement)?
         {
-            let safe = found.as_written && !line.incomplete && !breaks_quotes(&found);
+            let safe = keeps_spelling(&found) && !line.incomplete && !breaks_quotes(&found);
             stuck |= !safe;
             matches.extend(safe.then_some(found.groups));
         }

@@ -69,6 +69,10 @@ impl Marks {
         self.has(at, DATA)
     }
 
+    pub fn is_ornate(&self, at: usize) -> bool {
+        self.has(at, ORNATE)
+    }
+
     pub fn is_prose(&self, at: usize) -> bool {
         self.has(at, PROSE)
     }
