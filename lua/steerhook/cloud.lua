@@ -75,13 +75,17 @@ local function given(cmd, option)
   return cmd:has_flag(option)
 end
 
----Whether the command only prints help, or what it would do.
+---Whether the command only prints help or what it would do, or acts on an emulator.
 ---@param cmd steerhook.Command
 ---@return boolean
 function cloud.rehearses(cmd)
   for _, word in ipairs(cmd.args) do
     local option = word:match("^[^=]*")
     if has(REHEARSALS, option) and given(cmd, option) then return true end
+  end
+  -- LocalStack's address.
+  if cmd.program == "aws" and (cmd:flag_value("--endpoint-url") or ""):find("^http://localhost:4566/?$") then
+    return true
   end
   -- Before a word, `-h` may name a host.
   local last = cmd.args[#cmd.args]

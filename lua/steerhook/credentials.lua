@@ -6,16 +6,24 @@ local STORES = " .ssh .aws .gnupg .azure .oci .kube/config .docker/config.json .
   .config/gh/hosts.yml .config/glab-cli .config/hub .config/op .config/doctl .config/rclone .config/sops \z
   .config/github-copilot .config/containers/auth.json .config/composer/auth.json .composer/auth.json \z
   .local/share/keyrings .cargo/credentials.toml .gem/credentials .terraform.d/credentials.tfrc.json .m2/settings.xml \z
-  .claude/.credentials.json .codex/auth.json .cache/huggingface/token .fly/config.yml library/keychains "
+  .claude/.credentials.json .codex/auth.json .cache/huggingface/token .fly/config.yml library/keychains \z
+  .config/git/credentials .config/stripe .config/netlify .config/ngrok .config/.wrangler .wrangler/config \z
+  .kaggle/kaggle.json .dbt/profiles.yml "
 local SYSTEM = " /etc/shadow /etc/shadow- /etc/gshadow /etc/master.passwd /etc/krb5.keytab /etc/ssl/private \z
-  /etc/ssh/ssh_host_rsa_key /etc/kubernetes/admin.conf /run/secrets /var/run/secrets /proc/self/environ "
+  /etc/ssh/ssh_host_rsa_key /etc/kubernetes/admin.conf /run/secrets /var/run/secrets /proc/self/environ \z
+  /etc/rancher/k3s/k3s.yaml /etc/mysql/debian.cnf "
+-- The hidden files and folders of a home folder that are known to hold no credentials, apart from the stores above.
+local PLAIN = " .cache .cargo .rustup .npm .nvm .bun .deno .pyenv .rbenv .asdf .sdkman .venv .virtualenvs .claude \z
+  .oh-my-zsh .vim .vimrc .tmux.conf .editorconfig .gitconfig .gitignore .gitignore_global .tool-versions .local/bin \z
+  .local/lib .local/include .m2/repository .gradle/caches .nuget/packages .config/git .config/nvim "
 local NAMES = " .netrc _netrc .pgpass .my.cnf .mylogin.cnf .pypirc .git-credentials .htpasswd .vault-token \z
-  .vault_pass .s3cfg .boto .dockercfg .secrets kubeconfig .envrc .flaskenv .dev.vars "
+  .vault_pass .s3cfg .boto .dockercfg .secrets kubeconfig .envrc .flaskenv .dev.vars .databrickscfg .sentryclirc "
 local KEYS = " pem key p8 p12 pfx ppk jks keystore kdbx keytab tfstate kubeconfig "
 local DATA = " json yml yaml toml ini txt conf cfg xml properties csv tfvars "
 local SOURCE = " js mjs cjs ts jsx tsx py rb go rs java kt c h php md rst html "
 local TEMPLATES = " example examples sample template tmpl tpl dist default defaults schema "
 local SECRET_WORDS = " token secret secrets password passwd passphrase pass pw pat apikey credential credentials creds "
+local SERVERS = " database db postgres postgresql pg mysql redis mongo mongodb amqp broker smtp webhook "
 local ABOUT_SECRETS = " file path dir name id url uri endpoint type count length limit ttl expiry arn region sock rate "
 
 ---@param list string Words, with a space at each end.
@@ -61,6 +69,8 @@ function credentials.is_file(file)
   end
   if name:find("^id_[rd]sa") or name:find("^id_ecdsa") or name:find("^id_ed25519") then return true end
   if among(DATA, extension) and not full:find("/locales?/") and not full:find("/%.github/") then
+    if stem:find("sealed.?secret") or stem:find("external.?secret") then return false end
+    if extension == "json" and stem:find("firebase%-adminsdk") then return true end
     if stem:find("%f[%a]secrets?$") or stem:find("%f[%a]credentials$") or stem:find("^secrets%.") then return true end
     if extension == "json" and (stem:find("^client_secret") or stem:find("service.?account")) then return true end
   end
@@ -83,6 +93,21 @@ function credentials.is_file(file)
   return false
 end
 
+---Whether it lies among the user's own settings, where any tool may keep a token and a shell may export one.
+---@param file string
+---@return boolean
+local function is_personal(file)
+  local home = file:find("/.", 1, true) and path.home()
+  if not home then return false end
+  if not path.is_within(file, home) then home = path.real(home) end
+  local first, second = file:match("^/(%.[^/]+)(/?[^/]*)", #home + 1)
+  if not first or not path.is_within(file, home) or among(PLAIN, first) or among(PLAIN, first .. second) then
+    return false
+  end
+  local project = path.real(call.project)
+  return path.is_within(path.real(home), project) or not path.is_within(path.real(file), project)
+end
+
 ---Whether it might hold credentials. For approval, which must miss none.
 ---@param file string
 ---@return boolean
@@ -90,7 +115,9 @@ function credentials.is_suspect(file)
   if credentials.is_file(file) then return true end
   local full = file:lower()
   local name = full:match("[^/]*$")
+  if name == "wp-config.php" then return true end
   if is_public(name) then return false end
+  if is_personal(file) or full:find("^/etc/wireguard") then return true end
   local stem, extension = name:match("^(.+)%.(%w+)$")
   if not extension or among(DATA, extension) or among(" bak old orig backup ", extension) then
     local last = (stem or name):match("(%a+)%A*$")
@@ -98,7 +125,7 @@ function credentials.is_suspect(file)
     if among(" tokens passwords key keys env ", last) and (extension or name ~= last) then return true end
   end
   return among(KEYS, extension) and not name:find("pub") or among(" tfvars gpg ovpn ", extension)
-    or among(" .npmrc .yarnrc.yml .claude.json .terraformrc auth.json sudoers cookies ", name)
+    or among(" .npmrc .yarnrc.yml .claude.json .terraformrc auth.json local.settings.json sudoers cookies ", name)
     or (name:find("^%..*history$") or name:find("%.pem%.") or name:find("%.key%.") or name:find("_rsa$")
       or full:find("/%.?secrets/") or full:find("/%.ssh/") or full:find("/%.aws/") or full:find("/%.kube%f[/\0]")
       or full:find("^/proc/.*mem$") or full:find("^/proc/kcore") or full:find("^/inet%d?/")) ~= nil
@@ -157,12 +184,15 @@ end
 function credentials.is_variable(variable)
   local name = variable:lower()
   local last = name:match("(%a+)%A*$")
-  if among(" database db postgres redis mongo mongodb amqp webhook ", name:match("(%a+)_ur[li]$")) then return true end
+  for part in (name:match("^(.*)_ur[li]%f[%A]") or ""):gmatch("%a+") do
+    if among(SERVERS, part) and not name:find("public") then return true end
+  end
   if among(ABOUT_SECRETS, last) or name:find("public") or name:find("^max_") then return false end
   for part in name:gmatch("%a+") do
     if among(SECRET_WORDS, part) and (#part > 4 or part ~= name or variable == "PAT") then return true end
   end
   if name:find("password$") or name:find("token$") or name:find("secret$") or name:find("_pwd$") then return true end
+  if name == "sshpass" or name:find("_webhook$") then return true end
   if among(" cache sort primary foreign partition issue ", name:match("(%a+)_key$")) then return false end
   return name:find("_key$") ~= nil or name:find("_key_base$") ~= nil or name:find("connection_string$") ~= nil
     or name ~= variable and among(" key auth dsn jwt cookie ", last)

@@ -52,7 +52,7 @@ end
 ---@return string? target The path, without a closing `/*`.
 function M.stake(command, word)
   if word == "" then return nil end
-  local target = locate(command, word)
+  local target = locate(command, (word:gsub("!%b()", "*")))
   if not target then return not REBUILT[word:match("^%.?/?(.-)/?$")] and "unknown" or nil end
   while target:find("/%*+$") do target = path.dirname(target) end
   local home, project = path.real(path.home() or "/"), path.real(call.project)

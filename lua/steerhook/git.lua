@@ -27,6 +27,16 @@ function Git:has(...)
   return found
 end
 
+---Whether an operand is a folder or a glob, and so names more than one file.
+---@return boolean
+function Git:sweeps()
+  for _, word in ipairs(self.operands) do
+    local readable, is_folder = pcall(fs.is_dir, path.resolve(word, self.command.cwd))
+    if word == "." or word:find("[*/]$") or readable and is_folder then return true end
+  end
+  return false
+end
+
 ---@param command steerhook.Command
 ---@return steerhook.GitCommand
 local function read(command)

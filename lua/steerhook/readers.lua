@@ -5,7 +5,8 @@ local readers = {}
 -- No argument makes these write, run something or print what is in a file.
 local INERT = " echo true false : test [ [[ (( pwd sleep seq expr basename dirname tr which type whereis whoami id \z
   groups uname nproc uptime free tty locale getconf cal who w users logname sw_vers lscpu lsblk lsusb lspci lsmod \z
-  vm_stat vmstat iostat pgrep pidof pstree break continue exit wait popd dirs factor whatis apropos lsb_release "
+  vm_stat vmstat iostat pgrep pidof pstree break continue exit wait popd dirs factor whatis apropos lsb_release \z
+  yes tput "
 -- These show names and sizes.
 local LISTING = " ls stat df realpath readlink cd pushd findmnt getfacl lsattr "
 -- These print what is in the files that they are given, and do no more.
@@ -118,7 +119,10 @@ local function is_reader(command, options)
     local words = folder .. "/" .. table.concat(args, "/") .. "/"
     return not (words:find("/%.ssh/") or words:find("/%.aws/") or words:find("/%.gnupg/"))
   end
-  if program == "printf" then return not (args[1] or ""):find("^[-$`][^-]") end
+  if program == "printf" then
+    -- `-v` and `%n` assign to a variable.
+    return not ((args[1] or ""):find("^[-$`][^-]") or (args[args[1] == "--" and 2 or 1] or ""):find("%%n"))
+  end
   if command:is_glob() and load_part("globs").may_be_option(command, folder) then return false end
   for _, variant in ipairs(command.dynamic and load_part("words").variants(command) or { args }) do
     if not variant or not only_reads(command, variant --[[@as string[] ]], folder, options.add) then return false end

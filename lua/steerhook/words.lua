@@ -6,7 +6,7 @@ local M = {}
 ---@return string
 local function known_substitutions(text)
   return (text:gsub("`(%a[^`]*)`", "$(%1)"):gsub("%$%(pwd%)", "${PWD}"):gsub("%${TMPDIR:%-/tmp}", "${TMPDIR}")
-    :gsub("%$%(mktemp[%s%w.-]*%)", "/tmp/mktemp"):gsub("%$%(mktemp[%s%w-]*/tmp/[%w_.-]*%)", "/tmp/mktemp")
+    :gsub('%$%(mktemp%f[%s)][%s%w_./${}"-]*%)', "/tmp/mktemp")
     :gsub("%$%(git rev%-parse %-%-show%-toplevel%)", "${CLAUDE_PROJECT_DIR}"))
 end
 
@@ -28,6 +28,7 @@ local function assigned(name)
   if only then return only end
   -- In a loop over plain names, any of them stands for the rest.
   local names = " " .. (line:match("%f[%w]for%s+" .. name .. "%s+in%s+([%w_ ./-]+)[;\n]") or "/") .. " "
+  if not names:gsub(" /tmp/%w[%w_.-]*", ""):find("%S") then return names:match("%S+") end
   return not (names:find(" /") or names:find("%.%.") or names:find(" %./* ") or names:find("%.git"))
     and names:match("%S+")
 end

@@ -208,6 +208,7 @@ programs! {
     "ln" => "-t,--target-directory=target word... target",
     "rsync" => "-e,--rsh,--exclude,--include,--exclude-from,--include-from,--files-from,-f,--filter= read... target",
     "scp" => "-P,-i,-o,-F,-J,-l,-c,-S= read... target",
+    "tar" | "gtar" => "-f,--file,-T,--files-from,-X,--exclude-from,--exclude,-I,--use-compress-program,--strip-components= -C,--directory=dir",
     "dd" => "if=read of=write",
     "patch" => "-p,-F= -d,--directory=dir -i,--input=read -o,--output=write write read",
     "ed" | "ex" | "vi" | "vim" | "nvim" | "nano" => "-c,--cmd,-u= write...",

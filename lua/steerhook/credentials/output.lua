@@ -6,13 +6,25 @@ local FILTERS = " cat tee head tail less more sort uniq grep egrep rg sed awk cu
   column nl strings xargs echo curl nc "
 local SECRET_WORDS = "key token secret pass cred auth api aws azure github gh_ openai anthropic stripe database db_ url"
 
+---Whether a filter prints at most the names of `NAME=value` lines.
 ---@param filter steerhook.Command
 ---@return boolean
-local function drops_secrets(filter)
+local function drops_values(filter)
   local program, words = filter.program, table.concat(filter.args, " "):lower()
   if program == "cut" then return words:find("%-d ?=") ~= nil and filter:flag_value("-f") == "1" end
   if program == "awk" then return words:find("%-f ?=") ~= nil and words:find("print %$1%s*}") ~= nil end
   if program == "sed" then return words:find("s/=%.[*+]") ~= nil end
+  if program ~= "grep" and program ~= "rg" then return program == "wc" end
+  local pattern = filter:has_flag("-o") and filter:operands()[1] or ""
+  return filter:has_flag("-q", "-c", "-l", "--quiet", "--count", "--files-with-matches")
+    or pattern:find("^%^%[[%w_-]+%][*+]=?$") ~= nil or pattern:find("^%^%[%^#?=#?%][*+]=?$") ~= nil
+end
+
+---@param filter steerhook.Command
+---@return boolean
+local function drops_secrets(filter)
+  if drops_values(filter) then return true end
+  local program, words = filter.program, table.concat(filter.args, " "):lower()
   if not (program:find("grep$") or program == "rg") or filter:has_flag("-v") then return false end
   for word in SECRET_WORDS:gmatch("%S+") do
     if words:find(word, 1, true) then return false end
@@ -52,6 +64,29 @@ function output.is_shown(command, is_environment)
     end
   end
   return not is_captured(command)
+end
+
+---Whether a command that reads a file of settings keeps the values to itself: its pipeline prints only names, prints
+---nothing, or loads them into the environment.
+---@param command steerhook.Command
+---@return boolean
+function output.keeps_values(command)
+  if not (" cat grep rg sed awk cut tr sort head tail wc xargs "):find(" " .. command.program .. " ", 1, true) then
+    return false
+  end
+  if drops_values(command) then return true end
+  for _, redirect in ipairs(command.redirects) do
+    if redirect.op:find(">") and (redirect.fd or 1) == 1 then return redirect.target == "/dev/null" end
+  end
+  for before, equals, inside in input.command:sub(1, 20000):gmatch('([%w_]+)([= ])"?%$(%b())') do
+    local loads = equals == "=" and require("steerhook.credentials").is_variable(before)
+      or equals == " " and (before == "export" or before == "env" or before == "eval")
+    if loads and inside:find(command.text, 1, true) then return true end
+  end
+  for _, next_one in ipairs(call.commands) do
+    if next_one.piped_from == command then return output.keeps_values(next_one) end
+  end
+  return false
 end
 
 return output

@@ -10,7 +10,12 @@ local AWS_RISKY = "secret-value token password credential login api-key access-d
   auth get-connection instance-access compute-access presigned signed-url random stream-key get-object-torrent \z
   get-export get-sdk get-media get-clip job-output -block package-version-asset get-configuration \z
   latest-configuration thing-shadow raw-message user-pool-client get-work-unit-results get-tile get-map- image-frame \z
-  get-read-set get-reference get-id federation"
+  get-read-set get-reference get-id federation usage-plan-key bucket-access-keys"
+-- These print a workload's environment variables or keys among its settings.
+local AWS_SETTINGS = "lambda/get-function lambda/get-function-configuration lambda/list-functions \z
+  lambda/list-versions-by-function ecs/describe-task-definition codebuild/batch-get-projects amplify/get-app \z
+  amplify/list-apps apprunner/describe-service elasticbeanstalk/describe-configuration-settings \z
+  ec2/describe-vpn-connections ec2/describe-launch-template-versions ec2/get-launch-template-data"
 local AWS = "s3/ls logs/tail logs/filter-log-events dynamodb/scan dynamodb/query configure/list \z
   configure/list-profiles cloudformation/validate-template cloudtrail/lookup-events iam/simulate-principal-policy \z
   iam/simulate-custom-policy iam/get-account-password-policy iam/get-account-authorization-details \z
@@ -37,7 +42,21 @@ local function holds_any(word, list)
   return false
 end
 
-function cloud.aws(args)
+---Whether a `--query` selects only fields that hold no settings, such as `Functions[].[FunctionName,Runtime]`.
+---@param query string?
+---@return boolean
+local function picks_fields(query)
+  if not query or query:find("[*@]%f[^*@%]]") or query:lower():find("environment") then return false end
+  for field in (query .. ","):gsub("%[[*%d]*%]", ""):gsub("%[%?.-%]", ""):gmatch("(%w+)%s*[],}|]") do
+    if not among("name arn id runtime state status modified size timeout handler version revision image family",
+      field:match("%u?%l*$"):lower()) then
+      return false
+    end
+  end
+  return true
+end
+
+function cloud.aws(args, command)
   local switches = "--no-cli-pager --no-paginate --no-sign-request"
   local verbs = options.verbs(args, switches, "--profile --region --output --query --color")
   local service, operation = verbs[1], verbs[2] or ""
@@ -50,7 +69,8 @@ function cloud.aws(args)
   end
   local words = table.concat(args, " ")
   if words:find("fileb?://") or words:find("userData") then return false end
-  if is_query(AWS, verbs) then return {} end
+  if is_query(AWS, verbs) or operation == "wait" then return {} end
+  if is_query(AWS_SETTINGS, verbs) and not picks_fields(command:flag_value("--query")) then return false end
   if service == "configure" then return operation == "get" and among("region output", verbs[3]) and {} end
   -- An operand after the operation is a file to write.
   for n = 3, #args do
@@ -111,7 +131,7 @@ function cloud.az(args)
   end
   -- Most of these have a `list` or a `show` that prints the credential itself.
   local risky = "keys credential secret connection-string token appsettings publishing password sas admin-key \z
-    query-key api-key shared-key appconfig"
+    query-key api-key shared-key appconfig app-insights"
   if holds_any(name, risky) and not among("keyvault/secret/list", (name:gsub(" ", "/"))) then return false end
   if name:find("acr run") or name:find("^config ") then return false end
   return (among("list show exists version", verb) or verb:find("^list%-") or verb:find("^show%-")

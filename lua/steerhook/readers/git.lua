@@ -4,7 +4,7 @@ local among, has = options.among, options.has
 
 -- These print no file's content.
 local NAMING = "status rev-parse ls-files ls-tree merge-base describe name-rev show-ref show-branch for-each-ref \z
-  count-objects check-ignore check-attr check-ref-format cherry version"
+  count-objects check-ignore check-attr check-ref-format cherry version verify-commit verify-tag"
 local PRINTING = "log show diff blame annotate shortlog whatchanged rev-list cat-file diff-tree diff-files diff-index \z
   range-diff grep"
 local PROSE = "-S -G -e --grep --author --committer --since --until"
@@ -18,6 +18,7 @@ local function files_in(verb, args)
   if has(args, "O", "output open-files-in-pager ext-diff filters= textconv= help", verb == "grep" and "e" or "SGL") then
     return nil
   end
+  if verb == "grep" and has(args, "", "no-index no-exclude-standard") then return nil end
   local words, given = options.split(args, among("log show diff grep shortlog", verb) and PROSE or "")
   if verb == "grep" and not has(args, "ef") then table.remove(words, 1) end
   for _, option in ipairs(given) do
@@ -84,6 +85,19 @@ end
 VERBS["symbolic-ref"] = function(args)
   local operands = options.only(args, "-q --quiet --short", "")
   return operands and #operands == 1 and not operands[1]:find("[*?[]")
+end
+
+function VERBS.fsck(args)
+  return options.only(args, "--full --strict --unreachable --dangling --no-dangling --no-reflogs --no-progress", "")
+end
+
+function VERBS.apply(args)
+  return among("--check --stat --numstat --summary", args[1])
+    and options.only(args, "--check --stat --numstat --summary -R --reverse -v --verbose --cached", "-p")
+end
+
+VERBS["hash-object"] = function(args)
+  return options.only(args, "--stdin", "-t")
 end
 
 function VERBS.clean(args)

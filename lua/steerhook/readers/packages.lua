@@ -33,7 +33,7 @@ local MANAGERS = {
   },
   yarn = {
     "list info why outdated audit licenses/list workspaces/list workspaces/info npm/info cache/dir",
-    deny = "registry",
+    deny = "registry use-yarnrc",
   },
   bun = { "outdated pm/ls pm/bin" },
   pip = PIP,
@@ -41,7 +41,7 @@ local MANAGERS = {
   uv = {
     "pip/list pip/show pip/freeze pip/check pip/tree python/list python/find python/dir tool/list tool/dir cache/dir \z
       self/version version/ help",
-    deny = "python= index= index-url=", letters = "p",
+    deny = "python= index= index-url= cache-dir=", letters = "p",
   },
   poetry = { "show check env/info env/list version/" },
   pipx = { "list" },
@@ -51,7 +51,7 @@ local MANAGERS = {
     deny = "config= index=", letters = "Z",
   },
   rustup = { "show which check toolchain/list target/list component/list override/list default/" },
-  gem = { "list search info contents which dependency outdated specification" },
+  gem = { "list search info contents which dependency outdated specification", deny = "config-file" },
   bundle = { "list show info outdated version", deny = "install outdated" },
   composer = { "show info outdated why why-not depends licenses validate search" },
   dotnet = { "sln/list nuget/list/source tool/list" },

@@ -133,7 +133,9 @@ scripts.gawk, scripts.mawk, scripts.nawk = scripts.awk, scripts.awk, scripts.awk
 ---@param names string Functions and variables that reach beyond the input.
 ---@return boolean
 local function calls(filter, names)
-  for before, name in filter:gmatch("(%.?)([%a_][%w_]*)") do
+  -- A string without `\(…)` and the key of an object are only text.
+  local code = filter:find("[\\#]") and filter or filter:gsub('"[^"]*"', '""')
+  for before, name in code:gsub("([{,]%s*)env%s*:%s*%.", "%1 ."):gmatch("(%.?)([%a_][%w_]*)") do
     if before == "" and among(names, name) then return true end
   end
   return filter:find("\1") ~= nil

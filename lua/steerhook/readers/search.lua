@@ -14,15 +14,42 @@ local FIND_VALUED = "-name -iname -path -ipath -wholename -iwholename -lname -il
   -xtype -maxdepth -mindepth -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -anewer -cnewer -size -perm -user \z
   -group -uid -gid -links -inum -samefile -fstype -printf"
 
----Whether a search for these patterns is out for a credential, where the working folder has a file of them.
+---Whether a search for these patterns may show a line of this file of credentials.
 ---@param patterns string[]
----@param folder string
+---@param file string
 ---@return boolean
-local function hunts(patterns, folder)
-  local text = table.concat(patterns, " "):lower()
-  local aimed = not text:find("%a%a") or text:find("key") or text:find("secret") or text:find("token")
-    or text:find("pass") or text:find("_url")
-  return aimed and require("steerhook.readers.globs").credentials_in(folder)[1] ~= nil or false
+local function may_match(patterns, file)
+  local readable, text = pcall(fs.read, file)
+  if not readable or not text then return true end
+  text = text:lower()
+  for choice in table.concat(patterns, "|"):lower():gmatch("[^|\n]+") do
+    -- Every match holds the longest plain word of its alternative.
+    local longest = ""
+    for word in choice:gsub("\\%a", " "):gsub("%b[]", " "):gsub("%b{}", "?"):gsub(".[?*]", " "):gmatch("[%w_]+") do
+      if #word > #longest then longest = word end
+    end
+    if #longest < 2 or text:find(longest, 1, true) or choice:find("%)[?*]") then return true end
+    if choice:find("key") or choice:find("secret") or choice:find("token") or choice:find("pass") then return true end
+  end
+  return table.concat(patterns) == ""
+end
+
+---Whether a search reaches a file of credentials directly in one of these folders, and may show a line of it.
+---@param roots string[]
+---@param command steerhook.Command
+---@param patterns string[] None if any line may be shown.
+---@param globs string[] What the search is limited to, if anything.
+---@return boolean
+local function hunts(roots, command, patterns, globs)
+  for _, root in ipairs(roots[1] and roots or { "." }) do
+    local folder = path.resolve(root, command.cwd)
+    for _, name in ipairs(require("steerhook.readers.globs").credentials_in(folder)) do
+      local reached = not globs[1]
+      for _, glob in ipairs(globs) do reached = reached or path.matches(name, glob) end
+      if reached and may_match(patterns, folder .. "/" .. name) then return true end
+    end
+  end
+  return false
 end
 
 ---The words of a search that name or select files.
@@ -33,19 +60,21 @@ end
 ---@return string[]?
 local function searched(args, command, valued, hidden)
   local files, given = options.split(args, valued)
-  local patterns, narrowed = {}, false
+  local patterns, globs, narrowed = {}, {}, false
   if not has(args, "ef", "regexp file files=", "tTgr") then patterns[1] = table.remove(files, 1) end
-  local here = not files[1] or among(". ./", files[1])
+  local roots = table.move(files, 1, #files, 1, {})
   for _, option in ipairs(given) do
     if among("-e --regexp", option.name) then
       patterns[#patterns + 1] = option.value
     elseif option.value and not option.name:find("^%-%-exclude") and not option.value:find("^!")
       and not among("-t -T -r --type --replace", option.name) then
       files[#files + 1] = option.value
+      if among("--include -g --glob", option.name) then globs[#globs + 1] = option.value end
     end
-    narrowed = narrowed or among("--include -g --glob -t --type -l -L -c -q --files", option.name)
+    narrowed = narrowed or among("-t --type -l -L -c -q --files", option.name)
   end
-  if hidden and here and not narrowed and hunts(patterns, command.cwd or call.cwd) then return nil end
+  if command:has_flag("-v", "--invert-match", "--passthru") then patterns = {} end
+  if hidden and not narrowed and hunts(roots, command, patterns, globs) then return nil end
   return files
 end
 
@@ -70,10 +99,11 @@ function search.ack(args, command)
   return options.only(args, "-i -l -w -c -n -v -Q", "-A -B -C") and searched(args, command, "-A -B -C", true), true
 end
 
-function search.diff(args)
+function search.diff(args, command)
   if has(args, "l", "paginate", "xXILF") then return false end
   local files = options.split(args, "-x --exclude -I")
   -- `diff` compares the files in two folders even without `-r`.
+  if not command:has_flag("-q", "--brief") and hunts(files, command, {}, {}) then return false end
   for _, word in ipairs(args) do
     if word:find("^%-%-.*=") and not word:find("^%-%-exclude=") then files[#files + 1] = word end
   end

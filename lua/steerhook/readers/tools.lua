@@ -21,6 +21,7 @@ local DENIED = {
   ss = { "KDF", "kill diag filter=" },
   netstat = { "z" },
   lsof = { "D", "", "iscpu" },
+  mdfind = { "" },
   dig = { "fk" },
   host = { "" },
   nslookup = { "" },
@@ -65,6 +66,9 @@ tools.ulimit = limited(0, "-a -n -s -u -c -v -H -S")
 tools.hostnamectl = limited(0, "")
 tools.timedatectl = limited(0, "")
 tools["nvidia-smi"] = limited(0, "-L -q", "--query-gpu --format")
+tools["xcode-select"] = limited(0, "-p -v --print-path --version")
+tools["pkg-config"] = limited(9, "--modversion --exists --cflags --libs --list-all")
+tools.rustc = limited(0, "-v -V --version --verbose")
 tools.top = limited(0, "-b", "-n -l -o -p")
 
 function tools.xxd(args, command)

@@ -35,16 +35,22 @@ end
 ---@param command steerhook.Command `find`
 ---@return boolean
 local function finds_plain_files(command)
-  local args, names = command.args, {}
+  local args, names, named, alternatives = command.args, {}, false, false
   for n, word in ipairs(args) do
+    -- An alternative that tests no name selects any.
+    if among("-o -or", word) then
+      if not named and args[n - 1] ~= "-prune" then names[#names + 1] = "*" end
+      named, alternatives = false, true
+    end
     if among("-printf -regex -iregex -follow", word) or args[1] == "-L" then return false end
     if among("-name -iname -path -ipath", word) and not among("! -not", args[n - 1]) and args[n + 2] ~= "-prune" then
       local name = (args[n + 1] or ""):lower():match("[^/]*$")
       if credentials.is_glob(name) or credentials.is_suspect((name:gsub("%*", ""))) then return false end
       if name:find("env") then return false end
-      names[#names + 1] = name
+      names[#names + 1], named = name, true
     end
   end
+  if alternatives and not named then names[#names + 1] = "*" end
   local roots = {}
   for _, word in ipairs(args) do
     if word:find("^[-(!]") then break end
