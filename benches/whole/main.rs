@@ -15,7 +15,8 @@ use std::time::{Duration, Instant};
 use inputs::*;
 use serde_json::{Value, json};
 
-const STEERHOOK: &str = env!("CARGO_BIN_EXE_steerhook");
+/// A copy, as `cargo install` leaves one. Fresh from the linker, a file is cached in small pages and starts slower.
+const STEERHOOK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/steerhook");
 /// The time spent on each scenario, unless three runs take longer.
 const BUDGET: Duration = Duration::from_millis(1500);
 
@@ -109,6 +110,7 @@ impl Bench {
 fn main() {
     let wanted = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let bench = Bench { root: tempfile::tempdir().unwrap(), wanted };
+    fs::copy(env!("CARGO_BIN_EXE_steerhook"), STEERHOOK).unwrap();
     write(&bench.path("empty.c"), "int main(void) { return 0; }\n");
     let link = if cfg!(target_os = "linux") { "-static" } else { "-O2" };
     assert!(
@@ -194,11 +196,11 @@ fn commands(bench: &Bench, small: &Path, large: &Path, packs: &Path) {
         command(&format!("`test`, {size}"), home, &["test"], " 0 failed");
         command(&format!("`list`, {size}"), home, &["list"], "rules;");
     }
-    for (megabytes, files) in [(1, 1), (1000, 40)] {
+    let (few, all, stats) =
+        (("replay", "25 rules", small), ("replay", "all packs", packs), ("stats", "any rules", small));
+    for (megabytes, files, runs) in [(1, 1, &[few, all, stats][..]), (50, 4, &[all]), (1000, 40, &[few, stats])] {
         let (folder, mut calls) = (bench.path(&format!("past{megabytes}")), None);
-        for (verb, size, home) in
-            [("replay", "25 rules", small), ("replay", "all packs", packs), ("stats", "any rules", small)]
-        {
+        for &(verb, size, home) in runs {
             if bench.wants(&format!("`{verb}`, {size}, {megabytes} MB")) {
                 let write = |n| write_transcript(&folder.join(format!("{n}.jsonl")), (megabytes << 20) / files, n);
                 let calls = *calls.get_or_insert_with(|| (0..files).map(write).sum::<usize>());
