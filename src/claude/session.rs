@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use memchr::memmem::Finder;
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::payload;
@@ -14,6 +15,9 @@ use super::transcript::{self, Lines, Outcome, Row};
 use crate::event::{Object, Shape};
 use crate::host::{Deed, History, Past, Step};
 use crate::paths;
+
+/// How many bytes of a transcript one thread takes at a time.
+const PART: u64 = 2 << 20;
 
 /// Pairs calls with their results. A call counts once it has a result, so the call in hand never does.
 #[derive(Default)]
@@ -37,28 +41,65 @@ fn deed(tool: &str, gist: Gist, cwd: &str) -> Option<Deed> {
     }
 }
 
+/// What a row says about a call, or about the user.
+enum Fact {
+    Called {
+        id: String,
+        tool: String,
+        deed: Deed,
+    },
+    /// A transcript keeps the call as the model made it. What ran instead is in the hook's reply.
+    Rewritten {
+        id: String,
+        gist: Gist,
+        cwd: String,
+    },
+    Ended {
+        id: String,
+        outcome: Outcome,
+        time: String,
+    },
+    Prompt(String),
+}
+
+fn facts_of_calls<'a>(row: &'a Row<'_>) -> impl Iterator<Item = Fact> + 'a {
+    let called = row.blocks("tool_use").filter_map(|call| {
+        let deed = deed(call.name, transcript::decode(call.input?)?, &row.cwd)?;
+        Some(Fact::Called { id: call.id.to_owned(), tool: call.name.to_owned(), deed })
+    });
+    let rewritten = row.attachment.iter().filter(|hook| hook.kind == "hook_success").filter_map(|hook| {
+        let gist = Gist::deserialize(&hook.reply()?["hookSpecificOutput"]["updatedInput"]).ok()?;
+        Some(Fact::Rewritten { id: hook.tool_use_id.to_owned(), gist, cwd: row.cwd.to_string() })
+    });
+    let ended = row.blocks("tool_result").map(|result| Fact::Ended {
+        id: result.id.to_owned(),
+        outcome: row.outcome(result),
+        time: row.timestamp.to_string(),
+    });
+    called.chain(rewritten).chain(ended)
+}
+
 impl Recorder {
     /// Gives `done` each step that this row completes.
-    pub fn feed(&mut self, row: &Row<'_>, mut done: impl FnMut(Step)) {
-        for call in row.blocks("tool_use") {
-            let found = call.input.and_then(transcript::decode).and_then(|gist| deed(call.name, gist, &row.cwd));
-            self.pending.extend(found.map(|deed| (call.id.to_owned(), (call.name.to_owned(), deed))));
-        }
-        // A transcript keeps the call as the model made it. What ran instead is in the hook's reply.
-        if let Some(hook) = row.attachment.as_ref().filter(|hook| hook.kind == "hook_success")
-            && let Some((tool, pending)) = self.pending.get_mut(hook.tool_use_id)
-            && let Some(gist) =
-                hook.reply().and_then(|reply| Gist::deserialize(&reply["hookSpecificOutput"]["updatedInput"]).ok())
-            && let Some(rewritten) = deed(tool, gist, &row.cwd)
-        {
-            *pending = rewritten;
-        }
-        for result in row.blocks("tool_result") {
-            match (self.pending.remove(result.id), row.outcome(result)) {
-                (None, _) | (_, Outcome::Refused) => {}
-                (Some((_, deed)), outcome) => done(Step { deed, ok: outcome == Outcome::Succeeded }),
+    pub fn feed(&mut self, row: &Row<'_>, done: impl FnMut(Step)) {
+        facts_of_calls(row).filter_map(|fact| self.learn(fact)).map(|(_, step)| step).for_each(done);
+    }
+
+    /// The step that a fact completes, with its time.
+    fn learn(&mut self, fact: Fact) -> Option<(String, Step)> {
+        match fact {
+            Fact::Called { id, tool, deed } => drop(self.pending.insert(id, (tool, deed))),
+            Fact::Rewritten { id, gist, cwd } => {
+                let (tool, pending) = self.pending.get_mut(&id)?;
+                *pending = deed(tool, gist, &cwd)?;
             }
+            Fact::Ended { id, outcome, time } => {
+                let (_, deed) = self.pending.remove(&id).filter(|_| outcome != Outcome::Refused)?;
+                return Some((time, Step { deed, ok: outcome == Outcome::Succeeded }));
+            }
+            Fact::Prompt(_) => {}
         }
+        None
     }
 }
 
@@ -85,10 +126,15 @@ impl OnDisk {
         let subagents = transcript::subagents(&self.path);
         for path in std::iter::once(&self.path).chain(&subagents) {
             let mut recorder = Recorder::default();
-            each_row(path, &["\"tool_use\"", "\"user\"", "updatedInput"], |row, _| {
-                recorder.feed(row, |step| steps.push((row.timestamp.to_string(), step)));
-                last_prompt = row.prompt().filter(|_| path == &self.path).or(last_prompt.take());
+            let parts = gather(path, &["\"tool_use\"", "\"user\"", "updatedInput"], |facts: &mut Vec<_>, row, _| {
+                facts.extend(facts_of_calls(row).chain(row.prompt().map(Fact::Prompt)));
             })?;
+            for fact in parts.into_iter().flatten() {
+                match fact {
+                    Fact::Prompt(prompt) if path == &self.path => last_prompt = Some(prompt),
+                    fact => steps.extend(recorder.learn(fact)),
+                }
+            }
         }
         if !subagents.is_empty() {
             steps.sort_by(|(a, _), (b, _)| a.cmp(b));
@@ -97,32 +143,42 @@ impl OnDisk {
     }
 
     fn read_transcript(&self) -> io::Result<String> {
-        let mut text = String::new();
-        each_row(&self.path, &["\"user\"", "\"assistant\""], |row, line| {
+        let parts = gather(&self.path, &["\"user\"", "\"assistant\""], |text: &mut String, row, line| {
             if is_conversation(row) {
                 text.extend([&String::from_utf8_lossy(line), "\n"]);
             }
         })?;
-        Ok(text)
+        Ok(parts.into_iter().collect())
     }
 }
 
-/// The rows that hold one of `needles`. A missing file has none, and a damaged line is passed over.
-fn each_row(path: &Path, needles: &[&str], mut visit: impl FnMut(&Row<'_>, &[u8])) -> io::Result<()> {
+/// What `visit` collects from the rows that hold one of `needles`, for each part of the file in order. The parts of
+/// a large file are read on all cores. A missing file has no rows, and a damaged line is passed over.
+fn gather<T: Default + Send>(
+    path: &Path,
+    needles: &[&str],
+    visit: impl Fn(&mut T, &Row<'_>, &[u8]) + Sync,
+) -> io::Result<Vec<T>> {
     let finders: Vec<Finder<'_>> = needles.iter().map(Finder::new).collect();
-    let mut lines = match Lines::open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-        opened => opened?,
-    };
-    while lines.advance()? {
-        let line = lines.line.trim_ascii_end();
-        // A row that has one mostly has it near its start, which spares a search of all its output for the others.
-        let holds = |part: &[u8]| finders.iter().any(|finder| finder.find(part).is_some());
-        if holds(&line[..line.len().min(512)]) || holds(line) {
-            Row::read(line, |row| visit(row, line));
+    let read = |part: u64| {
+        let (mut lines, mut found) = (Lines::open(path)?.within(part * PART..(part + 1) * PART)?, T::default());
+        while lines.advance()? {
+            let line = lines.line.trim_ascii_end();
+            // A row that has one mostly has it near its start, which spares a search of all its output for the others.
+            let holds = |part: &[u8]| finders.iter().any(|finder| finder.find(part).is_some());
+            if holds(&line[..line.len().min(512)]) || holds(line) {
+                Row::read(line, |row| visit(&mut found, row, line));
+            }
         }
+        Ok(found)
+    };
+    match path.metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        file => match file?.len().div_ceil(PART) {
+            0 | 1 => Ok(vec![read(0)?]),
+            parts => (0..parts).into_par_iter().map(read).collect(),
+        },
     }
-    Ok(())
 }
 
 fn once<T>(cell: &OnceCell<Rc<T>>, read: impl FnOnce() -> io::Result<T>) -> io::Result<Rc<T>> {

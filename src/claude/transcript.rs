@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -228,6 +229,8 @@ impl Attachment<'_> {
 /// A file's lines, one at a time. A line past the limit on payloads is cut short, and so counts as damaged.
 pub struct Lines {
     reader: BufReader<File>,
+    /// How many more bytes a line may begin in.
+    left: u64,
     pub line: Vec<u8>,
 }
 
@@ -236,22 +239,33 @@ impl Lines {
         if !path.metadata()?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        Ok(Lines { reader: BufReader::with_capacity(1 << 16, File::open(path)?), line: Vec::new() })
+        Ok(Lines { reader: BufReader::with_capacity(1 << 16, File::open(path)?), left: u64::MAX, line: Vec::new() })
+    }
+
+    /// Only the lines that begin within these bytes.
+    pub fn within(mut self, bytes: Range<u64>) -> io::Result<Lines> {
+        let mut at = bytes.start;
+        if at > 0 {
+            at = self.reader.seek(SeekFrom::Start(at - 1))?;
+            at += self.reader.by_ref().take(bytes.end - at).skip_until(b'\n')? as u64;
+        }
+        Ok(Lines { left: bytes.end.saturating_sub(at), ..self })
     }
 
     /// Moves to the next line that is not blank; `false` at the end of the file.
     pub fn advance(&mut self) -> io::Result<bool> {
-        loop {
+        while self.left > 0 {
             self.line.clear();
-            match self.reader.by_ref().take(payload::MAX_PAYLOAD as u64).read_until(b'\n', &mut self.line)? {
-                0 => return Ok(false),
-                payload::MAX_PAYLOAD if !self.line.ends_with(b"\n") => {
-                    return self.reader.skip_until(b'\n').map(|_| true);
-                }
-                _ if self.line.trim_ascii().is_empty() => {}
-                _ => return Ok(true),
+            let mut len = self.reader.by_ref().take(payload::MAX_PAYLOAD as u64).read_until(b'\n', &mut self.line)?;
+            if len == payload::MAX_PAYLOAD && !self.line.ends_with(b"\n") {
+                len += self.reader.skip_until(b'\n')?;
+            }
+            self.left = if len == 0 { 0 } else { self.left.saturating_sub(len as u64) };
+            if !self.line.trim_ascii().is_empty() {
+                return Ok(true);
             }
         }
+        Ok(false)
     }
 }
 
@@ -272,4 +286,23 @@ pub fn agent_type(transcript: &Path) -> String {
         .ok()
         .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
     about.as_ref().and_then(|about| about["agentType"].as_str()).unwrap_or("general-purpose").to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn parts_of_any_size_give_each_line_once() {
+        let (file, text) = (tempfile::NamedTempFile::new().unwrap(), "a\n\nbcdefgh\r\nij\nk");
+        std::fs::write(&file, text).unwrap();
+        for size in 1..=text.len() {
+            let mut found = Vec::new();
+            for start in (0..text.len() as u64).step_by(size) {
+                let mut lines = super::Lines::open(file.path()).unwrap().within(start..start + size as u64).unwrap();
+                while lines.advance().unwrap() {
+                    found.push(String::from_utf8_lossy(lines.line.trim_ascii()).into_owned());
+                }
+            }
+            assert_eq!(found, ["a", "bcdefgh", "ij", "k"], "parts of {size}");
+        }
+    }
 }

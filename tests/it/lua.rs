@@ -163,6 +163,22 @@ fn the_session_is_what_really_happened() {
 }
 
 #[test]
+fn a_large_transcript_keeps_its_calls_in_order_and_paired_with_their_results() {
+    let home = Home::new();
+    let output = json!({ "type": "user", "isMeta": true, "message": { "content": "x".repeat(700_000) } });
+    let call = |n: usize| {
+        let end = ["ok", "failed", "denied"][n % 3];
+        let mut rows = call_rows(&n.to_string(), "Bash", json!({ "command": format!("make {n}") }), end);
+        rows.insert(1, output.clone());
+        rows
+    };
+    home.write("~/transcript.jsonl", jsonl((0..9).flat_map(call)));
+    let ran = [0, 1, 3, 4, 6, 7].into_iter().zip(1..);
+    let ran = ran.map(|(n, step)| json!({ "command": format!("make {n}"), "ok": n % 3 == 0, "index": 2 * step }));
+    assert_eq!(home.lua("ls", "session.commands()"), json!(Vec::from_iter(ran)));
+}
+
+#[test]
 fn state_is_right_when_64_hooks_run_at_once() {
     let home = Home::new();
     home.predicate("state.set('sum', (state.get('sum') or 0) + 2) return warn('<' .. state.increment('n') .. ' ' .. state.get('sum') .. '>')");
