@@ -104,7 +104,7 @@ local command = {}
 ---@return boolean
 function command:has_flag(...) end
 
----The value of the first of these options.
+---The value of the first of these options. For a quoted `cat` of a heredoc, it is the text inside.
 ---@param ... string
 ---@return string?
 function command:flag_value(...) end

@@ -65,6 +65,9 @@ fn remedy(message: &str) -> Option<String> {
     if CLOSED.contains(&name) {
         return Some(format!("a predicate has no `{name}`; use `fs`, `git`, `env` and `require`"));
     }
+    if matches!(name, "new_text" | "old_text") {
+        return Some(format!("a command such as `rm` or `sed -i` has no known text; write `(call.{name} or \"\")`"));
+    }
     let names = api::names();
     let is_global = message.contains("(global ");
     let candidates =

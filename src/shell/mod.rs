@@ -113,12 +113,14 @@ impl Statement {
 }
 
 /// A word after quote removal. `~` and `$HOME` are expanded; other expansions stay as written.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub struct Word {
     pub value: String,
     pub computed: bool,
     /// It holds an unquoted `*`, `?` or `[…]`.
     pub glob: bool,
+    /// A substitution in `value`, with what it is known to print.
+    printed: Option<(std::ops::Range<usize>, Rc<Text>)>,
 }
 
 #[derive(Debug, Default)]
@@ -159,6 +161,15 @@ pub struct Command {
 impl Command {
     pub fn is_dynamic(&self) -> bool {
         self.fed || self.path.computed || self.args.iter().any(|arg| arg.computed)
+    }
+
+    /// An option's value. For `"$(cat <<'EOF' … EOF)"` and the like, that is the text which it prints.
+    pub fn spelt_out<'a>(&'a self, value: &'a str) -> &'a str {
+        let printed = self.args.iter().find_map(|word| {
+            let (span, text) = word.printed.as_ref()?;
+            (word.value.get(span.clone()) == Some(value) && !text.is_computed(text.all())).then_some(text)
+        });
+        printed.map_or(value, |text| text.as_str().trim_end_matches('\n'))
     }
 
     pub fn arguments(&self) -> args::Arguments<'_> {

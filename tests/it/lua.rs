@@ -131,6 +131,26 @@ fn git_never_runs_a_program_that_the_repository_names() {
 }
 
 #[test]
+fn an_option_s_value_is_the_text_of_a_heredoc_only_where_that_is_certain() {
+    let home = Home::new();
+    let message =
+        |option: &str| home.lua(&format!("git commit {option}"), "shell.find('git')[1]:flag_value('-m', '--message')");
+    for option in ["-m ", "-am", "--message="] {
+        assert_eq!(
+            message(&format!("{option}\"$(cat <<'EOF'\nFix $x\n\nIt's done.\nEOF\n)\"")),
+            "Fix $x\n\nIt's done."
+        );
+    }
+    assert_eq!(message("-m \"$(echo a b)\""), "a b");
+    for unsure in
+        ["$(cat <<EOF\nFix $x\nEOF\n)", "$(echo a | tr a b)", "$(cat notes)", "$(echo a) b", "$(echo a || echo b)"]
+    {
+        assert_eq!(message(&format!("-m \"{unsure}\"")), unsure);
+    }
+    assert_eq!(message("-m $(echo a b)"), "$(echo a b)");
+}
+
+#[test]
 fn the_session_is_what_really_happened() {
     let home = Home::new();
     let at = |second: u32, rows: Vec<serde_json::Value>| {
@@ -213,6 +233,7 @@ fn state_is_private_survives_a_killed_hook_and_is_swept_when_old() {
 fn errors_teach() {
     for (code, line, lesson) in [
         ("local a = 1\nreturn blok('x')", 6, "did you mean `block`?"),
+        ("return call.new_text:find('x')", 5, "has no known text"),
         ("return git.brnch()", 5, "did you mean `branch`?"),
         ("\nif call.comands then end", 6, "did you mean `commands`?"),
         ("return call.commands[1]:has_flags('-f')", 5, "did you mean `has_flag`?"),

@@ -167,7 +167,7 @@ pub const COMMAND: &[Member<Handle>] = &[
     }),
     ("flag_value", |lua, of| {
         method(lua, of, |_, command, names: Variadic<String>| {
-            Ok(command.arguments().flag_value(&names).map(str::to_owned))
+            Ok(command.arguments().flag_value(&names).map(|value| command.spelt_out(value).to_owned()))
         })
     }),
     ("flags", |lua, of| {

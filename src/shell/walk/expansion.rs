@@ -118,6 +118,9 @@ impl Walk<'_> {
                 walk.scope.env.clear();
                 walk.subshell(|walk| walk.script(inner))
             });
+            let is_quoted = source.text.as_str()[..span.start].ends_with('"');
+            let printed = (is_quoted && output.texts().len() == 1).then(|| output.exactly()).flatten();
+            word.printed = printed.map(|text| (word.text.len()..word.text.len() + span.len(), text));
             word.carries.append(output);
         }
         word.text.copy_computed(source.text, span.clone());

@@ -1,5 +1,7 @@
 //! A word as the walk has read it.
 
+use std::rc::Rc;
+
 use super::output::Stream;
 use crate::shell::syntax::Span;
 use crate::shell::{Text, Word};
@@ -17,6 +19,8 @@ pub struct Scanned {
     pub extent: Option<Span>,
     /// What the substitutions in it print, and what the variables in it were given.
     pub carries: Stream,
+    /// Its last quoted substitution in `text`, if what that prints is known.
+    pub printed: Option<(Span, Rc<Text>)>,
     /// Its value is unknown for another reason than an expansion in `text`.
     pub unknown: bool,
     pub quoted: Vec<Span>,
@@ -33,7 +37,7 @@ impl Scanned {
 
     pub fn to_word(&self) -> Word {
         let computed = self.unknown || self.text.is_computed(self.text.all());
-        Word { value: self.value().to_owned(), computed, glob: self.glob }
+        Word { value: self.value().to_owned(), computed, glob: self.glob, printed: self.printed.clone() }
     }
 
     /// The word from `offset` on, and whatever it carries.
