@@ -42,6 +42,16 @@ fn nesting_of_every_sort_is_followed_to_the_limit_and_refused_past_it() {
 }
 
 #[test]
+fn pattern_groups_that_are_never_closed_do_not_use_up_the_deadline() {
+    let home = guarded();
+    let (named, bare) = ("@(".repeat(100), "{{x;x".to_owned() + &"(".repeat(100));
+    for line in [format!("[[ a == {named}x ]]"), format!("case a in {named}x) ;; esac"), format!("ls >a((({bare}é")] {
+        home.bash(&line).is("pass");
+        home.bash(&format!("{line}\ngit reset --hard")).is("block");
+    }
+}
+
+#[test]
 fn long_chains_and_large_heredocs_get_the_right_verdict() {
     let home = guarded();
     for link in [" && ", "; ", " | ", "\n"] {

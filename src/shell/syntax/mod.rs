@@ -103,6 +103,9 @@ pub fn parse(text: &str) -> Result<Script, Error> {
     if text.split("$\\\n").skip(1).any(|after| after.starts_with(['(', '{', '\\'])) {
         return Err(Error::Syntax);
     }
+    if has_unclosed_groups(text) {
+        return Err(Error::Syntax);
+    }
     parse_as(text, ShellDialect::Bash).or_else(|error| match error {
         Error::Syntax => parse_as(text, ShellDialect::Zsh),
         error => Err(error),
@@ -144,6 +147,23 @@ fn check_nesting(text: &str) -> Result<(), TooDeep> {
         previous = byte;
     }
     Ok(())
+}
+
+/// Whether a word opens many pattern groups and leaves them open. The parser would try every way to read them.
+fn has_unclosed_groups(text: &str) -> bool {
+    const MANY: usize = 12;
+    let left_open = |word: &[u8]| {
+        let pairs = word.windows(2).skip_while(|pair| pair[0] == b'(');
+        pairs.fold(0usize, |open, pair| match pair {
+            [b'$' | b'<' | b'>' | b'\\', _] => open,
+            [_, b'('] => open + 1,
+            [_, b')'] => open.saturating_sub(1),
+            _ => open,
+        })
+    };
+    let mut words = text.as_bytes().split(|byte| byte.is_ascii_whitespace() || matches!(byte, b'"' | b'\''));
+    memchr::memchr_iter(b'(', text.as_bytes()).nth(MANY).is_some()
+        && words.any(|word| word.len() > MANY && left_open(word) > MANY)
 }
 
 /// The length of the expansion that `text` begins with. Reads little more than that, however long `text` is.
