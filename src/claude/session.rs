@@ -41,7 +41,7 @@ fn deed(tool: &str, gist: Gist, cwd: &str) -> Option<Deed> {
     }
 }
 
-/// What a row says about a call, or about the user.
+/// What a row says about a call.
 enum Fact {
     Called {
         id: String,
@@ -59,7 +59,13 @@ enum Fact {
         outcome: Outcome,
         time: String,
     },
-    Prompt(String),
+}
+
+/// What one part of a transcript adds to the history.
+#[derive(Default)]
+struct Findings {
+    facts: Vec<Fact>,
+    last_prompt: Option<String>,
 }
 
 fn facts_of_calls<'a>(row: &'a Row<'_>) -> impl Iterator<Item = Fact> + 'a {
@@ -97,7 +103,6 @@ impl Recorder {
                 let (_, deed) = self.pending.remove(&id).filter(|_| outcome != Outcome::Refused)?;
                 return Some((time, Step { deed, ok: outcome == Outcome::Succeeded }));
             }
-            Fact::Prompt(_) => {}
         }
         None
     }
@@ -123,17 +128,18 @@ impl OnDisk {
 
     fn read_history(&self) -> io::Result<History> {
         let (mut steps, mut last_prompt) = (Vec::new(), None);
-        let subagents = transcript::subagents(&self.path);
-        for path in std::iter::once(&self.path).chain(&subagents) {
+        let (main, subagents) = (&self.path, transcript::subagents(&self.path));
+        for path in std::iter::once(main).chain(&subagents) {
             let mut recorder = Recorder::default();
-            let parts = gather(path, &["\"tool_use\"", "\"user\"", "updatedInput"], |facts: &mut Vec<_>, row, _| {
-                facts.extend(facts_of_calls(row).chain(row.prompt().map(Fact::Prompt)));
-            })?;
-            for fact in parts.into_iter().flatten() {
-                match fact {
-                    Fact::Prompt(prompt) if path == &self.path => last_prompt = Some(prompt),
-                    fact => steps.extend(recorder.learn(fact)),
+            let parts = gather(path, &["\"tool_use\"", "\"user\"", "updatedInput"], |part: &mut Findings, row, _| {
+                part.facts.extend(facts_of_calls(row));
+                if path == main {
+                    part.last_prompt = row.prompt().or(part.last_prompt.take());
                 }
+            })?;
+            for part in parts {
+                steps.extend(part.facts.into_iter().filter_map(|fact| recorder.learn(fact)));
+                last_prompt = part.last_prompt.or(last_prompt);
             }
         }
         if !subagents.is_empty() {
