@@ -33,6 +33,14 @@ local function drops_secrets(filter)
 end
 
 ---@param command steerhook.Command
+---@return steerhook.Command?
+local function piped_to(command)
+  for _, next_one in ipairs(call.commands) do
+    if next_one.piped_from == command then return next_one end
+  end
+end
+
+---@param command steerhook.Command
 ---@return boolean
 local function is_captured(command)
   for inside in input.command:sub(1, 20000):gmatch("%$(%b())") do
@@ -56,14 +64,11 @@ function output.is_shown(command, is_environment)
     local diverts = redirect.op:find(">") and redirect.op ~= ">&" and (redirect.fd or 1) == 1
     if diverts and not redirect.target:find("^/dev/[st]") then return false end
   end
-  for _, next_one in ipairs(call.commands) do
-    if next_one.piped_from == command then
-      if not FILTERS:find(" " .. next_one.program .. " ", 1, true) then return false end
-      if next_one.program:find("grep$") and next_one:has_flag("-q", "-c") then return false end
-      return not (is_environment and drops_secrets(next_one)) and output.is_shown(next_one, is_environment)
-    end
-  end
-  return not is_captured(command)
+  local next_one = piped_to(command)
+  if not next_one then return not is_captured(command) end
+  if not FILTERS:find(" " .. next_one.program .. " ", 1, true) then return false end
+  if next_one.program:find("grep$") and next_one:has_flag("-q", "-c") then return false end
+  return not (is_environment and drops_secrets(next_one)) and output.is_shown(next_one, is_environment)
 end
 
 ---Whether a command that reads a file of settings keeps the values to itself: its pipeline prints only names, prints
@@ -83,10 +88,8 @@ function output.keeps_values(command)
       or equals == " " and (before == "export" or before == "env" or before == "eval")
     if loads and inside:find(command.text, 1, true) then return true end
   end
-  for _, next_one in ipairs(call.commands) do
-    if next_one.piped_from == command then return output.keeps_values(next_one) end
-  end
-  return false
+  local next_one = piped_to(command)
+  return next_one ~= nil and output.keeps_values(next_one)
 end
 
 return output
