@@ -1,18 +1,27 @@
-//! What the agent is about to do, free of any agent's wire format.
+//! What an agent is about to do or has done, free of any agent's wire format.
 
 use serde_json::{Map, Value};
+
+pub use crate::shell::Dialect;
 
 /// A JSON object.
 pub type Object = Map<String, Value>;
 
-/// A tool call, a prompt or the end of a turn, with its surroundings.
+/// A tool call, its output, a prompt, or the start of a session or the end of a turn, with its surroundings.
 #[derive(Debug, Clone)]
 pub struct Event {
     pub(crate) kind: Kind,
+    /// `claude`, `codex`, `gemini` or `copilot`.
+    pub(crate) agent: &'static str,
+    pub(crate) can: Capabilities,
     pub(crate) cwd: String,
     /// Where the agent was started.
     pub(crate) launch_dir: Option<String>,
     pub(crate) session_id: String,
+    /// Empty outside a subagent.
+    pub(crate) subagent_id: String,
+    /// The id of the tool call, which is the same before and after it.
+    pub(crate) call_id: String,
     pub(crate) transcript_path: String,
     pub(crate) permission_mode: String,
     pub(crate) agent_type: String,
@@ -22,86 +31,248 @@ pub struct Event {
 
 #[derive(Debug, Clone)]
 pub enum Kind {
+    /// Before a tool call.
     Tool(Tool),
+    /// After a tool call.
+    Output(Tool, Output),
     Prompt(String),
     Stop {
         last_message: String,
         /// A stop hook has already sent the agent back to work in this turn.
         repeated: bool,
     },
+    Start {
+        /// `startup`, `resume`, `compact` and the like.
+        source: String,
+    },
+}
+
+/// What a tool call gave back.
+#[derive(Debug, Clone, Default)]
+pub struct Output {
+    /// Each text in it that the model would get. A verdict gives back as many, in the same order.
+    pub texts: Vec<String>,
+    pub failed: bool,
+}
+
+/// What the agent can be made to do about this event. Every agent can be made to block a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Capabilities {
+    /// Put a question to the user.
+    pub ask: bool,
+    /// Skip the permission prompt, with the user's own deny rules still in force.
+    pub approve: bool,
+    /// Change the call's input or, after the call, its output.
+    pub rewrite: bool,
+    /// Deliver a message that stops nothing.
+    pub tell: bool,
 }
 
 #[derive(Debug, Clone)]
 pub struct Tool {
     pub name: String,
-    /// Another name that a `tool_matcher` may know it by.
-    pub alias: Option<&'static str>,
+    /// Other names that a `tool_matcher` may know it by.
+    pub aliases: &'static [&'static str],
     pub input: Object,
-    pub shape: Shape,
+    pub effects: Vec<Effect>,
+    describe: Describe,
 }
 
-/// What a tool does, and which keys of its input say how.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
-    /// Runs `command`. If the shell is not `posix`, the command is plain text.
-    Shell {
-        command: &'static str,
-        posix: bool,
-    },
-    /// Writes the file at `path`. The texts are in the input, or in each item of its list `edits`.
-    Write {
-        path: &'static str,
-        new_text: &'static str,
-        old_text: &'static str,
-        edits: Option<&'static str>,
+/// An agent's account of what its tool of this name does with this input.
+pub type Describe = fn(&str, &Object) -> Vec<Effect>;
+
+/// One thing that a tool call does.
+#[derive(Debug, Clone)]
+pub enum Effect {
+    Run {
+        script: Source,
+        dialect: Dialect,
+        /// Where it runs, if that is not the event's folder.
+        folder: Option<String>,
+        background: bool,
     },
     Read {
-        path: &'static str,
+        path: Source,
     },
-    Other,
+    /// Searches the text of files.
+    Search(Search),
+    Write {
+        path: Source,
+        change: Change,
+        edits: Vec<Edit>,
+    },
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Search {
+    pub pattern: String,
+    pub ignores_case: bool,
+    pub globs: Vec<String>,
+    /// It shows the lines that match, and not only the names of files.
+    pub shows_lines: bool,
+    /// How many lines it shows around each match.
+    pub context: usize,
+    /// `None` for the event's folder.
+    pub path: Option<Source>,
+}
+
+/// What happens to a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+pub enum Change {
+    #[default]
+    Read,
+    /// It is made, and one that exists is left as it is.
+    Create,
+    /// It gets a whole new text. Where the file turns out not to exist, that is a `Create`.
+    Replace,
+    Append,
+    Edit,
+    /// It goes on under another name.
+    Move,
+    Delete,
+}
+
+/// New text for a file: all of it, or what takes the place of `old`.
+#[derive(Debug, Clone)]
+pub struct Edit {
+    pub old: Option<Source>,
+    pub new: Source,
+    /// It replaces every occurrence of `old`, and not only the first.
+    pub everywhere: bool,
+}
+
+/// Where a text of an effect is.
+#[derive(Debug, Clone)]
+pub enum Source {
+    /// In the tool's input, by these keys and list positions. A rewrite can change it there.
+    Input(Vec<String>),
+    /// It was worked out from the input, as the files of a patch are.
+    Derived(String),
+}
+
+impl Change {
+    pub const ALL: [Change; 7] =
+        [Change::Read, Change::Create, Change::Replace, Change::Append, Change::Edit, Change::Move, Change::Delete];
+
+    /// The word for it in rules.
+    pub fn name(self) -> &'static str {
+        match self {
+            Change::Read => "read",
+            Change::Create => "create",
+            Change::Replace => "replace",
+            Change::Append => "append",
+            Change::Edit => "edit",
+            Change::Move => "move",
+            Change::Delete => "delete",
+        }
+    }
+}
+
+impl Source {
+    pub fn key(key: &str) -> Source {
+        Source::Input(vec![key.to_owned()])
+    }
 }
 
 impl Event {
+    /// An event in Claude Code, outside any session.
     pub(crate) fn new(kind: Kind, cwd: &str) -> Event {
-        let (session_id, transcript_path, permission_mode, agent_type, payload) = Default::default();
-        let cwd = crate::paths::normalize(cwd);
-        Event { kind, cwd, launch_dir: None, session_id, transcript_path, permission_mode, agent_type, payload }
+        let is_call = matches!(kind, Kind::Tool(_));
+        let rewrite = is_call || matches!(&kind, Kind::Output(_, output) if !output.failed);
+        Event {
+            kind,
+            agent: "claude",
+            can: Capabilities { ask: is_call, approve: is_call, rewrite, tell: true },
+            cwd: crate::paths::normalize(cwd),
+            launch_dir: None,
+            session_id: String::new(),
+            subagent_id: String::new(),
+            call_id: String::new(),
+            transcript_path: String::new(),
+            permission_mode: String::new(),
+            agent_type: String::new(),
+            payload: Object::new(),
+        }
     }
 
+    /// The tool call, before or after it runs.
     pub(crate) fn tool(&self) -> Option<&Tool> {
-        if let Kind::Tool(tool) = &self.kind { Some(tool) } else { None }
+        match &self.kind {
+            Kind::Tool(tool) | Kind::Output(tool, _) => Some(tool),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn output(&self) -> Option<&Output> {
+        if let Kind::Output(_, output) = &self.kind { Some(output) } else { None }
+    }
+
+    /// It is a tool call that can still be stopped.
+    pub(crate) fn is_before_call(&self) -> bool {
+        matches!(self.kind, Kind::Tool(_))
     }
 }
 
 impl Tool {
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.name.as_str()).chain(self.alias)
+    pub fn new(name: &str, aliases: &'static [&'static str], input: Object, describe: Describe) -> Tool {
+        Tool { name: name.to_owned(), aliases, effects: describe(name, &input), input, describe }
     }
 
-    pub fn text(&self, key: &str) -> Option<&str> {
-        self.input.get(key)?.as_str()
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.name.as_str()).chain(self.aliases.iter().copied())
+    }
+
+    pub fn text<'a>(&'a self, source: &'a Source) -> Option<&'a str> {
+        match source {
+            Source::Derived(text) => Some(text),
+            Source::Input(keys) => {
+                let (first, rest) = keys.split_first()?;
+                let step =
+                    |value: &'a Value, key: &String| value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?));
+                rest.iter().try_fold(self.input.get(first)?, step)?.as_str()
+            }
+        }
+    }
+
+    /// The same tool with another input.
+    pub fn with_input(&self, input: Object) -> Tool {
+        Tool::new(&self.name, self.aliases, input, self.describe)
+    }
+
+    /// The same call with one text changed; `None` if the input does not hold that text as such.
+    pub fn with_text(&self, source: &Source, text: &str) -> Option<Tool> {
+        let Source::Input(keys) = source else { return None };
+        let (first, rest) = keys.split_first()?;
+        let mut input = self.input.clone();
+        let mut place = input.get_mut(first)?;
+        for key in rest {
+            place = if place.is_array() { place.get_mut(key.parse::<usize>().ok()?)? } else { place.get_mut(key)? };
+        }
+        *place = text.into();
+        Some(self.with_input(input))
+    }
+
+    /// The command or the file that the call is about in the first place.
+    pub fn main_source(&self) -> Option<&Source> {
+        match self.effects.first()? {
+            Effect::Run { script: source, .. } | Effect::Read { path: source } => Some(source),
+            Effect::Write { path, .. } => Some(path),
+            Effect::Search(search) => search.path.as_ref(),
+        }
     }
 
     pub fn command(&self) -> Option<&str> {
-        if let Shape::Shell { command, .. } = self.shape { self.text(command) } else { None }
+        if let Effect::Run { script, .. } = self.effects.first()? { self.text(script) } else { None }
+    }
+
+    /// The first file of a call that runs no command.
+    pub fn path(&self) -> Option<&str> {
+        if matches!(self.effects.first()?, Effect::Run { .. }) { None } else { self.text(self.main_source()?) }
     }
 
     /// The same call with another command, or on another file.
-    pub fn aimed_at(&self, text: &str) -> Tool {
-        let mut tool = self.clone();
-        if let Shape::Shell { command: key, .. } | Shape::Write { path: key, .. } | Shape::Read { path: key } =
-            self.shape
-        {
-            tool.input.insert(key.to_owned(), text.into());
-        }
-        tool
-    }
-
-    pub fn path(&self) -> Option<&str> {
-        match self.shape {
-            Shape::Write { path, .. } | Shape::Read { path } => self.text(path),
-            _ => None,
-        }
+    pub fn aimed_at(&self, text: &str) -> Option<Tool> {
+        self.with_text(self.main_source()?, text)
     }
 
     /// Every string in the input.

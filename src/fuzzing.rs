@@ -6,9 +6,9 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
-use crate::claude::archive::{Selection, Session};
-use crate::claude::payload;
-use crate::claude::reply::{Occasion, Reply};
+use crate::agent::claude::archive::{Selection, Session};
+use crate::agent::claude::payload;
+use crate::agent::claude::reply::{Occasion, Reply};
 use crate::engine::{self, Options};
 use crate::host::made_up::{PROJECT, World};
 use crate::pattern::{Folded, Pattern, Replacement, Search};
@@ -30,7 +30,7 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "event: stop\nconditions:\n- field: files_changed\n  pattern: .\n- field: commands_run\n  pattern: ls",
     ];
     let rule = |(keys, n): (&str, u8)| parse(format!("---\nname: {n}\n{keys}\n---\nNo.").as_bytes()).unwrap().into();
-    Rules { entries: keys.into_iter().zip(0..).map(rule).collect(), wrappers: vec!["with proxy".to_owned()] }
+    Rules { entries: keys.into_iter().zip(0..).map(rule).collect(), ..Rules::default() }
 });
 
 fn parse(bytes: &[u8]) -> Option<Rule> {
@@ -87,7 +87,8 @@ pub fn transcript(bytes: &[u8]) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let session = Session { files: vec![file.path().to_owned()], bytes: 0 };
-    let past: Rc<dyn crate::host::Past> = Rc::new(crate::claude::session::OnDisk::new(file.path().to_str().unwrap()));
+    let past: Rc<dyn crate::host::Past> =
+        Rc::new(crate::agent::claude::session::OnDisk::new(file.path().to_str().unwrap()));
     let _ = (past.history().unwrap(), past.transcript().unwrap());
     let judge = |call: &_| engine::judge_call(&RULES, call, Options::default());
     let replay = replay::Replay { rules: &RULES, selection: &Selection::default(), judge: &judge, progress: &|_| () };

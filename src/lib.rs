@@ -21,15 +21,23 @@ mod paths;
 
 mod diagnostic;
 
+mod programs;
+
 mod shell;
 
 mod pattern;
+
+mod patch;
 
 mod event;
 
 mod host;
 
 mod call;
+
+mod loss;
+
+mod secrets;
 
 mod rule;
 
@@ -39,9 +47,11 @@ mod verdict;
 
 mod engine;
 
-mod claude;
+mod agent;
 
 mod load;
+
+mod live;
 
 mod testing;
 
@@ -50,6 +60,7 @@ mod hookify;
 mod lint;
 mod packs;
 mod replay;
+mod setup;
 mod stats;
 
 pub mod cli;
@@ -59,7 +70,8 @@ pub mod fuzzing;
 
 use std::path::{Path, PathBuf};
 
-pub use claude::payload::PayloadError;
+use agent::claude;
+pub use agent::claude::payload::PayloadError;
 pub use diagnostic::{Diagnostic, Severity};
 pub use event::Event;
 pub use rule::{Action, Rules};

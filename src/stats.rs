@@ -9,10 +9,10 @@ use std::io;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::claude::archive::{Selection, Session};
-use crate::claude::payload::Hook;
-use crate::claude::said;
-use crate::claude::transcript::Row;
+use crate::agent::claude::archive::{Selection, Session};
+use crate::agent::claude::payload::Hook;
+use crate::agent::claude::said;
+use crate::agent::claude::transcript::Row;
 use crate::rule::Action;
 
 /// How many later calls are looked at.

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use crate::agent::claude::payload;
 use crate::call::Field;
-use crate::claude::payload;
 use crate::engine::{self, Options};
 use crate::event::{Event, Kind, Object};
 use crate::host::made_up::PROJECT;
@@ -78,7 +78,8 @@ pub fn evaluate(rules: &Rules, rule: &Rule, example: &Example, options: Options<
 pub fn describe(rule: &Rule, example: &Example) -> String {
     match kind(rule, example) {
         Kind::Prompt(text) | Kind::Stop { last_message: text, .. } => text,
-        Kind::Tool(tool) => match (&example.text, tool.command()) {
+        Kind::Start { source } => source,
+        Kind::Tool(tool) | Kind::Output(tool, _) => match (&example.text, tool.command()) {
             (Some(text), _) => text.clone(),
             (_, Some(command)) => command.to_owned(),
             _ => format!("{} {}", tool.name, serde_json::Value::Object(tool.input)),

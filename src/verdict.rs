@@ -16,6 +16,10 @@ pub struct Verdict {
     pub failures: Vec<Failure>,
     /// The tool's whole input after rewriting.
     pub rewritten: Option<Object>,
+    /// After a call: the texts of its output, if a rule has changed or withheld them.
+    pub output: Option<Vec<String>>,
+    /// What the user alone is told, beside the verdict.
+    pub notices: Vec<String>,
     /// What a rewrite made of the call, in a few words.
     pub(crate) became: String,
     /// Why each rule that was tried fired or did not.

@@ -1,24 +1,28 @@
 //! An event in its world, with everything that rules ask about it worked out on first use and only once.
 
 mod field;
-mod file;
+pub mod files;
 mod matching;
 mod memory;
-mod past;
+pub mod past;
+mod read_only;
+pub mod scripts;
 
+use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use field::{FIELDS, Field};
-pub use file::File;
+pub use files::File;
 pub use matching::{Found, Script};
 pub use memory::Memory;
 
-use crate::event::{Event, Kind, Shape, Tool};
+use crate::event::{Event, Kind, Tool};
 use crate::host::Host;
 use crate::pattern::Folded;
-use crate::shell::{self, Line, Setting};
+use crate::programs::Programs;
 
 /// What a rule is tried on. A shell call is a command, and also each file that it touches.
 #[derive(Clone, Copy)]
@@ -32,64 +36,51 @@ pub enum Subject<'a> {
 pub struct Call {
     pub event: Event,
     pub host: Host,
-    pub wrappers: Rc<[String]>,
-    script: OnceCell<Script>,
-    files: OnceCell<Vec<File>>,
+    pub programs: Arc<Programs>,
+    script_cache: scripts::Cache,
+    file_cache: files::Cache,
+    past_cache: past::Cache,
     project: OnceCell<String>,
     real_paths: RefCell<BTreeMap<String, String>>,
     folded: OnceCell<Folded>,
     folded_tool: OnceCell<Folded>,
-    deeds: OnceCell<past::Deeds>,
-    transcript: OnceCell<Rc<String>>,
+    answers: RefCell<Vec<Rc<dyn Any>>>,
 }
 
 impl Call {
-    pub fn new(event: Event, host: Host, wrappers: Rc<[String]>) -> Rc<Call> {
-        let (script, files, project, real_paths, folded, folded_tool, deeds, transcript) = Default::default();
+    pub fn new(event: Event, host: Host, programs: Arc<Programs>) -> Rc<Call> {
         Rc::new(Call {
             event,
             host,
-            wrappers,
-            script,
-            files,
-            project,
-            real_paths,
-            folded,
-            folded_tool,
-            deeds,
-            transcript,
+            programs,
+            script_cache: Default::default(),
+            file_cache: Default::default(),
+            past_cache: Default::default(),
+            project: OnceCell::new(),
+            real_paths: RefCell::default(),
+            folded: OnceCell::new(),
+            folded_tool: OnceCell::new(),
+            answers: RefCell::default(),
+        })
+    }
+
+    /// The call's one value of this type, made on first use. Modules above this one keep their answers here.
+    pub fn once<T: Any>(&self, make: impl FnOnce() -> T) -> Rc<T> {
+        let known = self.answers.borrow().iter().find_map(|answer| answer.clone().downcast().ok());
+        known.unwrap_or_else(|| {
+            let answer = Rc::new(make());
+            self.answers.borrow_mut().push(answer.clone());
+            answer
         })
     }
 
     /// The same call with another input.
     pub fn rewritten(&self, tool: Tool) -> Rc<Call> {
-        Call::new(Event { kind: Kind::Tool(tool), ..self.event.clone() }, self.host.clone(), self.wrappers.clone())
+        Call::new(Event { kind: Kind::Tool(tool), ..self.event.clone() }, self.host.clone(), self.programs.clone())
     }
 
     pub fn command(&self) -> Option<&str> {
         self.event.tool()?.command()
-    }
-
-    pub fn parse(&self, command: &str, cwd: &str) -> Line {
-        Line::parse(command, Setting { cwd, home: self.host.files.home(), wrappers: &self.wrappers })
-    }
-
-    pub fn script(&self) -> Option<&Script> {
-        let command = self.command()?;
-        Some(self.script.get_or_init(|| match self.event.tool().map(|tool| tool.shape) {
-            Some(Shape::Shell { posix: true, .. }) => Script::new(self.parse(command, &self.event.cwd)),
-            _ => Script::new(Line::plain(command)),
-        }))
-    }
-
-    pub fn nests_too_deep(&self) -> bool {
-        let suspect = self.command().is_some_and(|command| shell::may_nest_too_deep(command, &self.wrappers));
-        let script = if suspect { self.script() } else { self.script.get() };
-        script.is_some_and(|script| script.line.too_deep)
-    }
-
-    pub fn files(&self) -> &[File] {
-        self.files.get_or_init(|| file::touched(self))
     }
 
     /// What the call is in the first place: the subject of `event: tool` and `event: all`.
@@ -138,6 +129,8 @@ impl Call {
     fn whole(&self) -> Vec<&str> {
         match &self.event.kind {
             Kind::Tool(tool) => tool.strings(),
+            Kind::Output(_, output) => output.texts.iter().map(String::as_str).collect(),
+            Kind::Start { source } => vec![source],
             Kind::Prompt(text) | Kind::Stop { last_message: text, .. } => vec![text],
         }
     }

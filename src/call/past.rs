@@ -4,10 +4,16 @@ use std::cell::OnceCell;
 use std::io;
 use std::rc::Rc;
 
-use super::{Call, Script, file};
+use super::{Call, Script, files};
 use crate::host::{Deed, History};
 use crate::pattern::{self, Folded, Pattern};
 use crate::{paths, shell};
+
+#[derive(Default)]
+pub struct Cache {
+    deeds: OnceCell<Deeds>,
+    transcript: OnceCell<Rc<String>>,
+}
 
 pub struct Deeds {
     pub history: Rc<History>,
@@ -41,7 +47,7 @@ impl Deeds {
                         let line = call.parse(text, if cwd.is_empty() { &call.event.cwd } else { cwd });
                         let written =
                             line.commands.iter().flat_map(|command| &command.files).filter(|touch| touch.writes);
-                        let files = written.flat_map(|touch| file::from_shell(call, touch));
+                        let files = written.flat_map(|touch| files::from_shell(call, touch));
                         let own = files.filter(|file| paths::is_within(&file.path, call.project()));
                         // `sed -i … && make` has changed the file even if `make` failed.
                         edits.extend(own.map(|file| Edit { path: file.path, ok: true, step }));
@@ -56,19 +62,19 @@ impl Deeds {
 
 impl Call {
     pub fn deeds(&self) -> io::Result<&Deeds> {
-        if let Some(deeds) = self.deeds.get() {
+        if let Some(deeds) = self.past_cache.deeds.get() {
             return Ok(deeds);
         }
         let history = self.host.past.history()?;
-        Ok(self.deeds.get_or_init(|| Deeds { history, edits: OnceCell::new() }))
+        Ok(self.past_cache.deeds.get_or_init(|| Deeds { history, edits: OnceCell::new() }))
     }
 
     pub fn transcript(&self) -> io::Result<&str> {
-        if let Some(transcript) = self.transcript.get() {
+        if let Some(transcript) = self.past_cache.transcript.get() {
             return Ok(transcript);
         }
         let transcript = self.host.past.transcript()?;
-        Ok(self.transcript.get_or_init(|| transcript))
+        Ok(self.past_cache.transcript.get_or_init(|| transcript))
     }
 
     /// Whether an earlier command matches as the field `command` would: `echo "cargo test"` ran no tests.

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::out::{self, GREEN, RED, YELLOW, count, paint};
-use crate::claude::client;
-use crate::claude::payload::Hook;
-use crate::claude::settings::{self, Form, Settings};
+use crate::agent::claude::client;
+use crate::agent::claude::payload::Hook;
+use crate::agent::claude::settings::{self, Form, Settings};
 use crate::host::{Git, git};
 use crate::load::{self, trust::List};
 use crate::{lint, paths};
@@ -38,7 +38,10 @@ impl Report {
     }
 }
 
-pub fn run() -> Result<bool> {
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args) -> Result<bool> {
     let (mut report, cwd) = (Report::default(), super::cwd());
     let layers = layers(&mut report, &cwd)?;
     registration(&mut report, &layers);

@@ -8,15 +8,16 @@ use serde_json::{Value, json};
 
 use super::out::{self, BOLD, DIM, paint};
 use super::watch::Watch;
+use crate::agent::claude;
+use crate::agent::claude::payload::{self, Hook, MAX_PAYLOAD, PayloadError};
+use crate::agent::claude::reply::{Occasion, Reply};
 use crate::call::Call;
-use crate::claude::payload::{self, Hook, MAX_PAYLOAD, PayloadError};
-use crate::claude::reply::{Occasion, Reply};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{self, Options};
 use crate::event::Event;
+use crate::lint;
 use crate::rule::{Action, Rules};
 use crate::verdict::{Cause, Verdict};
-use crate::{claude, lint};
 
 /// Try rules on one call, and show what Claude would be told
 #[derive(clap::Args, Clone)]
@@ -88,7 +89,7 @@ pub fn run(args: &Args) -> Result<bool> {
         let _ = report(&late_args, &verdict, occasion, &late_broken, None);
         1
     });
-    let call = Call::new(event, host, rules.wrappers.as_slice().into());
+    let call = Call::new(event, host, rules.programs.clone());
     let verdict =
         watch.guard(|options| engine::judge_call(&rules, &call, Options { explain: args.explain, ..options }));
     if rules.entries.is_empty() {

@@ -3,12 +3,13 @@
 use std::io::{Read, Write};
 
 use super::watch;
-use crate::claude::payload::{self, Hook, MAX_PAYLOAD, PayloadError};
-use crate::claude::reply::{Occasion, Reply};
-use crate::engine::{self, Options};
+use crate::agent::claude;
+use crate::agent::claude::payload::{self, Hook, MAX_PAYLOAD, PayloadError};
+use crate::agent::claude::reply::{Occasion, Reply};
+use crate::engine::Options;
 use crate::event::Event;
+use crate::live;
 use crate::verdict::Verdict;
-use crate::{claude, load};
 
 const CRASHED: &str = "it crashed or ran out of memory";
 
@@ -21,7 +22,32 @@ fn send(reply: &str) -> u8 {
     u8::from(!reply.is_empty() && stdout.write_all(reply.as_bytes()).and_then(|()| stdout.flush()).is_err())
 }
 
-pub fn run(as_plugin: bool) -> u8 {
+/// Answer the agent: a hook payload on stdin, the reply on stdout
+#[derive(clap::Args, Default)]
+#[command(
+    after_help = "Example:\n  echo '{\"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"ls\"}}' | steerhook hook"
+)]
+pub struct Args {
+    /// Stay silent if the hook is also registered in the user's settings
+    #[arg(long)]
+    plugin: bool,
+}
+
+impl Args {
+    /// Reads the arguments that `install` registers without the argument parser; `None` for any others.
+    pub fn registered(arguments: impl Iterator<Item = std::ffi::OsString>) -> Option<Args> {
+        let mut args = Args::default();
+        for argument in arguments {
+            match argument.to_str()? {
+                "--plugin" => args.plugin = true,
+                _ => return None,
+            }
+        }
+        Some(args)
+    }
+}
+
+pub fn run(args: &Args) -> u8 {
     let mut bytes = Vec::with_capacity(4096);
     let outcome = std::io::stdin().lock().take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes);
     if bytes.len() > MAX_PAYLOAD {
@@ -31,7 +57,7 @@ pub fn run(as_plugin: bool) -> u8 {
     let parsed =
         outcome.map_err(|error| PayloadError::Malformed(1, error.to_string())).and_then(|_| payload::parse(&bytes));
     match parsed {
-        Ok(Some(event)) if !(as_plugin && claude::settings::registers(Hook::of(&event))) => send(&answer(event)),
+        Ok(Some(event)) if !(args.plugin && claude::settings::registers(Hook::of(&event))) => send(&answer(event)),
         Ok(_) => 0,
         Err(PayloadError::Limit(hook, cause)) => {
             send(&cut_short(&Verdict::default(), cause, Occasion { hook, repeated_stop: false }))
@@ -42,13 +68,7 @@ pub fn run(as_plugin: bool) -> u8 {
 
 fn judge(event: Event, options: Options<'_>) -> String {
     let (occasion, host) = (Occasion::of(&event), claude::host(&event, true));
-    crate::lua::skip_clean_up();
-    let rules = load::installed(&event.cwd, load::Reading::Indexed);
-    let call = crate::call::Call::new(event, host, rules.wrappers.as_slice().into());
-    let reply = Reply::new(&engine::judge_call(&rules, &call, options), occasion).to_json();
-    // The process is about to end, which frees them at no cost.
-    std::mem::forget((rules, call));
-    reply
+    Reply::new(&live::judge(event, host, options), occasion).to_json()
 }
 
 #[cfg(unix)]

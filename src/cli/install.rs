@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::out::{self, BOLD, GREEN, paint};
-use crate::claude::settings::{self, Settings};
-use crate::claude::{client, payload::Hook};
+use crate::agent::claude::settings::{self, Settings};
+use crate::agent::claude::{client, payload::Hook};
 use crate::copies::{self, Copies, Fate};
 use crate::host::disk;
 

@@ -44,7 +44,7 @@ enum Command {
     Uninstall(install::Args),
     /// Prove that rules are enforced here, or say why not
     #[command(after_help = "Example:\n  cd ~/work/shop && steerhook doctor")]
-    Doctor,
+    Doctor(doctor::Args),
     Add(add::Args),
     /// List the shipped rule packs
     #[command(after_help = "Example:\n  steerhook packs\n  steerhook add git")]
@@ -72,15 +72,7 @@ enum Command {
     /// Stop reading a project's own rules
     #[command(after_help = "Example:\n  steerhook untrust ~/work/shop")]
     Untrust(trust::Args),
-    /// Answer Claude Code: a hook payload on stdin, the reply on stdout
-    #[command(
-        after_help = "Example:\n  echo '{\"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"ls\"}}' | steerhook hook"
-    )]
-    Hook {
-        /// Stay silent if the hook is also registered in the user's settings
-        #[arg(long)]
-        plugin: bool,
-    },
+    Hook(hook::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  steerhook completions zsh > ~/.zfunc/_steerhook")]
     Completions {
@@ -93,12 +85,8 @@ pub fn main() -> u8 {
     // The hook runs on every tool call, and building the argument parser would take a third of its time.
     let mut arguments = std::env::args_os().skip(1);
     let is_hook = arguments.next().is_some_and(|command| command == "hook");
-    if is_hook {
-        match (arguments.next(), arguments.next()) {
-            (None, _) => return hook::run(false),
-            (Some(flag), None) if flag == "--plugin" => return hook::run(true),
-            _ => {}
-        }
+    if is_hook && let Some(args) = hook::Args::registered(arguments) {
+        return hook::run(&args);
     }
     #[cfg(unix)]
     signals::survive_closed_pipes();
@@ -121,7 +109,7 @@ fn run(command: Command) -> Result<bool> {
     match command {
         Command::Install(args) => install::install(&args),
         Command::Uninstall(args) => install::uninstall(&args),
-        Command::Doctor => doctor::run(),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Stats(args) => stats::run(&args),
         Command::Add(args) => add::run(&args),
@@ -135,7 +123,7 @@ fn run(command: Command) -> Result<bool> {
         Command::Check(args) => check::run(&args),
         Command::Trust(args) => trust::grant(&args),
         Command::Untrust(args) => trust::revoke(&args),
-        Command::Hook { plugin } => Ok(hook::run(plugin) == 0),
+        Command::Hook(args) => Ok(hook::run(&args) == 0),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "steerhook", &mut script);

@@ -10,10 +10,11 @@ use jiff::{Span, Timestamp, ZonedDateTime, civil, tz::TimeZone};
 use rayon::prelude::*;
 
 use super::out::{self, count};
-use crate::claude::archive::{self, Selection, Session};
+use crate::agent::claude;
+use crate::agent::claude::archive::{self, Selection, Session};
 use crate::host::disk;
+use crate::paths;
 use crate::rule::Action;
-use crate::{claude, paths};
 
 /// Below this, a run is over before a progress bar could be read.
 const LONG_RUN: u64 = 100 << 20;

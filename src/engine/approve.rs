@@ -47,7 +47,8 @@ fn meets_conditions(trial: &Trial<'_>, command: &Command) -> Result<bool, Diagno
     let on_command = |test: &Test| matches!(test.field, Field::Command | Field::CommandRaw | Field::CommandView(_));
     match trial.call.event.tool().filter(|_| trial.rule.tests.iter().any(|test| on_command(test) && !test.negated)) {
         Some(tool) => {
-            let alone = trial.call.rewritten(tool.aimed_at(&command.text));
+            let Some(alone) = tool.aimed_at(&command.text) else { return Ok(false) };
+            let alone = trial.call.rewritten(alone);
             let nests = alone.script().is_some_and(|script| script.line.statements.len() > 1);
             Ok(!nests && Trial { call: &alone, ..*trial }.run()?.is_ok())
         }

@@ -106,7 +106,8 @@ impl Judge<'_> {
     fn approves_link_target(&self, subject: Subject<'_>) -> Result<bool, Diagnostic> {
         let (Subject::File(file), Some(tool)) = (subject, self.call.event.tool()) else { return Ok(true) };
         let target = file.link_target(self.call).filter(|_| !self.behind_link);
-        let Some(call) = target.map(|target| self.call.rewritten(tool.aimed_at(&target))) else { return Ok(true) };
+        let Some(target) = target else { return Ok(true) };
+        let Some(call) = tool.aimed_at(&target).map(|tool| self.call.rewritten(tool)) else { return Ok(false) };
         let mut judge = Judge { call: &call, behind_link: true, notes: Default::default(), ..*self };
         Ok(matches!(judge.subject(call.subject(), &mut None)?, Ok(Decision::Approve(_))))
     }
@@ -157,8 +158,11 @@ impl Judge<'_> {
             }
             Answer::Rewrite(changes, message) => {
                 permit(Action::Rewrite)?;
-                let mut tool = self.call.event.tool().cloned();
-                tool.iter_mut().for_each(|tool| tool.input.extend(changes.clone()));
+                let tool = self.call.event.tool().map(|tool| {
+                    let mut input = tool.input.clone();
+                    input.extend(changes);
+                    tool.with_input(input)
+                });
                 Ok(self.changed(tool, or_body(message)))
             }
         }

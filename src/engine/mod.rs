@@ -32,7 +32,7 @@ pub struct Options<'a> {
 }
 
 pub fn evaluate(rules: &Rules, event: Event, host: Host, options: Options<'_>) -> Verdict {
-    judge_call(rules, &Call::new(event, host, rules.wrappers.as_slice().into()), options)
+    judge_call(rules, &Call::new(event, host, rules.programs.clone()), options)
 }
 
 /// For a caller that wants to look at the call afterwards.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::conditions::Trial;
 use crate::call::{Found, Script};
 use crate::diagnostic::Diagnostic;
-use crate::event::{Shape, Tool};
+use crate::event::{Effect, Source, Tool};
 use crate::pattern::{self, Pattern, Replacement};
 
 /// `None` if some code matches that cannot be changed safely, and nothing else does.
@@ -15,23 +15,30 @@ pub fn by_pattern(trial: &Trial<'_>) -> Result<Option<Tool>, Diagnostic> {
     else {
         return Err(rule.error(rule.line_of("action"), "`rewrite` needs a `pattern` and a `replacement`"));
     };
-    let mut tool = tool.clone();
-    let replace = |value: &mut Value| replace_in(value, &test.pattern, replacement);
-    let outcome = match (tool.shape, trial.call.script()) {
-        (Shape::Shell { .. }, Some(script)) => {
-            let changed = in_code(trial, script, &test.pattern, replacement).map_err(trial.fault(test.line))?;
-            return Ok(changed.map(|text| tool.aimed_at(&text)));
+    let fault = trial.fault(test.line);
+    if let Some(script) = trial.call.script() {
+        let changed = in_code(trial, script, &test.pattern, replacement).map_err(fault)?;
+        return Ok(changed.and_then(|text| tool.aimed_at(&text)));
+    }
+    let sources: Vec<&Source> = match tool.effects.first() {
+        Some(Effect::Write { edits, .. }) => edits.iter().map(|edit| &edit.new).collect(),
+        Some(_) => tool.main_source().into_iter().collect(),
+        None => {
+            let mut input = tool.input.clone();
+            input.values_mut().try_for_each(|value| replace_in(value, &test.pattern, replacement)).map_err(fault)?;
+            return Ok(Some(tool.with_input(input)));
         }
-        (Shape::Write { new_text, edits: Some(edits), .. }, _) => {
-            let edits = tool.input.get_mut(edits).and_then(Value::as_array_mut).into_iter().flatten();
-            edits.filter_map(|edit| edit.get_mut(new_text)).try_for_each(replace)
-        }
-        (Shape::Write { new_text: key, .. } | Shape::Read { path: key }, _) => {
-            tool.input.get_mut(key).map_or(Ok(()), replace)
-        }
-        _ => tool.input.values_mut().try_for_each(replace),
     };
-    outcome.map(|()| Some(tool)).map_err(trial.fault(test.line))
+    let mut changed = tool.clone();
+    for source in sources {
+        let Some(text) = tool.text(source) else { continue };
+        let replaced = test.pattern.replace_all(text, replacement).map_err(&fault)?;
+        match changed.with_text(source, &replaced) {
+            Some(next) => changed = next,
+            None => return Ok(None),
+        }
+    }
+    Ok(Some(changed))
 }
 
 fn replace_in(value: &mut Value, pattern: &Pattern, replacement: &Replacement) -> Result<(), pattern::Error> {

@@ -5,8 +5,25 @@ use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{Change, Git, disk};
+use super::disk;
 use crate::paths;
+
+/// All but `root` take the root of a work tree.
+pub trait Git {
+    fn root(&self, folder: &str) -> Option<String>;
+    /// `None` when `HEAD` is detached.
+    fn branch(&self, root: &str) -> Option<String>;
+    fn is_worktree(&self, root: &str) -> bool;
+    fn changes(&self, root: &str) -> io::Result<Vec<Change>>;
+    fn is_tracked(&self, root: &str, path: &str) -> io::Result<bool>;
+}
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    /// From the root of the work tree.
+    pub path: String,
+    pub staged: bool,
+}
 
 pub struct Repositories;
 

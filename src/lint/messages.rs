@@ -1,11 +1,11 @@
 //! Warnings about a rule as a whole, mostly where its message and its keys disagree.
 
 use super::{looks_like, warning};
+use crate::agent::claude::payload;
 use crate::call::Field;
-use crate::claude::payload;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Options;
-use crate::event::{Object, Shape};
+use crate::event::{Effect, Object};
 use crate::rule::examples::Example;
 use crate::rule::{Action, Events, Rule, Rules, ToolMatcher};
 use crate::testing;
@@ -107,11 +107,11 @@ fn other_tools(rule: &Rule) -> Option<Diagnostic> {
     let Some(ToolMatcher::Names(names)) = rule.tools.as_ref().filter(|_| !rule.events.any(Events::TOOL)) else {
         return None;
     };
-    let is_heard = |name: &String| match payload::tool(name, Object::new()).shape {
-        Shape::Shell { .. } => true,
-        Shape::Write { .. } => rule.events.any(Events::FILE),
-        Shape::Read { .. } => rule.events.any(Events::READ),
-        Shape::Other => false,
+    let is_heard = |name: &String| match payload::tool(name, Object::new()).effects.first() {
+        Some(Effect::Run { .. }) => true,
+        Some(Effect::Write { .. }) => rule.events.any(Events::FILE),
+        Some(_) => rule.events.any(Events::READ),
+        None => false,
     };
     let message =
         format!("no `{}` event comes from these tools, so the rule never fires", rule.events.names().join("` or `"));

@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::claude;
+use crate::agent::claude;
 use crate::diagnostic::Diagnostic;
 use crate::rule::{Entry, Events, Origin, Rule, Rules};
 use scan::Kind;
@@ -68,7 +68,7 @@ pub fn from_paths(paths: &[PathBuf]) -> io::Result<Rules> {
         let has_own = !installed.as_ref().is_some_and(|installed| real.starts_with(installed))
             && (own.join("lib").is_dir() || own.join(config::FILE).exists());
         let origin = Arc::new(Origin { folder: installed.clone().filter(|_| !has_own).unwrap_or(own), project: None });
-        if rules.wrappers.is_empty() {
+        if rules.programs.wrappers.is_empty() {
             rules.configure(&origin.folder);
         }
         if real.is_dir() {
@@ -127,7 +127,7 @@ impl Rules {
 
     fn configure(&mut self, folder: &Path) {
         let (wrappers, problem) = config::read(folder);
-        self.wrappers = wrappers;
+        Arc::make_mut(&mut self.programs).wrappers = wrappers;
         if let Some(problem) = problem {
             self.add_fault(problem, Events::BASH);
         }

@@ -8,10 +8,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::agent::claude;
 use crate::diagnostic::Diagnostic;
 use crate::host::disk;
+use crate::paths;
 use crate::rule::MAX_FILE;
-use crate::{claude, paths};
 
 const VERSION: u32 = 1;
 

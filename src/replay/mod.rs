@@ -1,5 +1,6 @@
 //! What rules would have done in a past session. It goes through the one evaluator, and changes nothing.
 
+mod repository;
 mod tally;
 mod world;
 
@@ -9,11 +10,11 @@ use std::rc::Rc;
 
 pub use tally::{Fired, Sample, Tally};
 
+use crate::agent::claude::archive::{Selection, Session};
+use crate::agent::claude::payload;
+use crate::agent::claude::session::{self, Recorder};
+use crate::agent::claude::transcript::{self, Row};
 use crate::call::{Call, Field};
-use crate::claude::archive::{Selection, Session};
-use crate::claude::payload;
-use crate::claude::session::{self, Recorder};
-use crate::claude::transcript::{self, Row};
 use crate::event::{Event, Kind};
 use crate::paths;
 use crate::rule::Rules;
@@ -39,7 +40,6 @@ struct Player<'a> {
     replay: &'a Replay<'a>,
     session: &'a Session,
     then: Rc<Then>,
-    wrappers: Rc<[String]>,
     recorder: Recorder,
     tally: Tally,
     permission_mode: String,
@@ -58,7 +58,6 @@ impl Replay<'_> {
             replay: self,
             session,
             then: Rc::default(),
-            wrappers: self.rules.wrappers.as_slice().into(),
             recorder: Recorder::default(),
             tally: Tally::default(),
             permission_mode: "default".to_owned(),
@@ -85,7 +84,7 @@ impl Player<'_> {
         if let Some(mode) = row.permission_mode {
             mode.clone_into(&mut self.permission_mode);
         }
-        self.then.arrive(&row.cwd, row.git_branch.as_deref());
+        self.then.repositories.arrive(&row.cwd, row.git_branch.as_deref());
 
         let prompt = row.prompt().filter(|_| is_main);
         if let Some(prompt) = &prompt {
@@ -130,7 +129,7 @@ impl Player<'_> {
             .entry(file)
             .or_insert_with(|| if file == 0 { String::new() } else { transcript::agent_type(&files[file]) });
         let event = Event {
-            launch_dir: self.then.launch_dir.get().cloned(),
+            launch_dir: self.then.repositories.launch_dir.get().cloned(),
             session_id: files[0].file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             permission_mode: self.permission_mode.clone(),
             agent_type: agent_type.clone(),
@@ -142,7 +141,7 @@ impl Player<'_> {
     /// An event that does not count is still played if rules may remember it.
     fn play(&mut self, Moment { event, time, counts }: Moment) {
         if counts || self.has_state {
-            let call = Call::new(event, self.then.host(), self.wrappers.clone());
+            let call = Call::new(event, self.then.host(), self.replay.rules.programs.clone());
             let verdict = (self.replay.judge)(&call);
             if counts {
                 self.tally.count(&call, &verdict, &time);

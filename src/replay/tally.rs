@@ -104,6 +104,7 @@ impl Tally {
             Kind::Tool(_) => &mut self.calls,
             Kind::Prompt(_) => &mut self.prompts,
             Kind::Stop { .. } => &mut self.stops,
+            _ => return,
         } += 1;
         self.approved += u64::from(verdict.hits.iter().any(|hit| hit.action == Action::Approve));
         for step in &verdict.trace {

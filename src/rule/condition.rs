@@ -116,7 +116,7 @@ impl ToolMatcher {
                 Ok(tool.names().any(|own| names.iter().any(|name| name.eq_ignore_ascii_case(own))))
             }
             (ToolMatcher::Regex(pattern), Some(tool)) => {
-                Ok(pattern.is_match(&tool.name)? || tool.alias.map_or(Ok(false), |alias| pattern.is_match(alias))?)
+                tool.names().try_fold(false, |matched, name| Ok(matched || pattern.is_match(name)?))
             }
         }
     }

@@ -111,6 +111,7 @@ impl Events {
         let own = match &call.event.kind {
             Kind::Prompt(_) => self.any(Events::PROMPT),
             Kind::Stop { .. } => self.any(Events::STOP),
+            Kind::Output(..) | Kind::Start { .. } => false,
             Kind::Tool(_) => self.any(Events::TOOL) || is_shell && self.any(Events::BASH),
         };
         let files = if self.any(Events::FILE | Events::READ) && (is_shell || !own) { call.files() } else { &[] };

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::{Gate, Origin, Rule};
+use crate::programs::Programs;
 
 /// A set of rules, in the order that they apply.
 #[derive(Debug, Default)]
 pub struct Rules {
     pub(crate) entries: Vec<Entry>,
-    /// The user's plain prefixes, from `config.yaml`.
-    pub(crate) wrappers: Vec<String>,
+    pub(crate) programs: Arc<Programs>,
 }
 
 #[derive(Debug)]

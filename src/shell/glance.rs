@@ -1,6 +1,7 @@
 //! Questions that can often be answered with a sure no, without a parse.
 
-use super::{MAX_NESTING, programs, usage};
+use super::MAX_NESTING;
+use crate::programs::{rows, usage};
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_').filter(|word| !word.is_empty())
@@ -13,7 +14,7 @@ pub fn may_write(line: &str) -> bool {
         !["&1", "&2", "/dev/null"].iter().any(|harmless| target.starts_with(harmless))
     });
     let writes = |row: &str| ["write", "move", "target", "edits"].iter().any(|role| row.contains(role));
-    redirects || words(line).any(|word| programs::row(word).is_some_and(writes))
+    redirects || words(line).any(|word| rows::row(word).is_some_and(writes))
 }
 
 /// `false` only if the line has too few brackets, keywords and wrappers to pass the nesting limit.

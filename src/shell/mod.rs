@@ -3,18 +3,17 @@
 //! Patterns, Lua, approval and explanations all read this one model. Nothing is executed and the disk is
 //! not consulted, so what a variable, an alias or a script file holds is unknown.
 
-pub mod args;
 mod glance;
 mod marks;
-mod programs;
 pub mod spelling;
 mod syntax;
 mod text;
-mod usage;
 mod walk;
 
 use std::ops::Range;
 use std::rc::Rc;
+
+use crate::programs::{Arguments, Programs};
 
 pub use glance::{may_nest_too_deep, may_write};
 pub use marks::{Marks, View};
@@ -40,13 +39,22 @@ pub fn quote(text: &str) -> String {
     if quoted == text && text.contains('{') { format!("'{text}'") } else { quoted.into_owned() }
 }
 
+/// The language of a command line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Dialect {
+    /// bash, or else zsh.
+    #[default]
+    Posix,
+    PowerShell,
+    Cmd,
+}
+
 /// Where a line starts out.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub struct Setting<'a> {
     pub cwd: &'a str,
     pub home: Option<&'a str>,
-    /// The user's own plain prefixes, each of one or more words.
-    pub wrappers: &'a [String],
+    pub programs: &'a Programs,
 }
 
 #[derive(Debug, Default)]
@@ -172,8 +180,8 @@ impl Command {
         printed.map_or(value, |text| text.as_str().trim_end_matches('\n'))
     }
 
-    pub fn arguments(&self) -> args::Arguments<'_> {
-        args::Arguments::read(&self.program, self.args.iter().map(|arg| arg.value.as_str()).collect())
+    pub fn arguments(&self) -> Arguments<'_> {
+        Arguments::read(&self.program, self.args.iter().map(|arg| arg.value.as_str()).collect())
     }
 }
 

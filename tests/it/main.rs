@@ -3,23 +3,32 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a panic is how a test fails")]
 
+mod agents;
 mod cases;
 mod check;
 #[cfg(unix)]
 mod client;
 mod docs;
+mod doctor;
+mod effects;
 mod eval;
 mod files;
 mod hook;
+mod in_force;
 #[cfg(unix)]
 mod index;
 mod install;
 #[cfg(unix)]
 mod limits;
+mod losses;
 mod lua;
 mod manage;
 #[cfg(unix)]
 mod mock_api;
 mod past;
+mod programs;
 mod properties;
+mod secrets;
+mod shell;
 mod support;
+mod upgrade;

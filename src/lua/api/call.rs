@@ -43,6 +43,7 @@ pub const CALL: &[Member] = &[
         context.call.script().map(|script| script.line.assigned.clone()).unwrap_or_default().into_lua(lua)
     }),
     ("parsed", |lua, context| context.call.script().is_some_and(|script| !script.line.incomplete).into_lua(lua)),
+    ("read_only", |lua, context| super::reading::call(lua, &context.call)),
     ("payload", |lua, context| {
         let payload = object(lua, context, |context| Some(&context.call.event.payload))?;
         if let (Value::Table(payload), Some(_)) = (&payload, context.call.event.tool()) {

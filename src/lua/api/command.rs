@@ -162,6 +162,10 @@ pub const COMMAND: &[Member<Handle>] = &[
     }),
     ("reads", |lua, of| touched(lua, of, false)),
     ("writes", |lua, of| touched(lua, of, true)),
+    ("read_only", |lua, of| match of.context.call.script() {
+        Some(own) if Rc::ptr_eq(&own.line, &of.line) => super::reading::command(lua, &of.context.call, of.index),
+        _ => Ok(Value::Boolean(false)),
+    }),
     ("has_flag", |lua, of| {
         method(lua, of, |_, command, names: Variadic<String>| Ok(command.arguments().has_flag(&names)))
     }),

@@ -3,7 +3,11 @@
 
 mod call;
 pub mod command;
+mod git;
+mod loss;
+mod reading;
 mod require;
+mod secrets;
 mod session;
 mod text;
 mod world;
@@ -24,7 +28,9 @@ const MODULES: &[(&str, &[Member])] = &[
     ("json", text::JSON),
     ("path", world::PATH),
     ("fs", world::FS),
-    ("git", world::GIT),
+    ("git", git::GIT),
+    ("loss", loss::LOSS),
+    ("secrets", secrets::SECRETS),
     ("env", world::ENV),
     ("session", session::SESSION),
     ("state", session::STATE),

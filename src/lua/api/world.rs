@@ -4,18 +4,18 @@ use std::io::{self, ErrorKind};
 
 use mlua::{Error, Result, Variadic};
 
-use crate::host::{Change, Entry};
+use crate::host::Entry;
 use crate::lua::Context;
 use crate::lua::lazy::{Member, function};
 use crate::paths;
 
 impl Context {
-    fn absolute(&self, path: &str, base: Option<&str>) -> String {
+    pub(super) fn absolute(&self, path: &str, base: Option<&str>) -> String {
         let expand = |path| paths::expand_home(path, self.call.host.files.home());
         paths::join(&paths::join(&self.call.event.cwd, &expand(base.unwrap_or_default())), &expand(path))
     }
 
-    fn real(&self, path: &str) -> String {
+    pub(super) fn real(&self, path: &str) -> String {
         self.notes.borrow_mut().saw_files = true;
         self.call.real_path(&self.absolute(path, None))
     }
@@ -34,7 +34,7 @@ impl Context {
             || listed.chain(rules).any(|folder| paths::is_within(real, &self.call.real_path(&folder)))
     }
 
-    fn readable(&self, path: &str) -> Result<String> {
+    pub(super) fn readable(&self, path: &str) -> Result<String> {
         let real = self.real(path);
         match (self.may_read(&real), &self.origin.project) {
             (true, _) => Ok(real),
@@ -48,28 +48,8 @@ impl Context {
     }
 
     /// For what shows names but no contents: only a project's rule is kept from looking anywhere.
-    fn visible(&self, path: &str) -> Result<String> {
+    pub(super) fn visible(&self, path: &str) -> Result<String> {
         if self.origin.project.is_some() { self.readable(path) } else { Ok(self.real(path)) }
-    }
-
-    fn repository(&self, folder: Option<String>) -> Result<Option<String>> {
-        let Some(folder) = folder else { return Ok(self.call.host.git.root(&self.call.event.cwd)) };
-        if self.origin.project.is_some() {
-            self.readable(&folder)?;
-        }
-        Ok(self.call.host.git.root(&paths::normalize(&self.absolute(&folder, None))))
-    }
-
-    fn changes(&self, folder: Option<String>) -> Result<Option<Vec<Change>>> {
-        self.notes.borrow_mut().saw_files = true;
-        self.repository(folder)?.map(|root| self.call.host.git.changes(&root).map_err(Error::runtime)).transpose()
-    }
-
-    fn changed_paths(&self, folder: Option<String>, only_staged: bool) -> Result<Option<Vec<String>>> {
-        let paths = |changes: Vec<Change>| {
-            changes.into_iter().filter(|change| change.staged || !only_staged).map(|change| change.path).collect()
-        };
-        Ok(self.changes(folder)?.map(paths))
     }
 }
 
@@ -153,31 +133,6 @@ pub const FS: &[Member] = &[
             let mut names = if_present(&path, context.call.host.files.list(&context.readable(&path)?))?;
             names.iter_mut().for_each(|names| names.sort());
             Ok(names)
-        })
-    }),
-];
-
-pub const GIT: &[Member] = &[
-    ("branch", |lua, context| {
-        function(lua, context, |_, context, folder| {
-            Ok(context.repository(folder)?.and_then(|root| context.call.host.git.branch(&root)))
-        })
-    }),
-    ("root", |lua, context| function(lua, context, |_, context, folder| context.repository(folder))),
-    ("is_worktree", |lua, context| {
-        function(lua, context, |_, context, folder| {
-            Ok(context.repository(folder)?.map(|root| context.call.host.git.is_worktree(&root)))
-        })
-    }),
-    ("is_dirty", |lua, context| {
-        function(lua, context, |_, context, folder| Ok(context.changes(folder)?.map(|changes| !changes.is_empty())))
-    }),
-    ("changed", |lua, context| function(lua, context, |_, context, folder| context.changed_paths(folder, false))),
-    ("staged", |lua, context| function(lua, context, |_, context, folder| context.changed_paths(folder, true))),
-    ("is_tracked", |lua, context| {
-        function(lua, context, |_, context, path: String| {
-            let (git, path) = (&context.call.host.git, context.visible(&path)?);
-            git.root(&path).map(|root| git.is_tracked(&root, &path).map_err(Error::runtime)).transpose()
         })
     }),
 ];

@@ -6,10 +6,10 @@ use super::output::{self, Stream};
 use super::scanned::Scanned;
 use super::{Source, Walk};
 use crate::paths;
-use crate::shell::args::Arguments;
+use crate::programs::Arguments;
+use crate::programs::{Role, Trait, Usage};
 use crate::shell::marks::ORNATE;
 use crate::shell::syntax::{self, Span, Stage};
-use crate::shell::usage::{Role, Trait, Usage};
 use crate::shell::{Command, MAX_NESTING, Word};
 
 const SYSTEM_FOLDERS: [&str; 9] = [
@@ -191,7 +191,7 @@ impl Walk<'_> {
             let count = wrapper.split_whitespace().count();
             (count > 0 && wrapper.split_whitespace().eq(given.take(count))).then_some(count)
         };
-        match self.setting.wrappers.iter().filter_map(named_by).max() {
+        match self.setting.programs.wrappers.iter().filter_map(named_by).max() {
             Some(count) => (Usage::read("command @prefix"), count),
             None => (Usage::of(program), 1),
         }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::Walk;
 use crate::paths;
-use crate::shell::args::Arguments;
-use crate::shell::usage::{Role, Trait};
+use crate::programs::Arguments;
+use crate::programs::{Role, Trait};
 use crate::shell::{Text, Touch};
 
 impl Walk<'_> {

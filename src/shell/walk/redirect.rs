@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::output::Stream;
 use super::{Source, Walk};
-use crate::shell::usage::Role;
+use crate::programs::Role;
 use crate::shell::{Command, Redirect, syntax};
 
 impl Walk<'_> {

@@ -5,8 +5,8 @@ use super::output::{self, Stream};
 use super::scanned::Scanned;
 use super::{Source, Walk};
 use crate::paths;
-use crate::shell::args::{Arguments, Value};
-use crate::shell::usage::{Effect, Kind, Role, Trait, Usage};
+use crate::programs::{Arguments, Value};
+use crate::programs::{Effect, Kind, Role, Trait, Usage};
 
 /// Where `bash -c` begins among the arguments of a program that has no row. When in doubt, it is run.
 pub fn hidden_shell(args: &[Scanned], arguments: &Arguments<'_>) -> Option<usize> {

@@ -2,9 +2,9 @@
 
 use super::scanned::Scanned;
 use super::{Source, Walk, escapes};
+use crate::programs::Role;
 use crate::shell::marks::{DATA, EXPANDED, LITERAL, ORNATE, PROSE, QUOTING};
 use crate::shell::syntax::{self, Span};
-use crate::shell::usage::Role;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Context {

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::Call;
-use crate::event::Shape;
+use crate::event::{Edit, Effect};
 use crate::host::Entry;
 use crate::paths;
 use crate::pattern::Folded;
@@ -31,7 +31,18 @@ struct Forms {
     resolved: usize,
 }
 
-pub fn touched(call: &Call) -> Vec<File> {
+#[derive(Default)]
+pub struct Cache {
+    all: OnceCell<Vec<File>>,
+}
+
+impl Call {
+    pub fn files(&self) -> &[File] {
+        self.file_cache.all.get_or_init(|| touched(self))
+    }
+}
+
+fn touched(call: &Call) -> Vec<File> {
     let Some(tool) = call.event.tool() else { return Vec::new() };
     if let Some(path) = tool.path() {
         let expanded = paths::expand_home(path, call.host.files.home());
@@ -39,7 +50,7 @@ pub fn touched(call: &Call) -> Vec<File> {
         return vec![File {
             path: paths::normalize(&given),
             given,
-            writes: matches!(tool.shape, Shape::Write { .. }),
+            writes: matches!(tool.effects[0], Effect::Write { .. }),
             ..File::default()
         }];
     }
@@ -126,12 +137,14 @@ impl File {
     }
 }
 
-fn tool_text(call: &Call, new: bool) -> Option<Cow<'_, str>> {
+fn tool_text<'a>(call: &'a Call, new: bool) -> Option<Cow<'a, str>> {
     let tool = call.event.tool()?;
-    let Shape::Write { new_text, old_text, edits, .. } = tool.shape else { return None };
-    let key = if new { new_text } else { old_text };
-    let Some(edits) = edits else { return tool.text(key).map(Cow::from) };
-    let texts: Vec<&str> =
-        tool.input.get(edits)?.as_array()?.iter().filter_map(|edit| edit.get(key)?.as_str()).collect();
-    Some(texts.join("\n").into())
+    let Effect::Write { edits, .. } = tool.effects.first()? else { return None };
+    let source = |edit: &'a Edit| if new { Some(&edit.new) } else { edit.old.as_ref() };
+    let texts: Vec<&str> = edits.iter().filter_map(|edit| tool.text(source(edit)?)).collect();
+    match texts[..] {
+        [] => None,
+        [one] => Some(one.into()),
+        _ => Some(texts.join("\n").into()),
+    }
 }

@@ -1,4 +1,4 @@
-//! The notation of the rows in [`super::programs`]: what a program does with its arguments.
+//! The notation of the rows in [`super::rows`]: what a program does with its arguments.
 //!
 //! A row is a list of tokens, much like a usage line.
 //!
@@ -11,7 +11,7 @@
 //! | `<script` | The role of standard input |
 //! | `@remote` | A [`Trait`] |
 
-use super::programs;
+use super::rows;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -205,10 +205,10 @@ impl Usage {
 
 /// Finds `python3.12` under `python`, and `Git.exe` under `git`.
 pub fn row(name: &str) -> Option<&'static str> {
-    programs::row(name).or_else(|| {
+    rows::row(name).or_else(|| {
         let name = name.to_ascii_lowercase();
         let name = name.strip_suffix(".exe").unwrap_or(&name);
-        programs::row(name).or_else(|| programs::row(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')))
+        rows::row(name).or_else(|| rows::row(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')))
     })
 }
 
@@ -218,7 +218,7 @@ mod tests {
 
     #[test]
     fn every_token_of_every_row_means_something() {
-        for row in programs::ROWS {
+        for row in rows::ROWS {
             let usage = Usage::read(row);
             for token in usage.options.split_whitespace() {
                 let (names, _) = token.split_once(['=', '!']).unwrap_or_else(|| panic!("{token} is no option: {row}"));

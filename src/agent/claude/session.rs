@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::payload;
 use super::transcript::{self, Lines, Outcome, Row};
-use crate::event::{Object, Shape};
+use crate::event::{Effect, Object};
 use crate::host::{Deed, History, Past, Step};
 use crate::paths;
 
@@ -34,9 +34,9 @@ struct Gist {
 }
 
 fn deed(tool: &str, gist: Gist, cwd: &str) -> Option<Deed> {
-    match payload::tool(tool, Object::new()).shape {
-        Shape::Shell { .. } => Some(Deed::Command { text: gist.command?, cwd: paths::portable(cwd) }),
-        Shape::Write { .. } => Some(Deed::Edit { path: paths::join(cwd, &gist.file_path?) }),
+    match payload::tool(tool, Object::new()).effects.first()? {
+        Effect::Run { .. } => Some(Deed::Command { text: gist.command?, cwd: paths::portable(cwd) }),
+        Effect::Write { .. } => Some(Deed::Edit { path: paths::join(cwd, &gist.file_path?) }),
         _ => None,
     }
 }

@@ -88,7 +88,8 @@ impl Reply {
             .as_ref()
             .map(|_| format!("{}\n\n{REWRITTEN}\n{}", said(&[Rewrite]), verdict.became))
             .unwrap_or_default();
-        let (action, all_failures) = (verdict.action(), failed(&[true, false]));
+        let action = verdict.action();
+        let all_failures = paragraphs([failed(&[true, false]), paragraphs(verdict.notices.clone())]);
 
         let mut reply = Reply::default();
         let specific = &mut reply.hook_specific_output;

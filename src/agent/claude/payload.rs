@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::event::{Event, Kind, Object, Shape, Tool};
+use crate::event::{Change, Dialect, Edit, Effect, Event, Kind, Object, Search, Source, Tool};
 use crate::paths;
 
 pub const MAX_PAYLOAD: usize = 64 << 20;
@@ -33,8 +33,8 @@ impl Hook {
 
     pub fn of(event: &Event) -> Hook {
         match event.kind {
-            Kind::Tool(_) => Hook::PreToolUse,
-            Kind::Prompt(_) => Hook::UserPromptSubmit,
+            Kind::Tool(_) | Kind::Output(..) => Hook::PreToolUse,
+            Kind::Prompt(_) | Kind::Start { .. } => Hook::UserPromptSubmit,
             Kind::Stop { .. } => Hook::Stop,
         }
     }
@@ -66,22 +66,56 @@ impl std::fmt::Display for PayloadError {
 impl std::error::Error for PayloadError {}
 
 pub fn tool(name: &str, input: Object) -> Tool {
-    let write = |path, new_text, edits| Shape::Write { path, new_text, old_text: "old_string", edits };
-    // A sample payload may be typed by hand.
-    let (shape, alias) = match name.trim().to_ascii_lowercase().as_str() {
-        "bash" => (Shape::Shell { command: "command", posix: true }, None),
-        "monitor" => (Shape::Shell { command: "command", posix: true }, Some("Bash")),
-        "powershell" => (Shape::Shell { command: "command", posix: false }, None),
-        "write" => (write("file_path", "content", None), None),
-        "edit" => (write("file_path", "new_string", None), None),
-        "multiedit" => (write("file_path", "new_string", Some("edits")), None),
-        "notebookedit" => (write("notebook_path", "new_source", None), None),
-        "read" => (Shape::Read { path: "file_path" }, None),
-        "grep" => (Shape::Read { path: "path" }, None),
-        "agent" => (Shape::Other, Some("Task")),
-        _ => (Shape::Other, None),
+    let aliases: &[&str] = match name.trim().to_ascii_lowercase().as_str() {
+        "monitor" => &["Bash"],
+        "agent" => &["Task"],
+        _ => &[],
     };
-    Tool { name: name.to_owned(), alias, input, shape }
+    Tool::new(name, aliases, input, effects)
+}
+
+fn effects(name: &str, input: &Object) -> Vec<Effect> {
+    let is_set = |key: &str| input.get(key).and_then(Value::as_bool).unwrap_or(false);
+    let text = |key: &str| input.get(key).and_then(Value::as_str);
+    let run = |dialect| Effect::Run {
+        script: Source::key("command"),
+        dialect,
+        folder: None,
+        background: is_set("run_in_background"),
+    };
+    let write = |path: &str, change, edits| Effect::Write { path: Source::key(path), change, edits };
+    let whole = |key: &str| vec![Edit { old: None, new: Source::key(key), everywhere: false }];
+    // A sample payload may be typed by hand.
+    let effect = match name.trim().to_ascii_lowercase().as_str() {
+        "bash" | "monitor" => run(Dialect::Posix),
+        "powershell" => run(Dialect::PowerShell),
+        "write" => write("file_path", Change::Replace, whole("content")),
+        "edit" => {
+            let (old, new) = (Some(Source::key("old_string")), Source::key("new_string"));
+            write("file_path", Change::Edit, vec![Edit { old, new, everywhere: is_set("replace_all") }])
+        }
+        "multiedit" => {
+            let edits = input.get("edits").and_then(Value::as_array).into_iter().flatten();
+            let edit = |(n, edit): (usize, &Value)| {
+                let at = |key: &str| Source::Input(vec!["edits".to_owned(), n.to_string(), key.to_owned()]);
+                Edit { old: Some(at("old_string")), new: at("new_string"), everywhere: edit["replace_all"] == true }
+            };
+            write("file_path", Change::Edit, edits.enumerate().map(edit).collect())
+        }
+        "notebookedit" => write("notebook_path", Change::Edit, whole("new_source")),
+        "read" => Effect::Read { path: Source::key("file_path") },
+        "grep" => Effect::Search(Search {
+            pattern: text("pattern").unwrap_or_default().to_owned(),
+            ignores_case: is_set("-i"),
+            globs: text("glob").map(str::to_owned).into_iter().collect(),
+            shows_lines: text("output_mode") == Some("content"),
+            context: ["-A", "-B", "-C", "context"].iter().filter_map(|key| input.get(*key)?.as_u64()).max().unwrap_or(0)
+                as usize,
+            path: text("path").map(|_| Source::key("path")),
+        }),
+        _ => return Vec::new(),
+    };
+    vec![effect]
 }
 
 /// A finished background task arrives as a prompt, with nothing else to tell it from one that was typed.
@@ -173,6 +207,8 @@ pub fn from_object(mut payload: Object) -> Result<Option<Event>, PayloadError> {
         launch_dir: super::folder_from("CLAUDE_PROJECT_DIR")
             .map(|folder| paths::normalize(&paths::from_native(&folder))),
         session_id: text("session_id"),
+        subagent_id: text("agent_id"),
+        call_id: text("tool_use_id"),
         transcript_path: text("transcript_path"),
         permission_mode: text("permission_mode"),
         agent_type: text("agent_type"),

@@ -7,6 +7,7 @@ pub mod reply;
 pub mod said;
 pub mod session;
 pub mod settings;
+pub mod setup;
 pub mod transcript;
 
 use std::path::PathBuf;

@@ -4,7 +4,7 @@
 
 macro_rules! programs {
     ($($($name:literal)|+ => $row:literal,)+) => {
-        pub(super) fn row(name: &str) -> Option<&'static str> {
+        pub fn row(name: &str) -> Option<&'static str> {
             match name {
                 $($($name)|+ => Some($row),)+
                 _ => None,
@@ -12,7 +12,7 @@ macro_rules! programs {
         }
 
         #[cfg(test)]
-        pub(super) const ROWS: &[&str] = &[$($row),+];
+        pub const ROWS: &[&str] = &[$($row),+];
     };
 }
 

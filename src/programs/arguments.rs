@@ -6,7 +6,7 @@ use super::usage::{Effect, Kind, Role, Trait, Usage};
 
 /// An option's value or an operand: the word that holds it, and where in that word it begins.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Value {
+pub struct Value {
     pub word: usize,
     pub offset: usize,
     pub role: Role,
@@ -30,11 +30,11 @@ pub struct Arguments<'a> {
     operands: Vec<Value>,
     effects: Vec<Effect>,
     /// The program and its verbs that have rows: `docker compose exec`.
-    pub(super) name: String,
+    pub name: String,
     /// The row of `name`.
-    pub(super) usage: Usage,
+    pub usage: Usage,
     /// How many words are global options before the verb.
-    pub(super) globals: usize,
+    pub globals: usize,
     parents: Vec<Usage>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Arguments<'a> {
         Arguments::with_usage(program, Usage::of(program), words)
     }
 
-    pub(super) fn with_usage(program: &str, usage: Usage, words: Vec<&'a str>) -> Arguments<'a> {
+    pub fn with_usage(program: &str, usage: Usage, words: Vec<&'a str>) -> Arguments<'a> {
         let mut read = Arguments { words, name: program.to_owned(), usage, ..Arguments::default() };
         let (mut next, mut first_operand, mut options_ended, mut handed_over) = (0, 0, false, false);
         while let Some(&word) = read.words.get(next) {
@@ -135,7 +135,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// The word that closes the command that begins at `start`, as in `find -exec … ;`.
-    pub(super) fn exec_end(&self, start: usize) -> usize {
+    pub fn exec_end(&self, start: usize) -> usize {
         let closes = |n: &usize| self.words[*n] == ";" || self.words[*n] == "+" && self.words[n - 1] == "{}";
         (start + 1..self.words.len()).find(closes).unwrap_or(self.words.len())
     }
@@ -200,20 +200,20 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    pub(super) fn has(&self, effect: Effect) -> bool {
+    pub fn has(&self, effect: Effect) -> bool {
         self.effects.contains(&effect)
     }
 
-    pub(super) fn text(&self, value: Value) -> &'a str {
+    pub fn text(&self, value: Value) -> &'a str {
         &self.words[value.word][value.offset..]
     }
 
     /// Every option's value, then every operand.
-    pub(super) fn values(&self) -> impl Iterator<Item = Value> {
+    pub fn values(&self) -> impl Iterator<Item = Value> {
         self.flags.iter().filter_map(|flag| flag.value).chain(self.operands.iter().copied())
     }
 
-    pub(super) fn operand_values(&self) -> &[Value] {
+    pub fn operand_values(&self) -> &[Value] {
         &self.operands
     }
 

@@ -1,0 +1,3 @@
+//! Each agent's formats: payloads, replies, history and registration.
+
+pub mod claude;

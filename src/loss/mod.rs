@@ -1,0 +1,1 @@
+//! What a call would lose for good.

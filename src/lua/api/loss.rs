@@ -1,0 +1,5 @@
+//! `loss`.
+
+use crate::lua::lazy::Member;
+
+pub const LOSS: &[Member] = &[];

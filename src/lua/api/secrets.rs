@@ -1,0 +1,5 @@
+//! `secrets`.
+
+use crate::lua::lazy::Member;
+
+pub const SECRETS: &[Member] = &[];

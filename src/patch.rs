@@ -1,0 +1,1 @@
+//! Patches, as the files that they change.

@@ -1,0 +1,1 @@
+//! What is secret, and whether a call would show it.

@@ -1,0 +1,1 @@
+//! Registers the hook with an agent, and tells whether the agent would run it.
