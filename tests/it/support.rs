@@ -1,3 +1,5 @@
+//! What the tests share: a temporary home, ways to run steerhook in it, and payloads.
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -6,6 +8,16 @@ use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_steerhook");
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The program under test. `STEERHOOK_TEST_PROGRAM` names another build, such as a script that starts an emulator.
+pub fn program() -> PathBuf {
+    std::env::var_os("STEERHOOK_TEST_PROGRAM").map_or(BINARY.into(), PathBuf::from)
+}
+
+/// Prints a figure, even from a test that passes.
+pub fn note(text: &str) {
+    writeln!(std::io::stderr(), "{text}").unwrap();
+}
 
 /// A temporary home, with a project in it.
 pub struct Home {
@@ -61,7 +73,7 @@ impl Ran {
             Some("deny") => "block",
             Some("allow") => "approve",
             Some(decision) => decision,
-            None if specific["updatedInput"].is_object() => "rewrite",
+            None if specific["updatedInput"].is_object() || !specific["updatedToolOutput"].is_null() => "rewrite",
             None => [["pass", "notice"], ["note", "warn"]][usize::from(to_claude)][usize::from(to_user)],
         }
         .to_owned()
@@ -111,8 +123,8 @@ pub fn text(path: &Path) -> String {
 pub fn call_rows(id: &str, name: &str, input: Value, end: &str) -> Vec<Value> {
     let result = json!({ "type": "tool_result", "tool_use_id": id, "is_error": end != "ok", "content": "output" });
     vec![
-        json!({ "type": "assistant", "message": { "content": [{ "type": "tool_use", "id": id, "name": name, "input": input }] } }),
-        json!({ "type": "user", "message": { "content": [result] }, "permissionDecision": { "decision": if end == "denied" { "reject" } else { "accept" } } }),
+        json!({ "type": "assistant", "message": { "role": "assistant", "content": [{ "type": "tool_use", "id": id, "name": name, "input": input }] } }),
+        json!({ "type": "user", "message": { "role": "user", "content": [result] }, "permissionDecision": { "decision": if end == "denied" { "reject" } else { "accept" } } }),
     ]
 }
 
@@ -132,6 +144,9 @@ impl Home {
         let project = home.join("project");
         std::fs::create_dir_all(&project).unwrap();
         std::fs::create_dir(&bin).unwrap();
+        if cfg!(windows) {
+            std::fs::create_dir_all(home.join("AppData/Local/Temp")).unwrap();
+        }
         Home { _root: root, home, project, bin, env: Vec::new() }
     }
 
@@ -171,11 +186,24 @@ impl Home {
         self.write("~/.claude/steerhook/lua.md", format!("---\nevent: bash\n---\n```lua predicate\n{code}\n```\n"))
     }
 
-    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let mut command = Command::new(program);
+    /// Lets a shell find `steerhook`.
+    pub fn put_on_path(&self) -> &Home {
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(program(), self.bin.join("steerhook")).unwrap();
+        #[cfg(windows)]
+        if std::fs::hard_link(program(), self.bin.join("steerhook.exe")).is_err() {
+            std::fs::copy(program(), self.bin.join("steerhook.exe")).unwrap();
+        }
+        self
+    }
+
+    pub fn command(&self, name: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(name);
         let path = std::env::var_os("PATH").unwrap();
         let folders = std::env::split_paths(&path).filter(|folder| {
-            ["claude", "claude.exe", "claude.cmd", "steerhook"].iter().all(|name| !folder.join(name).exists())
+            ["claude", "claude.exe", "claude.cmd", "steerhook", "steerhook.exe"]
+                .iter()
+                .all(|name| !folder.join(name).exists())
         });
         command
             .env_clear()
@@ -183,7 +211,9 @@ impl Home {
             .env("PATH", std::env::join_paths([self.bin.clone()].into_iter().chain(folders)).unwrap());
         command.env("HOME", &self.home).env("CLAUDE_PROJECT_DIR", &self.project).env("TZ", "UTC");
         if cfg!(windows) {
-            command.envs(["USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"].map(|name| (name, &self.home)));
+            let beneath = |folder: &str| format!("{}{folder}", text(&self.home)).replace('/', "\\");
+            command.env("USERPROFILE", beneath("")).env("APPDATA", beneath("/AppData/Roaming"));
+            command.env("LOCALAPPDATA", beneath("/AppData/Local")).env("TEMP", beneath("/AppData/Local/Temp"));
             command.envs(["SystemRoot", "PATHEXT"].map(|name| (name, std::env::var_os(name).unwrap_or_default())));
         }
         command.envs(self.env.iter().cloned());
@@ -191,7 +221,7 @@ impl Home {
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
-        finish(self.command(BINARY).args(args), b"")
+        finish(self.command(program()).args(args), b"")
     }
 
     pub fn git(&self, args: &[&str]) -> &Home {
@@ -206,7 +236,7 @@ impl Home {
     }
 
     pub fn hook_on(&self, stdin: &[u8]) -> Ran {
-        finish(self.command(BINARY).arg("hook"), stdin)
+        finish(self.command(program()).arg("hook"), stdin)
     }
 
     pub fn hook(&self, event: Value) -> Ran {
