@@ -1,36 +1,45 @@
 ---@meta
 
----Each result is nil outside a repository. `folder` defaults to `call.cwd`.
+---What git knows. `folder` defaults to `call.cwd`, and each result is nil outside a repository. Lists hold paths from the top of the work tree.
 git = {}
 
+---The current branch, or nil when `HEAD` is detached.
 ---@param folder? string
----@return string? branch Also nil when `HEAD` is detached.
+---@return string?
 function git.branch(folder) end
 
+---The top of the work tree.
 ---@param folder? string
 ---@return string?
 function git.root(folder) end
 
----Whether it is a linked worktree.
+---Whether the folder is in a linked worktree.
 ---@param folder? string
 ---@return boolean?
 function git.is_worktree(folder) end
 
----Untracked files count.
+---Whether anything is modified, staged or untracked, in a submodule too.
 ---@param folder? string
 ---@return boolean?
 function git.is_dirty(folder) end
 
----Modified, staged and untracked files, from the root.
+---The modified, staged and untracked files.
 ---@param folder? string
 ---@return string[]?
 function git.changed(folder) end
 
----From the root.
+---The files that are staged now, before this call runs.
 ---@param folder? string
 ---@return string[]?
 function git.staged(folder) end
 
+---The files that the branch's commits have changed since it left `base`, which defaults to the main branch.
+---@param folder? string
+---@param base? string
+---@return string[]?
+function git.changed_on_branch(folder, base) end
+
+---Whether git tracks the file, or any file in the folder.
 ---@param name string
 ---@return boolean?
 function git.is_tracked(name) end

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io;
 
 use crate::host::git::Repositories;
-use crate::host::{Change, Git};
+use crate::host::{Git, RefChange, Status, Untracked};
 use crate::paths;
 
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub struct AsItWas {
     /// The working folder and its branch.
     place: RefCell<(String, Option<String>)>,
     roots: RefCell<HashMap<String, Option<String>>>,
-    changes: RefCell<HashMap<String, Vec<Change>>>,
+    statuses: RefCell<HashMap<String, Vec<Status>>>,
 }
 
 impl AsItWas {
@@ -55,15 +55,54 @@ impl Git for AsItWas {
         Repositories.is_worktree(root)
     }
 
-    fn changes(&self, root: &str) -> io::Result<Vec<Change>> {
-        if !self.changes.borrow().contains_key(root) {
-            let changes = if Repositories.root(root).is_some() { Repositories.changes(root)? } else { Vec::new() };
-            self.changes.borrow_mut().insert(root.to_owned(), changes);
-        }
-        Ok(self.changes.borrow().get(root).cloned().unwrap_or_default())
+    fn main_root(&self, root: &str) -> String {
+        Repositories.main_root(root)
+    }
+
+    fn has_ref(&self, root: &str, name: &str) -> io::Result<bool> {
+        if_still_there(root, || Repositories.has_ref(root, name))
     }
 
     fn is_tracked(&self, root: &str, path: &str) -> io::Result<bool> {
-        Ok(Repositories.root(root).is_some() && Repositories.is_tracked(root, path)?)
+        Repositories.is_tracked(root, path)
     }
+
+    fn tracked(&self, root: &str, path: &str) -> io::Result<Vec<String>> {
+        Repositories.tracked(root, path)
+    }
+
+    fn submodules(&self, root: &str) -> io::Result<Vec<String>> {
+        Repositories.submodules(root)
+    }
+
+    /// One look at the whole work tree answers for every call of the session.
+    fn status(&self, root: &str, _: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {
+        let mut known = self.statuses.borrow_mut();
+        if !known.contains_key(root) {
+            let all = if_still_there(root, || Repositories.status(root, &[String::new()], Untracked::WithIgnored))?;
+            known.insert(root.to_owned(), all);
+        }
+        Ok(known[root].iter().filter(|status| untracked.lists(status)).cloned().collect())
+    }
+
+    fn orphans(&self, root: &str, change: &RefChange) -> io::Result<Vec<String>> {
+        if_still_there(root, || Repositories.orphans(root, change))
+    }
+
+    fn stashes(&self, root: &str) -> io::Result<Vec<String>> {
+        if_still_there(root, || Repositories.stashes(root))
+    }
+
+    fn is_applied(&self, root: &str, stash: usize) -> io::Result<bool> {
+        if_still_there(root, || Repositories.is_applied(root, stash))
+    }
+
+    fn branch_changes(&self, root: &str, base: Option<&str>) -> io::Result<Vec<String>> {
+        if_still_there(root, || Repositories.branch_changes(root, base))
+    }
+}
+
+/// A repository that has since been removed holds nothing.
+fn if_still_there<T: Default>(root: &str, look: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    if Repositories.root(root).as_deref() == Some(root) { look() } else { Ok(T::default()) }
 }

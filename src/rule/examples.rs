@@ -10,7 +10,7 @@ use super::{Action, Rule, frontmatter, yaml};
 use crate::diagnostic::{Diagnostic, did_you_mean};
 use crate::event::Object;
 use crate::host::made_up::{HOME, PROJECT, World};
-use crate::host::{Change, Deed, History, Step};
+use crate::host::{Deed, History, Standing, Status, Step};
 use crate::paths;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl Expected {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Example {
     /// The text of the rule's main field.
@@ -44,9 +44,15 @@ pub struct Example {
     pub last_message: Option<String>,
     #[serde(alias = "content")]
     pub new_text: Option<String>,
+    pub old_text: Option<String>,
     pub file_path: Option<String>,
     pub tool: Option<String>,
     pub input: Option<Object>,
+    /// With this, the call has already run.
+    pub output: Option<String>,
+    pub failed: bool,
+    /// How the session starts.
+    pub source: Option<String>,
     /// Text that the message must hold, and text that it must not.
     pub says: Option<String>,
     pub omits: Option<String>,
@@ -57,11 +63,18 @@ pub struct Example {
     pub cwd: Option<String>,
     pub permission_mode: Option<String>,
     pub agent_type: Option<String>,
+    pub agent: Option<String>,
     branch: Option<String>,
     files: Files,
     modified: Vec<String>,
     staged: Vec<String>,
     untracked: Vec<String>,
+    ignored: Vec<String>,
+    /// Branches whose commits are all on another ref, and those that have a commit of their own.
+    branches: Vec<String>,
+    unmerged: Vec<String>,
+    stashes: Vec<String>,
+    changed_on_branch: Vec<String>,
     env: BTreeMap<String, String>,
     commands_run: Vec<String>,
     files_changed: Vec<String>,
@@ -70,7 +83,7 @@ pub struct Example {
     transcript: String,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(untagged, expecting = "`files` is a list of paths, or a map from paths to their text")]
 enum Files {
     Names(Vec<String>),
@@ -83,7 +96,7 @@ impl Default for Files {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Past {
     Ran(String),
@@ -102,15 +115,6 @@ impl Example {
     }
 
     pub fn world(&self) -> World {
-        let listed: Vec<(&String, Option<&String>)> = match &self.files {
-            Files::Names(names) => names.iter().map(|name| (name, None)).collect(),
-            Files::Texts(texts) => texts.iter().map(|(name, text)| (name, text.as_ref())).collect(),
-        };
-        let dirty = self.modified.iter().chain(&self.staged).chain(&self.untracked).map(|name| (name, None));
-        let file = |(name, text): (&String, Option<&String>)| {
-            (absolute(name) + if name.ends_with('/') { "/" } else { "" }, text.cloned().unwrap_or_default())
-        };
-        let change = |staged| move |path: &String| Change { path: path.clone(), staged };
         let ran = |text: &String, ok| Step { deed: Deed::Command { text: text.clone(), cwd: PROJECT.to_owned() }, ok };
         let edited = |path: &String| Step { deed: Deed::Edit { path: absolute(path) }, ok: true };
         let told = self.history.iter().map(|past| match past {
@@ -125,14 +129,53 @@ impl Example {
             .chain(self.commands_run.iter().map(|text| ran(text, true)))
             .chain(told);
         World {
-            files: dirty.chain(listed).map(file).collect(),
+            files: self.files(),
             variables: self.env.clone(),
             branch: self.branch.clone(),
-            changes: self.modified.iter().map(change(false)).chain(self.staged.iter().map(change(true))).collect(),
-            untracked: self.untracked.clone(),
+            statuses: self.statuses(),
+            refs: self.refs(),
+            stashes: self.stashes.clone(),
+            branch_changes: self.changed_on_branch.clone(),
             history: Rc::new(History { steps: steps.collect(), last_prompt: self.last_prompt.clone() }),
             transcript: Rc::new(self.transcript.clone()),
         }
+    }
+
+    fn files(&self) -> BTreeMap<String, String> {
+        let key = |name: &String| absolute(name) + if name.ends_with('/') { "/" } else { "" };
+        let mut files = BTreeMap::new();
+        for name in [&self.modified, &self.staged, &self.untracked, &self.ignored].into_iter().flatten() {
+            files.insert(key(name), String::new());
+        }
+        match &self.files {
+            Files::Names(names) => files.extend(names.iter().map(|name| (key(name), String::new()))),
+            Files::Texts(texts) => {
+                files.extend(texts.iter().map(|(name, text)| (key(name), text.clone().unwrap_or_default())));
+            }
+        }
+        for name in &self.ignored {
+            files.entry(absolute(".gitignore")).or_default().push_str(&format!("\n/{name}\n"));
+        }
+        files
+    }
+
+    fn statuses(&self) -> Vec<Status> {
+        let mut statuses = Vec::from_iter(self.modified.iter().map(|path| Status::new(path, Standing::Changed)));
+        for path in &self.staged {
+            match statuses.iter_mut().find(|status| status.path == *path) {
+                Some(modified) => modified.staged = true,
+                None => statuses.push(Status { staged: true, unstaged: false, ..Status::new(path, Standing::Changed) }),
+            }
+        }
+        statuses.extend(self.untracked.iter().map(|path| Status::new(path, Standing::Untracked)));
+        statuses.extend(self.ignored.iter().map(|path| Status::new(path, Standing::Ignored)));
+        statuses
+    }
+
+    fn refs(&self) -> BTreeMap<String, bool> {
+        let full = |name: &String| if name.starts_with("refs/") { name.clone() } else { format!("refs/heads/{name}") };
+        let merged = self.branch.iter().chain(&self.branches).map(|name| (full(name), false));
+        merged.chain(self.unmerged.iter().map(|name| (full(name), true))).collect()
     }
 }
 

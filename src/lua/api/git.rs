@@ -1,8 +1,8 @@
-//! `git`.
+//! `git`: what a predicate may ask about a repository.
 
 use mlua::{Error, Result};
 
-use crate::host::Change;
+use crate::host::{Status, Untracked};
 use crate::lua::Context;
 use crate::lua::lazy::{Member, function};
 use crate::paths;
@@ -16,17 +16,19 @@ impl Context {
         Ok(self.call.host.git.root(&paths::normalize(&self.absolute(&folder, None))))
     }
 
-    fn changes(&self, folder: Option<String>) -> Result<Option<Vec<Change>>> {
+    /// Asks about the state of a repository, which a replay can only see as it is today.
+    fn look<T>(&self, folder: Option<String>, ask: impl FnOnce(&str) -> std::io::Result<T>) -> Result<Option<T>> {
         self.notes.borrow_mut().saw_files = true;
-        self.repository(folder)?.map(|root| self.call.host.git.changes(&root).map_err(Error::runtime)).transpose()
+        self.repository(folder)?.map(|root| ask(&root).map_err(Error::runtime)).transpose()
     }
 
-    fn changed_paths(&self, folder: Option<String>, only_staged: bool) -> Result<Option<Vec<String>>> {
-        let paths = |changes: Vec<Change>| {
-            changes.into_iter().filter(|change| change.staged || !only_staged).map(|change| change.path).collect()
-        };
-        Ok(self.changes(folder)?.map(paths))
+    fn status(&self, folder: Option<String>, untracked: Untracked) -> Result<Option<Vec<Status>>> {
+        self.look(folder, |root| self.call.host.git.status(root, &[String::new()], untracked))
     }
+}
+
+fn paths_of(statuses: impl IntoIterator<Item = Status>) -> Vec<String> {
+    statuses.into_iter().map(|status| status.path).collect()
 }
 
 pub const GIT: &[Member] = &[
@@ -42,10 +44,24 @@ pub const GIT: &[Member] = &[
         })
     }),
     ("is_dirty", |lua, context| {
-        function(lua, context, |_, context, folder| Ok(context.changes(folder)?.map(|changes| !changes.is_empty())))
+        function(lua, context, |_, context, folder| {
+            Ok(context.status(folder, Untracked::List)?.map(|statuses| !statuses.is_empty()))
+        })
     }),
-    ("changed", |lua, context| function(lua, context, |_, context, folder| context.changed_paths(folder, false))),
-    ("staged", |lua, context| function(lua, context, |_, context, folder| context.changed_paths(folder, true))),
+    ("changed", |lua, context| {
+        function(lua, context, |_, context, folder| Ok(context.status(folder, Untracked::List)?.map(paths_of)))
+    }),
+    ("staged", |lua, context| {
+        function(lua, context, |_, context, folder| {
+            let statuses = context.status(folder, Untracked::Skip)?;
+            Ok(statuses.map(|statuses| paths_of(statuses.into_iter().filter(|status| status.staged))))
+        })
+    }),
+    ("changed_on_branch", |lua, context| {
+        function(lua, context, |_, context, (folder, base): (Option<String>, Option<String>)| {
+            context.look(folder, |root| context.call.host.git.branch_changes(root, base.as_deref()))
+        })
+    }),
     ("is_tracked", |lua, context| {
         function(lua, context, |_, context, path: String| {
             let (git, path) = (&context.call.host.git, context.visible(&path)?);

@@ -1,0 +1,98 @@
+//! What rules may ask about a git repository. [`Repositories`] answers for real ones.
+
+mod folder;
+mod index;
+mod real;
+mod run;
+
+use std::io;
+
+pub use real::Repositories;
+
+/// All but `root` take the root of a work tree. Paths in answers lead from that root.
+pub trait Git {
+    fn root(&self, folder: &str) -> Option<String>;
+    /// `None` when `HEAD` is detached.
+    fn branch(&self, root: &str) -> Option<String>;
+    fn is_worktree(&self, root: &str) -> bool;
+    /// The main work tree of a linked one; otherwise the root itself.
+    fn main_root(&self, root: &str) -> String;
+    /// The name is a full one, such as `refs/heads/main`.
+    fn has_ref(&self, root: &str, name: &str) -> io::Result<bool>;
+
+    /// Whether the index has a file at or beneath this absolute path.
+    fn is_tracked(&self, root: &str, path: &str) -> io::Result<bool>;
+    /// The files of the index at or beneath this absolute path.
+    fn tracked(&self, root: &str, path: &str) -> io::Result<Vec<String>>;
+    fn submodules(&self, root: &str) -> io::Result<Vec<String>>;
+    /// What is not as committed, at or beneath these paths from the root; the empty path is the root itself.
+    /// The answer may cover more than was asked.
+    fn status(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>>;
+
+    /// A line for each commit that no ref would lead to after this change, newest first.
+    fn orphans(&self, root: &str, change: &RefChange) -> io::Result<Vec<String>>;
+    /// A line for each stash, newest first.
+    fn stashes(&self, root: &str) -> io::Result<Vec<String>>;
+    /// Whether the work tree has every change of the stash at this position.
+    fn is_applied(&self, root: &str, stash: usize) -> io::Result<bool>;
+    /// The files changed by the commits that `HEAD` has and `base` lacks. The default is the main branch.
+    fn branch_changes(&self, root: &str, base: Option<&str>) -> io::Result<Vec<String>>;
+}
+
+/// What a status says of the files that git does not track.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Untracked {
+    Skip,
+    List,
+    /// Ignored paths too. An ignored folder stands for its files.
+    WithIgnored,
+}
+
+/// A path that is not as committed.
+#[derive(Debug, Clone)]
+pub struct Status {
+    /// An ignored folder and a nested clone end in `/`.
+    pub path: String,
+    pub standing: Standing,
+    /// The index differs from `HEAD`.
+    pub staged: bool,
+    /// The work tree differs from the index.
+    pub unstaged: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// Modified, or added to the index.
+    Changed,
+    Deleted,
+    Conflicted,
+    /// It is at another commit, or has changes of its own.
+    Submodule,
+    Untracked,
+    Ignored,
+}
+
+/// Refs that are about to be deleted or moved.
+#[derive(Debug, Clone, Default)]
+pub struct RefChange {
+    /// Their full names, or `HEAD` where it is detached.
+    pub dropped: Vec<String>,
+    /// Revisions that a ref will then point to.
+    pub kept: Vec<String>,
+}
+
+impl Untracked {
+    pub fn lists(self, status: &Status) -> bool {
+        match status.standing {
+            Standing::Untracked => self != Untracked::Skip,
+            Standing::Ignored => self == Untracked::WithIgnored,
+            _ => true,
+        }
+    }
+}
+
+impl Status {
+    pub fn new(path: &str, standing: Standing) -> Status {
+        Status { path: path.to_owned(), standing, staged: false, unstaged: true }
+    }
+}

@@ -1,0 +1,117 @@
+//! A stake: one thing that a call would lose, with a sentence that describes it.
+
+/// How many of its items a summary names.
+const NAMED: usize = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// The whole system or the home folder is deleted.
+    Everything,
+    /// The whole project is deleted.
+    Project,
+    /// A `.git` folder is deleted, or part of one.
+    History,
+    /// Something is deleted that is neither in the project nor a scratch file.
+    Outside,
+    /// A tree is deleted whose path is only known when the command runs.
+    Unknown,
+    /// Files that have no other copy are deleted.
+    Files,
+    /// A key, a dotfile, an `.env` or a document outside the project is overwritten.
+    Replaced,
+    /// Git discards or overwrites uncommitted work.
+    Changes,
+    /// Commits are left on no ref.
+    Commits,
+    /// A stash is dropped.
+    Stash,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 10] = [
+        Kind::Everything,
+        Kind::Project,
+        Kind::History,
+        Kind::Outside,
+        Kind::Unknown,
+        Kind::Files,
+        Kind::Replaced,
+        Kind::Changes,
+        Kind::Commits,
+        Kind::Stash,
+    ];
+
+    /// The word for it in rules.
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Everything => "everything",
+            Kind::Project => "project",
+            Kind::History => "history",
+            Kind::Outside => "outside",
+            Kind::Unknown => "unknown",
+            Kind::Files => "files",
+            Kind::Replaced => "replaced",
+            Kind::Changes => "changes",
+            Kind::Commits => "commits",
+            Kind::Stash => "stash",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Stake {
+    pub kind: Kind,
+    /// Which command of the line loses it.
+    pub command: Option<usize>,
+    /// The files, commits or stashes. Empty where they are not known.
+    pub items: Vec<String>,
+    pub summary: String,
+}
+
+/// What the items of a stake are called.
+#[derive(Clone, Copy)]
+pub struct Noun {
+    pub one: &'static str,
+    pub many: &'static str,
+}
+
+impl Stake {
+    /// `None` if there are no items. Reads "This would lose 5 untracked files: a, b, c and 2 more."
+    pub fn of(kind: Kind, noun: Noun, items: Vec<String>) -> Option<Stake> {
+        let counted = match items.len() {
+            0 => return None,
+            1 => format!("1 {}", noun.one),
+            count => format!("{count} {}", noun.many),
+        };
+        let summary = format!("This would lose {counted}: {}.", first_few(&items));
+        Some(Stake { kind, command: None, items, summary })
+    }
+
+    pub fn described(kind: Kind, summary: String) -> Stake {
+        Stake { kind, command: None, items: Vec::new(), summary }
+    }
+
+    /// A look that failed, or that cannot be trusted, leaves the guard standing.
+    pub fn unseen(kind: Kind, cause: impl std::fmt::Display) -> Stake {
+        Stake::described(kind, format!("What this would lose is not known: {cause}."))
+    }
+}
+
+pub fn first_few(items: &[String]) -> String {
+    let named: Vec<String> = items.iter().take(NAMED).map(|item| quoted(item)).collect();
+    match items.len().saturating_sub(NAMED) {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+/// A name may hold anything, and it goes into a message for the model and the terminal.
+pub fn quoted(name: &str) -> String {
+    const MAX_LENGTH: usize = 120;
+    let mut plain: String =
+        name.chars().map(|c| if c.is_control() || c == '`' { '?' } else { c }).take(MAX_LENGTH).collect();
+    if name.chars().nth(MAX_LENGTH).is_some() {
+        plain.push('…');
+    }
+    format!("`{plain}`")
+}
