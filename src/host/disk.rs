@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use super::{Entry, Files};
+use super::{Entry, Files, Kind, Listed};
 use crate::paths;
 
 /// The most that a predicate may read from one file.
@@ -45,6 +45,30 @@ impl Files for Disk {
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
         std::fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+    }
+
+    fn variables(&self) -> Vec<(String, String)> {
+        let text = |native: std::ffi::OsString| native.to_string_lossy().into_owned();
+        std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect()
+    }
+
+    fn entries(&self, folder: &str, limit: usize) -> io::Result<Vec<Listed>> {
+        let mut entries = Vec::new();
+        for entry in std::fs::read_dir(folder)?.take(limit) {
+            let entry = entry?;
+            let kind = match entry.file_type()? {
+                found if found.is_dir() => Kind::Folder,
+                found if found.is_symlink() => Kind::Link,
+                _ => Kind::File,
+            };
+            let name = entry.file_name().into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
+            entries.push(Listed { name, kind });
+        }
+        Ok(entries)
+    }
+
+    fn read_at_most(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+        read(Path::new(path), limit.min(MAX_READ))
     }
 }
 
@@ -148,7 +172,6 @@ pub fn sweep(folder: &Path) {
     }
 }
 
-#[cfg(unix)]
 pub fn cache_folder() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("steerhook"))
 }

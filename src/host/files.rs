@@ -1,7 +1,14 @@
 //! Files and the environment, as rules see them.
 
+pub mod glob;
+mod ignore;
+mod walk;
+
 use std::collections::BTreeSet;
 use std::io;
+
+pub use ignore::{IgnoreFile, is_ignored};
+pub use walk::{Ignored, Next, Visit, Walked, walk};
 
 use super::made_up::{HOME, PROJECT, World};
 use crate::paths;
@@ -10,6 +17,26 @@ use crate::paths;
 pub enum Entry {
     File,
     Folder,
+}
+
+/// What an entry of a folder is, with links not followed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    Link,
+}
+
+impl From<Entry> for Kind {
+    fn from(entry: Entry) -> Kind {
+        if entry == Entry::Folder { Kind::Folder } else { Kind::File }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Listed {
+    pub name: String,
+    pub kind: Kind,
 }
 
 /// Paths are absolute, in the form of [`crate::paths`].
@@ -21,6 +48,23 @@ pub trait Files {
     fn entry(&self, path: &str) -> Option<Entry>;
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
     fn list(&self, path: &str) -> io::Result<Vec<String>>;
+    /// The whole environment.
+    fn variables(&self) -> Vec<(String, String)>;
+
+    /// At most `limit` entries of a folder, in no order.
+    fn entries(&self, folder: &str, limit: usize) -> io::Result<Vec<Listed>> {
+        let listed = |name: String| Listed {
+            kind: self.entry(&paths::join(folder, &name)).map_or(Kind::Link, Kind::from),
+            name,
+        };
+        Ok(self.list(folder)?.into_iter().take(limit).map(listed).collect())
+    }
+
+    /// Like `read`, but a file of more than `limit` bytes is an error.
+    fn read_at_most(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+        let bytes = self.read(path)?;
+        if bytes.len() as u64 > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
+    }
 }
 
 impl World {
@@ -36,6 +80,10 @@ impl Files for World {
 
     fn variable(&self, name: &str) -> Option<String> {
         self.variables.get(name).cloned()
+    }
+
+    fn variables(&self) -> Vec<(String, String)> {
+        self.variables.clone().into_iter().collect()
     }
 
     fn real_path(&self, path: &str) -> String {

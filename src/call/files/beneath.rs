@@ -1,0 +1,131 @@
+//! The files beneath a folder that a call deletes, moves, copies over or formats.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::{File, Via};
+use crate::call::Call;
+use crate::event::Change;
+use crate::host::{self, Entry, IgnoreFile, Ignored, Kind, Next, glob};
+use crate::paths;
+
+/// Which of a folder's files a change reaches.
+#[derive(Clone, Default)]
+pub(super) enum Contents {
+    /// Those that git does not ignore.
+    #[default]
+    All,
+    /// Those that a formatter takes on.
+    Formatted(Rc<Formatted>),
+    /// Those that git tracks.
+    Tracked,
+    /// Those that it does not, and with `ignored` also those that it ignores.
+    Untracked { ignored: bool },
+}
+
+pub(super) struct Formatted {
+    /// Globs for their names. None means any name.
+    pub names: Vec<String>,
+    /// The formatter's own list of what to leave alone.
+    pub ignore_file: Option<String>,
+}
+
+/// Adds what lies beneath each folder that takes its contents with it.
+pub(super) fn add(call: &Call, files: &mut Vec<File>) {
+    let mut found = Vec::new();
+    let mut done: BTreeSet<(&str, Change)> = BTreeSet::new();
+    for folder in files.iter().filter(|file| file.recursive && file.kind != Some(Kind::File)) {
+        if let Some(source) = &folder.source {
+            match call.host.files.entry(source) {
+                Some(Entry::Folder) => add_copies(call, folder, source, &mut found),
+                // An earlier command may make it, and then any file of `cp -r out/. src` may be replaced.
+                None if folder.given.ends_with(['.', '/']) => add_contents(call, folder, &mut found),
+                _ => {}
+            }
+        } else if !paths::ancestors(&folder.path).any(|above| done.contains(&(above, folder.change))) {
+            add_contents(call, folder, &mut found);
+            if matches!(folder.contents, Contents::All) {
+                done.insert((&folder.path, folder.change));
+            }
+        }
+    }
+    files.append(&mut found);
+}
+
+fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
+    let (host, budget) = (&call.host, &call.file_cache.beneath);
+    if host.files.entry(&folder.path) != Some(Entry::Folder) {
+        return;
+    }
+    // `rm -r link` takes only the link, and `rm -r link/` what it leads to.
+    let takes_link = matches!(folder.change, Change::Delete | Change::Move) && !folder.given.ends_with(['/', '.']);
+    if takes_link && folder.real_path(call) != call.real_place(&folder.path) {
+        return;
+    }
+    let ignore_file = match &folder.contents {
+        Contents::Formatted(formatted) => formatted.ignore_file.as_deref(),
+        _ => None,
+    };
+    let left_alone = ignore_file.and_then(|file| IgnoreFile::read(host, file, paths::parent(file)?));
+    let work_tree = host.git.root(&folder.path);
+    let is_tracked = |path: &str| host.git.is_tracked(work_tree.as_ref()?, path).ok();
+    let reaches = |path: &str, name: &str| match &folder.contents {
+        Contents::All => true,
+        Contents::Formatted(it) => it.names.is_empty() || it.names.iter().any(|wanted| glob::matches(wanted, name)),
+        Contents::Tracked => is_tracked(path) != Some(false),
+        Contents::Untracked { .. } => is_tracked(path) != Some(true),
+    };
+    let with_ignored = matches!(folder.contents, Contents::Untracked { ignored: true });
+    let ignored = if with_ignored { Ignored::Last } else { Ignored::Skip };
+    let walked = host::walk(host, &folder.path, budget.limit(), ignored, |step| {
+        let is_folder = step.kind == Kind::Folder;
+        if step.name == ".git" || left_alone.as_ref().is_some_and(|file| file.covers(step.path, is_folder)) {
+            return Next::Skip;
+        }
+        if !is_folder && reaches(step.path, step.name) {
+            found.push(inside(call, folder, &step.path[folder.path.len()..], Via::Folder, Some(step.kind)));
+        }
+        Next::Continue
+    });
+    budget.spend(walked.listed);
+    for unseen in walked.unseen.iter().filter(|unseen| **unseen != folder.path) {
+        found.push(inside(call, folder, &unseen[folder.path.len()..], Via::Unseen, Some(Kind::Folder)));
+    }
+}
+
+/// What a copied or moved folder brings to its new place.
+fn add_copies(call: &Call, folder: &File, source: &str, found: &mut Vec<File>) {
+    let (host, budget) = (&call.host, &call.file_cache.beneath);
+    if host::is_ignored(host, &folder.path, true) {
+        return;
+    }
+    let ignored = if host::is_ignored(host, source, true) { Ignored::Include } else { Ignored::Skip };
+    // Nothing is beneath a folder that is new, so the disk need not be asked about each file.
+    let is_new = folder.change == Change::Create && host.files.entry(&folder.path).is_none();
+    let walked = host::walk(host, source, budget.limit(), ignored, |step| {
+        if step.kind != Kind::Folder && step.name != ".git" {
+            found.push(inside(call, folder, &step.path[source.len()..], Via::Folder, is_new.then_some(Kind::File)));
+        }
+        Next::Continue
+    });
+    budget.spend(walked.listed);
+    for unseen in walked.unseen.iter().filter(|unseen| *unseen != source) {
+        found.push(inside(call, folder, &unseen[source.len()..], Via::Unseen, Some(Kind::Folder)));
+    }
+}
+
+/// The folder's change, for what lies at `rest` beneath it.
+fn inside(call: &Call, folder: &File, rest: &str, via: Via, kind: Option<Kind>) -> File {
+    let below = |above: &String| paths::join(above, rest.trim_start_matches('/'));
+    let model = File {
+        via,
+        from_shell: folder.from_shell,
+        command: folder.command,
+        guessed: folder.guessed,
+        recursive: via == Via::Unseen,
+        source: folder.source.as_ref().map(below),
+        moved_to: folder.moved_to.as_ref().map(below),
+        ..File::new(folder.change, via)
+    };
+    model.at(call, below(&folder.path), kind)
+}

@@ -1,0 +1,191 @@
+//! A file that a call reads or changes, and the forms of its path that rules are tried on.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::beneath::Contents;
+use crate::call::Call;
+use crate::event::{Change, Edit};
+use crate::host::{Entry, Kind};
+use crate::paths;
+use crate::pattern::Folded;
+
+#[derive(Clone, Default)]
+pub struct File {
+    /// Absolute and normalized.
+    pub path: String,
+    pub change: Change,
+    pub writes: bool,
+    pub via: Via,
+    pub from_shell: bool,
+    /// The command that touches it, by its index in the line.
+    pub command: Option<usize>,
+    /// The effect of the tool that names it, by its index.
+    pub effect: Option<usize>,
+    /// If it is a folder, what it holds goes with it.
+    pub recursive: bool,
+    /// What is copied, moved or linked here.
+    pub source: Option<String>,
+    pub moved_to: Option<String>,
+    /// The path holds a value that is not known, or starts from a folder that is not.
+    pub guessed: bool,
+    /// As the call gave it: `..` behind a link is not the parent in the text.
+    pub(super) given: String,
+    /// What a listing showed it to be, which saves asking the disk again.
+    pub(super) kind: Option<Kind>,
+    pub(super) contents: Contents,
+    pub(super) edits: Option<Rc<[Edit]>>,
+    /// Its new text holds expansions, which the shell has yet to replace.
+    pub(super) inexact: bool,
+    /// The call has changed it once already, so the disk does not show what this change starts from.
+    pub(super) follows_change: bool,
+    pub(super) lazy: Lazy,
+}
+
+/// How a call comes to touch a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Via {
+    #[default]
+    Tool,
+    /// An argument names it.
+    Name,
+    Redirection,
+    Glob,
+    /// `find`, `ls` or the like gives it to the command.
+    Listing,
+    Patch,
+    /// Inline Python or the like opens it.
+    Source,
+    /// It lies beneath a folder that is changed.
+    Folder,
+    /// It is a folder that stands for files past the bound.
+    Unseen,
+}
+
+/// What is worked out on first use. A copy starts afresh, since it may get another path.
+#[derive(Default)]
+pub(super) struct Lazy {
+    forms: OnceCell<Forms>,
+    folded_paths: OnceCell<Folded>,
+    pub texts: OnceCell<Box<super::text::Texts>>,
+}
+
+impl Clone for Lazy {
+    fn clone(&self) -> Lazy {
+        Lazy::default()
+    }
+}
+
+struct Forms {
+    all: Vec<String>,
+    /// How many of them, at the start, are what an approval may go by.
+    resolved: usize,
+}
+
+/// What the files of one folder share.
+pub(super) struct Folder {
+    real: OnceCell<String>,
+    work_tree: OnceCell<Option<String>>,
+}
+
+impl Call {
+    fn folder(&self, path: &str) -> Rc<Folder> {
+        let mut folders = self.file_cache.folders.borrow_mut();
+        if let Some(folder) = folders.get(path) {
+            return folder.clone();
+        }
+        let folder = Rc::new(Folder { real: OnceCell::new(), work_tree: OnceCell::new() });
+        folders.insert(path.to_owned(), folder.clone());
+        folder
+    }
+
+    /// A normalized path with the links above it resolved, but not one that it is itself.
+    pub(super) fn real_place(&self, path: &str) -> String {
+        let Some(parent) = paths::parent(path) else { return path.to_owned() };
+        paths::join(self.folder(parent).real.get_or_init(|| self.real_path(parent)), paths::basename(path))
+    }
+
+    fn in_work_tree<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let parent = paths::parent(path)?;
+        paths::relative(path, self.folder(parent).work_tree.get_or_init(|| self.host.git.root(parent)).as_ref()?)
+    }
+}
+
+impl File {
+    pub(super) fn new(change: Change, via: Via) -> File {
+        File { change, writes: change != Change::Read, via, ..File::default() }
+    }
+
+    /// The same change at an absolute path. A file that would be replaced is created if nothing is there.
+    pub(super) fn at(&self, call: &Call, given: String, kind: Option<Kind>) -> File {
+        let path = paths::normalize(&given);
+        let is_new =
+            self.change == Change::Replace && kind.is_none() && !self.guessed && call.host.files.entry(&path).is_none();
+        File { path, given, kind, change: if is_new { Change::Create } else { self.change }, ..self.clone() }
+    }
+
+    /// Whether it is a folder or a link to one, or is written as one.
+    pub fn is_folder(&self, call: &Call) -> bool {
+        match self.kind {
+            Some(Kind::File) => false,
+            Some(Kind::Folder) => true,
+            _ => self.given.ends_with('/') || call.host.files.entry(&self.given) == Some(Entry::Folder),
+        }
+    }
+
+    /// As given and with links resolved, each absolute and relative to the project or to its own work tree.
+    pub fn forms(&self, call: &Call) -> &[String] {
+        &self.all_forms(call).all
+    }
+
+    /// Only with links resolved, and relative only to the project.
+    pub fn resolved_forms(&self, call: &Call) -> &[String] {
+        let forms = self.all_forms(call);
+        &forms.all[..forms.resolved]
+    }
+
+    pub fn folded_paths(&self, call: &Call) -> &Folded {
+        self.lazy.folded_paths.get_or_init(|| Folded::of(self.forms(call).iter().map(String::as_str)))
+    }
+
+    /// Where the path leads, if that is elsewhere. A link above the project changes nothing.
+    pub fn link_target(&self, call: &Call) -> Option<String> {
+        let real = self.real_path(call);
+        let inside =
+            paths::relative(&real, &call.real_path(call.project())).map(|rest| paths::resolve(call.project(), rest));
+        Some(inside.unwrap_or(real)).filter(|target| *target != self.path)
+    }
+
+    /// With every link resolved.
+    pub fn real_path(&self, call: &Call) -> String {
+        let is_no_link = matches!(self.kind, Some(Kind::File | Kind::Folder)) && self.given == self.path;
+        if is_no_link { call.real_place(&self.path) } else { call.real_path(&self.given) }
+    }
+
+    fn all_forms(&self, call: &Call) -> &Forms {
+        self.lazy.forms.get_or_init(|| {
+            let real = self.real_path(call);
+            let ending = if self.is_folder(call) { "/" } else { "" };
+            let mut all: Vec<String> = Vec::new();
+            let mut add = |form: Option<&str>| {
+                if let Some(form) = form.filter(|form| !form.is_empty()) {
+                    let form = [form, if form.ends_with('/') { "" } else { ending }].concat();
+                    if !all.contains(&form) {
+                        all.push(form);
+                    }
+                }
+                all.len()
+            };
+            add(Some(&real));
+            let resolved = add(paths::relative(&real, &call.real_path(call.project())));
+            add(call.in_work_tree(&real));
+            if real != self.path {
+                add(Some(&self.path));
+                add(paths::relative(&self.path, call.project()));
+                add(call.in_work_tree(&self.path));
+            }
+            add(Some(self.given.as_str()).filter(|given| given.contains('\\')));
+            Forms { all, resolved }
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! The text that a call puts into a file: all that it gives, the lines that are new, and the file as it will be.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::io::ErrorKind;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffTag};
+
+use super::File;
+use crate::call::Call;
+use crate::event::{Change, Edit, Source};
+use crate::pattern::Folded;
+
+/// When comparing two texts has taken this long, the lines that are left count as added.
+const MAX_COMPARING: Duration = Duration::from_millis(200);
+/// Edits that multiply a text can make it huge. Past this size it is not known.
+const MAX_RESULT: usize = 64 << 20;
+
+#[derive(Default)]
+pub(super) struct Texts {
+    folded: OnceCell<Folded>,
+    added: OnceCell<Vec<Range<usize>>>,
+    resulting: OnceCell<Option<String>>,
+}
+
+fn text<'a>(call: &'a Call, source: &'a Source) -> Option<&'a str> {
+    match source {
+        Source::Derived(text) => Some(text),
+        _ => call.event.tool()?.text(source),
+    }
+}
+
+fn joined<'a>(texts: Vec<&'a str>) -> Option<Cow<'a, str>> {
+    match texts[..] {
+        [] => None,
+        [only] => Some(only.into()),
+        _ => Some(texts.join("\n").into()),
+    }
+}
+
+impl File {
+    pub fn edits(&self, _: &Call) -> &[Edit] {
+        self.edits.as_deref().unwrap_or_default()
+    }
+
+    fn texts(&self) -> &Texts {
+        self.lazy.texts.get_or_init(Box::default)
+    }
+
+    /// All the text that the call gives for the file. Several edits are joined by line ends.
+    pub fn new_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
+        joined(self.edits(call).iter().filter_map(|edit| text(call, &edit.new)).collect())
+    }
+
+    /// The text that its edits replace.
+    pub fn old_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
+        joined(self.edits(call).iter().filter_map(|edit| text(call, edit.old.as_ref()?)).collect())
+    }
+
+    pub fn folded_text(&self, call: &Call) -> &Folded {
+        self.texts().folded.get_or_init(|| Folded::of(self.new_text(call).as_deref()))
+    }
+
+    /// The runs of added or changed lines, as byte ranges in [`File::new_text`].
+    pub fn added_ranges(&self, call: &Call) -> &[Range<usize>] {
+        self.texts().added.get_or_init(|| {
+            let (mut ranges, mut offset) = (Vec::new(), 0);
+            for edit in self.edits(call) {
+                let Some(new) = text(call, &edit.new) else { continue };
+                let old = match &edit.old {
+                    Some(old) => text(call, old).map(Cow::from),
+                    None if self.change == Change::Replace => self.text_before(call).map(Cow::from),
+                    None => None,
+                };
+                let added = added_lines(&old.unwrap_or_default(), new);
+                ranges.extend(added.into_iter().map(|lines| offset + lines.start..offset + lines.end));
+                offset += new.len() + 1;
+            }
+            ranges
+        })
+    }
+
+    /// The lines that the call adds or changes.
+    pub fn added_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
+        let new = self.new_text(call)?;
+        let mut added = String::new();
+        for lines in self.added_ranges(call) {
+            if !added.is_empty() && !added.ends_with('\n') {
+                added.push('\n');
+            }
+            added.push_str(&new[lines.clone()]);
+        }
+        Some(added.into())
+    }
+
+    /// The whole file as it will be, if that is known. It has no byte order mark.
+    pub fn resulting_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
+        let resulting = self.texts().resulting.get_or_init(|| {
+            let edits = self.edits.as_deref()?;
+            if !call.event.is_before_call() {
+                return self.text_on_disk(call, &self.path);
+            }
+            if self.inexact {
+                return None;
+            }
+            let is_whole = matches!(self.change, Change::Create | Change::Replace) && self.source.is_none();
+            let mut whole = if is_whole { String::new() } else { self.text_before(call)? };
+            for edit in edits {
+                let new = text(call, &edit.new)?;
+                match &edit.old {
+                    Some(old) => whole = replaced(whole, text(call, old)?, new, edit.everywhere)?,
+                    // Such as a cell of a notebook, whose place in the file is not known.
+                    None if self.change == Change::Edit => return None,
+                    None => whole.push_str(new),
+                }
+            }
+            Some(whole)
+        });
+        resulting.as_deref().map(|whole| whole.trim_start_matches('\u{FEFF}').into())
+    }
+
+    /// The text that this change starts from.
+    fn text_before(&self, call: &Call) -> Option<String> {
+        if self.follows_change || self.guessed || !call.event.is_before_call() {
+            return None;
+        }
+        self.text_on_disk(call, self.source.as_ref().unwrap_or(&self.path))
+    }
+
+    /// A file that does not exist is empty. Bytes that are not UTF-8 become U+FFFD.
+    fn text_on_disk(&self, call: &Call, path: &str) -> Option<String> {
+        match call.host.files.read(path) {
+            Ok(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
+            Err(error) if error.kind() == ErrorKind::NotFound => Some(String::new()),
+            Err(_) => None,
+        }
+    }
+}
+
+/// `None` if the edit does not fit the text.
+fn replaced(whole: String, old: &str, new: &str, everywhere: bool) -> Option<String> {
+    if old.is_empty() {
+        return Some(whole + new);
+    }
+    // Agents write `\n` whatever the file has, and a patch ends its last line even where the file does not.
+    let crlf = |text: &str| text.replace("\r\n", "\n").replace('\n', "\r\n");
+    let (old, new) = if whole.contains(old) {
+        (old.to_owned(), new.to_owned())
+    } else if whole.contains(&crlf(old)) {
+        (crlf(old), crlf(new))
+    } else {
+        let start = whole.strip_suffix(old.strip_suffix('\n')?)?;
+        return Some([start, new].concat());
+    };
+    let count = if everywhere { whole.matches(&old).count() } else { 1 };
+    (whole.len() + count.saturating_mul(new.len()) <= MAX_RESULT).then(|| whole.replacen(&old, &new, count))
+}
+
+/// The runs of lines in `new` that a diff against `old` shows as added. Line ends do not count as a difference.
+fn added_lines(old: &str, new: &str) -> Vec<Range<usize>> {
+    fn lines(text: &str) -> Vec<&str> {
+        text.trim_start_matches('\u{FEFF}').lines().collect()
+    }
+    let mut starts = vec![0];
+    for line in new.split_inclusive('\n') {
+        starts.push(starts[starts.len() - 1] + line.len());
+    }
+    let deadline = Instant::now() + MAX_COMPARING;
+    let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &lines(old), &lines(new), Some(deadline));
+    let added = steps.iter().filter(|step| matches!(step.tag(), DiffTag::Insert | DiffTag::Replace));
+    added.map(|step| starts[step.new_range().start]..starts[step.new_range().end]).collect()
+}
