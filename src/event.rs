@@ -13,7 +13,13 @@ pub struct Event {
     pub(crate) kind: Kind,
     /// `claude`, `codex`, `gemini` or `copilot`.
     pub(crate) agent: &'static str,
+    /// The agent's own name for the event. Empty if no agent sent it.
+    pub(crate) hook: &'static str,
     pub(crate) can: Capabilities,
+    /// Nobody is at the keyboard, so a question is as good as a denial.
+    pub(crate) unattended: bool,
+    /// The agent has shown this call before. It is judged again, and counts once.
+    pub(crate) is_repeat: bool,
     pub(crate) cwd: String,
     /// Where the agent was started.
     pub(crate) launch_dir: Option<String>,
@@ -47,6 +53,17 @@ pub enum Kind {
     },
 }
 
+/// Which kind of event it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+pub enum Phase {
+    Call,
+    Output,
+    Prompt,
+    #[default]
+    Stop,
+    Start,
+}
+
 /// What a tool call gave back.
 #[derive(Debug, Clone, Default)]
 pub struct Output {
@@ -56,7 +73,7 @@ pub struct Output {
 }
 
 /// What the agent can be made to do about this event. Every agent can be made to block a call.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Capabilities {
     /// Put a question to the user.
     pub ask: bool,
@@ -70,9 +87,12 @@ pub struct Capabilities {
 
 #[derive(Debug, Clone)]
 pub struct Tool {
+    /// Claude Code's name for it, where it has an equal there, so that one rule holds for every agent.
     pub name: String,
+    /// The agent's own name for it.
+    pub own_name: String,
     /// Other names that a `tool_matcher` may know it by.
-    pub aliases: &'static [&'static str],
+    pub aliases: Vec<String>,
     pub input: Object,
     pub effects: Vec<Effect>,
     describe: Describe,
@@ -182,7 +202,10 @@ impl Event {
         Event {
             kind,
             agent: "claude",
+            hook: "",
             can: Capabilities { ask: is_call, approve: is_call, rewrite, tell: true },
+            unattended: false,
+            is_repeat: false,
             cwd: crate::paths::normalize(cwd),
             launch_dir: None,
             session_id: String::new(),
@@ -192,6 +215,16 @@ impl Event {
             permission_mode: String::new(),
             agent_type: String::new(),
             payload: Object::new(),
+        }
+    }
+
+    pub(crate) fn phase(&self) -> Phase {
+        match self.kind {
+            Kind::Tool(_) => Phase::Call,
+            Kind::Output(..) => Phase::Output,
+            Kind::Prompt(_) => Phase::Prompt,
+            Kind::Stop { .. } => Phase::Stop,
+            Kind::Start { .. } => Phase::Start,
         }
     }
 
@@ -214,12 +247,28 @@ impl Event {
 }
 
 impl Tool {
-    pub fn new(name: &str, aliases: &'static [&'static str], input: Object, describe: Describe) -> Tool {
-        Tool { name: name.to_owned(), aliases, effects: describe(name, &input), input, describe }
+    pub fn new(name: &str, input: Object, describe: Describe) -> Tool {
+        let effects = describe(name, &input);
+        Tool { name: name.to_owned(), own_name: name.to_owned(), aliases: Vec::new(), input, effects, describe }
+    }
+
+    /// A call of no agent's, of which only the effect is known.
+    pub fn with_effect(name: &str, effect: Effect) -> Tool {
+        Tool { effects: vec![effect], ..Tool::new(name, Object::new(), |_, _| Vec::new()) }
+    }
+
+    /// Gives it Claude Code's names, the first of them as its main one.
+    pub fn known_as(mut self, names: &[impl AsRef<str>]) -> Tool {
+        if let Some((name, others)) = names.split_first() {
+            self.name = name.as_ref().to_owned();
+            self.aliases = others.iter().map(|alias| alias.as_ref().to_owned()).collect();
+        }
+        self
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.name.as_str()).chain(self.aliases.iter().copied())
+        let own_name = Some(&self.own_name).filter(|own| **own != self.name);
+        std::iter::once(&self.name).chain(own_name).chain(&self.aliases).map(String::as_str)
     }
 
     pub fn text<'a>(&'a self, source: &'a Source) -> Option<&'a str> {
@@ -236,7 +285,8 @@ impl Tool {
 
     /// The same tool with another input.
     pub fn with_input(&self, input: Object) -> Tool {
-        Tool::new(&self.name, self.aliases, input, self.describe)
+        let tool = Tool::new(&self.own_name, input, self.describe);
+        Tool { name: self.name.clone(), aliases: self.aliases.clone(), ..tool }
     }
 
     /// The same call with one text changed; `None` if the input does not hold that text as such.
@@ -263,6 +313,11 @@ impl Tool {
 
     pub fn command(&self) -> Option<&str> {
         if let Effect::Run { script, .. } = self.effects.first()? { self.text(script) } else { None }
+    }
+
+    /// It starts a command and does not wait for its end.
+    pub fn runs_in_background(&self) -> bool {
+        matches!(self.effects.first(), Some(Effect::Run { background: true, .. }))
     }
 
     /// The first file of a call that runs no command.

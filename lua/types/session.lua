@@ -1,21 +1,34 @@
 ---@meta
 
----What the session really did, subagents included. `index` grows across commands and edits alike.
+---What the session really did, subagents included, without calls that were refused or rewound. `index` grows across
+---all of its lists. `ok` is nil where the status is not known, as after `| tail`, `|| true` or in the background.
+---If the session's history is not known, these functions raise an error.
 session = {}
 
----@return { command: string, ok: boolean, index: integer }[]
+---The shell commands that ran, oldest first.
+---@return { command: string, ok: boolean?, index: integer }[]
 function session.commands() end
 
----By tools, and by shell commands within the project.
----@return { path: string, ok: boolean, index: integer }[]
+---The files that tools changed, and those that shell commands changed within the project.
+---@return { path: string, ok: boolean?, index: integer }[]
 function session.edits() end
+
+---The files that tools and shell commands read.
+---@return { path: string, ok: boolean?, index: integer }[]
+function session.reads() end
+
+---The calls of one tool, or of all tools.
+---@param tool? string A name such as `WebFetch`, in which `*` stands for any text, as in `mcp__github__*`.
+---@return { tool: string, input: table, command: string?, ok: boolean?, index: integer }[]
+function session.calls(tool) end
 
 ---Whether a command has run that the pattern matches, as a rule's pattern would.
 ---@param pattern string
----@param after? integer Only commands that succeeded, with a greater index than this.
+---@param after? integer Only commands that are known to have passed, with a greater index than this.
 ---@return boolean
 function session.ran(pattern, after) end
 
+---What the user last typed.
 ---@return string?
 function session.last_prompt() end
 

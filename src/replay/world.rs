@@ -26,8 +26,20 @@ impl Then {
 }
 
 impl Past for Then {
-    fn history(&self) -> io::Result<Rc<History>> {
-        Ok(self.history.borrow().clone())
+    fn count(&self) -> io::Result<usize> {
+        Ok(self.history.borrow().steps.len())
+    }
+
+    fn sort(&self, step: usize) -> crate::host::Sort {
+        self.call(step).map_or(crate::host::Sort::Other, |call| crate::host::Sort::of(&call.tool))
+    }
+
+    fn call(&self, step: usize) -> io::Result<crate::host::PastCall> {
+        Ok(self.history.borrow().steps[step].as_call())
+    }
+
+    fn last_prompt(&self) -> io::Result<Option<String>> {
+        Ok(self.history.borrow().last_prompt.clone())
     }
 
     fn transcript(&self) -> io::Result<Rc<String>> {

@@ -1,157 +1,97 @@
-//! A hook's output: who is told what.
-//!
-//! One `null` makes the client ignore a whole reply, a denial included, so a part that is empty is left out.
+//! What a hook says to Claude Code.
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::payload::Hook;
-use crate::diagnostic::harmless;
-use crate::event::{Event, Kind, Object};
-use crate::rule::Action;
-use crate::verdict::{Hit, Verdict};
+use super::payload::SAVED_COPY;
+use super::tools;
+use crate::agent::payload::put_texts;
+use crate::agent::reply::{self, Decision};
+use crate::event::Phase;
 
-#[derive(Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Reply {
-    #[serde(skip_serializing_if = "str::is_empty")]
-    decision: &'static str,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    reason: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    system_message: String,
-    #[serde(skip_serializing_if = "Specific::is_empty")]
-    hook_specific_output: Specific,
-}
+/// How many characters of a command's output the client shows.
+const MAX_SHOWN: usize = 30_000;
+const CUT_SHORT: &str = "\n[The rest is not shown. Run a command that prints less.]";
 
-#[derive(Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Specific {
-    hook_event_name: &'static str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    permission_decision: &'static str,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    permission_decision_reason: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    additional_context: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    updated_input: Option<Object>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    suppress_original_prompt: bool,
-}
-
-impl Specific {
-    fn is_empty(&self) -> bool {
-        self.permission_decision.is_empty()
-            && self.additional_context.is_empty()
-            && self.updated_input.is_none()
-            && !self.suppress_original_prompt
+/// The tool's response with the new texts. It must keep its shape, or the client sends the original.
+fn new_response(reply: &reply::Reply<'_>, texts: &[String]) -> Value {
+    let mut response = reply.occasion.response.clone();
+    put_texts(tools::texts_of(&reply.occasion.tool_name, &mut response), texts);
+    if let Some(response) = response.as_object_mut().filter(|response| response.contains_key(SAVED_COPY[0])) {
+        // The saved copy still has the original, so the model is not told where it is.
+        response.retain(|key, _| !SAVED_COPY.contains(&key.as_str()));
+        if let Some(Value::String(stdout)) = response.get_mut("stdout")
+            && let Some((end, _)) = stdout.char_indices().nth(MAX_SHOWN - CUT_SHORT.len())
+        {
+            stdout.replace_range(end.., CUT_SHORT);
+        }
     }
+    response
 }
 
-/// What the reply depends on besides the verdict.
+pub fn lines(reply: &reply::Reply<'_>) -> Vec<Value> {
+    let mut line = json!({
+        "systemMessage": reply.notice,
+        "hookSpecificOutput": { "hookEventName": reply.occasion.hook, "additionalContext": reply.context },
+    });
+    let specific = &mut line["hookSpecificOutput"];
+    match reply.occasion.phase {
+        Phase::Call => {
+            specific["permissionDecision"] = match reply.decision {
+                Some(Decision::Block) => "deny".into(),
+                Some(Decision::Ask) => "ask".into(),
+                Some(Decision::Approve) => "allow".into(),
+                None => Value::Null,
+            };
+            specific["permissionDecisionReason"] = json!(reply.reason);
+            specific["updatedInput"] = json!(reply.input);
+        }
+        Phase::Output => specific["updatedToolOutput"] = reply.output.map(|texts| new_response(reply, texts)).into(),
+        Phase::Prompt | Phase::Stop | Phase::Start => {
+            if reply.occasion.phase == Phase::Prompt && reply.decision.is_some() {
+                specific["suppressOriginalPrompt"] = true.into();
+            }
+            line["decision"] = json!(reply.if_blocked("block"));
+            line["reason"] = json!(reply.reason);
+        }
+    }
+    vec![line]
+}
+
+// OLD BEGIN
+pub use reply::REWRITTEN;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Occasion {
-    pub hook: Hook,
-    /// Claude has been sent back to work once in this turn, which is enough.
+    pub hook: super::payload::Hook,
     pub repeated_stop: bool,
 }
 
 impl Occasion {
-    pub fn of(event: &Event) -> Occasion {
-        Occasion { hook: Hook::of(event), repeated_stop: matches!(event.kind, Kind::Stop { repeated: true, .. }) }
+    pub fn of(event: &crate::event::Event) -> Occasion {
+        Occasion { hook: super::payload::Hook::of(event), repeated_stop: reply::Occasion::of(event).repeated_stop }
     }
 }
 
-/// Begins the note of what a rewrite made of a call.
-pub const REWRITTEN: &str = "The call was rewritten to:";
-
-fn headed(hit: &Hit) -> String {
-    format!("**[{}]**\n{}", hit.rule, hit.message).trim_end().to_owned()
-}
-
-fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
-}
+pub struct Reply([String; 3]);
 
 impl Reply {
-    pub fn new(verdict: &Verdict, occasion: Occasion) -> Reply {
-        use Action::*;
-        let said = |actions: &[Action]| {
-            let speaks = |hit: &&Hit| actions.contains(&hit.action) && (hit.action != Allow || !hit.message.is_empty());
-            paragraphs(verdict.hits.iter().filter(speaks).map(headed))
-        };
-        let failed = |asks: &[bool]| {
-            paragraphs(verdict.failures.iter().filter(|failure| asks.contains(&failure.asks)).map(ToString::to_string))
-        };
-        let became = verdict
-            .rewritten
-            .as_ref()
-            .map(|_| format!("{}\n\n{REWRITTEN}\n{}", said(&[Rewrite]), verdict.became))
-            .unwrap_or_default();
-        let action = verdict.action();
-        let all_failures = paragraphs([failed(&[true, false]), paragraphs(verdict.notices.clone())]);
-
-        let mut reply = Reply::default();
-        let specific = &mut reply.hook_specific_output;
-        specific.hook_event_name = occasion.hook.name();
-        specific.updated_input = verdict.rewritten.clone();
-        let (for_claude, for_user) = match (occasion.hook, action) {
-            (Hook::PreToolUse, Some(Block)) => {
-                (specific.permission_decision, specific.permission_decision_reason) = ("deny", said(&[Block]));
-                (said(&[Warn, Allow]), paragraphs([said(&[Block, Warn]), all_failures]))
-            }
-            (Hook::PreToolUse, Some(Ask)) => {
-                let question = paragraphs([said(&[Ask]), failed(&[true])]);
-                (specific.permission_decision, specific.permission_decision_reason) = ("ask", harmless(&question));
-                (
-                    paragraphs([question, became.clone(), said(&[Warn, Allow])]),
-                    paragraphs([became, said(&[Warn]), failed(&[false])]),
-                )
-            }
-            (Hook::UserPromptSubmit, Some(Block)) => {
-                (reply.decision, reply.reason, specific.suppress_original_prompt) =
-                    ("block", harmless(&said(&[Block])), true);
-                (String::new(), paragraphs([said(&[Warn]), all_failures]))
-            }
-            // Any context on a stop would start another turn, so all but a block goes to the user.
-            (Hook::Stop, Some(Block)) if !occasion.repeated_stop => {
-                (reply.decision, reply.reason) = ("block", said(&[Block]));
-                (String::new(), paragraphs([said(&[Warn, Allow]), all_failures]))
-            }
-            (Hook::Stop, _) => (String::new(), paragraphs([said(&[Block, Warn, Allow]), all_failures])),
-            _ => {
-                if verdict.hits.iter().any(|hit| hit.action == Approve) {
-                    specific.permission_decision = "allow";
-                }
-                (paragraphs([became.clone(), said(&[Warn, Allow])]), paragraphs([became, said(&[Warn]), all_failures]))
-            }
-        };
-        (specific.additional_context, reply.system_message) = (for_claude, harmless(&for_user));
-        reply
+    pub fn new(verdict: &crate::verdict::Verdict, old: Occasion) -> Reply {
+        let mut occasion = reply::Occasion::unread(crate::agent::DEFAULT, old.hook.name());
+        occasion.repeated_stop = old.repeated_stop;
+        let reply = reply::Reply::new(verdict, &occasion);
+        Reply([reply.to_json(), reply.for_agent(), reply.for_user()])
     }
 
-    /// One line of JSON, or nothing when there is nothing to say.
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).ok().filter(|json| json != "{}").map(|json| json + "\n").unwrap_or_default()
+        self.0[0].clone()
     }
 
     pub fn for_claude(&self) -> String {
-        let specific = &self.hook_specific_output;
-        let reason = match specific.permission_decision {
-            "deny" => &specific.permission_decision_reason,
-            _ if specific.suppress_original_prompt => "",
-            _ => &self.reason,
-        };
-        paragraphs([reason.to_owned(), specific.additional_context.clone()])
+        self.0[1].clone()
     }
 
     pub fn for_user(&self) -> String {
-        let specific = &self.hook_specific_output;
-        let reason = match specific.permission_decision {
-            "ask" => &specific.permission_decision_reason,
-            _ if specific.suppress_original_prompt => &self.reason,
-            _ => "",
-        };
-        paragraphs([reason.to_owned(), self.system_message.clone()])
+        self.0[2].clone()
     }
 }
+// OLD END

@@ -36,7 +36,7 @@ struct Gist {
 fn deed(tool: &str, gist: Gist, cwd: &str) -> Option<Deed> {
     match payload::tool(tool, Object::new()).effects.first()? {
         Effect::Run { .. } => Some(Deed::Command { text: gist.command?, cwd: paths::portable(cwd) }),
-        Effect::Write { .. } => Some(Deed::Edit { path: paths::join(cwd, &gist.file_path?) }),
+        Effect::Write { .. } => Some(Deed::Made { path: paths::join(cwd, &gist.file_path?) }),
         _ => None,
     }
 }
@@ -195,8 +195,20 @@ fn once<T>(cell: &OnceCell<Rc<T>>, read: impl FnOnce() -> io::Result<T>) -> io::
 }
 
 impl Past for OnDisk {
-    fn history(&self) -> io::Result<Rc<History>> {
-        once(&self.history, || self.read_history())
+    fn count(&self) -> io::Result<usize> {
+        Ok(once(&self.history, || self.read_history())?.steps.len())
+    }
+
+    fn sort(&self, step: usize) -> crate::host::Sort {
+        self.call(step).map_or(crate::host::Sort::Other, |call| crate::host::Sort::of(&call.tool))
+    }
+
+    fn call(&self, step: usize) -> io::Result<crate::host::PastCall> {
+        Ok(once(&self.history, || self.read_history())?.steps[step].as_call())
+    }
+
+    fn last_prompt(&self) -> io::Result<Option<String>> {
+        Ok(once(&self.history, || self.read_history())?.last_prompt.clone())
     }
 
     fn transcript(&self) -> io::Result<Rc<String>> {

@@ -1,50 +1,111 @@
 //! `session` and `state`.
 
+use std::rc::Rc;
+
 use mlua::{Error, IntoLua, Lua, Result, Table, Value};
 
 use super::text;
+use crate::call::Call;
+use crate::call::past::Touches;
 use crate::lua::lazy::{Member, function};
 use crate::lua::{Context, json};
 
-fn unreadable(error: std::io::Error) -> Error {
-    Error::runtime(format!("cannot read the session's transcript: {error}"))
+/// A list up to this long is an ordinary table. The items of a longer one are made as they are read.
+const MAX_PLAIN_LIST: usize = 200;
+
+/// Step `n` gives its files the index `2n + 1` and the call itself `2n + 2`, so one order runs across all lists.
+fn index_of_files(step: usize) -> usize {
+    2 * step + 1
 }
 
-/// Step `n` gives its edits the index `2n + 1` and its command `2n + 2`, so one order runs across both.
-fn record(lua: &Lua, key: &str, text: &str, ok: bool, index: usize) -> Result<Table> {
-    lua.create_table_from([(key, text.into_lua(lua)?), ("ok", Value::Boolean(ok)), ("index", index.into_lua(lua)?)])
+fn index_of_call(step: usize) -> usize {
+    2 * step + 2
+}
+
+fn list(lua: &Lua, len: usize, item: impl Fn(&Lua, usize) -> Result<Table> + 'static) -> Result<Table> {
+    let item = Rc::new(item);
+    let fill = {
+        let item = item.clone();
+        move |lua: &Lua, list: &Table| (0..len).try_for_each(|n| list.raw_set(n + 1, item(lua, n)?))
+    };
+    let list = lua.create_table()?;
+    if len <= MAX_PLAIN_LIST {
+        return fill(lua, &list).map(|()| list);
+    }
+    let index = lua.create_function(move |lua, (_, key): (Table, Value)| {
+        key.as_usize().filter(|n| (1..=len).contains(n)).map(|n| item(lua, n - 1)).transpose()
+    })?;
+    let pairs = lua.create_function(move |lua, list: Table| {
+        fill(lua, &list)?;
+        list.set_metatable(None)?;
+        Ok((lua.globals().get::<Value>("next")?, list, Value::Nil))
+    })?;
+    let length = lua.create_function(move |_, ()| Ok(len))?;
+    list.set_metatable(Some(lua.create_table_from([("__index", index), ("__len", length), ("__pairs", pairs)])?))?;
+    Ok(list)
+}
+
+fn list_of_files(lua: &Lua, touches: Rc<Touches>) -> Result<Table> {
+    list(lua, touches.count(), move |lua, n| {
+        let item = lua.create_table()?;
+        if let Some((path, touch)) = touches.get(n) {
+            item.raw_set("path", path)?;
+            item.raw_set("ok", touch.ok)?;
+            item.raw_set("index", index_of_files(touch.step()))?;
+        }
+        Ok(item)
+    })
+}
+
+/// With `whole`, each item has the tool and its input, and not only the command.
+fn list_of_calls(lua: &Lua, call: &Rc<Call>, steps: Rc<Vec<usize>>, whole: bool) -> Result<Table> {
+    let call = call.clone();
+    list(lua, steps.len(), move |lua, n| {
+        let past = call.host.past.call(steps[n]).map_err(Error::runtime)?;
+        let item = lua.create_table()?;
+        item.raw_set("command", past.tool.command())?;
+        item.raw_set("ok", call.succeeded(&past))?;
+        item.raw_set("index", index_of_call(steps[n]))?;
+        if whole {
+            item.raw_set("tool", past.tool.name.as_str())?;
+            item.raw_set("input", json::to_lua(lua, &past.tool.input.into())?)?;
+        }
+        Ok(item)
+    })
 }
 
 pub const SESSION: &[Member] = &[
     ("commands", |lua, context| {
         function(lua, context, |lua, context, ()| {
-            let list = lua.create_table()?;
-            for (step, command, ok) in context.call.deeds().map_err(unreadable)?.commands() {
-                list.raw_push(record(lua, "command", command, ok, 2 * step + 2)?)?;
-            }
-            Ok(list)
+            list_of_calls(lua, &context.call, context.call.past_commands().map_err(Error::runtime)?, false)
+        })
+    }),
+    ("calls", |lua, context| {
+        function(lua, context, |lua, context, tool: Option<String>| {
+            list_of_calls(lua, &context.call, context.call.past_calls(tool.as_deref()).map_err(Error::runtime)?, true)
         })
     }),
     ("edits", |lua, context| {
         function(lua, context, |lua, context, ()| {
-            let list = lua.create_table()?;
-            for edit in context.call.deeds().map_err(unreadable)?.edits(&context.call) {
-                list.raw_push(record(lua, "path", &edit.path, edit.ok, 2 * edit.step + 1)?)?;
-            }
-            Ok(list)
+            list_of_files(lua, context.call.past_edits().map_err(Error::runtime)?)
+        })
+    }),
+    ("reads", |lua, context| {
+        function(lua, context, |lua, context, ()| {
+            list_of_files(lua, context.call.past_reads().map_err(Error::runtime)?)
         })
     }),
     ("ran", |lua, context| {
         function(lua, context, |_, context, (source, after): (String, Option<usize>)| {
-            let commands = context.call.deeds().map_err(unreadable)?.commands();
-            let later = commands.filter(|(step, _, ok)| after.is_none_or(|after| *ok && 2 * step + 2 > after));
-            context.call.has_run(later.map(|(_, command, _)| command), &*text::pattern(&source)?).map_err(text::fault)
+            let runs = context.call.last_run(&*text::pattern(&source)?).map_err(Error::runtime)?;
+            Ok(match after {
+                Some(after) => runs.passed.is_some_and(|moment| index_of_call(moment.step) > after),
+                None => runs.ran.is_some(),
+            })
         })
     }),
     ("last_prompt", |lua, context| {
-        function(lua, context, |_, context, ()| {
-            Ok(context.call.deeds().map_err(unreadable)?.history.last_prompt.clone())
-        })
+        function(lua, context, |lua, context, ()| context.call.last_prompt().map_err(Error::runtime)?.into_lua(lua))
     }),
 ];
 

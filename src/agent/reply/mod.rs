@@ -1,0 +1,265 @@
+//! A hook's output, before it is put in any agent's words: what is decided, and who is told what.
+
+mod fit;
+
+pub use fit::Limit;
+use serde_json::Value;
+
+use super::Agent;
+use crate::diagnostic::harmless;
+use crate::event::{Capabilities, Event, Kind, Object, Phase};
+use crate::rule::Action;
+use crate::verdict::{Hit, Verdict};
+
+/// Begins the note of what a rewrite made of a call.
+pub const REWRITTEN: &str = "The call was rewritten to:";
+/// Ends a question in a run that nobody watches.
+pub const NEEDS_A_PERSON: &str = "A person must approve this call. If it was refused, nobody could be asked: do not \
+                                  retry it or look for another way to do the same, and tell the user what is waiting.";
+/// What the clients pass on whole, of a denial's reason and of a message to the user.
+const REASON_LIMIT: Limit = Limit::Bytes(30_000);
+const USER_LIMIT: Limit = Limit::Utf16(10_000);
+
+/// What a reply depends on besides the verdict.
+#[derive(Debug, Clone)]
+pub struct Occasion {
+    pub(crate) agent: &'static dyn Agent,
+    /// The agent's own name for the event.
+    pub(crate) hook: &'static str,
+    pub(crate) phase: Phase,
+    pub(crate) can: Capabilities,
+    pub(crate) unattended: bool,
+    /// The agent has been sent back to work once in this turn, which is enough.
+    pub(crate) repeated_stop: bool,
+    /// After a call: the agent's name for the tool, its response with the texts taken out, and how many those were.
+    pub(crate) tool_name: String,
+    pub(crate) response: Value,
+    pub(crate) output_texts: usize,
+}
+
+impl Default for Occasion {
+    fn default() -> Occasion {
+        Occasion::unread(super::DEFAULT, "Stop")
+    }
+}
+
+impl Occasion {
+    pub(crate) fn of(event: &Event) -> Occasion {
+        let agent = super::of(event);
+        let mut occasion = Occasion {
+            can: event.can,
+            unattended: event.unattended,
+            repeated_stop: matches!(event.kind, Kind::Stop { repeated: true, .. }),
+            ..Occasion::unread(agent, agent.hook_name(event))
+        };
+        if let Kind::Output(tool, output) = &event.kind {
+            occasion.tool_name = tool.own_name.clone();
+            occasion.response = event.payload.get("tool_response").cloned().unwrap_or_default();
+            occasion.output_texts = output.texts.len();
+        }
+        occasion
+    }
+
+    /// For an event of which only the name is known. A name that is not the agent's stands for a tool call.
+    pub(crate) fn unread(agent: &'static dyn Agent, name: &str) -> Occasion {
+        let hooks = agent.hooks();
+        let (hook, phase) = *hooks.iter().find(|(hook, _)| *hook == name).unwrap_or(&hooks[0]);
+        Occasion {
+            agent,
+            hook,
+            phase,
+            can: Capabilities { ask: phase == Phase::Call && agent.can_ask(), tell: true, ..Capabilities::default() },
+            unattended: false,
+            repeated_stop: false,
+            tool_name: String::new(),
+            response: Value::Null,
+            output_texts: 0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decision {
+    /// The call is denied, the prompt is rejected, or the agent is sent back to work.
+    Block,
+    Ask,
+    Approve,
+}
+
+#[derive(Debug)]
+pub struct Reply<'a> {
+    pub occasion: &'a Occasion,
+    pub decision: Option<Decision>,
+    /// Why it is blocked, or the question.
+    pub reason: String,
+    /// What else the model is told.
+    pub context: String,
+    /// What else the user is told.
+    pub notice: String,
+    /// The call's new input.
+    pub input: Option<&'a Object>,
+    /// The new texts of the call's output.
+    pub output: Option<&'a [String]>,
+}
+
+/// The verdict's parts, each a list of paragraphs.
+struct Parts<'a>(&'a Verdict);
+
+impl Parts<'_> {
+    fn said(&self, actions: &[Action]) -> Vec<String> {
+        let speaks =
+            |hit: &&Hit| actions.contains(&hit.action) && (hit.action != Action::Allow || !hit.message.is_empty());
+        let headed = |hit: &Hit| format!("**[{}]**\n{}", hit.rule, hit.message).trim_end().to_owned();
+        self.0.hits.iter().filter(speaks).map(headed).collect()
+    }
+
+    /// The failures that stop the call, or those that do not.
+    fn failures(&self, stopping: bool) -> Vec<String> {
+        self.0.failures.iter().filter(|failure| failure.asks == stopping).map(ToString::to_string).collect()
+    }
+
+    fn rewrites(&self) -> Vec<String> {
+        let mut paragraphs = self.said(&[Action::Rewrite]);
+        if self.0.rewritten.is_some() {
+            paragraphs.push(format!("{REWRITTEN}\n{}", self.0.became));
+        }
+        paragraphs
+    }
+
+    /// How the user can get past the blocks. One of steerhook's own has no file, and no way past.
+    fn way_through(&self) -> Vec<String> {
+        let mut commands = Vec::new();
+        for hit in self.0.hits.iter().filter(|hit| hit.action == Action::Block) {
+            let command = format!("`steerhook allow {}`", shell_words::quote(&hit.rule));
+            if hit.path.as_os_str().is_empty() {
+                return Vec::new();
+            } else if !commands.contains(&command) {
+                commands.push(command);
+            }
+        }
+        if commands.is_empty() {
+            return Vec::new();
+        }
+        vec![format!("To let it through once, run {} in your own terminal.", commands.join(" and "))]
+    }
+}
+
+impl<'a> Reply<'a> {
+    pub fn new(verdict: &'a Verdict, occasion: &'a Occasion) -> Reply<'a> {
+        use Action::*;
+        let parts = Parts(verdict);
+        let (mut decision, mut reason) = (None, Vec::new());
+        let mut context = [parts.rewrites(), parts.said(&[Warn, Allow])].concat();
+        let mut notice = [parts.rewrites(), parts.said(&[Warn])].concat();
+        let mut failures = [parts.failures(true), parts.failures(false)].concat();
+
+        match (occasion.phase, verdict.action()) {
+            (Phase::Call, Some(Ask)) if occasion.can.ask => {
+                decision = Some(Decision::Ask);
+                reason = [parts.said(&[Ask]), parts.failures(true)].concat();
+                failures = parts.failures(false);
+                // The model gets a question only if nobody can be asked, and then as the call's result.
+                if occasion.unattended {
+                    reason.push(NEEDS_A_PERSON.to_owned());
+                } else {
+                    context = [reason.clone(), context].concat();
+                }
+            }
+            (Phase::Call, Some(Block | Ask)) => {
+                decision = Some(Decision::Block);
+                reason = parts.said(&[Block]);
+                if reason.is_empty() || !occasion.can.ask {
+                    reason = [parts.said(&[Block, Ask]), parts.failures(true)].concat();
+                }
+                notice = [parts.said(&[Block, Warn]), parts.way_through()].concat();
+            }
+            (Phase::Call, _) if verdict.hits.iter().any(|hit| hit.action == Approve) => {
+                decision = Some(Decision::Approve)
+            }
+            (Phase::Output, _) => {
+                context = [parts.said(&[Block]), context].concat();
+                notice = [parts.said(&[Block]), notice, parts.way_through()].concat();
+                if verdict.output.is_some() {
+                    context.extend(failures.iter().cloned());
+                }
+            }
+            (Phase::Prompt, Some(Block)) => {
+                decision = Some(Decision::Block);
+                reason = [parts.said(&[Block]), parts.way_through()].concat();
+                context.clear();
+            }
+            // Any context on a stop would start another turn, so all but a block goes to the user.
+            (Phase::Stop, Some(Block)) if !occasion.repeated_stop => {
+                decision = Some(Decision::Block);
+                reason = parts.said(&[Block]);
+                notice = [std::mem::take(&mut context), parts.way_through()].concat();
+            }
+            (Phase::Stop, _) => notice = [parts.said(&[Block]), std::mem::take(&mut context)].concat(),
+            _ => {}
+        }
+
+        let for_terminal = |paragraphs: Vec<String>| paragraphs.iter().map(|text| harmless(text)).collect::<Vec<_>>();
+        if decision == Some(Decision::Ask) || occasion.phase == Phase::Prompt {
+            reason = for_terminal(reason);
+        }
+        if !occasion.can.tell {
+            context.clear();
+        }
+        let is_blocked = decision == Some(Decision::Block);
+        Reply {
+            occasion,
+            decision,
+            reason: fit::paragraphs(&reason, REASON_LIMIT),
+            context: fit::paragraphs(&context, occasion.agent.context_limit()),
+            notice: fit::paragraphs(&for_terminal([notice, failures, verdict.notices.clone()].concat()), USER_LIMIT),
+            input: verdict.rewritten.as_ref().filter(|_| !is_blocked),
+            output: verdict.output.as_deref().filter(|_| occasion.can.rewrite),
+        }
+    }
+
+    /// What the hook prints: nothing, or lines of JSON.
+    pub fn to_json(&self) -> String {
+        self.occasion
+            .agent
+            .reply(self)
+            .into_iter()
+            .filter_map(without_empty_parts)
+            .map(|line| format!("{line}\n"))
+            .collect()
+    }
+
+    pub fn for_agent(&self) -> String {
+        let hears_reason = self.decision == Some(Decision::Block) && self.occasion.phase != Phase::Prompt;
+        joined(&[if hears_reason { &self.reason } else { "" }, &self.context])
+    }
+
+    pub fn for_user(&self) -> String {
+        let hears_reason = self.decision == Some(Decision::Ask) || self.occasion.phase == Phase::Prompt;
+        joined(&[if hears_reason { &self.reason } else { "" }, &self.notice])
+    }
+
+    /// The word if the decision is to block, and otherwise nothing.
+    pub fn if_blocked(&self, word: &'static str) -> &'static str {
+        if self.decision == Some(Decision::Block) { word } else { "" }
+    }
+}
+
+/// As paragraphs.
+pub fn joined(texts: &[&str]) -> String {
+    texts.iter().copied().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+/// One `null` makes a client ignore a whole reply, a denial included, so what is null or empty is left out. So is a
+/// `hookSpecificOutput` that has only the event's name.
+fn without_empty_parts(mut reply: Value) -> Option<Value> {
+    let is_said = |_: &String, value: &mut Value| !value.is_null() && value != "";
+    if let Some(Value::Object(specific)) = reply.get_mut("hookSpecificOutput") {
+        specific.retain(is_said);
+        if specific.len() == 1 {
+            reply["hookSpecificOutput"] = Value::Null;
+        }
+    }
+    let object = reply.as_object_mut()?;
+    object.retain(is_said);
+    (!object.is_empty()).then_some(reply)
+}

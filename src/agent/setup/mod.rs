@@ -1,0 +1,1 @@
+//! What registering the hook has in common for all agents.

@@ -1,0 +1,108 @@
+//! The commands that the session ran, and what is known of their success.
+//!
+//! The agent reports one status for a whole line. That proves the success of `cargo test` in `cd a && cargo test`,
+//! and proves nothing about it in `cargo test | tail`.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Moment};
+use crate::call::{Call, Script};
+use crate::host::past::{PastCall, Sort};
+use crate::pattern::{self, Folded, Pattern};
+use crate::shell::Line;
+
+/// Commands that set the scene. Nobody asks whether they passed.
+const PREPARATIONS: [&str; 9] = ["cd", "pushd", "echo", "printf", "export", "set", "unset", "source", "."];
+/// How many different lines one search remembers its finding for.
+const MAX_REMEMBERED: usize = 4096;
+
+/// The latest commands that a pattern matches.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Runs {
+    pub ran: Option<Moment>,
+    pub passed: Option<Moment>,
+    /// It ran, and a pipe, `|| true` or the background hid its status.
+    pub hidden: Option<Moment>,
+}
+
+/// A command of a line that a pattern matches.
+#[derive(Clone, Copy)]
+struct Match {
+    command: usize,
+    is_proven_by_line: bool,
+}
+
+/// Whether the line's success proves that of this command.
+fn proves(line: &Line, command: usize) -> bool {
+    line.commands.get(command).is_some_and(|_| !line.text.contains(['|', ';']))
+}
+
+fn matches_in(script: &Script, pattern: &Pattern) -> Result<Vec<Match>, pattern::Error> {
+    let line = &script.line;
+    let mut matches = Vec::new();
+    script.each(pattern, |found| {
+        // A match belongs to the last command that begins at or before it.
+        let before = line.commands.iter().enumerate().filter(|(_, command)| command.at <= found.range().start);
+        let command = before.max_by_key(|(_, command)| command.at).map_or(0, |(index, _)| index);
+        matches.push(Match { command, is_proven_by_line: proves(line, command) });
+    })?;
+    Ok(matches)
+}
+
+impl Call {
+    /// The steps that ran a command.
+    pub fn past_commands(&self) -> Result<Rc<Vec<usize>>, Error> {
+        let past = &self.host.past;
+        Ok(Rc::new((0..past.count()?).filter(|step| past.sort(*step) == Sort::Runs).collect()))
+    }
+
+    /// Whether an earlier line succeeded as a whole; `None` if the status of some command in it is not known.
+    pub fn succeeded(&self, past: &PastCall) -> Option<bool> {
+        let ok = past.ending.ok()?;
+        if !ok || past.tool.command().is_none_or(|text| !text.contains(['|', '&', ';', '\n', '!'])) {
+            return Some(ok);
+        }
+        let call = self.look_back_at(past.clone());
+        let line = &call.script()?.line;
+        let mut commands = line.commands.iter().enumerate();
+        commands
+            .all(|(index, command)| PREPARATIONS.contains(&&*command.program) || proves(line, index))
+            .then_some(true)
+    }
+
+    /// Finds earlier commands as the field `command` would: `echo "cargo test"` ran no tests.
+    pub fn last_run(&self, pattern: &Pattern) -> Result<Runs, Error> {
+        let mut remembered: HashMap<String, Vec<Match>> = HashMap::new();
+        let question = format!("runs of {}", pattern.source());
+        let runs = self.go_through(&question, &[Sort::Runs], |runs: &mut Runs, step, past| {
+            let text = past.tool.command().unwrap_or_default().to_owned();
+            if !pattern.filter().passes(&Folded::of_command(&text)) {
+                return Ok(());
+            }
+            let ok = past.ending.ok();
+            let matches = match remembered.get(&text) {
+                Some(matches) => matches.clone(),
+                None => {
+                    self.look_back_at(past).script().map_or(Ok(Vec::new()), |script| matches_in(script, pattern))?
+                }
+            };
+            for found in &matches {
+                let moment = Some(Moment { step, command: found.command });
+                runs.ran = runs.ran.max(moment);
+                match ok {
+                    Some(true) if found.is_proven_by_line => runs.passed = runs.passed.max(moment),
+                    Some(true) | None => runs.hidden = runs.hidden.max(moment),
+                    Some(false) => {}
+                }
+            }
+            if remembered.len() < MAX_REMEMBERED {
+                remembered.insert(text, matches);
+            }
+            Ok(())
+        })?;
+        Ok(*runs)
+    }
+}
