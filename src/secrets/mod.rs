@@ -1,1 +1,118 @@
-//! What is secret, and whether a call would show it.
+//! Secrets: which files, variables and texts are secret, and what a call would do with them.
+//!
+//! | Question | Answer |
+//! | --- | --- |
+//! | Would the call show a secret? | [`shown`], and [`may_show`] where a doubt counts too |
+//! | Would it send, stage or replace one? | [`at_risk`] |
+//! | Is one written out in the call or in its output? | [`found`], and [`redact`] to hide them |
+//!
+//! An answer names a secret and its file. It never holds a value.
+
+mod disk;
+mod found;
+mod keys;
+mod names;
+mod places;
+mod private_keys;
+mod redact;
+mod settings;
+mod values;
+
+pub use found::found;
+pub use names::is_secret_name;
+pub use places::is_credential_file;
+pub use redact::redact;
+
+use crate::call::Call;
+use crate::paths;
+
+/// A secret, and how a call comes to it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Secret {
+    pub kind: Kind,
+    /// The variable, the setting, the file or the command, as a message would name it.
+    pub name: String,
+    /// The file that holds it, as a message would name it.
+    pub file: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// Shown by reading a file.
+    File,
+    /// Shown by a search of folders.
+    Search,
+    /// Shown by printing one variable.
+    Variable,
+    /// Shown by printing the environment.
+    Environment,
+    /// Shown by a command that prints a token.
+    Token,
+    /// Uploaded, archived, or copied to a file that nothing guards.
+    Sent,
+    Staged,
+    /// Its file is overwritten, edited or deleted.
+    Replaced,
+    /// Written out: a private key, a provider's token or, in output, a value that this machine holds.
+    Key,
+    /// Written out: a password.
+    Password,
+    /// A mark that stands for a redacted secret, written to a file that lacks it.
+    Mark,
+}
+
+impl Kind {
+    pub const SHOWN: [Kind; 5] = [Kind::File, Kind::Search, Kind::Variable, Kind::Environment, Kind::Token];
+    pub const AT_RISK: [Kind; 3] = [Kind::Sent, Kind::Staged, Kind::Replaced];
+    pub const FOUND: [Kind; 3] = [Kind::Key, Kind::Password, Kind::Mark];
+
+    /// The word for it in rules.
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::File => "file",
+            Kind::Search => "search",
+            Kind::Variable => "variable",
+            Kind::Environment => "environment",
+            Kind::Token => "token",
+            Kind::Sent => "sent",
+            Kind::Staged => "staged",
+            Kind::Replaced => "replaced",
+            Kind::Key => "key",
+            Kind::Password => "password",
+            Kind::Mark => "mark",
+        }
+    }
+}
+
+impl Secret {
+    fn named(kind: Kind, name: String) -> Secret {
+        Secret { kind, name, file: None }
+    }
+}
+
+fn credential_files(call: &Call, files: &[crate::call::File], kind: Kind) -> Vec<Secret> {
+    let files = files.iter().filter(|file| is_credential_file(&file.path, call.host.files.home()));
+    files.map(|file| Secret::named(kind, label(call, &file.path))).collect()
+}
+
+/// The secrets that the call would put before the model.
+pub fn shown(call: &Call) -> Vec<Secret> {
+    credential_files(call, call.reads(), Kind::File)
+}
+
+/// Whether the call would show a secret, or might. A call for which this holds must not be approved.
+pub fn may_show(call: &Call) -> bool {
+    call.reads().iter().any(|file| disk::Holder::at(call, &file.path).is_some())
+}
+
+/// The secrets that the call would send away, stage or replace.
+pub fn at_risk(call: &Call) -> Vec<Secret> {
+    credential_files(call, call.writes(), Kind::Replaced)
+}
+
+/// From the project or from the home folder, where it lies in one.
+fn label(call: &Call, path: &str) -> String {
+    let from_home = || Some(format!("~/{}", paths::relative(path, call.host.files.home()?)?));
+    let from_project = paths::relative(path, call.project()).filter(|rest| !rest.is_empty());
+    from_project.map(str::to_owned).or_else(from_home).unwrap_or_else(|| path.to_owned())
+}

@@ -1,5 +1,79 @@
-//! `secrets`.
+//! `secrets`: what a call would show or put at risk, and what is written out in it. No value ever reaches Lua.
 
-use crate::lua::lazy::Member;
+use mlua::{Error, Lua, Result, Table, Variadic};
 
-pub const SECRETS: &[Member] = &[];
+use crate::call::Subject;
+use crate::lua::Context;
+use crate::lua::lazy::{Member, function};
+use crate::paths;
+use crate::secrets::{self, Kind, Secret};
+
+/// How many secrets `secrets.names` spells out.
+const MAX_NAMED: usize = 3;
+
+pub const SECRETS: &[Member] = &[
+    ("shown", |lua, context| {
+        function(lua, context, |lua, context, kinds| {
+            context.notes.borrow_mut().saw_files = true;
+            list(lua, secrets::shown(&context.call), kinds, &Kind::SHOWN)
+        })
+    }),
+    ("may_show", |lua, context| function(lua, context, |_, context, ()| Ok(secrets::may_show(&context.call)))),
+    ("at_risk", |lua, context| {
+        function(lua, context, |lua, context, kinds| {
+            context.notes.borrow_mut().saw_files = true;
+            list(lua, secrets::at_risk(&context.call), kinds, &Kind::AT_RISK)
+        })
+    }),
+    ("found", |lua, context| {
+        function(lua, context, |lua, context, kinds| {
+            list(lua, secrets::found(&context.call, subject(context)), kinds, &Kind::FOUND)
+        })
+    }),
+    ("names", |lua, context| function(lua, context, |_, _, secrets: Vec<Table>| names(&secrets))),
+    ("redact", |lua, context| {
+        function(lua, context, |_, context, text: String| Ok(secrets::redact(&context.call, &text)))
+    }),
+    ("is_file", |lua, context| {
+        function(lua, context, |_, context, path: String| {
+            let home = context.call.host.files.home();
+            let path = paths::resolve(&context.call.event.cwd, &paths::expand_home(&path, home));
+            Ok(secrets::is_credential_file(&path, home))
+        })
+    }),
+    ("is_variable", |lua, context| function(lua, context, |_, _, name: String| Ok(secrets::is_secret_name(&name)))),
+];
+
+fn subject(context: &Context) -> Subject<'_> {
+    context.file().map_or_else(|| context.call.subject(), Subject::File)
+}
+
+/// The secrets of these kinds, or all if none is given.
+fn list(lua: &Lua, secrets: Vec<Secret>, wanted: Variadic<String>, kinds: &[Kind]) -> Result<Vec<Table>> {
+    let known: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
+    if let Some(unknown) = wanted.iter().find(|kind| !known.contains(&kind.as_str())) {
+        return Err(Error::runtime(format!("`{unknown}` is not one of these kinds: {}", known.join(", "))));
+    }
+    let is_wanted = |secret: &Secret| wanted.is_empty() || wanted.iter().any(|kind| kind == secret.kind.name());
+    let table = |secret: Secret| {
+        let kind = Some(secret.kind.name().to_owned());
+        lua.create_table_from([("kind", kind), ("name", Some(secret.name)), ("file", secret.file)])
+    };
+    secrets.into_iter().filter(is_wanted).map(table).collect()
+}
+
+fn names(secrets: &[Table]) -> Result<String> {
+    let mut names = Vec::new();
+    for secret in secrets.iter().take(MAX_NAMED) {
+        let name: String = secret.get("name")?;
+        names.push(match secret.get::<Option<String>>("file")? {
+            Some(file) if file != name => format!("`{name}` in `{file}`"),
+            _ => format!("`{name}`"),
+        });
+    }
+    if secrets.len() > MAX_NAMED {
+        names.push(format!("{} more", secrets.len() - MAX_NAMED));
+    }
+    let last = names.pop().unwrap_or_default();
+    Ok(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
+}

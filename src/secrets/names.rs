@@ -1,0 +1,118 @@
+//! Whether the name of a variable or a setting says that it holds a secret.
+//!
+//! A name is judged by its words, so `API_KEY`, `apiKey` and `--api-key` are one name.
+
+/// The words of a name, in lower case.
+fn words(name: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    let mut previous = ' ';
+    for letter in name.chars() {
+        if letter.is_ascii_alphabetic() {
+            let begins = !previous.is_ascii_alphabetic() || previous.is_lowercase() && letter.is_uppercase();
+            match words.last_mut() {
+                Some(word) if !begins => word.push(letter.to_ascii_lowercase()),
+                _ => words.push(letter.to_ascii_lowercase().to_string()),
+            }
+        }
+        previous = letter;
+    }
+    words
+}
+
+pub(super) fn is_secret_word(word: &str) -> bool {
+    matches!(word, "secrets" | "passphrase" | "sshpass" | "credential" | "credentials" | "creds" | "mnemonic")
+        || ["token", "secret", "password", "passwd", "apikey"].iter().any(|end| word.ends_with(end))
+}
+
+/// As the last word, these say that the value is about a secret, or is an everyday setting: `TOKEN_FILE`, `PORT`.
+#[rustfmt::skip]
+fn is_plain_word(word: &str) -> bool {
+    matches!(word,
+        "file" | "path" | "dir" | "home" | "root" | "sock" | "socket" | "name" | "names" | "id" | "ids" | "arn" | "ref"
+        | "type" | "kind" | "mode" | "method" | "format" | "algorithm" | "version" | "level" | "env" | "environment"
+        | "count" | "length" | "len" | "size" | "limit" | "budget" | "usage" | "rate" | "rounds" | "retries"
+        | "ttl" | "expiry" | "expires" | "expiration" | "timeout" | "lifetime" | "seconds" | "minutes" | "days" | "at"
+        | "host" | "hostname" | "port" | "domain" | "origin" | "region" | "endpoint" | "proxy" | "bucket"
+        | "user" | "username" | "email" | "issuer" | "audience" | "scope" | "scopes" | "profile"
+        | "enabled" | "disabled" | "required" | "debug" | "lang" | "locale" | "tz" | "timezone" | "shell" | "term"
+        | "header" | "prefix" | "label" | "field" | "pattern" | "policy" | "model" | "sha" | "commit" | "branch"
+        | "provider" | "backend" | "driver" | "store" | "helper" | "manager" | "command" | "cmd")
+}
+
+/// The words of names for addresses that have a password in them, such as `DATABASE_URL`.
+#[rustfmt::skip]
+fn is_server_word(word: &str) -> bool {
+    matches!(word,
+        "database" | "db" | "postgres" | "postgresql" | "pg" | "mysql" | "redis" | "mongo" | "mongodb" | "jdbc"
+        | "amqp" | "rabbitmq" | "broker" | "smtp" | "webhook" | "cloudinary")
+}
+
+fn is_public(words: &[String]) -> bool {
+    words.iter().any(|word| matches!(word.as_str(), "public" | "publishable" | "pub" | "anon"))
+}
+
+/// Whether the name is that of an everyday setting, such as `PORT` or `NEXT_PUBLIC_KEY`.
+pub(super) fn is_plain_name(name: &str) -> bool {
+    let words = words(name);
+    is_public(&words) || words.last().is_some_and(|last| is_plain_word(last))
+}
+
+/// Whether the name says that its value is a secret, whatever that looks like: `DB_PASSWORD`, `apiKey`.
+pub(super) fn names_a_secret(name: &str) -> bool {
+    let words = words(name);
+    let all: Vec<&str> = words.iter().map(String::as_str).collect();
+    let (Some(&first), Some(&last)) = (all.first(), all.last()) else { return false };
+    let is_switch = matches!(first, "max" | "min" | "num" | "is" | "has" | "use" | "enable" | "disable" | "skip");
+    if is_switch || is_public(&words) || is_plain_word(last) || matches!(last, "url" | "uri") {
+        return false;
+    }
+    if all.iter().any(|word| is_secret_word(word)) {
+        return true;
+    }
+    // Alone, the short words mean too many other things: `$key`, `$PASS`, `$PWD`.
+    if all.len() == 1 {
+        return matches!(name, "KEY" | "PAT" | "AUTH" | "JWT" | "COOKIE" | "_auth") || last == "authorization";
+    }
+    let is_pair = |pair: &[&str]| {
+        matches!(pair, ["api" | "access" | "private" | "signing" | "encryption" | "master", "key" | "keys"])
+            || matches!(pair, ["auth", "config"])
+    };
+    match all[..] {
+        [.., "cache" | "sort" | "primary" | "foreign" | "partition" | "idempotency" | "object" | "row", "key"] => false,
+        [.., "issue" | "project" | "site" | "gpg" | "prefix" | "hot" | "meta" | "leader" | "routing", "key"] => false,
+        [.., "key" | "pass" | "pw" | "pwd" | "pat" | "auth" | "jwt" | "cookie" | "salt" | "webhook"] => true,
+        _ => all.windows(2).any(is_pair),
+    }
+}
+
+/// Whether a variable of this name is taken for a secret when its value cannot be seen.
+pub fn is_secret_name(name: &str) -> bool {
+    let words = words(name);
+    let has = |wanted: &str| words.iter().any(|word| word == wanted);
+    let is_address = (has("url") || has("uri")) && words.iter().any(|word| is_server_word(word));
+    let may_hold_password = is_address || has("dsn") || has("connection") && has("string");
+    names_a_secret(name) || may_hold_password && !is_public(&words)
+}
+
+/// Whether a search pattern is looking for secrets, as `password` and `KEY|TOKEN` are.
+pub(super) fn hunts_secrets(pattern: &str) -> bool {
+    let is_wanted = |word: &String| {
+        is_secret_word(word) || matches!(word.as_str(), "key" | "pass" | "passw" | "cred" | "auth" | "akia")
+    };
+    words(pattern).iter().any(is_wanted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_judged_by_their_words() {
+        for name in ["GITHUB_TOKEN", "PGPASSWORD", "apiKey", "--api-key", "API_KEY_LIVE", "DB_PASS", "REDIS_URL"] {
+            assert!(is_secret_name(name), "{name}");
+        }
+        for name in ["TOKEN_FILE", "MAX_TOKENS", "PWD", "PASS", "key", "BASE_URL", "NEXT_PUBLIC_KEY", "SSH_AUTH_SOCK"] {
+            assert!(!is_secret_name(name), "{name}");
+        }
+    }
+}
