@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::text::Text;
+
 pub(super) const DATA: u8 = 1;
 /// A quote mark or backslash that the shell removes.
 pub(super) const QUOTING: u8 = 1 << 1;
@@ -35,6 +37,18 @@ pub struct Marks {
     owners: BTreeMap<usize, Option<usize>>,
     /// Bytes that the plain spelling shows as something else, such as the escapes of `$'…'`.
     pub(super) respelt: BTreeMap<usize, u8>,
+    /// The parts of the line that stand for something else, by their first offset.
+    pub(super) fills: BTreeMap<usize, Fill>,
+}
+
+/// What a filled spelling has in the place of an expansion, or of a program's other name.
+#[derive(Debug)]
+pub(super) struct Fill {
+    pub end: usize,
+    pub values: Vec<String>,
+    pub is_data: bool,
+    /// A value with quotes or `;` in it is always data here. If it is run, it is code where it was assigned.
+    pub may_be_code: bool,
 }
 
 impl Marks {
@@ -45,6 +59,15 @@ impl Marks {
     pub(super) fn change(&mut self, range: Range<usize>, clear: u8, set: u8) {
         for flags in self.flags.get_mut(range).unwrap_or_default() {
             *flags = *flags & !clear | set;
+        }
+    }
+
+    /// Makes the values that are filled into `text` data, or code.
+    pub(super) fn mark_fills(&mut self, text: &Text, is_data: bool) {
+        for start in text.expansions() {
+            if let Some(fill) = self.fills.get_mut(&start) {
+                fill.is_data = is_data || !fill.may_be_code;
+            }
         }
     }
 

@@ -6,11 +6,13 @@
 use std::ops::Range;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Origin {
+pub(super) enum Origin {
     /// Typed at this offset.
     Written(usize),
-    /// An expansion at this offset, which an outer shell replaces before this text is read.
-    Computed(usize),
+    /// The expansion at this part of the line, as written. A shell replaces it before this text is read.
+    Computed { start: usize, end: usize },
+    /// The value of the expansion at this part of the line.
+    Filled { start: usize, end: usize },
     /// Not in the line at all, such as the home folder.
     Made,
 }
@@ -19,8 +21,7 @@ impl Origin {
     fn advanced(self, by: usize) -> Origin {
         match self {
             Origin::Written(at) => Origin::Written(at + by),
-            Origin::Computed(at) => Origin::Computed(at + by),
-            Origin::Made => Origin::Made,
+            other => other,
         }
     }
 }
@@ -37,6 +38,11 @@ impl Text {
         Text { text: line.to_owned(), pieces: vec![(0, Origin::Written(0))] }
     }
 
+    /// Text that is not in the line.
+    pub(super) fn made(text: &str) -> Text {
+        Text { text: text.to_owned(), pieces: vec![(0, Origin::Made)] }
+    }
+
     pub fn as_str(&self) -> &str {
         &self.text
     }
@@ -49,7 +55,7 @@ impl Text {
         0..self.len()
     }
 
-    fn push(&mut self, text: &str, origin: Origin) {
+    pub(super) fn push(&mut self, text: &str, origin: Origin) {
         let continues = self.pieces.last().is_some_and(|(at, last)| last.advanced(self.len() - at) == origin);
         if !continues && !text.is_empty() {
             self.pieces.push((self.len(), origin));
@@ -57,7 +63,7 @@ impl Text {
         self.text.push_str(text);
     }
 
-    fn pieces(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Origin)> {
+    pub(super) fn pieces(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Origin)> {
         let first = self.pieces.partition_point(|(at, _)| *at <= range.start).saturating_sub(1);
         (first..self.pieces.len()).map_while(move |n| {
             let (at, origin) = self.pieces[n];
@@ -69,13 +75,6 @@ impl Text {
 
     pub(super) fn copy(&mut self, from: &Text, range: Range<usize>) {
         for (part, origin) in from.pieces(range) {
-            self.push(&from.text[part], origin);
-        }
-    }
-
-    pub(super) fn copy_computed(&mut self, from: &Text, range: Range<usize>) {
-        for (part, origin) in from.pieces(range) {
-            let origin = if let Origin::Written(at) = origin { Origin::Computed(at) } else { origin };
             self.push(&from.text[part], origin);
         }
     }
@@ -102,13 +101,22 @@ impl Text {
     /// The part of the line that holds all of `range`.
     pub(super) fn extent(&self, range: Range<usize>) -> Option<Range<usize>> {
         let parts = self.pieces(range).filter_map(|(part, origin)| match origin {
-            Origin::Written(at) | Origin::Computed(at) => Some(at..at + part.len()),
+            Origin::Written(at) => Some(at..at + part.len()),
+            Origin::Computed { start, end } | Origin::Filled { start, end } => Some(start..end),
             Origin::Made => None,
         });
         parts.reduce(|all, part| all.start.min(part.start)..all.end.max(part.end))
     }
 
     pub(super) fn is_computed(&self, range: Range<usize>) -> bool {
-        self.pieces(range).any(|(_, origin)| matches!(origin, Origin::Computed(_)))
+        self.pieces(range).any(|(_, origin)| matches!(origin, Origin::Computed { .. }))
+    }
+
+    /// Where in the line each expansion in it begins, whether its value is known or not.
+    pub(super) fn expansions(&self) -> impl Iterator<Item = usize> {
+        self.pieces.iter().filter_map(|(_, origin)| match origin {
+            Origin::Computed { start, .. } | Origin::Filled { start, .. } => Some(*start),
+            _ => None,
+        })
     }
 }

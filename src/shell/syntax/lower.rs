@@ -2,7 +2,7 @@
 
 use shuck_ast as ast;
 
-use super::{Compound, Flow, Heredoc, Kind, Pipeline, Redirect, Script, Span, Stage};
+use super::{Compound, Flow, Heredoc, Joint, Kind, Pipeline, Redirect, Script, Span, Stage};
 
 /// `None` if the parser's tree does not account for the text.
 pub fn script(text: &str, body: &ast::StmtSeq) -> Option<Script> {
@@ -74,9 +74,11 @@ impl Lower<'_> {
         let mut pipelines: Vec<Pipeline> = Vec::new();
         let mut pending = vec![(None, stmt)];
         let mut opening = None;
+        let mut negated = false;
         while let Some((before, stmt)) = pending.pop() {
             self.comments(stmt.leading_comments.iter().chain(&stmt.inline_comment));
             if stmt.negated {
+                negated = true;
                 opening = opening.or(Some(self.span(stmt.span).start));
             }
             match &stmt.command {
@@ -101,11 +103,16 @@ impl Lower<'_> {
                     pipeline.stages.push(stage);
                 }
                 _ => {
-                    let on_failure = before == Some(ast::BinaryOp::Or);
+                    let joint = match before {
+                        Some(ast::BinaryOp::And) => Joint::And,
+                        Some(ast::BinaryOp::Or) => Joint::Or,
+                        _ => Joint::Then,
+                    };
                     pipelines.push(Pipeline {
                         span: start..stage.span.end,
                         stages: vec![stage],
-                        on_failure,
+                        joint,
+                        negated: std::mem::take(&mut negated),
                         background,
                     });
                 }
@@ -237,7 +244,7 @@ impl Lower<'_> {
             }
             ast::Command::Binary(link) => {
                 let bodies = vec![self.list(&link.left), self.list(&link.right)];
-                Kind::Compound(Compound { bodies, ..Compound::default() })
+                Kind::Compound(Compound { flow: Flow::Case, bodies, ..Compound::default() })
             }
             ast::Command::Function(function) => {
                 let words = self.words(function.header.entries.iter().map(|entry| &entry.word));
@@ -260,6 +267,7 @@ impl Lower<'_> {
         let mut found = Compound::default();
         let bodies: Vec<&ast::StmtSeq> = match command {
             If(c) => {
+                found.flow = Flow::If;
                 let others = c.elif_branches.iter().flat_map(|(condition, body)| [condition, body]);
                 [&c.condition, &c.then_branch].into_iter().chain(others).chain(&c.else_branch).collect()
             }
@@ -288,6 +296,7 @@ impl Lower<'_> {
             While(c) => vec![&c.condition, &c.body],
             Until(c) => vec![&c.condition, &c.body],
             Case(c) => {
+                found.flow = Flow::Case;
                 found.words = self.words([&c.word]);
                 found.opaque = c.cases.iter().flat_map(|case| &case.patterns).map(|p| self.leaf(p.span)).collect();
                 c.cases.iter().map(|case| &case.body).collect()

@@ -26,9 +26,19 @@ pub struct Script {
 pub struct Pipeline {
     pub span: Span,
     pub stages: Vec<Stage>,
-    /// It follows `||`.
-    pub on_failure: bool,
+    pub joint: Joint,
+    /// It begins with `!`.
+    pub negated: bool,
     pub background: bool,
+}
+
+/// What joins a pipeline to the one before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Joint {
+    /// `;` or a new line, or nothing.
+    Then,
+    And,
+    Or,
 }
 
 #[derive(Debug)]
@@ -69,9 +79,13 @@ pub enum Flow {
     Group,
     Subshell,
     Function,
+    /// Its bodies are conditions and their branches in turn, and then perhaps an `else`.
+    If,
+    /// At most one of its bodies runs.
+    Case,
     /// Runs any number of times.
     #[default]
-    Branch,
+    Loop,
 }
 
 #[derive(Debug)]
@@ -94,6 +108,12 @@ pub enum Error {
     /// More than a thousand `&&`, `||` or `|` in a row.
     LongChain,
     TooDeep,
+}
+
+/// The names that a piece of script may assign: all that it has without a `$` before them.
+pub fn assigned_names(text: &str, _: super::Dialect) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_${".contains(c));
+    words.map(|word| word.trim_start_matches('{')).filter(|word| !word.contains('$')).map(str::to_owned).collect()
 }
 
 /// Parses as bash, or else as zsh, which is the shell on most Macs.

@@ -1,12 +1,19 @@
 //! Expansions inside a word, and the scripts in its substitutions.
 
-use super::output::Stream;
-use super::scanned::Scanned;
-use super::word::Context;
-use super::{Source, Walk};
-use crate::shell::Text;
+use std::rc::Rc;
+
+use super::parameters;
+use super::scanned::{Context, Scanned, Splitting};
+use super::state::{Sink, Source, Walk};
+use super::stream::Stream;
+use super::variables::Meaning;
 use crate::shell::marks::OUTER;
 use crate::shell::syntax::{self, Span};
+use crate::shell::text::Text;
+
+fn splitting(context: Context, word: &Scanned) -> Splitting {
+    if context == Context::Bare && !word.assigns { Splitting::AtBlanks } else { Splitting::Never }
+}
 
 impl Walk<'_> {
     pub(super) fn backticks(&mut self, source: Source<'_>, rest: Span, context: Context, word: &mut Scanned) -> usize {
@@ -25,10 +32,19 @@ impl Walk<'_> {
         }
         inner.copy(source.text, from..at);
         self.line.incomplete |= at == rest.end;
-        self.substitute(source, rest.start..rest.end.min(at + 1), &inner, word)
+        word.backticks = true;
+        let span = rest.start..rest.end.min(at + 1);
+        self.substitute(source, span.clone(), &inner, splitting(context, word), word);
+        span.end
     }
 
-    pub(super) fn dollar(&mut self, source: Source<'_>, rest: Span, word: &mut Scanned) -> Option<usize> {
+    pub(super) fn dollar(
+        &mut self,
+        source: Source<'_>,
+        rest: Span,
+        context: Context,
+        word: &mut Scanned,
+    ) -> Option<usize> {
         let (text, at) = (&source.text.as_str()[rest.clone()], rest.start);
         let name_len = text.bytes().skip(1).take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
         let len = match text.as_bytes().get(1)? {
@@ -43,43 +59,69 @@ impl Walk<'_> {
             word.text.stand_in(home, None);
             return Some(span.end);
         }
+        let end = span.end;
         match whole.as_bytes() {
+            // An outer shell has expanded it already.
+            _ if source.text.is_computed(at..at + 1) => {
+                word.carries.append(self.variables.get(name).cloned().unwrap_or_default());
+                word.text.copy(source.text, span);
+            }
             [_, b'(', b'(', .., b')', b')'] if is_balanced(&whole[3..len - 2]) => {
-                self.arithmetic(source, at + 3..span.end - 2)
+                self.arithmetic(source, at + 3..end - 2);
+                self.expand(source, span, Default::default(), Splitting::Never, word);
             }
             [_, b'(', ..] | [_, b'{', b' ' | b'\t' | b'\n' | b'|', ..] => {
-                return Some(self.substitution(source, span, 2, word));
+                let inner = inside(source.text, span.clone(), 2);
+                self.substitute(source, span, &inner, splitting(context, word), word);
             }
-            [_, b'[', ..] => self.arithmetic(source, at + 2..span.end),
-            [_, b'{', ..] => {
-                let variable = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
-                if name[variable.len()..].trim_start_matches(':').starts_with('=') {
-                    self.assign(variable, Stream::default());
-                }
-                // These run the value as code: `${x@P}` in bash, `${(e)x}` in zsh.
-                self.line.spliced |= name.ends_with("@P") || name.starts_with("(e");
-                self.nested(|walk| walk.scan(source, at + 2..span.end, Context::Opaque, &mut Scanned::default()));
+            [_, b'[', ..] => {
+                self.arithmetic(source, at + 2..end);
+                self.expand(source, span, Default::default(), Splitting::Never, word);
             }
-            _ => {}
+            _ => self.parameter(source, span, name, context, word),
         }
-        word.carries.append(self.variables.get(name).cloned().unwrap_or_default());
-        word.text.copy_computed(source.text, span.clone());
-        Some(span.end)
+        Some(end)
+    }
+
+    /// `$name` or `${name…}`. `inside` is what follows the `$`, without its braces.
+    fn parameter(&mut self, source: Source<'_>, span: Span, inside: &str, context: Context, word: &mut Scanned) {
+        let (name, operation) = parameters::split(inside);
+        let mut splitting = splitting(context, word);
+        let mut meaning = self.lookup(name);
+        if self.visible(name).is_some_and(|variable| variable.is_array) {
+            let all = Meaning { values: vec![meaning.values.join(" ")], ..Meaning::clone(&meaning) };
+            meaning = Rc::new(if operation == "[@]" { all } else { meaning.obscured() });
+            splitting = Splitting::AtBlanks;
+        } else if name.is_empty() {
+            meaning = Rc::default();
+        } else if !operation.is_empty() {
+            meaning = Rc::new(parameters::apply(&meaning, operation));
+        }
+        if !operation.is_empty() && source.text.as_str()[span.clone()].starts_with("${") {
+            // These run the value as code: `${x@P}` in bash, `${(e)x}` in zsh.
+            self.line.spliced |= inside.ends_with("@P") || inside.starts_with("(e");
+            let mut operand = Scanned::default();
+            self.nested(|walk| walk.scan(source, span.start + 2..span.end, Context::Opaque, &mut operand));
+            Rc::make_mut(&mut meaning).draws_on(&self.flows_into(&operand.text));
+            if operation.trim_start_matches(':').starts_with('=') {
+                self.assign(name, Stream::default(), Meaning::clone(&meaning));
+            }
+        }
+        let carried = self.variables.get(inside).cloned().unwrap_or_default();
+        self.expand(source, span, (meaning, carried), splitting, word);
     }
 
     pub(super) fn arithmetic(&mut self, source: Source<'_>, span: Span) {
         let text = &source.text.as_str()[span.clone()];
         if text.contains("++") || text.contains("--") {
             let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-            names
-                .filter(|name| name.starts_with(char::is_alphabetic))
-                .for_each(|name| self.assign(name, Stream::default()));
+            names.filter(|name| name.starts_with(char::is_alphabetic)).for_each(|name| self.assign_unknown(name));
         }
         for (at, _) in text.match_indices('=').filter(|(at, _)| !text[at + 1..].starts_with('=')) {
             let before = text[..at].trim_end_matches([' ', '+', '-', '*', '/']);
             let name = before.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
             if !name.is_empty() {
-                self.assign(name, Stream::default());
+                self.assign_unknown(name);
             }
         }
         self.nested(|walk| walk.scan(source, span, Context::Opaque, &mut Scanned::default()));
@@ -103,29 +145,65 @@ impl Walk<'_> {
         len.unwrap_or(text.len())
     }
 
-    /// Walks the script between an opening of `open` bytes and the closing bracket.
-    pub(super) fn substitution(&mut self, source: Source<'_>, span: Span, open: usize, word: &mut Scanned) -> usize {
-        let closed = source.text.as_str()[span.start + open..span.end].ends_with([')', '}']);
-        let inner = source.text.slice(span.start + open..span.end - usize::from(closed));
-        self.substitute(source, span, &inner, word)
-    }
-
-    fn substitute(&mut self, source: Source<'_>, span: Span, inner: &Text, word: &mut Scanned) -> usize {
-        // An outer shell's substitution was walked where it was written.
-        if !source.text.is_computed(span.start..span.start + 1) {
-            let output = self.nested(|walk| {
-                walk.scope.redirects.clear();
-                walk.scope.env.clear();
-                walk.subshell(|walk| walk.script(inner))
-            });
-            let is_quoted = source.text.as_str()[..span.start].ends_with('"');
-            let printed = (is_quoted && output.texts().len() == 1).then(|| output.exactly()).flatten();
-            word.printed = printed.map(|text| (word.text.len()..word.text.len() + span.len(), text));
-            word.carries.append(output);
+    /// `<(…)` or `>(…)`, from its opening bracket on. It stands for the name of a pipe.
+    pub(super) fn process_substitution(&mut self, source: Source<'_>, span: Span, word: &mut Scanned) -> usize {
+        let inner = inside(source.text, span.clone(), 1);
+        if source.text.is_computed(span.start..span.start + 1) {
+            word.text.copy(source.text, span.clone());
+        } else if source.text.as_str()[..span.start].ends_with('>') {
+            let first = self.line.commands.len();
+            self.nested(|walk| walk.subshell(|walk| walk.script(&inner)));
+            let reader = (first..self.line.commands.len()).find(|index| !self.line.commands[*index].is_wrapper);
+            let meaning = Meaning { sources: reader.into_iter().collect(), ..Meaning::default() };
+            self.expand(source, span.clone(), (Rc::new(meaning), Stream::default()), Splitting::Never, word);
+        } else {
+            let (meaning, output) = self.capture(&inner);
+            self.expand(source, span.clone(), (Rc::new(meaning.obscured()), output), Splitting::Never, word);
         }
-        word.text.copy_computed(source.text, span.clone());
+        self.proved = self.scope.after;
         span.end
     }
+
+    /// Walks the script `inner`, whose output takes the place of `span` in a word.
+    pub(super) fn substitute(
+        &mut self,
+        source: Source<'_>,
+        span: Span,
+        inner: &Text,
+        splitting: Splitting,
+        word: &mut Scanned,
+    ) {
+        // An outer shell's substitution was walked where it was written.
+        if source.text.is_computed(span.start..span.start + 1) {
+            return word.text.copy(source.text, span);
+        }
+        let (meaning, output) = self.capture(inner);
+        self.expand(source, span, (Rc::new(meaning), output), splitting, word);
+    }
+
+    /// Walks a script in a subshell, and returns what its output stands for and what it is known to print.
+    fn capture(&mut self, script: &Text) -> (Meaning, Stream) {
+        let channel = self.open_channel(false);
+        let output = self.nested(|walk| {
+            walk.scope.redirects.clear();
+            walk.scope.env.clear();
+            walk.scope.stdout = Sink::Channel(channel);
+            walk.subshell(|walk| walk.script(script))
+        });
+        let mut meaning = match output.printed().filter(|printed| printed.exact && !self.line.incomplete) {
+            Some(printed) => Meaning::of(printed.text.as_str().trim_end_matches('\n')),
+            None => Meaning::default(),
+        };
+        let writers = self.channels[channel].writers.iter().copied();
+        meaning.sources = writers.filter(|writer| !self.line.commands[*writer].is_wrapper).collect();
+        (meaning, output)
+    }
+}
+
+/// The script between an opening of `open` bytes and the closing bracket.
+fn inside(text: &Text, span: Span, open: usize) -> Text {
+    let closed = text.as_str()[span.start + open..span.end].ends_with([')', '}']);
+    text.slice(span.start + open..span.end - usize::from(closed))
 }
 
 /// Tells `$((1 + (2)))` from `$((cmd) | (cmd))`.

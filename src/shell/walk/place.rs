@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::paths;
-use crate::shell::Word;
+use crate::shell::word::Word;
 
 type Folder = Option<Rc<str>>;
 
@@ -11,7 +11,7 @@ type Folder = Option<Rc<str>>;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Place {
     pub cwd: Folder,
-    previous: Folder,
+    pub previous: Folder,
     /// Only the top of the `pushd` stack is kept.
     pushed: Folder,
 }
@@ -25,7 +25,8 @@ impl Place {
         *self = Place::default();
     }
 
-    pub fn enter(&mut self, folder: &str, word: &Word) {
+    pub fn enter(&mut self, word: &Word) {
+        let folder = &word.value;
         let known = !word.computed && !word.glob && (self.cwd.is_some() || paths::is_absolute(folder));
         let base = self.cwd.as_deref().unwrap_or_default();
         let next = known.then(|| paths::resolve(base, folder)).filter(|path| path.len() <= MAX_PATH);
@@ -40,7 +41,7 @@ impl Place {
         }
         match (program, target) {
             ("cd" | "pushd", Some(word)) if word.value == "-" => std::mem::swap(&mut self.cwd, &mut self.previous),
-            ("cd" | "pushd", Some(word)) => self.enter(&word.value, word),
+            ("cd" | "pushd", Some(word)) => self.enter(word),
             ("cd", None) => self.previous = std::mem::replace(&mut self.cwd, home.map(Rc::from)),
             ("pushd", None) => self.forget(),
             ("popd", _) => self.previous = std::mem::replace(&mut self.cwd, self.pushed.take()),

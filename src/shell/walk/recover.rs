@@ -1,10 +1,10 @@
 //! Text that the parser rejects. Two of its gaps are bridged; anything else is all code, cut into the pieces
 //! that could be commands, so that a stray quote hides nothing from a rule.
 
-use super::Walk;
-use super::output::Stream;
-use crate::shell::Text;
+use super::state::Walk;
+use super::stream::Stream;
 use crate::shell::syntax::{self, Error};
+use crate::shell::text::Text;
 
 impl Walk<'_> {
     pub(super) fn recover(&mut self, text: &Text, error: Error) -> Stream {
@@ -17,7 +17,9 @@ impl Walk<'_> {
             Error::LongChain => {
                 let unchained = text.as_str().replace("&&", "; ").replace("||", "; ");
                 if let Ok(script) = syntax::parse(&unchained) {
-                    return self.parsed(text, &script);
+                    let output = self.parsed(text, &script);
+                    self.proved = self.scope.after;
+                    return output;
                 }
             }
             Error::Syntax => {

@@ -2,25 +2,38 @@
 
 use std::rc::Rc;
 
-use super::output::Stream;
-use super::{Source, Walk};
+use super::state::{Sink, Source, Walk};
+use super::stream::Stream;
 use crate::programs::Role;
-use crate::shell::{Command, Redirect, syntax};
+use crate::shell::command::{Command, Opened, Output, Redirect};
+use crate::shell::syntax;
 
 impl Walk<'_> {
     /// Walks redirections and puts them in force for the current scope. Returns them.
     pub(super) fn redirects(&mut self, source: Source<'_>, redirects: &[syntax::Redirect]) -> Vec<Rc<Redirect>> {
         let own: Vec<_> = redirects.iter().map(|redirect| Rc::new(self.redirect(source, redirect))).collect();
+        for redirect in own.iter().filter(|redirect| redirect.operator.contains('>') && !redirect.reads()) {
+            let sink = self.sink(redirect);
+            if redirect.takes(2) {
+                self.scope.stderr = sink.clone();
+            }
+            if redirect.takes(1) {
+                self.scope.stdout = sink;
+            }
+        }
         self.scope.redirects.extend(own.iter().cloned());
         own
     }
 
     fn redirect(&mut self, source: Source<'_>, redirect: &syntax::Redirect) -> Redirect {
         let target = self.word(source, redirect.target.clone());
+        let mut body = None;
         if let Some(heredoc) = &redirect.heredoc {
             self.statement().heredocs.extend(source.text.extent(heredoc.body.clone()));
             self.own(source.text, heredoc.body.clone(), self.scope.statement);
-            self.scope.stdin = self.heredoc(source, heredoc).stream();
+            let text = self.heredoc(source, heredoc);
+            body = Some(self.to_word(&text));
+            self.scope.stdin = text.stream();
         } else if redirect.operator == "<<<" {
             self.classify(&target, Some(Role::Text));
             self.scope.stdin = target.stream();
@@ -30,30 +43,57 @@ impl Walk<'_> {
                 self.scope.stdin = target.carries.clone().blurred();
             }
         }
-        Redirect { operator: redirect.operator, descriptor: redirect.descriptor, target: target.to_word() }
+        if redirect.operator.starts_with('<') && redirect.descriptor.unwrap_or(0) == 0 {
+            self.scope.input = None;
+        }
+        Redirect { operator: redirect.operator, descriptor: redirect.descriptor, target: self.to_word(&target), body }
     }
 
-    /// Records the files of redirections on the command at `first`, which stands for those that follow it.
-    /// With no command, as in `> file`, one without a name takes its place.
-    pub(super) fn redirected(&mut self, first: usize, own: &[Rc<Redirect>], output: &Stream) {
-        let inside =
-            |command: &Command| !command.is_wrapper && command.redirects.iter().rev().any(|r| Rc::ptr_eq(r, &own[0]));
-        let holder = (first..self.line.commands.len()).find(|n| inside(&self.line.commands[*n])).unwrap_or_else(|| {
-            self.line.commands.push(self.blank_command());
-            self.line.commands.len() - 1
-        });
-        self.touch_redirects(holder, own, output);
+    /// Where an output redirection leads.
+    fn sink(&mut self, redirect: &Rc<Redirect>) -> Sink {
+        let target = &redirect.target;
+        match (target.value.as_str(), redirect.duplicates()) {
+            ("1", true) | ("/dev/stdout", _) => self.scope.stdout.clone(),
+            ("2", true) | ("/dev/stderr", _) => self.scope.stderr.clone(),
+            ("-", true) | ("/dev/null", _) => Sink::Other(Output::Discarded),
+            (_, true) | ("/dev/tty", _) => Sink::Other(Output::Shown),
+            (name, _) if name.starts_with(">(") => {
+                let channel = self.open_channel(true);
+                self.channels[channel].reader = target.sources.first().copied();
+                Sink::Channel(channel)
+            }
+            _ => Sink::Other(Output::File(redirect.clone())),
+        }
     }
 
-    pub(super) fn touch_redirects(&mut self, command: usize, own: &[Rc<Redirect>], output: &Stream) {
-        for redirect in own {
+    /// Lists a compound's redirections on its first command, which is at `first` or later. With no command, as in
+    /// `> file`, one without a name takes its place. Returns what is left of the output.
+    pub(super) fn redirected(&mut self, first: usize, own: &[Rc<Redirect>], output: Stream) -> Stream {
+        let Some(redirect) = own.first() else { return output };
+        let is_inside = |command: &Command| {
+            !command.is_wrapper && command.redirects.iter().rev().any(|other| Rc::ptr_eq(other, redirect))
+        };
+        let holder = match self.line.commands[first..].iter().position(is_inside) {
+            Some(found) => first + found,
+            None => self.add(self.blank_command()),
+        };
+        self.open(holder, own, output)
+    }
+
+    /// Lists redirections on their command. Returns what is left of its output.
+    pub(super) fn open(&mut self, command: usize, own: &[Rc<Redirect>], output: Stream) -> Stream {
+        let last_for_stdout = own.iter().rposition(|redirect| redirect.takes(1));
+        for (number, redirect) in own.iter().enumerate() {
+            let printed = if last_for_stdout == Some(number) { output.printed() } else { None };
             if redirect.reads() {
                 self.touch(command, &redirect.target.value, false, None);
             }
             if redirect.writes() {
-                let printed = matches!(redirect.descriptor, None | Some(1)).then(|| output.joined()).flatten();
-                self.touch(command, &redirect.target.value, true, printed);
+                self.touch(command, &redirect.target.value, true, printed.clone().map(|printed| printed.text));
             }
+            let (cwd, remote) = (self.place.cwd.clone(), self.scope.remote);
+            self.line.commands[command].opens.push(Opened { redirect: redirect.clone(), cwd, remote, printed });
         }
+        if last_for_stdout.is_some() { output.blurred() } else { output }
     }
 }

@@ -1,9 +1,10 @@
 //! What a command runs in turn: scripts, other commands, queries and source text.
 
-use super::command::Written;
-use super::output::{self, Stream};
+use super::printing;
 use super::scanned::Scanned;
-use super::{Source, Walk};
+use super::state::{Source, Walk};
+use super::stream::Stream;
+use super::written::Written;
 use crate::paths;
 use crate::programs::{Arguments, Value};
 use crate::programs::{Effect, Kind, Role, Trait, Usage};
@@ -58,7 +59,15 @@ impl Walk<'_> {
     fn within(&mut self, arguments: &Arguments<'_>, inner: impl FnOnce(&mut Self)) {
         let outer = self.scope.clone();
         self.enter(arguments);
-        inner(self);
+        if arguments.usage.has(Trait::Here) {
+            inner(self);
+        } else {
+            self.scope.shell += 1;
+            self.subshell(|walk| {
+                walk.pipefail = arguments.flags().any(|(_, value, _)| value == Some("pipefail"));
+                inner(walk);
+            });
+        }
         self.scope = outer;
     }
 
@@ -69,7 +78,7 @@ impl Walk<'_> {
         }
         self.nested(|walk| {
             walk.enter(arguments);
-            walk.subshell(|walk| walk.invoke(source, words, Written::of(source, words.iter())))
+            walk.subshell(|walk| walk.invoke(source, words, Written::of(source.text, words.iter())))
         });
     }
 
@@ -78,6 +87,9 @@ impl Walk<'_> {
             self.mark_code(template);
         }
         for text in stream.texts() {
+            if let (Role::Query | Role::Source | Role::Pattern, Some(command)) = (role, self.scope.wrapped_by) {
+                self.line.commands[command].texts.push((role, text.clone()));
+            }
             match role {
                 Role::Script | Role::Alias | Role::Line => self.run(text),
                 Role::Query => self.mark_code(text),
@@ -96,7 +108,7 @@ fn reads_stdin(value: Value, arguments: &Arguments<'_>) -> bool {
 /// The words joined into one script. In `parallel`, `:::` ends it, and with no command each input is a script.
 fn line(words: &[Scanned]) -> Stream {
     let command = words.split(|word| word.value().starts_with(":::")).next().unwrap_or_default();
-    let mut stream = Stream::of(output::join(command));
+    let mut stream = Stream::of(printing::join(command));
     match command {
         [] => words[1..].iter().for_each(|word| stream.append(word.stream())),
         _ => command.iter().for_each(|word| stream.append(word.carries.clone())),

@@ -1,13 +1,29 @@
 //! A word as the walk has read it.
 
-use std::rc::Rc;
-
-use super::output::Stream;
+use super::stream::Stream;
 use crate::shell::syntax::Span;
-use crate::shell::{Text, Word};
+use crate::shell::text::Text;
 
 /// Beyond this a word with braces counts as computed.
 const MAX_BRACE_WORDS: usize = 256;
+
+/// Where in a script the text being read stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Context {
+    Bare,
+    DoubleQuotes,
+    Heredoc,
+    /// Inside `${…}`, arithmetic or a pattern. Only substitutions matter, and all of it is code.
+    Opaque,
+}
+
+/// How an expansion stands in its word.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Splitting {
+    /// Its value is split at blanks, and is a glob if it looks like one.
+    AtBlanks,
+    Never,
+}
 
 /// A word, with what it takes to mark it once its role is known. Ranges in the line unless they say otherwise.
 #[derive(Debug, Clone, Default)]
@@ -19,8 +35,13 @@ pub struct Scanned {
     pub extent: Option<Span>,
     /// What the substitutions in it print, and what the variables in it were given.
     pub carries: Stream,
-    /// Its last quoted substitution in `text`, if what that prints is known.
-    pub printed: Option<(Span, Rc<Text>)>,
+    /// The parts of `text` that are unquoted values, which the shell splits at their blanks.
+    pub splits: Vec<Span>,
+    /// It has an unquoted `=(`.
+    pub opens_array: bool,
+    pub backticks: bool,
+    /// It has the form `name=…`, in which a shell splits no value.
+    pub assigns: bool,
     /// Its value is unknown for another reason than an expansion in `text`.
     pub unknown: bool,
     pub quoted: Vec<Span>,
@@ -35,9 +56,50 @@ impl Scanned {
         self.text.as_str()
     }
 
-    pub fn to_word(&self) -> Word {
-        let computed = self.unknown || self.text.is_computed(self.text.all());
-        Word { value: self.value().to_owned(), computed, glob: self.glob, printed: self.printed.clone() }
+    /// For `name=value`, the name and where the value begins.
+    pub fn assignment(&self) -> Option<(&str, usize)> {
+        let (left, _) = self.value().split_once('=')?;
+        let name = left.split(['[', '+']).next().unwrap_or(left);
+        let valid = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        valid.then_some((name, left.len() + 1))
+    }
+
+    /// A word in the same place with another text. Its quotes are left for this one to mark.
+    pub fn with_text(&self, text: Text) -> Scanned {
+        Scanned {
+            text,
+            glob: self.glob,
+            backticks: self.backticks,
+            span: self.span.clone(),
+            extent: self.extent.clone(),
+            carries: self.carries.clone(),
+            unknown: self.unknown,
+            quotes_white_space: self.quotes_white_space,
+            ..Scanned::default()
+        }
+    }
+
+    /// The word from `offset` on.
+    pub fn tail(&self, offset: usize) -> Scanned {
+        self.with_text(self.text.slice(offset..self.text.len()))
+    }
+
+    /// The words that it becomes when its unquoted values are split. An empty value by itself is no word.
+    pub fn split(self, out: &mut Vec<Scanned>) {
+        let blanks =
+            self.splits.iter().flat_map(Span::clone).filter(|at| self.value().as_bytes()[*at].is_ascii_whitespace());
+        let first = out.len();
+        let mut start = 0;
+        for end in blanks.chain([self.text.len()]) {
+            if start < end {
+                out.push(self.with_text(self.text.slice(start..end)));
+            }
+            start = end + 1;
+        }
+        if let Some(word) = out.get_mut(first) {
+            word.quoted = self.quoted;
+            word.quoting = self.quoting;
+        }
     }
 
     /// The word from `offset` on, and whatever it carries.

@@ -3,9 +3,9 @@
 //! That language is not parsed. A string literal, or a list of them, right after a call that starts a process
 //! is taken for a command, which is how a one-off script usually spells it.
 
-use super::Walk;
-use crate::shell::Text;
+use super::state::Walk;
 use crate::shell::marks::{FOREIGN, ORNATE, OUTER};
+use crate::shell::text::Text;
 
 const SIGNS: [&str; 18] = [
     "os.system",

@@ -1,19 +1,11 @@
 //! Reads the inside of a word or a heredoc: its quoting and its value.
 
-use super::scanned::Scanned;
-use super::{Source, Walk, escapes};
+use super::escapes;
+use super::scanned::{Context, Scanned};
+use super::state::{Source, Walk};
 use crate::programs::Role;
 use crate::shell::marks::{DATA, EXPANDED, LITERAL, ORNATE, PROSE, QUOTING};
 use crate::shell::syntax::{self, Span};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Context {
-    Bare,
-    DoubleQuotes,
-    Heredoc,
-    /// Inside `${…}`, arithmetic or a pattern. Only substitutions matter, and all of it is code.
-    Opaque,
-}
 
 impl Walk<'_> {
     pub(super) fn word(&mut self, source: Source<'_>, span: Span) -> Scanned {
@@ -23,6 +15,8 @@ impl Walk<'_> {
         // A tilde also counts after the `=` of a word that looks like an assignment, as in `dd of=~/x`.
         let name = raw.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
         let tilde = if name > 0 && raw[name..].starts_with("=~") { name + 1 } else { 0 };
+        word.assigns = name > 0 && (raw[name..].starts_with('=') || raw[name..].starts_with("+="));
+        word.opens_array = word.assigns && raw[name..].trim_start_matches('+').starts_with("=(");
         if raw[tilde..].starts_with('~') {
             match self.home().filter(|_| raw[tilde..].split('/').next() == Some("~")) {
                 Some(home) => {
@@ -69,6 +63,8 @@ impl Walk<'_> {
             true => (&word.quoted, DATA),
             false => (&word.quoting, ORNATE),
         };
+        let is_text = matches!(role, Some(Role::Text | Role::Pattern | Role::Source));
+        self.line.marks.mark_fills(&word.text, is_text || flag == DATA);
         // The usual commit message is a heredoc in a substitution.
         if let Some(extent) = word.extent.clone().filter(|_| flag == DATA || word.value().starts_with("$(cat <<")) {
             self.line.marks.change(extent, 0, PROSE);
@@ -76,10 +72,6 @@ impl Walk<'_> {
         for range in ranges {
             self.line.marks.change(range.clone(), 0, flag);
         }
-    }
-
-    pub(super) fn home(&self) -> Option<&str> {
-        self.setting.home.filter(|_| !self.scope.remote)
     }
 
     fn view(&mut self, source: Source<'_>, range: Span, view: u8) {
@@ -175,10 +167,10 @@ impl Walk<'_> {
                 Some(self.close_quote(source, at..inside, close..rest.end, word))
             }
             [b'`', ..] => Some(self.backticks(source, rest, context, word)),
-            [b'$', ..] => self.dollar(source, rest, word),
+            [b'$', ..] => self.dollar(source, rest, context, word),
             [b'(', ..] if at > start && (matches!(text.as_bytes()[at - 1], b'<' | b'>') || &text[start..at] == "=") => {
                 let len = self.expansion_len(source, at - 1..rest.end);
-                Some(self.substitution(source, at..at - 1 + len, 1, word))
+                Some(self.process_substitution(source, at..at - 1 + len, word))
             }
             [b'(', ..] if bare => {
                 // A zsh glob qualifier can run code: `*(e:…:)`, `*(+name)`.

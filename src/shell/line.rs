@@ -1,0 +1,94 @@
+//! A whole command line: its statements, its commands, and how they depend on each other.
+
+use std::ops::Range;
+
+use super::command::{Command, Output};
+use super::marks::Marks;
+
+#[derive(Debug, Default)]
+pub struct Line {
+    pub text: String,
+    pub marks: Marks,
+    /// Outer statements come before those nested in them.
+    pub statements: Vec<Statement>,
+    /// In the order written. A wrapper comes before the command that it runs.
+    pub commands: Vec<Command>,
+    /// Variables that outlast a command: plain assignments, loop variables and `${name:=value}`.
+    pub assigned: Vec<String>,
+    pub defines_function: bool,
+    /// Some text did not parse, so `commands` is a best effort.
+    pub incomplete: bool,
+    /// A value is spliced into text that a shell will run, and could add commands to it.
+    pub spliced: bool,
+    /// Parts that nest too deeply were not looked into.
+    pub too_deep: bool,
+    pub(super) successes: Vec<Success>,
+}
+
+/// A link in a list of commands that are known to have succeeded. Lists share their earlier links.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Success {
+    pub command: usize,
+    pub earlier: Successes,
+}
+
+/// Such a list, by the place of its last link in the line.
+pub(super) type Successes = Option<usize>;
+
+impl Line {
+    /// A line in another language: all of it is code, and it has no commands.
+    pub fn plain(text: &str) -> Line {
+        Line { text: text.to_owned(), marks: Marks::new(text.len()), incomplete: true, ..Line::default() }
+    }
+
+    /// The commands that do the work, without the wrappers around them.
+    pub fn peeled(&self) -> impl Iterator<Item = (usize, &Command)> {
+        self.commands.iter().enumerate().filter(|(_, command)| !command.is_wrapper)
+    }
+
+    /// A statement as written, with its heredocs.
+    pub fn statement_text(&self, statement: usize) -> String {
+        let parts: Vec<&str> = self.statements[statement].ranges().map(|range| &self.text[range]).collect();
+        parts.join("\n")
+    }
+
+    /// The commands that must have succeeded for this one to run, the latest first: `a` and `b` in `a && b && c`.
+    pub fn succeeded_before(&self, command: usize) -> impl Iterator<Item = usize> {
+        self.listed(self.commands[command].after)
+    }
+
+    pub(super) fn listed(&self, list: Successes) -> impl Iterator<Item = usize> {
+        std::iter::successors(list, |link| self.successes[*link].earlier).map(|link| self.successes[link].command)
+    }
+
+    /// The commands whose output is piped into this one: `a` and `b` in `{ a; b; } | c`.
+    pub fn feeders(&self, command: usize) -> impl Iterator<Item = usize> {
+        let feeds = move |writer: &usize| matches!(self.commands[*writer].output, Output::Piped(to) if to == command);
+        let from = self.commands[command].piped_from;
+        // Most pipes have one writer, and then the line need not be searched.
+        let several = if from.is_none() && self.commands[command].reads_pipe { self.commands.len() } else { 0 };
+        from.into_iter().chain((0..several).filter(feeds))
+    }
+}
+
+/// A pipeline with its heredocs and substitutions. Positions are byte offsets in the whole line.
+#[derive(Debug, Default)]
+pub struct Statement {
+    pub span: Range<usize>,
+    pub heredocs: Vec<Range<usize>>,
+    /// Loops, groups and the like in the pipeline. Their data belongs to the statements inside them.
+    pub compounds: Vec<Range<usize>>,
+    /// Where else `^` matches: after assignments and plain prefixes.
+    pub starts: Vec<usize>,
+    /// Where else `$` matches: before `2>&1`, `| head` and the like.
+    pub ends: Vec<usize>,
+    /// It stands in the quotes of an outer shell.
+    pub requoted: bool,
+}
+
+impl Statement {
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        let outside = self.heredocs.iter().filter(|body| !self.span.contains(&body.start));
+        std::iter::once(&self.span).chain(outside).cloned()
+    }
+}

@@ -1,0 +1,48 @@
+//! Where else `^` and `$` match in a statement, besides its two ends.
+
+use super::scanned::Scanned;
+use super::state::{Source, Walk};
+use crate::shell::syntax::Pipeline;
+
+/// After a pipe these only sift text. A rule on `^grep` is about searching files, and leaves `ps | grep` alone.
+const TEXT_FILTERS: [&str; 33] = [
+    "grep", "egrep", "fgrep", "rg", "ag", "ack", "head", "tail", "sed", "awk", "sort", "uniq", "jq", "yq", "cut", "tr",
+    "wc", "less", "more", "cat", "tac", "nl", "rev", "column", "fold", "fmt", "paste", "bat", "strings", "xxd", "od",
+    "hexdump", "findstr",
+];
+
+impl Walk<'_> {
+    /// `^` also matches at this word.
+    pub(super) fn start_at(&mut self, word: &Scanned) {
+        self.statement().starts.extend(word.extent.as_ref().map(|extent| extent.start));
+    }
+
+    /// `commands` has the command of each stage that is a single one.
+    pub(super) fn anchor(&mut self, source: Source<'_>, pipeline: &Pipeline, commands: &[Option<usize>]) {
+        let (text, stages) = (source.text, &pipeline.stages);
+        let command = |stage: usize| commands[stage].map(|command| &self.line.commands[command]);
+        // `xargs grep` searches files, though it stands after a pipe.
+        let filters = |stage: usize| command(stage).is_some_and(|c| !c.fed && TEXT_FILTERS.contains(&&*c.program));
+        let only_shows = |stage: usize| command(stage).is_some_and(|c| matches!(&*c.program, "head" | "tail" | "tee"));
+
+        let mut starts = Vec::new();
+        for (number, stage) in stages.iter().enumerate() {
+            if stage.span.start > pipeline.span.start && (number == 0 || !filters(number)) {
+                starts.extend(text.extent(stage.span.clone()).map(|stage| stage.start));
+            }
+        }
+
+        let last = &stages[(1..stages.len()).rfind(|stage| !only_shows(*stage)).unwrap_or(0)];
+        let mut ends = vec![last.span.end];
+        for redirect in last.redirects.iter().rev().filter(|redirect| redirect.heredoc.is_none()) {
+            if ends.last() == Some(&redirect.span.end) {
+                ends.push(text.as_str()[..redirect.span.start].trim_end_matches([' ', '\t', '\\', '\n']).len());
+            }
+        }
+        ends.retain(|end| (pipeline.span.start + 1..pipeline.span.end).contains(end));
+
+        let statement = self.statement();
+        statement.starts.extend(starts);
+        statement.ends.extend(ends.iter().filter_map(|end| text.extent(end - 1..*end)).map(|last| last.end));
+    }
+}

@@ -1,0 +1,157 @@
+//! What assignments and builtins do to the shell itself: its folder, its variables and its options.
+
+use std::rc::Rc;
+
+use super::scanned::Scanned;
+use super::state::Walk;
+use super::stream::Stream;
+use super::variables::{Meaning, Variable};
+
+impl Walk<'_> {
+    /// Gives a variable a value that outlasts the command.
+    pub(super) fn assign(&mut self, name: &str, text: Stream, meaning: Meaning) {
+        self.line.assigned.push(name.to_owned());
+        self.variables.insert(name.to_owned(), text);
+        self.set(name, meaning);
+        if name == "HOME" {
+            self.setting.home = None;
+        }
+    }
+
+    pub(super) fn assign_unknown(&mut self, name: &str) {
+        self.assign(name, Stream::default(), Meaning::default());
+    }
+
+    pub(super) fn set(&mut self, name: &str, meaning: Meaning) {
+        let exported = self.visible(name).is_some_and(|variable| variable.exported);
+        self.values
+            .set(name, Variable { meaning: Rc::new(meaning), is_array: false, exported, shell: self.scope.shell });
+    }
+
+    pub(super) fn export(&mut self, name: &str) {
+        if let Some(variable) = self.visible(name).cloned() {
+            self.values.set(name, Variable { exported: true, ..variable });
+        }
+    }
+
+    /// Follows `name=value`, `name+=more` and `name=(a b)`. Any other word is left alone.
+    pub(super) fn assign_word(&mut self, word: &Scanned) {
+        let Some((name, offset)) = word.assignment() else { return };
+        let value = word.tail(offset);
+        // An assignment expands no glob, but it can copy the item of a loop over one.
+        let mut meaning = self.meaning(&Scanned { glob: false, ..value.clone() });
+        let is_array = word.opens_array && word.value().ends_with(')');
+        if is_array {
+            meaning = array_items(&value, meaning);
+        }
+        match &word.value()[name.len()..offset] {
+            "=" => {}
+            "+=" if !is_array => {
+                let more = std::mem::replace(&mut meaning, Meaning::clone(&self.lookup(name)));
+                meaning.append(&more.values);
+                meaning.complete &= more.complete;
+                meaning.draws_on(&more);
+            }
+            _ => {
+                meaning.or(&self.lookup(name));
+                meaning.complete = false;
+            }
+        }
+        self.assign(name, word.stream_from(offset), meaning);
+        if let Some(variable) = self.values.get(name).cloned().filter(|_| is_array) {
+            self.values.set(name, Variable { is_array, ..variable });
+        }
+    }
+
+    /// Follows the command at `index`, if it is a builtin that changes the shell.
+    pub(super) fn builtin(&mut self, index: usize, args: &[Scanned]) {
+        let home = self.home();
+        let command = &self.line.commands[index];
+        self.place.follow(&command.program, &command.args, home);
+        let has_option = |letters: &[char]| {
+            args.iter().map(Scanned::value).any(|word| word.starts_with('-') && word.contains(letters))
+        };
+        match command.program.as_str() {
+            program @ ("export" | "declare" | "typeset" | "local" | "readonly" | "let") => {
+                let exports = program == "export" || has_option(&['x']);
+                // With these, the variable holds something other than the text that it is given.
+                let converts = program == "let" || has_option(&['i', 'l', 'u', 'n', 'A']);
+                for word in args {
+                    self.assign_word(word);
+                    let name = word.assignment().map_or(word.value(), |(name, _)| name);
+                    if converts {
+                        self.values.doubt(name);
+                    }
+                    if exports {
+                        self.export(name);
+                    }
+                }
+            }
+            "unset" => names(args).for_each(|name| self.set(name, Meaning::default())),
+            "getopts" => names(args).for_each(|name| self.assign_unknown(name)),
+            "read" | "mapfile" | "readarray" => {
+                let mut meaning = Meaning { sources: self.input_sources(index), ..Meaning::default() };
+                if let Some(text) = self.scope.stdin.joined() {
+                    meaning.draws_on(&self.flows_into(&text));
+                }
+                for name in names(args) {
+                    self.assign(name, self.scope.stdin.clone(), meaning.clone());
+                }
+            }
+            "printf" | "print" if args.first().is_some_and(|flag| flag.value().starts_with("-v")) => {
+                let attached = Some(&args[0].value()[2..]).filter(|name| !name.is_empty());
+                let mut meaning = Meaning::default();
+                args.iter().for_each(|word| meaning.draws_on(&self.flows_into(&word.text)));
+                self.assign(
+                    attached.or(args.get(1).map(Scanned::value)).unwrap_or_default(),
+                    Stream::default(),
+                    meaning,
+                );
+            }
+            "set" => {
+                if let Some(pair) = args.windows(2).find(|pair| pair[1].value() == "pipefail") {
+                    self.pipefail = pair[0].value().starts_with('-');
+                }
+            }
+            "exit" | "return" => {
+                let fails = args.first().and_then(|status| status.value().parse::<u8>().ok()).is_some_and(|n| n > 0);
+                if !fails {
+                    self.early_exits.push(self.scope.after);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The commands whose output `read` gets. Where it reads a file, that is `read` itself.
+    fn input_sources(&self, read: usize) -> Vec<usize> {
+        if let Some(channel) = self.scope.input {
+            let writers = self.channels[channel].writers.iter().copied();
+            return writers.filter(|writer| !self.line.commands[*writer].is_wrapper).collect();
+        }
+        // As in `done < <(ls)`.
+        let substituted = self.scope.redirects.iter().rfind(|redirect| redirect.operator.starts_with('<'));
+        match substituted.filter(|redirect| redirect.target.value.starts_with("<(")) {
+            Some(redirect) => redirect.target.sources.clone(),
+            None => vec![read],
+        }
+    }
+}
+
+/// The words that could be names of variables.
+fn names(args: &[Scanned]) -> impl Iterator<Item = &str> {
+    args.iter().map(Scanned::value).filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_'))
+}
+
+/// The items of `(a b c)`. They are known if no item has a blank in it.
+fn array_items(value: &Scanned, whole: Meaning) -> Meaning {
+    let mut items = whole.obscured();
+    let inside = whole.single().and_then(|text| text.strip_prefix('(')?.strip_suffix(')'));
+    if let Some(inside) = inside.filter(|inside| !value.quotes_white_space && !inside.contains(['[', '{', '#', '~'])) {
+        items.complete = true;
+        for item in inside.split_whitespace() {
+            items.or(&Meaning { glob: item.contains(['*', '?']), ..Meaning::of(item) });
+        }
+    }
+    items
+}

@@ -1,0 +1,146 @@
+//! Groups, subshells, branches, loops and functions, and what each leaves behind.
+
+use super::state::{Source, Walk};
+use super::stream::Stream;
+use super::variables::{Changes, Meaning};
+use crate::shell::syntax::{self, Compound, Flow, Pipeline};
+
+/// How many commands of a loop's condition are listed on the commands of its body.
+const MAX_CONDITION: usize = 32;
+
+impl Walk<'_> {
+    pub(super) fn compound(
+        &mut self,
+        source: Source<'_>,
+        compound: &Compound,
+        redirects: &[syntax::Redirect],
+    ) -> Stream {
+        let commands_before = self.line.commands.len();
+        self.heading(source, compound);
+        let own = self.redirects(source, redirects);
+
+        let before = self.place.clone();
+        let moment = self.values.moment();
+        let bodies = &compound.bodies;
+        let output = match compound.flow {
+            Flow::Group => self.in_turn(source, bodies),
+            Flow::Subshell => self.subshell(|walk| walk.in_turn(source, bodies)),
+            Flow::If => self.conditions(source, bodies),
+            Flow::Case => self.cases(source, bodies),
+            Flow::Loop => {
+                self.doubt_reassigned(source, compound);
+                let output = self.rounds(source, bodies);
+                self.values.make_optional(moment);
+                output
+            }
+            Flow::Function => {
+                self.line.defines_function = true;
+                self.scope.in_function = true;
+                let output = self.in_turn(source, bodies);
+                self.values.make_unsteady(moment);
+                output
+            }
+        };
+        let after = std::mem::replace(&mut self.place, before);
+        let runs_once = matches!(compound.flow, Flow::Group | Flow::Subshell);
+        let output = if runs_once { output } else { output.blurred() };
+        let output = self.redirected(commands_before, &own, output);
+        if runs_once {
+            self.place = after;
+        } else {
+            self.proved = self.scope.after;
+            if after != self.place {
+                self.place.forget();
+            }
+        }
+        output
+    }
+
+    /// The words before the body. A loop's variable may be any of them.
+    fn heading(&mut self, source: Source<'_>, compound: &Compound) {
+        let mut texts = Stream::default();
+        let mut items = if compound.words.is_empty() { Meaning::default() } else { Meaning::none() };
+        for word in self.words(source, &compound.words) {
+            self.classify(&word, None);
+            texts.append(word.stream());
+            items.or(&self.meaning(&word));
+        }
+        self.opaque(source, &compound.opaque);
+        for variable in &compound.variables {
+            self.assign(&source.text.as_str()[variable.clone()], texts.clone(), items.clone());
+        }
+    }
+
+    fn in_turn(&mut self, source: Source<'_>, bodies: &[Vec<Pipeline>]) -> Stream {
+        let mut output = Stream::empty();
+        for body in bodies {
+            output.append(self.sequence(source, body));
+        }
+        output
+    }
+
+    /// Each condition is followed by its branch. A last body by itself is the `else`.
+    fn conditions(&mut self, source: Source<'_>, bodies: &[Vec<Pipeline>]) -> Stream {
+        let outer = self.scope.after;
+        let mut output = Stream::empty();
+        let mut branches = Vec::new();
+        let mut failed = self.scope.after_failure;
+        for arm in bodies.chunks(2) {
+            self.scope.after_failure = failed;
+            if let [condition, _] = arm {
+                output.append(self.sequence(source, condition));
+                self.scope.after = self.proved;
+                let last = self.line.commands.len().checked_sub(1);
+                match &condition[..] {
+                    [only] if only.negated && only.stages.len() == 1 => self.scope.after_failure = last,
+                    [_] => failed = self.only_proved_since(outer),
+                    _ => {}
+                }
+            }
+            branches.push(self.branch(source, &arm[arm.len() - 1], &mut output));
+            self.scope.after = outer;
+        }
+        if bodies.len().is_multiple_of(2) {
+            branches.push(Changes::new());
+        }
+        self.values.merge(&branches);
+        output
+    }
+
+    /// A loop with two bodies has a condition.
+    fn rounds(&mut self, source: Source<'_>, bodies: &[Vec<Pipeline>]) -> Stream {
+        let [condition, body] = bodies else { return self.in_turn(source, bodies) };
+        let first = self.line.commands.len();
+        let mut output = self.sequence(source, condition);
+        self.scope.repeats_while = Some((first..self.line.commands.len()).take(MAX_CONDITION).collect());
+        output.append(self.sequence(source, body));
+        output
+    }
+
+    fn cases(&mut self, source: Source<'_>, bodies: &[Vec<Pipeline>]) -> Stream {
+        let mut output = Stream::empty();
+        let mut branches = vec![Changes::new()];
+        for body in bodies {
+            branches.push(self.branch(source, body, &mut output));
+        }
+        self.values.merge(&branches);
+        output
+    }
+
+    fn branch(&mut self, source: Source<'_>, body: &[Pipeline], output: &mut Stream) -> Changes {
+        let moment = self.values.moment();
+        output.append(self.sequence(source, body));
+        self.values.undo(moment)
+    }
+
+    /// A loop's body is walked once, but its second round sees what the first one assigned.
+    fn doubt_reassigned(&mut self, source: Source<'_>, compound: &Compound) {
+        let mut pipelines = compound.bodies.iter().flatten();
+        let Some(first) = pipelines.next().filter(|_| !self.values.is_empty()) else { return };
+        let end = pipelines.last().unwrap_or(first).span.end;
+        let body = source.text.as_str().get(first.span.start..end).unwrap_or_default();
+        for name in syntax::assigned_names(body, self.scope.dialect) {
+            self.values.doubt(&name);
+        }
+    }
+}

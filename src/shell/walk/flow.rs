@@ -1,0 +1,183 @@
+//! Scripts, lists and pipelines: what runs after what, and only if what has succeeded.
+
+use super::state::{Sink, Source, Walk};
+use super::stream::{Stream, Walked};
+use crate::shell::line::Statement;
+use crate::shell::syntax::{self, Joint, Kind, Pipeline, Stage};
+use crate::shell::text::Text;
+
+impl Walk<'_> {
+    /// Walks text that some command hands to a shell.
+    pub(super) fn run(&mut self, text: &Text) {
+        let Some(extent) = text.extent(text.all()) else { return };
+        if self.scripts_run.insert((extent.start, extent.end)) {
+            self.line.spliced |= text.is_computed(text.all());
+            self.mark_code(text);
+            self.nested(|walk| {
+                walk.scope.requoted = true;
+                walk.script(text);
+            });
+        }
+    }
+
+    pub(super) fn script(&mut self, text: &Text) -> Stream {
+        match syntax::parse(text.as_str()) {
+            Ok(script) => self.parsed(text, &script),
+            Err(error) => self.recover(text, error),
+        }
+    }
+
+    pub(super) fn parsed(&mut self, text: &Text, script: &syntax::Script) -> Stream {
+        for comment in &script.comments {
+            self.mark_data(text, comment.start + 1..comment.end);
+        }
+        self.sequence(Source { text, expansions: &script.expansions }, &script.body)
+    }
+
+    pub(super) fn sequence(&mut self, source: Source<'_>, pipelines: &[Pipeline]) -> Stream {
+        let outer = self.scope.after;
+        self.proved = outer;
+        let mut output = Stream::empty();
+        for list in pipelines.chunk_by(|_, next| next.joint != Joint::Then) {
+            if list[0].background {
+                output.append(self.subshell(|walk| walk.list(source, list)));
+                self.proved = self.scope.after;
+            } else {
+                output.append(self.list(source, list));
+            }
+        }
+        self.scope.after = outer;
+        output
+    }
+
+    /// Pipelines that are joined by `&&` and `||`.
+    fn list(&mut self, source: Source<'_>, pipelines: &[Pipeline]) -> Stream {
+        let mut at_start = self.scope.after;
+        let outer_failure = self.scope.after_failure;
+        let mut output = Stream::empty();
+        let mut before_previous = self.place.clone();
+        // From this moment on, assignments depend on how an earlier command went.
+        let mut optional_since = None;
+        let mut has_alternative = false;
+        for pipeline in pipelines {
+            let before = self.place.clone();
+            let proved_before = self.proved;
+            match pipeline.joint {
+                Joint::Then => {}
+                Joint::And => (self.scope.after, self.scope.after_failure) = (self.proved, outer_failure),
+                Joint::Or => {
+                    // In `cd a || b`, `b` runs only where the `cd` began.
+                    self.place = before_previous.clone();
+                    self.scope.after = at_start;
+                    self.scope.after_failure = self.only_proved_since(at_start).or(outer_failure);
+                    optional_since.inspect(|moment| self.values.make_optional(*moment));
+                    optional_since.get_or_insert(self.values.moment());
+                }
+            }
+            let (commands_before, exits_before) = (self.line.commands.len(), self.early_exits.len());
+            let printed = self.pipeline(source, pipeline);
+            let ran = &self.line.commands[commands_before..];
+            if pipeline.joint == Joint::Or {
+                let exits = ran.last().is_some_and(|last| last.program == "exit") && ends_shell(pipeline);
+                if self.place == before_previous || exits {
+                    self.place = before.clone();
+                } else {
+                    self.place.forget();
+                }
+                // After `a || exit 1`, the line goes on only if `a` has succeeded.
+                if exits && !has_alternative {
+                    at_start = proved_before;
+                    if self.last_exit_repeats_status() {
+                        self.early_exits.truncate(exits_before);
+                    }
+                }
+                has_alternative |= !exits;
+                self.proved = at_start;
+                output.append(printed.blurred());
+            } else {
+                // As with the folder, a line is taken to get past its `cd` and its `mkdir`.
+                if !ran.iter().all(|command| matches!(&*command.program, "cd" | "mkdir" | "mktemp" | "export" | "pwd"))
+                {
+                    optional_since.get_or_insert(self.values.moment());
+                }
+                output.append(printed);
+            }
+            before_previous = before;
+        }
+        optional_since.inspect(|moment| self.values.make_optional(*moment));
+        self.scope.after = at_start;
+        self.scope.after_failure = outer_failure;
+        output
+    }
+
+    /// Whether the last command, an `exit`, passes on the status of the one before it.
+    fn last_exit_repeats_status(&self) -> bool {
+        let status = self.line.commands.last().and_then(|exit| exit.args.first());
+        status.is_none_or(|status| status.value == "$?")
+    }
+
+    fn pipeline(&mut self, source: Source<'_>, pipeline: &Pipeline) -> Stream {
+        self.proved = self.scope.after;
+        let Some(span) = source.text.extent(pipeline.span.clone()) else { return Stream::default() };
+        let statement = self.line.statements.len();
+        self.line.statements.push(Statement { span, requoted: self.scope.requoted, ..Statement::default() });
+        self.own(source.text, pipeline.span.clone(), statement);
+        let outer = self.scope.clone();
+        self.scope.statement = statement;
+
+        let mut commands = Vec::new();
+        let mut output = Stream::default();
+        for (number, stage) in pipeline.stages.iter().enumerate() {
+            let pipe = (number + 1 < pipeline.stages.len()).then(|| self.open_channel(true));
+            self.scope.stdout = pipe.map_or_else(|| outer.stdout.clone(), Sink::Channel);
+            let (printed, command) = match pipeline.stages.len() {
+                1 => self.stage(source, stage),
+                _ => self.subshell(|walk| walk.stage(source, stage)),
+            };
+            commands.push(command);
+            match pipe {
+                Some(_) => (self.scope.stdin, self.scope.piped_from, self.scope.input) = (printed, command, pipe),
+                None => output = printed,
+            }
+        }
+        self.anchor(source, pipeline, &commands);
+
+        if pipeline.negated {
+            self.proved = outer.after;
+        } else if self.pipefail {
+            for command in commands.iter().rev().skip(1).flatten() {
+                if !self.line.commands[*command].fed {
+                    self.proved = self.succeeded(*command, self.proved);
+                }
+            }
+        }
+        self.scope = outer;
+        output
+    }
+
+    fn stage(&mut self, source: Source<'_>, stage: &Stage) -> Walked {
+        match &stage.kind {
+            Kind::Simple { assignments, words } => self.simple(source, assignments, words, &stage.redirects),
+            Kind::Test { name, words, opaque } => {
+                self.opaque(source, opaque);
+                self.test(source, stage, name, words)
+            }
+            Kind::Compound(compound) => {
+                self.statement().compounds.extend(source.text.extent(stage.span.clone()));
+                (self.nested(|walk| walk.compound(source, compound, &stage.redirects)), None)
+            }
+        }
+    }
+}
+
+/// Whether an `exit` at the end of this pipeline ends the shell that runs the pipeline.
+fn ends_shell(pipeline: &Pipeline) -> bool {
+    match &pipeline.stages[..] {
+        [Stage { kind: Kind::Simple { .. }, .. }] => true,
+        [Stage { kind: Kind::Compound(compound), .. }] if compound.flow == syntax::Flow::Group => {
+            let last = compound.bodies.last().and_then(|body| body.last());
+            last.is_some_and(|last| last.joint == Joint::Then && ends_shell(last))
+        }
+        _ => false,
+    }
+}

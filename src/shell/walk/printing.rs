@@ -1,0 +1,161 @@
+//! What `echo`, `printf`, `pwd` and the like print, where the line tells.
+
+use std::rc::Rc;
+
+use super::escapes;
+use super::scanned::Scanned;
+use super::state::Walk;
+use super::stream::Stream;
+use crate::paths;
+use crate::programs::{Arguments, Role, Trait};
+use crate::shell::text::Text;
+
+impl Walk<'_> {
+    pub(super) fn prints(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Stream {
+        if let Some(path) = self.printed_path(args, arguments) {
+            return Stream::of(Text::made(&(path + "\n")));
+        }
+        if matches!(&*arguments.name, "cd" | "export")
+            && args.first().is_some_and(|word| !word.value().starts_with('-'))
+        {
+            return Stream::empty();
+        }
+        if !arguments.usage.has(Trait::Prints) {
+            return self.passed_on(args, arguments);
+        }
+        let words: Vec<&Scanned> = arguments.operand_values().iter().map(|value| &args[value.word]).collect();
+        let is_printf = arguments.name == "printf";
+        let mut printed = Stream::of(if is_printf {
+            printf(&words)
+        } else {
+            echo(&words, arguments.has_flag(&["-e"]), !arguments.has_flag(&["-n"]))
+        });
+        let converts = |template: &&Scanned| template.value().split('%').skip(1).any(|rest| !rest.starts_with('s'));
+        if words.iter().any(|word| word.glob || word.unknown) || is_printf && words.first().is_some_and(converts) {
+            printed = printed.blurred();
+        }
+        for word in words.iter().filter(|word| !word.carries.texts().is_empty()) {
+            printed.append(word.carries.clone().blurred());
+        }
+        printed
+    }
+
+    /// What a command may print of its standard input.
+    fn passed_on(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Stream {
+        let mut stdin = self.scope.stdin.clone();
+        if arguments.usage.has(Trait::Computes)
+            && let Some(program) = arguments.values().find(|value| value.role == Role::Pattern)
+        {
+            stdin.template = Some(Rc::new(args[program.word].text.clone()));
+        }
+        let reads_file =
+            arguments.operand_values().iter().any(|value| value.role == Role::Read && arguments.text(*value) != "-");
+        let decorates = arguments.name == "cat" && arguments.flags().next().is_some();
+        if arguments.usage.has(Trait::Copies) && !reads_file && !decorates { stdin } else { stdin.blurred() }
+    }
+
+    /// The path that a command prints, for those that lines use to find their way.
+    fn printed_path(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Option<String> {
+        let name = arguments.name.as_str();
+        if !matches!(name, "pwd" | "mktemp" | "dirname" | "basename" | "git" | "git rev-parse")
+            || self.scope.fed
+            || self.scope.remote
+            || args.iter().any(|word| word.glob || word.unknown || word.text.is_computed(word.text.all()))
+        {
+            return None;
+        }
+        let words: Vec<&str> = args[arguments.globals..].iter().map(Scanned::value).collect();
+        match (name, &words[..]) {
+            ("pwd", [] | ["-P" | "-L"]) => self.place.cwd.as_deref().map(str::to_owned),
+            ("dirname", [path]) => Some(paths::parent(path.trim_end_matches('/')).unwrap_or(".").to_owned()),
+            ("basename", [path]) => Some(paths::basename(path).to_owned()),
+            ("basename", [path, ending]) if !path.starts_with('-') => {
+                let name = paths::basename(path);
+                Some(name.strip_suffix(ending).unwrap_or(name).to_owned())
+            }
+            ("mktemp", _) => self.temporary_path(&words),
+            (_, ["rev-parse", "--show-toplevel"]) => self.setting.outside.work_tree(self.place.cwd.as_deref()?),
+            _ => None,
+        }
+    }
+
+    /// A name that stands in for the one that `mktemp` makes up: in the same folder, and unlike any other.
+    fn temporary_path(&self, words: &[&str]) -> Option<String> {
+        let number = self.line.commands.len();
+        let operands: Vec<&str> =
+            words.iter().copied().filter(|word| !matches!(*word, "-d" | "-q" | "--directory")).collect();
+        match operands[..] {
+            [] | ["-t"] | ["-t", _] => Some(format!("/tmp/tmp.XXXXXX{number}")),
+            [suffix] if suffix.starts_with("--suffix=") => Some(format!("/tmp/tmp.XXXXXX{number}")),
+            ["-p", folder] => Some(format!("{folder}/tmp.XXXXXX{number}")),
+            [template] if template.contains("XXX") => Some(template.replacen("XXX", &format!("XXX{number}"), 1)),
+            _ => None,
+        }
+    }
+}
+
+/// The words with a blank between them, as `echo`, `eval` and `ssh` join them.
+pub fn join<'a>(words: impl IntoIterator<Item = &'a Scanned>) -> Text {
+    let (mut text, mut previous) = (Text::default(), None::<&Scanned>);
+    for word in words {
+        if let Some(previous) = previous {
+            text.stand_in(" ", previous.extent.as_ref().map(|extent| extent.end));
+        }
+        text.copy(&word.text, word.text.all());
+        previous = Some(word);
+    }
+    text
+}
+
+fn echo(words: &[&Scanned], escapes: bool, newline: bool) -> Text {
+    let mut text = join(words.iter().copied());
+    if escapes {
+        let escaped = std::mem::take(&mut text);
+        format(&mut text, &escaped, None);
+    }
+    text.stand_in(if newline { "\n" } else { "" }, None);
+    text
+}
+
+fn printf(words: &[&Scanned]) -> Text {
+    let mut text = Text::default();
+    let Some((template, mut values)) = words.split_first() else { return text };
+    let size: usize = words.iter().map(|word| word.text.len() + 1).sum();
+    loop {
+        let left = values.len();
+        format(&mut text, &template.text, Some(&mut values));
+        // A long template that is repeated for many values would take quadratic memory.
+        if values.is_empty() || values.len() == left || text.len() > 8 * size {
+            text.copy(&join(values.iter().copied()), 0..usize::MAX);
+            return text;
+        }
+    }
+}
+
+/// Copies `template` with its escapes decoded and, given `values`, each `%s` or the like replaced.
+fn format(out: &mut Text, template: &Text, mut values: Option<&mut &[&Scanned]>) {
+    let source = template.as_str();
+    let mut at = 0;
+    while let Some(next) = source[at..].find(['\\', '%']).map(|found| at + found) {
+        out.copy(template, at..next);
+        let rest = &source[next..];
+        let conversion = rest.bytes().skip(1).take(8).position(|byte| byte.is_ascii_alphabetic() || byte == b'%');
+        at = match (escapes::decode(rest), values.as_deref_mut().filter(|_| rest.starts_with('%')).zip(conversion)) {
+            (Some((decoded, len)), _) => {
+                out.stand_in(decoded.encode_utf8(&mut [0; 4]), None);
+                next + len
+            }
+            (None, Some((values, len))) if !rest.starts_with("%%") => {
+                if let Some(value) = values.split_off_first() {
+                    out.copy(&value.text, value.text.all());
+                }
+                next + len + 2
+            }
+            (None, percent) => {
+                out.copy(template, next..next + 1);
+                next + 1 + usize::from(percent.is_some())
+            }
+        };
+    }
+    out.copy(template, at..source.len());
+}

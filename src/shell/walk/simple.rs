@@ -1,0 +1,146 @@
+//! A simple command as the shell prepares it: its words, its assignments and its redirections.
+
+use super::scanned::Scanned;
+use super::state::{Source, Walk};
+use super::stream::{Stream, Walked};
+use super::written::Written;
+use crate::programs::{Role, Usage};
+use crate::shell::MAX_NESTING;
+use crate::shell::command::Command;
+use crate::shell::marks::ORNATE;
+use crate::shell::syntax::{self, Span, Stage};
+use crate::shell::word::Word;
+
+impl Walk<'_> {
+    /// The words that these stand for, with braces expanded and known values split at their blanks.
+    pub(super) fn words(&mut self, source: Source<'_>, spans: &[Span]) -> Vec<Scanned> {
+        let mut words = Vec::with_capacity(spans.len());
+        for span in spans {
+            let word = self.word(source, span.clone());
+            if !word.splits.is_empty() {
+                word.split(&mut words);
+            } else if word.has_braces() {
+                word.expand_braces(&mut words);
+            } else {
+                words.push(word);
+            }
+        }
+        words
+    }
+
+    pub(super) fn simple(
+        &mut self,
+        source: Source<'_>,
+        assignments: &[Span],
+        spans: &[Span],
+        redirects: &[syntax::Redirect],
+    ) -> Walked {
+        if spans.is_empty() {
+            self.assignments(source, assignments, redirects);
+            return (Stream::empty(), None);
+        }
+        let assignments: Vec<Scanned> = assignments.iter().map(|span| self.word(source, span.clone())).collect();
+        let words = self.words(source, spans);
+        if words.is_empty() {
+            self.assignments(source, &[], redirects);
+            return (Stream::empty(), None);
+        }
+        self.refuse_tower(&words);
+        let outer = self.scope.clone();
+        let own = self.redirects(source, redirects);
+        let place = self.place.clone();
+
+        if !assignments.is_empty() || redirects.first().is_some_and(|first| first.span.end <= spans[0].start) {
+            self.start_at(&words[0]);
+        }
+        // The plain spelling reads `git 2>/dev/null reset` as `git reset`.
+        let inside = spans[0].end..spans[spans.len() - 1].start;
+        for redirect in redirects.iter().filter(|redirect| inside.contains(&redirect.span.start)) {
+            self.mark(source.text, redirect.span.clone(), 0, ORNATE);
+        }
+        let written = Written::of(source.text, assignments.iter().chain(&words));
+        let (mut output, command) = self.with_env(&assignments, |walk| walk.invoke(source, &words, written));
+        if let Some(command) = command {
+            // Redirections are opened by this shell, before any wrapper or `cd` has its way.
+            let moved = std::mem::replace(&mut self.place, place);
+            output = self.open(command, &own, output);
+            self.place = moved;
+        }
+        self.scope = outer;
+        (output, command)
+    }
+
+    /// A command with no program. Each assignment sees those before it.
+    fn assignments(&mut self, source: Source<'_>, spans: &[Span], redirects: &[syntax::Redirect]) {
+        self.proved = self.scope.after;
+        for span in spans {
+            let word = self.word(source, span.clone());
+            self.classify(&word, None);
+            self.assign_word(&word);
+        }
+        // Its status is that of its last substitution.
+        if spans.len() > 1 {
+            self.proved = self.scope.after;
+        }
+        let outer = self.scope.clone();
+        let own = self.redirects(source, redirects);
+        self.redirected(self.line.commands.len(), &own, Stream::default());
+        self.scope = outer;
+    }
+
+    /// Each level reads all the words again, so a tower of wrappers is refused before it is climbed.
+    fn refuse_tower(&mut self, words: &[Scanned]) {
+        let wraps = |word: &&Scanned| matches!(Usage::of(word.value()).operands[..], [(Role::Command | Role::Line, _)]);
+        if words.len() > 4 * MAX_NESTING && wraps(&&words[0]) && words.iter().filter(wraps).nth(MAX_NESTING).is_some() {
+            self.give_up();
+        }
+    }
+
+    /// Runs `inner` with assignments that hold for one command only, as in `CI=1 make`.
+    pub(super) fn with_env<T>(&mut self, words: &[Scanned], inner: impl FnOnce(&mut Self) -> T) -> T {
+        let moment = self.values.moment();
+        for word in words {
+            self.classify(word, None);
+            let (name, offset) = word.assignment().unwrap_or((word.value(), word.value().len()));
+            let value = self.to_word(word).value;
+            self.scope.env.push((name.to_owned(), value.get(offset..).unwrap_or_default().to_owned()));
+            self.variables.insert(name.to_owned(), word.stream_from(offset));
+            let meaning = self.meaning(&word.tail(offset));
+            self.set(name, meaning);
+            self.export(name);
+        }
+        let result = inner(self);
+        if !words.is_empty() {
+            // What a builtin has assigned lasts, as in `IFS= read -r line`.
+            let mut changes = self.values.undo(moment);
+            for (name, _) in words.iter().filter_map(Scanned::assignment) {
+                changes.remove(name);
+            }
+            self.values.merge(&[changes]);
+        }
+        result
+    }
+
+    /// `[[ … ]]` and `(( … ))` are commands named after their bracket.
+    pub(super) fn test(&mut self, source: Source<'_>, stage: &Stage, name: &Span, words: &[Span]) -> Walked {
+        let words: Vec<Scanned> = words.iter().map(|span| self.word(source, span.clone())).collect();
+        words.iter().for_each(|word| self.classify(word, None));
+        let outer = self.scope.clone();
+        let own = self.redirects(source, &stage.redirects);
+        let text = source.text.as_str();
+        let program = text[name.clone()].to_owned();
+        let command = Command {
+            path: Word::literal(&program),
+            args: words.iter().map(|word| self.to_word(word)).collect(),
+            text: text[stage.span.clone()].into(),
+            word_ends: [program.len(), stage.span.len()].into(),
+            program,
+            ..self.blank_command()
+        };
+        let index = self.add(command);
+        self.proved = self.succeeded(index, self.scope.after);
+        self.open(index, &own, Stream::default());
+        self.scope = outer;
+        (Stream::empty(), Some(index))
+    }
+}

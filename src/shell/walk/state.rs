@@ -1,0 +1,262 @@
+//! What the walk knows at one point of a line, and the small steps that all its parts share.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::place::Place;
+use super::stream::Stream;
+use super::variables::{Meaning, Variables};
+use crate::shell::command::{Command, Output, Redirect};
+use crate::shell::line::{Line, Statement, Success, Successes};
+use crate::shell::marks::{DATA, FOREIGN, Marks, OUTER, PROSE, QUOTING};
+use crate::shell::syntax::Span;
+use crate::shell::text::Text;
+use crate::shell::{Dialect, MAX_NESTING, Setting};
+
+/// How many bytes of values a line may have filled in. Beyond that, values are unknown.
+const MAX_FILLED_BYTES: usize = 4 << 20;
+
+pub struct Walk<'a> {
+    pub line: Line,
+    pub setting: Setting<'a>,
+    pub place: Place,
+    pub scope: Scope,
+    pub depth: usize,
+    pub values: Variables,
+    /// The text that each variable was last given, in any scope, in case it is run.
+    pub variables: BTreeMap<String, Stream>,
+    /// Each expansion so far, by where it begins in the line.
+    pub expansions: BTreeMap<usize, Expansion>,
+    pub bytes_to_fill: usize,
+    /// A text that several commands would run is walked once.
+    pub scripts_run: BTreeSet<(usize, usize)>,
+    /// The pipes and substitutions so far.
+    pub channels: Vec<Channel>,
+    /// The commands that have succeeded if the last thing walked has.
+    pub proved: Successes,
+    /// The same at each `exit` that may end the line with success.
+    pub early_exits: Vec<Successes>,
+    pub pipefail: bool,
+}
+
+/// What a command inherits from the commands around it.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub dialect: Dialect,
+    pub statement: usize,
+    pub wrappers: Vec<String>,
+    pub wrapped_by: Option<usize>,
+    pub env: Vec<(String, String)>,
+    pub redirects: Vec<Rc<Redirect>>,
+    pub stdin: Stream,
+    pub piped_from: Option<usize>,
+    /// The channel that standard input comes from.
+    pub input: Option<usize>,
+    pub stdout: Sink,
+    pub stderr: Sink,
+    /// The commands that must have succeeded for the line to get here.
+    pub after: Successes,
+    pub after_failure: Option<usize>,
+    pub repeats_while: Option<Rc<[usize]>>,
+    /// How many shells deep this is. Only exported variables cross into another shell.
+    pub shell: usize,
+    /// The outermost of those shells that is on the same machine.
+    pub first_local_shell: usize,
+    pub in_function: bool,
+    pub remote: bool,
+    pub fed: bool,
+    /// An outer shell has removed quotes from this text, and those are the ones that the views show.
+    pub requoted: bool,
+    /// This text did not parse as a whole, so none of it is data.
+    pub all_code: bool,
+}
+
+/// Where output goes.
+#[derive(Clone)]
+pub enum Sink {
+    Channel(usize),
+    Other(Output),
+}
+
+impl Default for Sink {
+    fn default() -> Sink {
+        Sink::Other(Output::Shown)
+    }
+}
+
+/// A pipe, or what a substitution captures.
+#[derive(Default)]
+pub struct Channel {
+    pub is_pipe: bool,
+    pub writers: Vec<usize>,
+    /// The first command that has the pipe as its input.
+    pub reader: Option<usize>,
+}
+
+pub struct Expansion {
+    /// Its length as written.
+    pub len: usize,
+    pub meaning: Rc<Meaning>,
+}
+
+/// A script's text, and where the parser saw expansions in it.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub text: &'a Text,
+    pub expansions: &'a [Span],
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(text: &str, setting: Setting<'a>) -> Walk<'a> {
+        Walk {
+            line: Line { text: text.to_owned(), marks: Marks::new(text.len()), ..Line::default() },
+            setting,
+            place: Place::at(setting.cwd),
+            scope: Scope { dialect: setting.dialect, ..Scope::default() },
+            depth: 0,
+            values: Variables::default(),
+            variables: BTreeMap::new(),
+            expansions: BTreeMap::new(),
+            bytes_to_fill: MAX_FILLED_BYTES,
+            scripts_run: BTreeSet::new(),
+            channels: Vec::new(),
+            proved: None,
+            early_exits: Vec::new(),
+            pipefail: false,
+        }
+    }
+
+    /// Runs `inner` one level deeper, and then restores the scope.
+    pub fn nested<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= MAX_NESTING {
+            self.give_up();
+        }
+        if self.line.too_deep {
+            return T::default();
+        }
+        let outer = self.scope.clone();
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        self.scope = outer;
+        result
+    }
+
+    pub fn give_up(&mut self) {
+        self.line.too_deep = true;
+        self.line.incomplete = true;
+    }
+
+    /// Runs `inner` in another process, whose `cd`, variables and options do not last.
+    pub fn subshell<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let (place, moment, pipefail) = (self.place.clone(), self.values.moment(), self.pipefail);
+        let result = inner(self);
+        self.place = place;
+        self.values.undo(moment);
+        self.pipefail = pipefail;
+        result
+    }
+
+    pub fn home(&self) -> Option<&'a str> {
+        self.setting.home.filter(|_| !self.scope.remote)
+    }
+
+    pub fn statement(&mut self) -> &mut Statement {
+        &mut self.line.statements[self.scope.statement]
+    }
+
+    pub fn open_channel(&mut self, is_pipe: bool) -> usize {
+        self.channels.push(Channel { is_pipe, ..Channel::default() });
+        self.channels.len() - 1
+    }
+
+    /// A command with no words, in the present scope.
+    pub fn blank_command(&self) -> Command {
+        let scope = &self.scope;
+        let statement = &self.line.statements[scope.statement];
+        Command {
+            dialect: scope.dialect,
+            statement: scope.statement,
+            at: statement.span.start,
+            span: statement.span.clone(),
+            order: self.line.commands.len(),
+            env: scope.env.clone(),
+            cwd: self.place.cwd.clone(),
+            remote: scope.remote,
+            wrappers: scope.wrappers.clone(),
+            wrapped_by: scope.wrapped_by,
+            fed: scope.fed,
+            redirects: scope.redirects.clone(),
+            stdin: scope.stdin.exactly(),
+            piped_from: scope.piped_from,
+            reads_pipe: scope.input.is_some(),
+            after: scope.after,
+            after_failure: scope.after_failure,
+            repeats_while: scope.repeats_while.clone(),
+            ..Command::default()
+        }
+    }
+
+    /// Adds a command to the line, and connects its input and output.
+    pub fn add(&mut self, mut command: Command) -> usize {
+        let index = self.line.commands.len();
+        command.output = match &self.scope.stdout {
+            Sink::Other(output) => output.clone(),
+            Sink::Channel(channel) => {
+                self.channels[*channel].writers.push(index);
+                // The reader of a pipe is filled in when the walk ends.
+                if self.channels[*channel].is_pipe { Output::Discarded } else { Output::Captured }
+            }
+        };
+        if let Some(channel) = self.scope.input.filter(|_| !command.is_wrapper) {
+            self.channels[channel].reader.get_or_insert(index);
+        }
+        self.line.commands.push(command);
+        index
+    }
+
+    /// The list `earlier`, with one more command that has succeeded.
+    pub fn succeeded(&mut self, command: usize, earlier: Successes) -> Successes {
+        self.line.successes.push(Success { command, earlier });
+        Some(self.line.successes.len() - 1)
+    }
+
+    /// The command whose success is all that has been proved since `before`.
+    pub fn only_proved_since(&self, before: Successes) -> Option<usize> {
+        let last = self.line.successes[self.proved?];
+        (self.proved != before && last.earlier == before).then_some(last.command)
+    }
+
+    pub fn mark(&mut self, text: &Text, range: Span, clear: u8, set: u8) {
+        for part in text.written(range) {
+            self.line.marks.change(part, clear, set);
+        }
+    }
+
+    pub fn mark_data(&mut self, text: &Text, range: Span) {
+        if !self.scope.all_code {
+            self.mark(text, range, 0, DATA);
+        }
+    }
+
+    /// Takes back any mark as data, and drops the quoting that stands between the pieces of `text`.
+    pub fn mark_code(&mut self, text: &Text) {
+        let mut previous_end = None;
+        for part in text.written(text.all()) {
+            let gap = self.line.marks.flags.get_mut(previous_end.unwrap_or(part.start)..part.start);
+            for flags in gap.unwrap_or_default().iter_mut().filter(|flags| **flags & QUOTING != 0) {
+                *flags = *flags & !DATA | OUTER;
+            }
+            previous_end = Some(part.end);
+            self.line.marks.change(part, DATA | PROSE | FOREIGN, 0);
+        }
+        self.line.marks.mark_fills(text, false);
+    }
+
+    /// Makes a range of a text part of a statement.
+    pub fn own(&mut self, text: &Text, range: Span, statement: usize) {
+        for part in text.written(range) {
+            self.line.marks.own(part, statement);
+        }
+    }
+}

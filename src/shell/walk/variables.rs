@@ -1,0 +1,211 @@
+//! The line's own variables, with the shell's scoping.
+//!
+//! Every change is logged, so that a subshell's can be undone and those of several branches merged, in time that
+//! depends only on how many there were.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+/// A variable or a word with more values than this is unknown, and the first of them are its candidates.
+pub const MAX_VALUES: usize = 64;
+/// So is one whose values have more bytes than this. Without a bound, `a=$a$a` would double on each line.
+pub const MAX_VALUE_BYTES: usize = 64 * 1024;
+/// How many outside variables and commands a variable remembers having been given.
+const MAX_ORIGINS: usize = 64;
+
+/// What an expansion or a variable stands for. The default is a value of which nothing is known.
+#[derive(Debug, Clone, Default)]
+pub struct Meaning {
+    /// The values that it may have.
+    pub values: Vec<String>,
+    /// It has no others.
+    pub complete: bool,
+    /// The values are globs, and it is one of their matches.
+    pub glob: bool,
+    /// The variables from outside the line that flow into it.
+    pub variables: Vec<String>,
+    /// The commands whose output flows into it.
+    pub sources: Vec<usize>,
+}
+
+impl Meaning {
+    pub fn of(value: &str) -> Meaning {
+        Meaning { values: vec![value.to_owned()], complete: true, ..Meaning::default() }
+    }
+
+    /// No value yet: the start of a list of alternatives.
+    pub fn none() -> Meaning {
+        Meaning { complete: true, ..Meaning::default() }
+    }
+
+    pub fn outside(name: &str) -> Meaning {
+        Meaning { variables: vec![name.to_owned()], ..Meaning::default() }
+    }
+
+    pub fn single(&self) -> Option<&str> {
+        if let ([value], true) = (&self.values[..], self.complete) { Some(value) } else { None }
+    }
+
+    /// It may be `other` instead.
+    pub fn or(&mut self, other: &Meaning) {
+        self.complete &= other.complete;
+        self.glob |= other.glob;
+        for value in &other.values {
+            if self.values.len() == MAX_VALUES {
+                self.complete = false;
+            } else if !self.values.contains(value) {
+                self.values.push(value.clone());
+            }
+        }
+        self.draws_on(other);
+    }
+
+    /// Whatever flows into `other` flows into it too.
+    pub fn draws_on(&mut self, other: &Meaning) {
+        add_new(&mut self.variables, &other.variables);
+        add_new(&mut self.sources, &other.sources);
+    }
+
+    /// An unknown value that is made from this one.
+    pub fn obscured(&self) -> Meaning {
+        Meaning { variables: self.variables.clone(), sources: self.sources.clone(), ..Meaning::default() }
+    }
+
+    /// Each value, followed by each of `endings`.
+    pub fn append(&mut self, endings: &[impl AsRef<str>]) {
+        if let [ending] = endings {
+            self.values.iter_mut().for_each(|value| value.push_str(ending.as_ref()));
+        } else {
+            self.complete &= self.values.len() * endings.len() <= MAX_VALUES;
+            let joined = self.values.iter().flat_map(|start| endings.iter().map(|end| start.clone() + end.as_ref()));
+            self.values = joined.take(MAX_VALUES).collect();
+        }
+        if self.values.iter().map(String::len).sum::<usize>() > MAX_VALUE_BYTES {
+            self.values.clear();
+            self.complete = false;
+        }
+    }
+}
+
+fn add_new<T: PartialEq + Clone>(list: &mut Vec<T>, more: &[T]) {
+    for item in more {
+        if list.len() < MAX_ORIGINS && !list.contains(item) {
+            list.push(item.clone());
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Variable {
+    pub meaning: Rc<Meaning>,
+    /// Its values are the items of one array, and not alternatives.
+    pub is_array: bool,
+    pub exported: bool,
+    /// How many shells deep it was set.
+    pub shell: usize,
+}
+
+/// The variables that one branch of the line changed, as it left them.
+pub type Changes = BTreeMap<String, Variable>;
+
+#[derive(Debug, Default)]
+pub struct Variables {
+    now: BTreeMap<String, Variable>,
+    /// Each name that was set, with what it held before.
+    log: Vec<(String, Option<Variable>)>,
+    /// Those that a function sets. It may be called at any time, so their values are never certain.
+    unsteady: BTreeSet<String>,
+}
+
+/// A moment in the log.
+#[derive(Debug, Clone, Copy)]
+pub struct Moment(usize);
+
+impl Variables {
+    pub fn get(&self, name: &str) -> Option<&Variable> {
+        self.now.get(name)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.now.is_empty()
+    }
+
+    pub fn is_unsteady(&self, name: &str) -> bool {
+        self.unsteady.contains(name)
+    }
+
+    pub fn set(&mut self, name: &str, variable: Variable) {
+        let before = self.now.insert(name.to_owned(), variable);
+        self.log.push((name.to_owned(), before));
+    }
+
+    /// Keeps a variable's values, but only as candidates.
+    pub fn doubt(&mut self, name: &str) {
+        if let Some(variable) = self.get(name).filter(|variable| variable.meaning.complete) {
+            let meaning = Rc::new(Meaning { complete: false, ..(*variable.meaning).clone() });
+            self.set(name, Variable { meaning, ..*variable });
+        }
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment(self.log.len())
+    }
+
+    /// Goes back to an earlier moment, and returns what had changed since.
+    pub fn undo(&mut self, moment: Moment) -> Changes {
+        let mut changes = Changes::new();
+        for (name, before) in self.log.split_off(moment.0.min(self.log.len())).into_iter().rev() {
+            let latest = match before {
+                Some(before) => self.now.insert(name.clone(), before),
+                None => self.now.remove(&name),
+            };
+            if let Some(latest) = latest {
+                changes.entry(name).or_insert(latest);
+            }
+        }
+        changes
+    }
+
+    /// Exactly one of these branches was taken.
+    pub fn merge(&mut self, branches: &[Changes]) {
+        let mut merged: BTreeMap<&str, (Variable, usize)> = BTreeMap::new();
+        for (name, variable) in branches.iter().flatten() {
+            let (all, count) = merged.entry(name).or_insert_with(|| (variable.clone(), 0));
+            all.or(variable);
+            *count += 1;
+        }
+        for (name, (mut variable, count)) in merged {
+            if count < branches.len() {
+                match self.get(name) {
+                    Some(before) => variable.or(before),
+                    None => Rc::make_mut(&mut variable.meaning).or(&Meaning::outside(name)),
+                }
+            }
+            self.set(name, variable);
+        }
+    }
+
+    /// What has changed since that moment may or may not have happened.
+    pub fn make_optional(&mut self, moment: Moment) {
+        let changes = self.undo(moment);
+        if !changes.is_empty() {
+            self.merge(&[changes, Changes::new()]);
+        }
+    }
+
+    /// What has changed since that moment is the work of a function.
+    pub fn make_unsteady(&mut self, moment: Moment) {
+        self.unsteady.extend(self.log.iter().skip(moment.0).map(|(name, _)| name.clone()));
+        self.make_optional(moment);
+    }
+}
+
+impl Variable {
+    fn or(&mut self, other: &Variable) {
+        if !Rc::ptr_eq(&self.meaning, &other.meaning) {
+            let meaning = Rc::make_mut(&mut self.meaning);
+            meaning.or(&other.meaning);
+            meaning.complete &= !self.is_array && !other.is_array;
+        }
+    }
+}
