@@ -11,6 +11,7 @@
 mod beneath;
 mod file;
 mod said;
+pub mod search;
 mod target;
 mod text;
 mod tool;
@@ -20,6 +21,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub use file::{File, Via};
+pub use search::Search;
 pub use target::Target;
 pub use tool::patch_effects;
 
