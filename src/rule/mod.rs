@@ -8,7 +8,7 @@ pub mod examples;
 pub mod frontmatter;
 mod gate;
 mod predicate;
-mod set;
+pub mod set;
 mod validate;
 pub mod yaml;
 
