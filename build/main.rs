@@ -3,17 +3,19 @@
 #![allow(clippy::print_stdout, reason = "that is how a build script speaks to Cargo")]
 
 mod link;
+mod programs;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    for input in ["build", "lua", "rules", "plugin"] {
+    for input in ["build", "lua", "programs", "rules", "plugin"] {
         println!("cargo::rerun-if-changed={input}");
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     compile_modules(&out.join("lua"))?;
+    programs::compile(&out)?;
     Ok(link::arrange(&out)?)
 }
 

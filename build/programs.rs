@@ -1,0 +1,69 @@
+//! Compiles `programs/*.yaml` into the sorted table that `src/programs/shipped.rs` searches.
+
+#![allow(dead_code, reason = "the build uses only part of the files that it shares with the library")]
+
+#[path = "../src/programs/entry.rs"]
+mod entry;
+#[path = "../src/programs/format.rs"]
+mod format;
+#[path = "../src/programs/values.rs"]
+mod values;
+#[path = "../src/programs/vocabulary.rs"]
+mod vocabulary;
+#[path = "../src/programs/words.rs"]
+mod words;
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use entry::Entry;
+
+pub fn compile(out: &Path) -> Result<(), Box<dyn Error>> {
+    let table = read_all()?;
+    let (mut names, mut entries, mut rows) = (String::new(), Vec::new(), String::new());
+    for (name, entry) in &table {
+        let real_name = entry.same_as.as_ref().unwrap_or(name);
+        let with_verbs = table.range(real_name.clone()..format!("{real_name}!"));
+        let may_write = with_verbs.into_iter().any(|(_, entry)| entry.may_write());
+        let (name_at, name_length, entry_at, is_alias) =
+            (names.len(), name.len(), entries.len(), entry.same_as.is_some());
+        rows += &format!(
+            "Row {{ name_at: {name_at}, name_length: {name_length}, entry_at: {entry_at}, \
+             is_alias: {is_alias}, may_write: {may_write} }},\n"
+        );
+        names += name;
+        entries.extend(postcard::to_allocvec(entry)?);
+    }
+    fs::write(out.join("programs.names"), names)?;
+    fs::write(out.join("programs.entries"), entries)?;
+    fs::write(out.join("programs.rs"), format!("static ROWS: [Row; {}] = [\n{rows}];\n", table.len()))?;
+    Ok(())
+}
+
+fn read_all() -> Result<BTreeMap<String, Entry>, Box<dyn Error>> {
+    let mut table = BTreeMap::new();
+    for file in walkdir::WalkDir::new("programs").sort_by_file_name() {
+        let path = file?.into_path();
+        if path.extension().is_none_or(|extension| extension != "yaml") {
+            continue;
+        }
+        let entries = format::parse(&fs::read_to_string(&path)?)
+            .map_err(|error| format!("{}:{}: {}", path.display(), error.line, error.message))?;
+        for entry in entries {
+            table.entry(entry.name.clone()).or_insert_with(|| Entry::named(&entry.name)).add(entry);
+        }
+    }
+    // What is said about an alias is said about the program or verb that it stands for.
+    let aliases: Vec<String> = table.values().filter(|entry| entry.same_as.is_some()).map(|e| e.name.clone()).collect();
+    for alias in aliases {
+        let Some(entry) = table.get_mut(&alias) else { continue };
+        let mut said = std::mem::replace(entry, Entry::named(&alias));
+        entry.same_as = said.same_as.take();
+        if let Some(real) = entry.same_as.clone().and_then(|name| table.get_mut(&name)) {
+            real.add(said);
+        }
+    }
+    Ok(table)
+}

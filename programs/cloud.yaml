@@ -1,0 +1,176 @@
+# Clusters, clouds and hosted services.
+
+kubectl, oc:
+  options:
+    -n, --namespace: value
+    -A, --all-namespaces: flag
+    --context: value
+    --kubeconfig: value
+    --cluster: value
+    --user: value
+    -s, --server: value
+    --token: value
+    --as: value
+    --as-group: value
+    --request-timeout: value
+    -v, --v: value
+    -l, --selector: value
+    --field-selector: value
+    -c, --container: value
+    -o, --output: value
+    --template: value
+    -L, --label-columns: value
+    -f, --filename: value
+    -k, --kustomize: value
+    --grace-period: value
+    --timeout: value
+    --replicas: value
+    --sort-by: value
+    --tail: value
+    --since: value
+    --type: value
+    --image: value
+    --dry-run: joined
+  verbs:
+    get, describe, apply, delete:
+    logs:
+      options:
+        -f, --follow: flag
+        -p, --previous: flag
+    exec, run, debug, rsh:
+      traits: [remote]
+      operands: [value, command]
+      options:
+        -i, --stdin: flag
+        -t, --tty: flag
+        --env: value
+        --restart: value
+        --target: value
+
+helm:
+  operands: [verb]
+  options:
+    -n, --namespace: value
+    --kube-context: value
+    --kubeconfig: value
+    -f, --values: value
+    --set: value
+    --set-string: value
+    --version: value
+    -o, --output: value
+    --timeout: value
+    --revision: value
+
+heroku:
+  options:
+    -a, --app: value
+    -r, --remote: value
+    --confirm: value
+  verbs:
+    run: { traits: [remote], operands: [line] }
+    pg:psql:
+      stdin: query
+      options:
+        -c, --command: query
+
+fly, flyctl:
+  traits: [remote]
+  operands: [verb]
+  options:
+    -a, --app: value
+    -c, --config: value
+    -C, --command: script
+
+gcloud:
+  traits: [remote]
+  operands: [verb]
+  options:
+    -q, --quiet: flag
+    --project: value
+    --account: value
+    --configuration: value
+    --zone: value
+    --region: value
+    --location: value
+    --format: value
+    --filter: value
+    --verbosity: value
+    --impersonate-service-account: value
+    --billing-project: value
+    --limit: value
+    --command: script
+
+gsutil:
+  traits: [options_before_verb]
+  operands: [verb]
+  options:
+    -m: flag
+    -q: flag
+    -o: value
+    -h: value
+    -u: value
+    -i: value
+
+aws:
+  traits: [remote]
+  operands: [verb]
+  options:
+    --no-cli-pager: flag
+    --no-paginate: flag
+    --no-sign-request: flag
+    --profile: value
+    --region: value
+    --output: value
+    --endpoint-url: value
+    --color: value
+    --ca-bundle: value
+    --cli-read-timeout: value
+    --cli-connect-timeout: value
+    --include: value
+    --exclude: value
+    --query: text
+    --description: text
+    --command: script
+    --sql: query
+    --query-string: query
+    --statement: query
+
+az:
+  traits: [remote]
+  operands: [verb]
+  options:
+    -g, --resource-group: value
+    -n, --name: value
+    -o, --output: value
+    -s, --subscription: value
+    -l, --location: value
+    --query: text
+    --scripts: script
+    --command: script
+
+terraform, tofu, terragrunt:
+  traits: [single_dash]
+  operands: [verb]
+  options:
+    -var: value
+    -var-file: value
+    -target: value
+    -replace: value
+    -state: value
+    -out: write
+    -chdir: dir
+
+pulumi:
+  operands: [verb]
+  options:
+    -s, --stack: value
+    -y, --yes: flag
+    -m, --message: text
+    -C, --cwd: dir
+
+wrangler:
+  stdin: query
+  options:
+    -e, --env: value
+    -c, --config: value
+    --command: query

@@ -1,0 +1,152 @@
+//! What is known about one program or one verb, and how a further description adds to it. The build reads this file too.
+
+use serde::{Deserialize, Serialize};
+
+use super::vocabulary::{Check, Prints, Role, Trait};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Entry {
+    /// The program in lower case, and its verbs: `docker compose exec`.
+    pub name: String,
+    /// This entry is only an alias of that one.
+    pub same_as: Option<String>,
+    /// Other spellings of the last word of `name`.
+    pub aliases: Vec<String>,
+    /// The Unix command that does the same, for a cmdlet or a command of cmd.
+    pub acts_as: Option<String>,
+    pub has_verbs: bool,
+    pub facts: Facts,
+    pub in_folders: Option<InFolders>,
+    /// Later ones win.
+    pub modes: Vec<Mode>,
+    /// A command only reads if one of these allows it,
+    pub read_only: Vec<Allowance>,
+    /// and none of these phrases matches.
+    pub not_read_only: Vec<String>,
+}
+
+/// The part of an entry that a [`Mode`] can change.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Facts {
+    pub options: Vec<KnownOption>,
+    /// Each role, and whether it repeats.
+    pub operands: Option<Vec<(Role, bool)>>,
+    pub stdin: Option<Role>,
+    pub prints: Option<Prints>,
+    /// Each trait, and whether it is given or taken away. Later ones win.
+    pub traits: Vec<(Trait, bool)>,
+}
+
+/// Which files a formatter takes from a folder that it is given.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct InFolders {
+    /// Globs for their names. None means every file.
+    pub names: Vec<String>,
+    /// A file like `.gitignore` that lists those that it leaves out.
+    pub ignore_file: Option<String>,
+    /// The operand when none is given.
+    pub default: Option<String>,
+}
+
+/// What is different when one of the phrases matches, as for `sed -i`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Mode {
+    pub phrases: Vec<String>,
+    pub facts: Facts,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct KnownOption {
+    /// Its spellings, with a space between them: `-f --force`.
+    pub names: String,
+    pub takes: Takes,
+}
+
+impl KnownOption {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.split_ascii_whitespace()
+    }
+}
+
+/// What follows an option.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Takes {
+    Nothing,
+    /// The rest of its own word, if there is any: `git commit -uno`.
+    Joined,
+    /// The same, or the next word if that is empty or an extension: `sed -i ''`.
+    Suffix,
+    One(Role),
+    Two(Role, Role),
+}
+
+/// One way in which a command only reads. The default allows everything.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Allowance {
+    /// One of these phrases must match, if there are any.
+    pub phrases: Vec<String>,
+    pub unless: Vec<String>,
+    pub only_options: Option<Vec<String>>,
+    pub max_operands: Option<usize>,
+    pub check: Option<Check>,
+}
+
+impl Entry {
+    pub fn named(name: &str) -> Entry {
+        Entry { name: name.to_owned(), ..Entry::default() }
+    }
+
+    /// Lists grow, and single values are replaced.
+    pub fn add(&mut self, more: Entry) {
+        self.same_as = more.same_as.or(self.same_as.take());
+        self.aliases.extend(more.aliases);
+        self.acts_as = more.acts_as.or(self.acts_as.take());
+        self.has_verbs |= more.has_verbs;
+        self.in_folders = more.in_folders.or(self.in_folders.take());
+        self.modes.extend(more.modes);
+        self.read_only.extend(more.read_only);
+        self.not_read_only.extend(more.not_read_only);
+
+        let facts = &mut self.facts;
+        facts.operands = more.facts.operands.or(facts.operands.take());
+        facts.stdin = more.facts.stdin.or(facts.stdin);
+        facts.prints = more.facts.prints.or(facts.prints);
+        facts.traits.extend(more.facts.traits);
+        for option in more.facts.options {
+            facts.add_option(option);
+        }
+    }
+
+    /// In some use it changes a file.
+    pub fn may_write(&self) -> bool {
+        self.facts.may_write() || self.modes.iter().any(|mode| mode.facts.may_write())
+    }
+}
+
+impl Facts {
+    /// An option that shares a name with a known one is that option, with perhaps more names.
+    fn add_option(&mut self, option: KnownOption) {
+        let is_same = |known: &&mut KnownOption| known.names().any(|name| option.names().any(|new| new == name));
+        let Some(known) = self.options.iter_mut().find(is_same) else {
+            return self.options.push(option);
+        };
+        known.takes = option.takes;
+        for name in option.names() {
+            if !known.names().any(|old| old == name) {
+                known.names = format!("{} {name}", known.names);
+            }
+        }
+    }
+
+    fn may_write(&self) -> bool {
+        let changes = |role: Role| role.writes() || role == Role::Patch;
+        let option_writes = |option: &KnownOption| match option.takes {
+            Takes::One(role) | Takes::Two(_, role) => changes(role),
+            _ => false,
+        };
+        self.options.iter().any(option_writes)
+            || self.operands.iter().flatten().any(|(role, _)| changes(*role))
+            || self.stdin.is_some_and(changes)
+    }
+}

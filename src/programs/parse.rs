@@ -1,0 +1,333 @@
+//! Reads a command's words as its program does.
+//!
+//! One pass tells options from operands and follows the verbs. The operands get their roles afterwards, since those
+//! depend on what comes later: `sed s/a/b/ file -i`. An option that the table does not list is taken to have no value.
+
+use std::sync::Arc;
+
+use super::arguments::{Arguments, Flag, Level, Value};
+use super::entry::{Entry, Takes};
+use super::{Programs, Role, Trait, Usage, phrase};
+
+pub fn read<'a>(programs: &Programs, usage: Usage, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
+    let name = usage.entry.as_ref().map_or(program, |entry| &entry.name).to_owned();
+    let levels = usage.entry.iter().map(|entry| Level { entry: entry.clone(), first_operand: 0 }).collect();
+    let read = Arguments { words, name, usage, levels, ..Arguments::default() };
+    let mut parser = Parser { programs, read, next: 0, first_level: 0, first_operand: 0 };
+    while parser.next < parser.read.words.len() {
+        parser.word();
+    }
+    parser.apply_modes();
+    parser.assign_roles();
+    if parser.has(Trait::DryRun) {
+        parser.disarm();
+    }
+    parser.read
+}
+
+struct Parser<'p, 'a> {
+    programs: &'p Programs,
+    read: Arguments<'a>,
+    /// The next word to read.
+    next: usize,
+    /// The outermost level whose options may still be given.
+    first_level: usize,
+    /// The first operand after the last verb.
+    first_operand: usize,
+}
+
+impl Parser<'_, '_> {
+    fn has(&self, wanted: Trait) -> bool {
+        self.read.usage.has(wanted)
+    }
+
+    fn word(&mut self) {
+        let at = self.next;
+        let word = self.read.words[at];
+        self.next += 1;
+        if self.read.dashes.is_some() {
+            self.operand(at);
+        } else if word == "--" && self.find(word).is_none() {
+            self.read.dashes = Some(at);
+        } else if self.has(Trait::Slashes) && word.len() > 1 && word.starts_with('/') {
+            self.slash_options(at);
+        } else if self.is_option(word) {
+            self.options(at);
+        } else if at == 0 && self.has(Trait::BareBundle) && word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            // In `tar cfC a.tar dir`, the values follow in the order of their letters.
+            for letter in word.chars() {
+                self.flag(format!("-{letter}"), at, word.len());
+            }
+        } else {
+            self.operand(at);
+        }
+    }
+
+    fn is_option(&self, word: &str) -> bool {
+        let no_operand_yet = self.read.operands.is_empty();
+        if self.has(Trait::Prints) && !self.has(Trait::Cmdlet) {
+            let letters = word.strip_prefix('-').unwrap_or_default();
+            return no_operand_yet && !letters.is_empty() && letters.bytes().all(|letter| b"neEv".contains(&letter));
+        }
+        match word.as_bytes() {
+            [b'-', _, ..] => true,
+            // The option `+` stands for a toolchain, as in `cargo +nightly`.
+            [b'+', ..] => self.find(word).is_some() || no_operand_yet && self.find("+").is_some(),
+            [b'-'] => self.find(word).is_some(),
+            _ => false,
+        }
+    }
+
+    /// The options that may be given here, the verb's own first, each with its place in the table.
+    fn known_names(&self) -> impl Iterator<Item = (&str, (usize, usize))> {
+        let levels = self.read.levels.iter().enumerate().skip(self.first_level).rev();
+        let levels = levels.filter(|_| self.read.handed_over.is_none());
+        levels.flat_map(|(level, Level { entry, .. })| {
+            let options = entry.facts.options.iter().enumerate();
+            options.flat_map(move |(n, option)| option.names().map(move |name| (name, (level, n))))
+        })
+    }
+
+    fn find(&self, name: &str) -> Option<(usize, usize)> {
+        let (name, ignore_case) = (self.read.comparable(name), self.has(Trait::IgnoresCase));
+        let same = |known: &str| known == name || ignore_case && known.eq_ignore_ascii_case(name);
+        self.known_names().find(|(known, _)| same(self.read.comparable(known))).map(|(_, place)| place)
+    }
+
+    /// The one option whose name begins like this.
+    fn find_abbreviated(&self, start: &str) -> Option<(usize, usize)> {
+        let is_long = start.len() > 2 && start.starts_with("--") || start.starts_with('-') && self.has(Trait::Cmdlet);
+        if !is_long || !self.has(Trait::Abbreviates) {
+            return None;
+        }
+        let begins = |known: &str| known.get(..start.len()).is_some_and(|known| known.eq_ignore_ascii_case(start));
+        let mut places = self.known_names().filter(|(known, _)| begins(known)).map(|(_, place)| place);
+        let first = places.next()?;
+        places.all(|other| other == first).then_some(first)
+    }
+
+    /// Reads a long option, or a bundle of short ones.
+    fn options(&mut self, at: usize) {
+        let word = self.read.words[at];
+        let name = word.split(if self.has(Trait::Cmdlet) { ':' } else { '=' }).next().unwrap_or(word);
+        let is_one = !word.starts_with('-')
+            || word.starts_with("--")
+            || self.has(Trait::Long)
+            || word.bytes().skip(1).all(|byte| byte.is_ascii_digit())
+            || name.len() > 2 && self.find(name).is_some();
+        if is_one {
+            self.flag(name.to_owned(), at, name.len());
+            return;
+        }
+        for (n, letter) in word.char_indices().skip(1) {
+            if self.flag(format!("-{letter}"), at, n + letter.len_utf8()) {
+                break;
+            }
+        }
+    }
+
+    /// Reads `/s`, `/s/q` or `/log:file`.
+    fn slash_options(&mut self, at: usize) {
+        let word = self.read.words[at];
+        let names = word.split(':').next().unwrap_or(word);
+        let mut end = 0;
+        for name in names.split('/').skip(1) {
+            end += 1 + name.len();
+            if !name.is_empty() && self.flag(format!("/{name}"), at, end) {
+                break;
+            }
+        }
+    }
+
+    /// Records one option, whose name ends at `end` of its word. Returns whether it has a value.
+    fn flag(&mut self, name: String, word: usize, end: usize) -> bool {
+        let listed = self.find(&name).or_else(|| self.find_abbreviated(&name));
+        let mut flag = Flag { name, word, end, value: None, second_value: None, listed, shadowed: false };
+
+        let rest = &self.read.words[word][end..];
+        let separator = if self.has(Trait::Cmdlet) || flag.name.starts_with('/') { ':' } else { '=' };
+        let is_separated = rest.starts_with(separator);
+        let offset = end + usize::from(is_separated);
+        let attached = |role| (!rest.is_empty()).then_some(Value { word, offset, role });
+        match self.read.takes(&flag) {
+            Some(Takes::One(role)) => flag.value = attached(role).or_else(|| self.take_word(role)),
+            Some(Takes::Two(first, second)) => {
+                flag.value = attached(first).or_else(|| self.take_word(first));
+                flag.second_value = self.take_word(second);
+            }
+            Some(Takes::Suffix) if rest.is_empty() && self.next_is_suffix() => flag.value = self.take_word(Role::Word),
+            Some(Takes::Joined | Takes::Suffix) => flag.value = attached(Role::Word),
+            _ if is_separated => flag.value = attached(Role::Word),
+            _ => {}
+        }
+
+        match flag.value {
+            Some(Value { role: Role::Exec, word, .. }) => self.next = self.read.exec_end(word) + 1,
+            Some(Value { role: Role::Module, .. }) => self.read.handed_over = Some(self.next),
+            _ => {}
+        }
+        let has_value = flag.value.is_some();
+        self.read.flags.push(flag);
+        has_value
+    }
+
+    fn take_word(&mut self, role: Role) -> Option<Value> {
+        self.read.words.get(self.next)?;
+        self.next += 1;
+        Some(Value { word: self.next - 1, offset: 0, role })
+    }
+
+    /// BSD's `sed -i` takes its suffix as a word of its own. To GNU's, a last word such as `.env` is the file.
+    fn next_is_suffix(&self) -> bool {
+        let Some(word) = self.read.words.get(self.next) else { return false };
+        let is_extension = word.strip_prefix('.').is_some_and(|name| name.bytes().all(|b| b.is_ascii_alphanumeric()));
+        word.is_empty() || is_extension && self.read.operands.is_empty() && self.read.words.len() > self.next + 2
+    }
+
+    fn operand(&mut self, at: usize) {
+        let word = self.read.words[at];
+        if self.read.handed_over.is_some() {
+            return self.read.operands.push(Value { word: at, offset: 0, role: Role::Word });
+        }
+        if let Some(end) = word.find('=').map(|equals| equals + 1)
+            && let Some((level, option)) = self.find(&word[..end])
+            && let Takes::One(role) = self.read.levels[level].entry.facts.options[option].takes
+        {
+            return self.read.operands.push(Value { word: at, offset: end, role });
+        }
+
+        let position = self.read.operands.len() - self.first_operand;
+        let mut role = role_at(&self.read.usage.operands, position, usize::MAX);
+        if position == 0 {
+            let verb = self.verb(word);
+            if verb.is_none() && self.has(Trait::Launcher) && self.programs.usage(word).has(Trait::PackageTool) {
+                role = Role::Command;
+                self.read.usage.operands = vec![(role, false)];
+            } else if verb.is_none() && self.give_to_unlisted_option(at) {
+                return;
+            } else if verb.is_some() || role == Role::Verb {
+                return self.enter(at, verb);
+            }
+        }
+        self.read.operands.push(Value { word: at, offset: 0, role });
+        if matches!(role, Role::Command | Role::Line | Role::File) {
+            self.read.handed_over = Some(at);
+        }
+    }
+
+    fn verb(&self, word: &str) -> Option<Arc<Entry>> {
+        let parent = self.read.usage.entry.as_ref().filter(|entry| entry.has_verbs && !word.contains(' '))?;
+        let name = format!("{} {word}", parent.name);
+        self.programs.entry(&if self.has(Trait::IgnoresCase) { name.to_lowercase() } else { name })
+    }
+
+    /// In `kubectl --new-option x exec`, a known verb follows, so `x` must be the option's value.
+    fn give_to_unlisted_option(&mut self, at: usize) -> bool {
+        let verb_follows = || self.read.words.get(at + 1).is_some_and(|next| self.verb(next).is_some());
+        if !(self.read.follows_unlisted_option(at) && self.read.words[at - 1].starts_with("--") && verb_follows()) {
+            return false;
+        }
+        if let Some(flag) = self.read.flags.last_mut() {
+            flag.value = Some(Value { word: at, offset: 0, role: Role::Word });
+        }
+        true
+    }
+
+    /// Moves on to the verb at `at`.
+    fn enter(&mut self, at: usize, verb: Option<Arc<Entry>>) {
+        if self.read.operands.is_empty() {
+            self.read.globals = at;
+        }
+        self.read.operands.push(Value { word: at, offset: 0, role: Role::Verb });
+        let closes_options = self.has(Trait::Globals);
+        if verb.is_none() && !closes_options {
+            return;
+        }
+        self.first_operand = self.read.operands.len();
+        self.read.usage = self.read.usage.of_verb(verb.clone());
+        if closes_options {
+            self.first_level = self.read.levels.len();
+        }
+        if let Some(entry) = verb {
+            self.read.name.clone_from(&entry.name);
+            self.read.levels.push(Level { entry, first_operand: self.first_operand });
+        }
+        if closes_options {
+            for n in 0..self.read.flags.len() {
+                self.read.flags[n].shadowed = self.find(&self.read.flags[n].name).is_some();
+            }
+        }
+    }
+
+    /// Applies each `when` of the last verb that these arguments match.
+    fn apply_modes(&mut self) {
+        let Some(entry) = self.read.usage.entry.clone() else { return };
+        for mode in &entry.modes {
+            if !mode.phrases.iter().any(|phrase| phrase::matches_from(&self.read, self.first_operand, phrase)) {
+                continue;
+            }
+            self.read.usage.apply(&mode.facts);
+            for option in &mode.facts.options {
+                let Takes::One(role) = option.takes else { continue };
+                for n in 0..self.read.flags.len() {
+                    let is_it = option.names().any(|name| self.read.is_named(&self.read.flags[n], name));
+                    if let Some(value) = self.read.flags[n].value.as_mut().filter(|_| is_it) {
+                        value.role = role;
+                    }
+                }
+            }
+        }
+    }
+
+    fn assign_roles(&mut self) {
+        let is_cmdlet = self.has(Trait::Cmdlet);
+        let stands_in = |given: Role, operand: Role| match operand {
+            Role::Pattern => matches!(given, Role::Pattern | Role::Patterns),
+            Role::File => matches!(given, Role::Source | Role::Module | Role::File),
+            Role::Target => given == Role::Target,
+            _ => is_cmdlet && given == operand && given != Role::Word,
+        };
+        let given = || self.read.flags.iter().filter_map(|flag| flag.value);
+        let mut roles = self.read.usage.operands.clone();
+        roles.retain(|(operand, _)| !given().any(|value| stands_in(value.role, *operand)));
+
+        // An operand such as `of=file` has its role by its name.
+        let by_position = self.read.operands[self.first_operand..].iter_mut().filter(|operand| operand.offset == 0);
+        let by_position: Vec<&mut Value> = by_position.collect();
+        let count = by_position.len();
+        for (position, operand) in by_position.into_iter().enumerate() {
+            operand.role = role_at(&roles, position, count);
+        }
+    }
+
+    /// Takes back each role that changes a file.
+    fn disarm(&mut self) {
+        let harmless = |role: Role| match role {
+            Role::Edit | Role::Patch => Role::Read,
+            role if role.writes() => Role::Word,
+            role => role,
+        };
+        let of_options = self.read.flags.iter_mut().filter_map(|flag| flag.value.as_mut());
+        for value in of_options.chain(&mut self.read.operands) {
+            value.role = harmless(value.role);
+        }
+        self.read.usage.stdin = self.read.usage.stdin.map(harmless);
+    }
+}
+
+/// The role of one of `count` operands. Roles after one that repeats go to the last operands: `cp a b target`.
+fn role_at(roles: &[(Role, bool)], position: usize, count: usize) -> Role {
+    let index = match roles.iter().position(|(_, repeats)| *repeats) {
+        Some(repeating) if position > repeating => repeating.max(roles.len().saturating_sub(count - position)),
+        _ => position,
+    };
+    roles.get(index).map_or(Role::Word, |(role, _)| *role)
+}
+
+impl Arguments<'_> {
+    /// Whether this word may be the value of an option that the table does not list.
+    pub(super) fn follows_unlisted_option(&self, word: usize) -> bool {
+        let before = self.flags[..self.flags.partition_point(|flag| flag.word < word)].last();
+        before.is_some_and(|flag| flag.word + 1 == word && flag.listed.is_none() && flag.value.is_none())
+    }
+}

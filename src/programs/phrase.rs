@@ -1,0 +1,194 @@
+//! Selects commands by their words: a program, its first operands in order, and options in any place.
+//!
+//! `git push --force` matches `git -C app push -uf origin`. The table says that `-C` takes a value, so `push` is the
+//! first operand, and that `-f` is a spelling of `--force`.
+
+use std::fmt;
+
+use super::arguments::{Arguments, Flag};
+use super::entry::Takes;
+use super::{Programs, Role, Trait, unversioned, words};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Phrase {
+    /// The choices of program, each by its one name.
+    program: String,
+    rest: String,
+}
+
+impl Phrase {
+    /// The error is the cause, in words for the phrase's author.
+    pub fn parse(text: &str) -> Result<Phrase, String> {
+        words::check(text)?;
+        let text = text.trim();
+        let (program, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        if program.starts_with('-') {
+            return Err(format!("`{text}` begins with an option: put a program first, or `*` for any"));
+        }
+        let program = program.split('|').map(super::name).collect::<Vec<_>>().join("|");
+        Ok(Phrase { program, rest: rest.split_whitespace().collect::<Vec<_>>().join(" ") })
+    }
+
+    pub fn matches(&self, program: &str, arguments: &Arguments<'_>) -> bool {
+        self.names(program) && matches_from(arguments, 0, &self.rest)
+    }
+
+    /// Whether it is about this program, given by its one name.
+    pub fn names(&self, program: &str) -> bool {
+        Phrase::text_names(&self.program, program)
+    }
+
+    /// The same for a phrase as it is displayed, so that the index need not parse one.
+    pub fn text_names(phrase: &str, program: &str) -> bool {
+        let choices = phrase.split(' ').next().unwrap_or(phrase);
+        let is_it = |name: &str| words::matches(choices, name, true);
+        if program.is_empty() || is_it(program) {
+            return !program.is_empty();
+        }
+        // `python` and `python3` also stand for `python3.12`.
+        let stem = unversioned(program);
+        let major_version = program.split('.').next().unwrap_or(program);
+        stem != program
+            && (is_it(stem) || is_it(major_version))
+            && Programs::default().usage(program).has(Trait::Versioned)
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}{}", self.program, if self.rest.is_empty() { "" } else { " " }, self.rest)
+    }
+}
+
+impl Arguments<'_> {
+    /// Whether a phrase without its program matches, such as `stash drop` or `-r -f`.
+    pub fn matches(&self, phrase: &str) -> bool {
+        matches_from(self, 0, phrase)
+    }
+}
+
+/// Whether a phrase without its program matches, with its operands counted from `first_operand`.
+pub(super) fn matches_from(arguments: &Arguments<'_>, first_operand: usize, phrase: &str) -> bool {
+    let is_option = |word: &str| {
+        word.len() > 1 && (word.starts_with('-') || word.starts_with('/') && arguments.usage.has(Trait::Slashes))
+    };
+    let mut operands = Vec::new();
+    // An option of the command or script that this one runs counts only if the phrase names that too.
+    let mut needs_handover = false;
+    let mut rest = phrase.split_ascii_whitespace().peekable();
+    while let Some(word) = rest.next() {
+        if !is_option(word) {
+            operands.push(word);
+            continue;
+        }
+        let following = rest.peek().copied().filter(|next| !is_option(next) && *next != "**");
+        let Some(found) = find_option(arguments, word, following) else { return false };
+        needs_handover |= found.is_foreign;
+        if found.took_following {
+            rest.next();
+        }
+    }
+    if let Some(handed_over) = arguments.handed_over.filter(|_| needs_handover) {
+        let own_operands = arguments.operands.iter().filter(|operand| operand.word < handed_over).count();
+        let names_module = arguments.with_role(Role::Module).next().is_some();
+        if !names_module && first_operand + operands.len() <= own_operands {
+            return false;
+        }
+    }
+    operands_match(arguments, first_operand, &operands)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Found {
+    /// The phrase's next word was the option's value.
+    took_following: bool,
+    /// It is an argument of the command or script that this one runs.
+    is_foreign: bool,
+}
+
+/// Finds `-f`, `-rf`, `-d|-D`, `--method=DELETE|PUT` or `--method DELETE`.
+fn find_option(arguments: &Arguments<'_>, word: &str, following: Option<&str>) -> Option<Found> {
+    let (names, value) = word.split_once('=').map_or((word, None), |(names, value)| (names, Some(value)));
+    names.split('|').find_map(|name| {
+        if name == "--" {
+            return arguments.dashes.map(|_| Found::default());
+        }
+        find_named(arguments, name, value, following).or_else(|| {
+            let letters = name.strip_prefix('-').filter(|_| !arguments.usage.has(Trait::Long) && value.is_none())?;
+            if letters.len() < 2 || !letters.bytes().all(|letter| letter.is_ascii_alphabetic()) {
+                return None;
+            }
+            let mut found = None;
+            for (n, letter) in letters.char_indices() {
+                let following = following.filter(|_| n + 1 == letters.len());
+                found = Some(find_named(arguments, &format!("-{letter}"), None, following)?);
+            }
+            found
+        })
+    })
+}
+
+fn find_named(arguments: &Arguments<'_>, name: &str, value: Option<&str>, following: Option<&str>) -> Option<Found> {
+    let mut named = arguments.flags.iter().filter(|flag| !flag.shadowed && arguments.is_named(flag, name));
+    named.find_map(|flag| {
+        let has_value =
+            flag.value.is_some() && matches!(arguments.takes(flag), None | Some(Takes::One(_) | Takes::Two(..)));
+        let following = following.filter(|_| value.is_none() && has_value);
+        let fits = match value.or(following) {
+            Some(wanted) => arguments.assumed_value(flag).is_some_and(|given| words::matches(wanted, given, true)),
+            None => !is_switched_off(arguments, flag),
+        };
+        let is_foreign = arguments.handed_over.is_some_and(|first| flag.word >= first);
+        fits.then_some(Found { took_following: following.is_some(), is_foreign })
+    })
+}
+
+/// `--force=false` and `-Confirm:$false` are as good as absent.
+fn is_switched_off(arguments: &Arguments<'_>, flag: &Flag) -> bool {
+    let is_switch = matches!(arguments.takes(flag), None | Some(Takes::Nothing));
+    is_switch && flag.value.is_some_and(|value| words::matches("false|$false", arguments.text(value), true))
+}
+
+/// Whether the operands from `first` on begin with these words. `**` stands for any number of them.
+fn operands_match(arguments: &Arguments<'_>, first: usize, wanted: &[&str]) -> bool {
+    let count = arguments.operands.len();
+    // The operands that the next word may be compared with, in order.
+    let mut places = vec![first];
+    for word in wanted {
+        let Some(&earliest) = places.first() else { return false };
+        if *word == "**" {
+            places = (earliest..=count).collect();
+            continue;
+        }
+        let mut after = Vec::new();
+        let mut untried = 0;
+        for mut place in places {
+            while place >= untried && place < count {
+                untried = place + 1;
+                if is_operand(arguments, place, word) {
+                    after.push(place + 1);
+                }
+                if may_be_a_value(arguments, place) {
+                    place += 1;
+                }
+            }
+        }
+        places = after;
+    }
+    !places.is_empty()
+}
+
+fn is_operand(arguments: &Arguments<'_>, place: usize, word: &str) -> bool {
+    let is_it = |text: &str| words::matches(word, text, true);
+    let verb = arguments.levels.iter().find(|level| level.first_operand == place + 1).map(|level| &level.entry);
+    is_it(arguments.words[arguments.operands[place].word])
+        || verb.is_some_and(|verb| verb.name.rsplit(' ').next().is_some_and(is_it))
+        || verb.is_some_and(|verb| verb.aliases.iter().any(|alias| is_it(alias)))
+}
+
+/// In `acme --region eu delete`, nothing says whether `eu` is the verb or the option's value, so both are tried.
+fn may_be_a_value(arguments: &Arguments<'_>, place: usize) -> bool {
+    let after_known_verbs = arguments.levels.last().is_none_or(|level| place >= level.first_operand);
+    let expects_verb = arguments.levels.is_empty() || arguments.usage.operands == [(Role::Verb, false)];
+    after_known_verbs && expects_verb && arguments.follows_unlisted_option(arguments.operands[place].word)
+}

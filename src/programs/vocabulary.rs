@@ -1,0 +1,217 @@
+//! The words that a `programs/*.yaml` file may use. The build reads this file too.
+//!
+//! Each word is defined once, with the sentence that `docs/programs.md` shows for it.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! vocabulary {
+    ($(#[doc = $about:literal])+ $name:ident { $($(#[doc = $doc:literal])+ $variant:ident = $word:literal,)+ }) => {
+        $(#[doc = $about])+
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum $name {
+            $($(#[doc = $doc])+ #[serde(rename = $word)] $variant,)+
+        }
+
+        impl $name {
+            /// Each word, and what it means.
+            #[allow(dead_code, reason = "some lists are only read by the test of the docs")]
+            pub const WORDS: &[(&str, &str)] = &[$(($word, concat!($($doc),+))),+];
+        }
+    };
+}
+
+vocabulary! {
+    /// What an operand, an option's value or standard input is to the program.
+    Role {
+        /// Nothing special.
+        Word = "value",
+        /// Prose, such as a commit message. Rules do not look inside it.
+        Text = "text",
+        /// A search pattern or a filter. Rules do not look inside it.
+        Pattern = "pattern",
+        /// A file of patterns, which is read in place of a `pattern`.
+        Patterns = "patterns",
+        /// A file or folder whose content is read.
+        Read = "read",
+        /// A file or folder of which only the name, size and the like are read.
+        List = "list",
+        /// A file that is created or replaced.
+        Write = "write",
+        /// A file that is added to.
+        Append = "append",
+        /// A file that is changed in place.
+        Edit = "edit",
+        /// A file or folder that is created if it is missing, and otherwise keeps its content.
+        Create = "create",
+        /// A file or folder that is deleted.
+        Delete = "delete",
+        /// A file or folder that is moved to the `target`.
+        Move = "move",
+        /// Where the other operands are copied or moved to: a file or a folder.
+        Target = "target",
+        /// A folder that files are unpacked or downloaded into.
+        Folder = "folder",
+        /// A file that holds a patch, which is applied.
+        Patch = "patch",
+        /// An address that is fetched.
+        Url = "url",
+        /// The folder that the program works in.
+        Dir = "dir",
+        /// Text that a shell runs.
+        Script = "script",
+        /// `name=script`, as `alias` takes it.
+        Alias = "alias",
+        /// Text for a database.
+        Query = "query",
+        /// Source text in another language.
+        Source = "source",
+        /// A subcommand.
+        Verb = "verb",
+        /// This word and the rest are a command.
+        Command = "command",
+        /// The words up to `;` or `+` are a command.
+        Exec = "exec",
+        /// This word and the rest are joined into text that a shell runs.
+        Line = "line",
+        /// A script's file. The rest are the script's own arguments.
+        File = "file",
+        /// A module to run, as in `python -m`. The rest are its own arguments.
+        Module = "module",
+    }
+}
+
+impl Role {
+    /// It names a file or folder that is changed.
+    pub fn writes(self) -> bool {
+        use Role::*;
+        matches!(self, Write | Append | Edit | Create | Delete | Move | Target | Folder)
+    }
+
+    /// It names a file whose content is read.
+    pub fn reads(self) -> bool {
+        matches!(self, Role::Read | Role::Patterns | Role::Patch | Role::File)
+    }
+
+    /// It names a file or folder.
+    pub fn is_path(self) -> bool {
+        self.writes() || self.reads() || matches!(self, Role::List | Role::Dir)
+    }
+
+    /// It is, or begins, something that is run.
+    pub fn runs(self) -> bool {
+        use Role::*;
+        matches!(self, Script | Alias | Query | Source | Command | Exec | Line | File | Module)
+    }
+}
+
+vocabulary! {
+    /// Something that is so of a program or a verb.
+    Trait {
+        /// One dash begins a long option, not a bundle: `find -name`.
+        Long = "single_dash",
+        /// A long option may be cut short, as long as it stays unique: `rm --recur`.
+        Abbreviates = "abbreviates",
+        /// Its options and verbs may be in any letter case.
+        IgnoresCase = "ignores_case",
+        /// Its options begin with a slash: `rd /s`.
+        Slashes = "slash_options",
+        /// It is a PowerShell cmdlet. A named parameter takes the place of the operand with the same role.
+        Cmdlet = "cmdlet",
+        /// Its first word is a bundle of options even without a dash: `tar czf`.
+        BareBundle = "bare_bundle",
+        /// Its own options stand before the verb only: `git -C`.
+        Globals = "options_before_verb",
+        /// Its name may end in a version: `python3.12`.
+        Versioned = "versioned",
+        /// It is a plain prefix, which `^` overlooks: `sudo`.
+        Prefix = "prefix",
+        /// It is a text filter, which `^` does not match after a pipe: `grep`.
+        Filter = "filter",
+        /// It is a shell, which takes a script after `-c`.
+        Shell = "shell",
+        /// What it runs, it runs on another machine or in a container.
+        Remote = "remote",
+        /// What it runs, it runs in the current shell: `eval`.
+        Here = "same_shell",
+        /// It adds arguments to what it runs: `xargs`.
+        Feeds = "feeds",
+        /// A `package_tool` may stand in the place of its verb: `pnpm rimraf`.
+        Launcher = "launcher",
+        /// It is often run through a `launcher`.
+        PackageTool = "package_tool",
+        /// It prints its operands, which may begin with a dash: `echo`.
+        Prints = "echoes",
+        /// It passes its standard input on unchanged, if it has no file to read: `cat`.
+        Copies = "copies",
+        /// Its `pattern` is a program, which can write files or start commands: `awk`.
+        Computes = "computes",
+        /// It descends into the folders that it is given.
+        Recursive = "recursive",
+        /// Given no file or folder, it works on the current folder.
+        CurrentFolder = "current_folder",
+        /// As it descends, it leaves out names that begin with a dot.
+        SkipsHidden = "skips_hidden",
+        /// As it descends, it leaves out what git ignores.
+        SkipsIgnored = "skips_ignored",
+        /// It leaves a file alone that already exists: `cp -n`.
+        KeepsExisting = "keeps_existing",
+        /// It changes no file: what it would edit it only reads. For a `when` such as `--check`.
+        DryRun = "dry_run",
+        /// An operand such as `host:path` is on another machine: `scp`.
+        HostPaths = "host_paths",
+        /// It may run programs that the configuration in its folder names, so it only reads inside the project.
+        Configured = "configured",
+    }
+}
+
+impl Trait {
+    /// A program's verbs have these too.
+    pub const INHERITED: [Trait; 6] =
+        [Trait::Long, Trait::Abbreviates, Trait::IgnoresCase, Trait::Slashes, Trait::Remote, Trait::Configured];
+}
+
+vocabulary! {
+    /// What a program's output shows.
+    Prints {
+        /// What is in the files that it reads, or in its standard input, in any form: `cat`, `base64`.
+        Content = "content",
+        /// The lines of those that its `pattern` selects: `grep`.
+        Matches = "matches",
+        /// The names of files: `ls`, `grep -l`.
+        Names = "names",
+        /// Counts, checksums and the like: `wc`.
+        Summary = "summary",
+        /// The environment: `env`.
+        Environment = "environment",
+        /// A credential that it holds or fetches: `gh auth token`.
+        Credential = "credential",
+        /// Nothing of what it reads: `grep -q`.
+        Nothing = "nothing",
+    }
+}
+
+vocabulary! {
+    /// A test of whether a command only reads that phrases cannot express.
+    Check {
+        /// The sed script only prints and edits the stream.
+        Sed = "sed",
+        /// The awk program writes no file, starts no command and reads no environment.
+        Awk = "awk",
+        /// The jq or yq filter reads no environment and no other file.
+        Jq = "jq",
+        /// The format of `printf` assigns to no variable.
+        Printf = "printf",
+        /// No option of `ps` shows the environment of processes.
+        Ps = "ps",
+        /// The variables that are set steer no program.
+        Variables = "variables",
+        /// The format of `docker inspect` picks fields, and none that holds the environment.
+        DockerFormat = "docker_format",
+        /// The `--query` of `aws` picks only names, states and the like.
+        AwsQuery = "aws_query",
+        /// The operation of `aws` is given no file to write.
+        AwsOutfile = "aws_outfile",
+        /// Only names of groups stand before the verb of `gcloud` or `az` that asks.
+        CloudVerb = "cloud_verb",
+    }
+}
