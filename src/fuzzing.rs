@@ -97,16 +97,16 @@ pub fn transcript(bytes: &[u8]) {
 }
 
 /// An index whose checksum is right. Unless it has a file's true stamp, it never changes which rules there are.
-#[cfg(unix)]
 pub fn cache(bytes: &[u8]) {
-    use crate::{load, rule::Origin};
+    use crate::load::{index, stamp::Stamps};
+    use crate::rule::Origin;
     let origin =
         Arc::new(Origin { folder: concat!(env!("CARGO_MANIFEST_DIR"), "/rules/mekara").into(), project: None });
-    let (folder, mut rules) = (std::fs::File::open(&origin.folder).unwrap(), Rules::default());
-    load::index::apply(&origin, &folder, bytes.to_vec().leak(), &mut rules.entries);
+    let (stamps, mut rules) = (Stamps::open(&origin.folder).unwrap(), Rules::default());
+    index::apply(&origin, &stamps, bytes.to_vec().leak(), &mut rules.entries);
     let names: Vec<&str> = rules.iter().map(|rule| rule.name.as_str()).collect();
     // A fuzzer learns stamps from the comparisons that it watches.
-    let real = || load::index::apply(&origin, &folder, &[], &mut Vec::new()).unwrap_or_default();
+    let real = || index::apply(&origin, &stamps, &[], &mut Vec::new()).1.unwrap_or_default();
     let has = |stamp: &[u8]| !stamp.is_ascii() && memchr::memmem::find(bytes, stamp).is_some();
     assert!(names == ["mekara-command", "mekara-skill"] || real().windows(8).any(has), "{names:?}");
     Folded::of(["a b"]).meets(&String::from_utf8_lossy(bytes));

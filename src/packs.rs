@@ -1,42 +1,75 @@
 //! The shipped rule packs: the folders of `rules/`, embedded.
 //!
-//! A pack's `README.md` has a heading, a paragraph that says what it covers, and then anything that a user
-//! must be told on adding it.
+//! A rule's file has the rule's name. A pack's `README.md` has a heading, a paragraph that says what it covers,
+//! and then anything that a user must be told on adding it.
 
-use std::path::Path;
+use include_dir::{Dir, File};
 
-use crate::copies;
+static SHIPPED: Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules");
 
-static SHIPPED: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules");
-
-/// The record of what was copied, in the rules folder.
-pub const RECORD: &str = ".packs.json";
-
+#[derive(Clone, Copy)]
 pub struct Pack {
-    pub name: String,
-    pub summary: String,
-    pub notice: String,
-    /// By their paths from the rules folder.
-    pub files: Vec<(String, &'static [u8])>,
+    pub name: &'static str,
+    folder: &'static Dir<'static>,
+}
+
+#[derive(Clone, Copy)]
+pub struct ShippedRule {
+    pub pack: &'static str,
+    pub name: &'static str,
+    pub bytes: &'static [u8],
+}
+
+fn stem(file: &'static File<'static>) -> &'static str {
+    file.path().file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
 impl Pack {
-    pub fn rule_count(&self) -> usize {
-        self.files.iter().filter(|(name, bytes)| name.ends_with(".md") && bytes.starts_with(b"---")).count()
+    pub fn rules(self) -> impl Iterator<Item = ShippedRule> {
+        let files = self.folder.files().filter(|file| file.contents().starts_with(b"---"));
+        files.map(move |file| ShippedRule { pack: self.name, name: stem(file), bytes: file.contents() })
+    }
+
+    /// What it covers, in one line.
+    pub fn summary(self) -> String {
+        self.readme_part(1).replace('\n', " ")
+    }
+
+    /// What a user must know before adding it. It may be empty.
+    pub fn notice(self) -> String {
+        self.readme_part(2)
+    }
+
+    fn readme_part(self, position: usize) -> String {
+        let readme = self.folder.files().find(|file| stem(file) == "README").and_then(File::contents_utf8);
+        let readme = readme.unwrap_or_default().replace('\r', "");
+        readme.splitn(3, "\n\n").nth(position).unwrap_or_default().trim().to_owned()
     }
 }
 
-pub fn all() -> Vec<Pack> {
-    let pack = |folder: &include_dir::Dir<'static>| {
-        let readme = folder.get_file(folder.path().join("README.md")).and_then(|file| file.contents_utf8());
-        let readme = readme.unwrap_or_default().replace('\r', "");
-        let mut paragraphs = readme.splitn(3, "\n\n").skip(1).map(str::trim);
-        Pack {
-            name: folder.path().to_string_lossy().into_owned(),
-            summary: paragraphs.next().unwrap_or_default().replace('\n', " "),
-            notice: paragraphs.next().unwrap_or_default().to_owned(),
-            files: copies::embedded(folder, Path::new("")),
-        }
-    };
-    SHIPPED.dirs().map(pack).collect()
+pub fn each() -> impl Iterator<Item = Pack> {
+    SHIPPED.dirs().map(|folder| Pack { name: folder.path().to_str().unwrap_or_default(), folder })
+}
+
+pub fn named(name: &str) -> Option<Pack> {
+    each().find(|pack| pack.name == name)
+}
+
+/// A rule by its name, or by `PACK/NAME`.
+pub fn rule(name: &str) -> Option<ShippedRule> {
+    match name.split_once('/') {
+        Some((pack, name)) => named(pack)?.rules().find(|rule| rule.name == name),
+        None => each().flat_map(Pack::rules).find(|rule| rule.name == name),
+    }
+}
+
+/// For `replay`, until it takes packs by name as the other commands do.
+pub struct Unpacked {
+    pub name: String,
+    pub files: Vec<(String, &'static [u8])>,
+}
+
+pub fn all() -> Vec<Unpacked> {
+    let file = |rule: ShippedRule| (format!("{}/{}.md", rule.pack, rule.name), rule.bytes);
+    each().map(|pack| Unpacked { name: pack.name.to_owned(), files: pack.rules().map(file).collect() }).collect()
 }

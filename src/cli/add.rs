@@ -1,170 +1,203 @@
-//! `steerhook add` and `steerhook packs`.
+//! `steerhook add`, `steerhook remove` and `steerhook packs`.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
-use super::out::{self, BOLD, YELLOW, count, paint};
-use crate::copies::{Copies, Fate};
-use crate::diagnostic::did_you_mean;
-use crate::host::disk;
+use super::import::Import;
+use super::out::{self, BOLD, count, paint};
+use super::target::Target;
+use crate::load::settings::{self, Editor};
+use crate::load::{self, Reading, Scope, named, shipped, upgrade};
 use crate::packs::{self, Pack};
-use crate::rule::{Origin, Rule};
-use crate::{hookify, lint};
+use crate::rule::{Entry, Rules};
 
-/// Copy shipped packs or rule files into your rules folder
+/// Switch on shipped packs, or copy rule files into your rules folder
 #[derive(clap::Args)]
 #[command(
-    after_help = "Run it again after an upgrade to refresh a pack. Files that you changed are kept.\n\nExample:\n  steerhook add git secrets\n  steerhook add .claude/hookify.*.local.md"
+    after_help = "A pack stays in the program, so an upgrade brings its new rules. A file is copied with the Lua files that it needs.\n\nExample:\n  steerhook add git secrets\n  steerhook add --project git\n  steerhook add .claude/hookify.*.local.md"
 )]
 pub struct Args {
-    /// Names from `steerhook packs`, or rule files
-    #[arg(required = true, value_name = "PACK|FILE")]
+    /// Names from `steerhook packs`, names of single rules, or rule files
+    #[arg(required = true, value_name = "PACK|RULE|FILE")]
     sources: Vec<PathBuf>,
+    /// Add them to this project's .claude/steerhook, for everyone who works on it
+    #[arg(long)]
+    project: bool,
 }
 
-/// A rule file, and what it takes along: each new path with its bytes.
-struct Import {
-    rule: Rule,
-    files: Vec<(PathBuf, Vec<u8>)>,
+/// Switch off packs that `add` switched on
+#[derive(clap::Args)]
+#[command(after_help = "Rules that you wrote, ejected or edited stay.\n\nExample:\n  steerhook remove cloud")]
+pub struct RemoveArgs {
+    /// Packs, or single rules that were added by name
+    #[arg(required = true, value_name = "PACK")]
+    names: Vec<String>,
+    /// Remove them from this project's .claude/steerhook
+    #[arg(long)]
+    project: bool,
+}
+
+/// A pack, or one rule of it, as it is recorded.
+struct Addition {
+    pack: Pack,
+    name: String,
+}
+
+impl Addition {
+    fn named(name: &str) -> Option<Addition> {
+        if let Some(pack) = packs::named(name) {
+            return Some(Addition { pack, name: name.to_owned() });
+        }
+        let rule = packs::rule(name)?;
+        Some(Addition { pack: packs::named(rule.pack)?, name: format!("{}/{}", rule.pack, rule.name) })
+    }
+
+    fn holds(&self, entry: &Entry) -> bool {
+        entry.pack == self.pack.name && self.name.split_once('/').is_none_or(|(_, rule)| entry.name == rule)
+    }
 }
 
 pub fn run(args: &Args) -> Result<bool> {
-    let (folder, shipped) = (super::rules_folder()?, packs::all());
-    // Everything is checked before anything is copied.
-    let (mut chosen, mut imports) = (Vec::new(), Vec::<Import>::new());
+    let target = Target::new(args.project)?;
+    let _lock = settings::lock()?;
+    // Everything is checked before anything is written.
+    let (mut additions, mut imports) = (Vec::new(), Vec::<Import>::new());
     for source in &args.sources {
-        match shipped.iter().find(|pack| source == pack.name.as_str()) {
-            Some(pack) => chosen.push(pack),
-            None if source.exists() => {
-                let import = import(source, &folder)?;
-                let clashes = |(path, bytes): &(PathBuf, Vec<u8>)| {
-                    imports.iter().flat_map(|other| &other.files).any(|other| other.0 == *path && other.1 != *bytes)
-                };
+        let name = source.to_string_lossy();
+        let is_file = source.exists() && packs::named(&name).is_none();
+        match Addition::named(&name).filter(|_| !is_file) {
+            Some(addition) => {
                 ensure!(
-                    !import.files.iter().any(clashes),
+                    !args.project || !shipped::approves(addition.pack),
+                    "`{name}` approves calls, which a project may not do; each user can run `steerhook add {name}`"
+                );
+                additions.push(addition);
+            }
+            None => {
+                let file = if is_file { source.clone() } else { file_of(&name)? };
+                let import = Import::prepare(&file, &target.origin)?;
+                ensure!(
+                    !imports.iter().any(|other| other.clashes_with(&import)),
                     "two of these files have the name of {}; rename one",
-                    source.display()
+                    file.display()
                 );
                 imports.push(import);
             }
-            None => {
-                let help = did_you_mean(&source.to_string_lossy(), shipped.iter().map(|pack| pack.name.as_str()));
-                bail!(
-                    "`{}` is neither a pack nor a file; {}",
-                    source.display(),
-                    help.unwrap_or_else(|| "`steerhook packs` lists the packs".to_owned())
-                );
+        }
+    }
+    for addition in &additions {
+        out::say(&add_pack(addition, &target)?)?;
+    }
+    for import in &imports {
+        out::say(&import.copy()?)?;
+    }
+    target.remind()
+}
+
+/// The file of a rule that is given by its name, such as a project's.
+fn file_of(name: &str) -> Result<PathBuf> {
+    let rules = load::in_scope(load::rules_folder(), &super::cwd(), Scope::UserAndProject, Reading::Whole);
+    match named::find(&rules, name)[..] {
+        [at] if let Some(rule) = rules.entries[at].rule() => Ok(rule.path.clone()),
+        _ => bail!("`{name}` is no pack, rule or file; {}", named::advice(&rules, name)),
+    }
+}
+
+fn add_pack(addition: &Addition, target: &Target) -> Result<String> {
+    let Addition { pack, name } = addition;
+    let had_copies = upgrade::adopt(pack.name, &target.origin)?;
+    let editor = Editor::open(&target.origin)?;
+    let is_new = editor.add_pack(name);
+    editor.save()?;
+
+    let rules = target.rules();
+    let entries: Vec<&Entry> = rules.entries.iter().filter(|entry| addition.holds(entry)).collect();
+    let verb = if is_new { "Added" } else { "Already have" };
+    let mut text = format!("{verb} {} ({})\n", paint(BOLD, name), count(entries.len(), "rule"));
+    if had_copies {
+        text += "  removed the unchanged copies that 0.1.0 made; the rules are now in the program\n";
+    }
+    let off: Vec<&str> = entries.iter().filter(|entry| !entry.is_on()).map(|entry| &*entry.name).collect();
+    if !off.is_empty() {
+        text += &format!("  off, until you `steerhook enable` them: {}\n", out::harmless(&off.join(", ")));
+    }
+    for own in entries.iter().filter(|entry| !entry.is_shipped()).filter_map(|entry| entry.rule()) {
+        text += &format!("  {} replaces the shipped rule\n", out::path(&own.path));
+    }
+    Ok(text + &out::indented(&pack.notice()))
+}
+
+pub fn remove(args: &RemoveArgs) -> Result<bool> {
+    let target = Target::new(args.project)?;
+    let _lock = settings::lock()?;
+    let before = target.rules();
+    let mut additions = Vec::new();
+    for name in &args.names {
+        let Some(addition) = Addition::named(name) else {
+            if named::find(&before, name).is_empty() {
+                bail!("`{name}` is no pack; {}", named::advice(&before, name));
             }
-        }
+            bail!("`{name}` is no pack; delete its file, or run `steerhook disable {name}`");
+        };
+        additions.push(addition);
     }
-    for pack in chosen {
-        out::say(&add_pack(pack, &folder).context("cannot copy the pack")?)?;
-    }
-    for Import { rule, files } in &imports {
-        let new: Vec<_> = files.iter().filter(|(path, _)| !path.exists()).collect();
-        for (path, bytes) in &new {
-            disk::save(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        let target = files.last().map(|(path, _)| out::path(path)).unwrap_or_default();
-        out::say(&format!(
-            "{} {} as {target}\n{}",
-            if new.is_empty() { "Already have" } else { "Added" },
-            paint(BOLD, &rule.name),
-            surprises(rule)
-        ))?;
+    for addition in &additions {
+        out::say(&remove_pack(addition, &target, &before)?)?;
     }
     Ok(true)
 }
 
-/// What a user should know before relying on a rule that was written elsewhere.
-pub fn surprises(rule: &Rule) -> String {
-    hookify::surprises(rule)
-        .iter()
-        .map(|note| format!("  {} {} {note}.\n", paint(YELLOW, "note:"), out::harmless(&rule.name)))
-        .collect()
-}
+fn remove_pack(addition: &Addition, target: &Target, before: &Rules) -> Result<String> {
+    let Addition { pack, name } = addition;
+    if name == pack.name {
+        upgrade::adopt(pack.name, &target.origin)?;
+    }
+    let held: Vec<&Entry> = before.entries.iter().filter(|entry| addition.holds(entry)).collect();
+    let editor = Editor::open(&target.origin)?;
+    let was_added = editor.remove_pack(name);
+    if !was_added && name != pack.name && !held.is_empty() {
+        bail!("`{name}` comes with its pack; run `steerhook disable {name}`, or `steerhook remove {}`", pack.name);
+    }
+    if was_added {
+        editor.forget(&settings::whole_pack(name));
+        held.iter().filter(|entry| entry.is_shipped()).for_each(|entry| editor.forget(&entry.name));
+    }
+    editor.save()?;
 
-fn import(source: &Path, folder: &Path) -> Result<Import> {
-    ensure!(!source.is_dir(), "{0} is a folder; name the files in it, as in {0}/*.md", source.display());
-    let origin = Arc::new(Origin { folder: folder.to_owned(), project: None });
-    let rule = Rule::read(source, &origin)
-        .with_context(|| format!("{} is no rule: it does not begin with a line of `---`", source.display()))?;
-    let errors = if rule.enabled { lint::errors(&rule) } else { Vec::new() };
-    if !errors.is_empty() {
-        errors.iter().for_each(|problem| out::complain(&out::diagnostic(problem)));
-        bail!("{} is broken, so nothing was added", source.display());
+    let mut text =
+        if was_added { format!("Removed {}.\n", paint(BOLD, name)) } else { format!("{name} was not added.\n") };
+    let after = load::installed(&super::cwd(), Reading::Whole);
+    let was_held = |entry: &Entry| addition.holds(entry) || held.iter().any(|held| held.name == entry.name);
+    let left: Vec<&str> =
+        after.entries.iter().filter(|entry| entry.is_on() && was_held(entry)).map(|entry| &*entry.name).collect();
+    if !left.is_empty() {
+        text += &format!("  still in force here (`steerhook list` says why): {}\n", out::harmless(&left.join(", ")));
     }
-    // Under a name that is skipped, the copy would be silently dead.
-    let name = source.file_name().unwrap_or_default().to_string_lossy();
-    let name =
-        format!("{}{}", name.trim_start_matches(['.', '_']), if crate::rule::is_markdown(source) { "" } else { ".md" });
-    let mut files = vec![(folder.join(name), std::fs::read(source)?)];
-    if let Some(code) = rule.predicate.as_ref().map(|predicate| &predicate.path).filter(|code| *code != source) {
-        let beside = code
-            .strip_prefix(source.with_file_name(""))
-            .ok()
-            .filter(|rest| rest.is_relative() && rest.iter().all(|part| part != ".."));
-        let beside = beside
-            .with_context(|| format!("{} is not beside the rule that runs it; move it there first", code.display()))?;
-        files.insert(0, (folder.join(beside), std::fs::read(code)?));
-    }
-    for (path, bytes) in &files {
-        let is_free = path.symlink_metadata().is_err() || std::fs::read(path).is_ok_and(|present| present == *bytes);
-        ensure!(is_free, "{} already exists and differs, so nothing was added; rename one of the two", path.display());
-    }
-    Ok(Import { rule, files })
-}
-
-fn add_pack(pack: &Pack, folder: &Path) -> std::io::Result<String> {
-    let is_new = !folder.join(&pack.name).exists();
-    let fates = Copies::open(folder, packs::RECORD, false).sync(&format!("{}/", pack.name), &pack.files, is_new)?;
-    let verb = match () {
-        () if is_new => "Added",
-        () if fates.iter().any(|(_, fate)| matches!(fate, Fate::Added | Fate::Refreshed | Fate::Removed)) => {
-            "Refreshed"
-        }
-        () => "Already have",
-    };
-    let mut text = format!(
-        "{verb} {} ({}) in {}\n",
-        paint(BOLD, &pack.name),
-        count(pack.rule_count(), "rule"),
-        out::path(&folder.join(&pack.name))
-    );
-    for (name, fate) in fates.iter().filter(|_| !is_new) {
-        text += &match fate {
-            Fate::Current => continue,
-            Fate::Added => format!("  added {name}\n"),
-            Fate::Refreshed => format!("  refreshed {name}\n"),
-            Fate::Removed => format!("  removed {name}, which is no longer in the pack\n"),
-            Fate::Kept => format!("  kept {name}, which you changed\n"),
-            Fate::LeftOut => format!("  left out {name}, which you deleted\n"),
-        };
-    }
-    Ok(text + &out::indented(&pack.notice))
+    Ok(text)
 }
 
 pub fn list_packs(as_json: bool) -> Result<bool> {
-    let (folder, shipped) = (super::rules_folder()?, packs::all());
-    let is_added = |pack: &Pack| folder.join(&pack.name).is_dir();
+    let rules = load::installed(&super::cwd(), Reading::Whole);
+    let is_added = |pack: Pack| rules.entries.iter().any(|entry| entry.pack == pack.name);
     if as_json {
-        let describe = |pack: &Pack| json!({ "name": pack.name, "rules": pack.rule_count(), "added": is_added(pack), "description": pack.summary });
-        return out::json(&shipped.iter().map(describe).collect()).map(|()| true);
+        let describe = |pack: Pack| {
+            json!({
+                "name": pack.name,
+                "rules": pack.rules().count(),
+                "added": is_added(pack),
+                "description": pack.summary(),
+                "notice": pack.notice(),
+            })
+        };
+        return out::json(&packs::each().map(describe).collect()).map(|()| true);
     }
-    let row = |pack: &Pack| {
-        vec![
-            pack.name.clone(),
-            pack.rule_count().to_string(),
-            if is_added(pack) { "yes" } else { "" }.to_owned(),
-            pack.summary.clone(),
-        ]
+    let row = |pack: Pack| {
+        let added = if is_added(pack) { "yes" } else { "" };
+        vec![pack.name.to_owned(), pack.rules().count().to_string(), added.to_owned(), pack.summary()]
     };
-    out::say(
-        &(out::table(&["pack", "rules", "added", "covers"], shipped.iter().map(row))
-            + "\nAdd one with `steerhook add PACK`."),
-    )
-    .map(|()| true)
+    let table = out::table(&["pack", "rules", "added", "covers"], packs::each().map(row));
+    out::say(&(table + "\nSee a pack's rules with `steerhook list PACK`, and add it with `steerhook add PACK`."))?;
+    Ok(true)
 }

@@ -1,21 +1,24 @@
 //! The command line: a file for each command, with its arguments, its wiring and its printing.
 
 mod add;
+mod allow;
 mod check;
 mod doctor;
+mod eject;
 mod eval;
 mod explain;
 mod hook;
+mod import;
 mod install;
 mod list;
 mod new;
 mod out;
 mod past;
 mod replay;
-#[cfg(unix)]
 mod signals;
 mod stats;
 mod switch;
+mod target;
 mod test;
 mod trust;
 mod watch;
@@ -25,6 +28,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
+#[cfg(windows)]
+pub use signals::Allocator;
+
 use crate::rule::Rules;
 use crate::{load, paths};
 
@@ -32,7 +38,7 @@ use crate::{load, paths};
 #[command(
     name = "steerhook",
     version,
-    about = "Checks Claude Code's tool calls against your rules, and tells Claude the alternative",
+    about = "Checks a coding agent's tool calls against your rules, and tells it the alternative",
     after_help = "Example:\n  steerhook install\n  steerhook add git filesystem\n  steerhook eval --bash 'git push -f'"
 )]
 enum Command {
@@ -46,6 +52,7 @@ enum Command {
     #[command(after_help = "Example:\n  cd ~/work/shop && steerhook doctor")]
     Doctor(doctor::Args),
     Add(add::Args),
+    Remove(add::RemoveArgs),
     /// List the shipped rule packs
     #[command(after_help = "Example:\n  steerhook packs\n  steerhook add git")]
     Packs {
@@ -55,18 +62,24 @@ enum Command {
     },
     New(new::Args),
     List(list::Args),
+    Show(list::ShowArgs),
     /// Switch rules on
     #[command(after_help = "Example:\n  steerhook enable no-force-push")]
     Enable(switch::Args),
     /// Switch rules off
-    #[command(after_help = "Example:\n  steerhook disable no-force-push")]
+    #[command(
+        after_help = "A rule that you wrote gets `enabled: false`. No shipped or project's file is changed.\n\nExample:\n  steerhook disable no-force-push\n  steerhook disable --project cloud"
+    )]
     Disable(switch::Args),
+    Set(switch::SetArgs),
+    Eject(eject::Args),
+    Allow(allow::Args),
     Eval(eval::Args),
     Test(test::Args),
     Check(check::Args),
     Replay(replay::Args),
     Stats(stats::Args),
-    /// Read a project's own rules from now on
+    /// Read a project's own rules from now on, in its worktrees too
     #[command(after_help = "Example:\n  steerhook trust ~/work/shop")]
     Trust(trust::Args),
     /// Stop reading a project's own rules
@@ -88,7 +101,6 @@ pub fn main() -> u8 {
     if is_hook && let Some(args) = hook::Args::registered(arguments) {
         return hook::run(&args);
     }
-    #[cfg(unix)]
     signals::survive_closed_pipes();
     match Command::try_parse() {
         Ok(command) => match std::panic::catch_unwind(|| run(command)) {
@@ -113,6 +125,11 @@ fn run(command: Command) -> Result<bool> {
         Command::Replay(args) => replay::run(&args),
         Command::Stats(args) => stats::run(&args),
         Command::Add(args) => add::run(&args),
+        Command::Remove(args) => add::remove(&args),
+        Command::Show(args) => list::show(&args),
+        Command::Set(args) => switch::set(&args),
+        Command::Eject(args) => eject::run(&args),
+        Command::Allow(args) => allow::run(&args),
         Command::Packs { json } => add::list_packs(json),
         Command::New(args) => new::run(&args),
         Command::List(args) => list::run(&args),
@@ -140,7 +157,11 @@ fn rules_folder() -> Result<PathBuf> {
     load::rules_folder().context("there is no home folder; set HOME or STEERHOOK_RULES_DIR")
 }
 
-/// The rules at these paths, or with none the installed ones.
+/// The rules at these paths or with these names, or with none those in force at `cwd`.
 fn rules(paths: &[PathBuf], cwd: &str) -> Result<Rules> {
-    Ok(if paths.is_empty() { load::installed(cwd, load::Reading::Whole) } else { load::from_paths(paths)? })
+    Ok(if paths.is_empty() {
+        load::installed(cwd, load::Reading::Whole)
+    } else {
+        load::named::from_arguments(paths, cwd)?
+    })
 }

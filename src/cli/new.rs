@@ -5,28 +5,33 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::out;
+use super::target::Target;
 use crate::host::disk;
+use crate::load::settings;
 use crate::lua;
 
 /// Start a rule from a template
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  steerhook new use-pnpm\n  steerhook new protect-main --lua")]
+#[command(after_help = "Example:\n  steerhook new use-pnpm\n  steerhook new protect-main --lua --project")]
 pub struct Args {
     /// The rule's name, which is also its file's
     name: String,
     /// Give it a Lua predicate, and set up completion for editors
     #[arg(long)]
     lua: bool,
+    /// Put it in this project's .claude/steerhook, for everyone who works on it
+    #[arg(long)]
+    project: bool,
 }
 
 const PLAIN: &str = r#"---
 name: {name}
 event: bash
-pattern: ^old-tool\b
+runs: old-tool build --force
 action: block
 examples:
-  block: ["old-tool build", "cd app && old-tool"]
-  pass: ["echo 'old-tool is gone'"]
+  block: ["old-tool build --force", "cd app && old-tool build web --force"]
+  pass: ["echo 'old-tool build --force is gone'"]
   instead: ["new-tool build"]
 ---
 Use `new-tool` instead.
@@ -35,7 +40,7 @@ Use `new-tool` instead.
 const WITH_LUA: &str = r#"---
 name: {name}
 event: bash
-pattern: ship-tool
+runs: ship-tool --force
 lua: {name}.lua
 examples:
   block:
@@ -48,11 +53,10 @@ examples:
 Leave out `--force` on the main branch.
 "#;
 
-const PREDICATE: &str = r#"-- Runs only when the rule's pattern has matched. Return block(), warn(), ask() or nothing.
-for _, command in ipairs(shell.find("ship-tool")) do
-  if command:has_flag("-f", "--force") and git.branch() == "main" then
-    return block()
-  end
+const PREDICATE: &str = r#"-- Runs only when a command has matched `runs`; `call.matched` lists them.
+-- Return block(), warn(), ask() or nothing.
+if git.branch() == "main" then
+  return block()
 end
 "#;
 
@@ -70,7 +74,12 @@ pub fn run(args: &Args) -> Result<bool> {
     let valid =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c));
     ensure!(valid, "`{name}` cannot name a rule; use letters, digits and `-`, and begin with a letter or a digit");
-    let folder = super::rules_folder()?;
+    let target = Target::new(args.project)?;
+    let folder = &target.origin.folder;
+    let _lock = settings::lock()?;
+    // A template must not take the place of a guard.
+    let is_shipped = target.rules().entries.iter().any(|entry| entry.is_shipped() && entry.name == name);
+    ensure!(!is_shipped, "`{name}` is a shipped rule; choose another name, or run `steerhook eject {name}`");
     let rule = folder.join(format!("{name}.md"));
     let mut files = vec![(rule.clone(), if args.lua { WITH_LUA } else { PLAIN }.replace("{name}", name))];
     if args.lua {
@@ -85,20 +94,18 @@ pub fn run(args: &Args) -> Result<bool> {
         text += &format!("Created {}\n", out::path(path));
     }
     if args.lua {
-        set_up_editor(&folder).with_context(|| format!("cannot write in {}", folder.display()))?;
-        text += &format!("Open {} in an editor with lua-language-server to get completion.\n", out::path(&folder));
+        set_up_editor(folder).with_context(|| format!("cannot write in {}", folder.display()))?;
+        text += &format!("Open {} in an editor with lua-language-server to get completion.\n", out::path(folder));
     }
-    out::say(&format!(
-        "{text}Edit it, then run: steerhook test {}",
-        out::harmless(&shell_words::quote(&rule.to_string_lossy()))
-    ))
-    .map(|()| true)
+    out::say(&format!("{text}Edit it, then run: steerhook test {}", out::harmless(&shell_words::quote(name))))?;
+    target.remind()
 }
 
 fn set_up_editor(folder: &Path) -> std::io::Result<()> {
     for (name, bytes) in crate::copies::embedded(&lua::BUNDLED, Path::new("")) {
         disk::save(&folder.join(".lua").join(name), bytes)?;
     }
+    disk::save(&folder.join(".lua/.gitignore"), b"*\n")?;
     let settings = folder.join(".luarc.json");
     if settings.exists() { Ok(()) } else { disk::save(&settings, EDITOR_SETTINGS.as_bytes()) }
 }

@@ -1,61 +1,182 @@
-//! `steerhook enable` and `steerhook disable`.
+//! `steerhook enable`, `steerhook disable` and `steerhook set`.
+//!
+//! A rule that the user wrote is switched in its own file. Every other choice goes into the user's settings.
 
-use anyhow::{Context, Result, bail};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use jsonc_parser::cst::CstInputValue;
 
 use super::out;
-use crate::diagnostic::did_you_mean;
 use crate::host::disk;
-use crate::rule::{Rule, frontmatter};
+use crate::load::projects::{self, Place};
+use crate::load::settings::{self, Editor};
+use crate::load::{self, Reading, Scope, named, upgrade};
+use crate::packs;
+use crate::rule::set::{Entry, Source};
+use crate::rule::{Action, Origin, Rules, frontmatter};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Names of rules, or of a pack or folder that holds them
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
+    /// Only in this project, and only for you
+    #[arg(long)]
+    project: bool,
+}
+
+/// Make a rule block, ask or warn, whatever it says itself
+#[derive(clap::Args)]
+#[command(
+    after_help = "No rule file is changed.\n\nExample:\n  steerhook set no-force-push ask\n  steerhook set --project cloud block\n  steerhook set no-force-push default"
+)]
+pub struct SetArgs {
+    /// The name of a rule, or of a pack or folder
+    name: String,
+    /// `default` goes back to what the rule says
+    #[arg(value_parser = ["block", "ask", "warn", "default"])]
+    action: String,
+    /// Only in this project, and only for you
+    #[arg(long)]
+    project: bool,
+}
+
+fn rules_here() -> Rules {
+    load::in_scope(load::rules_folder(), &super::cwd(), Scope::UserAndProject, Reading::Whole)
+}
+
+/// The rules that one argument names.
+struct Selection<'a> {
+    entries: Vec<&'a Entry>,
+    /// They are a whole pack, so the choice will also hold for the rules that it gains.
+    pack: Option<&'a str>,
+}
+
+fn select<'a>(rules: &'a Rules, name: &'a str) -> Result<Selection<'a>> {
+    let entries: Vec<&Entry> = named::find(rules, name).into_iter().map(|at| &rules.entries[at]).collect();
+    ensure!(!entries.is_empty(), "no rule here is named `{name}`; {}", named::advice(rules, name));
+    if entries.len() > 1 && entries.iter().all(|entry| entry.name == name) {
+        let files: Vec<String> = entries.iter().filter_map(|entry| Some(out::path(&entry.rule()?.path))).collect();
+        bail!("several rules are named `{name}`; name one by its path: {}", files.join(", "));
+    }
+    let is_pack = packs::named(name).is_some() && entries.iter().any(|entry| entry.pack == name);
+    Ok(Selection { entries, pack: is_pack.then_some(name) })
+}
+
+/// Changes to the user's settings.
+struct Changes {
+    editor: Editor,
+    /// With `--project`, the project around the working folder.
+    project: Option<String>,
+}
+
+impl Changes {
+    fn open(for_project: bool) -> Result<Changes> {
+        let editor = Editor::open(&Origin { folder: super::rules_folder()?, project: None })?;
+        Ok(Changes { editor, project: for_project.then(|| projects::name_of(&super::cwd())) })
+    }
+
+    fn record(&self, selection: &Selection<'_>, key: &str, value: Option<CstInputValue>) {
+        for entry in &selection.entries {
+            let is_covered = selection.pack == Some(&entry.pack) && entry.origin.project.is_none();
+            // Another project may have a different rule of the same name.
+            let own_project = entry.origin.project.as_ref().map(|root| Place::at(root).in_main_checkout());
+            let project = self.project.clone().or(own_project);
+            self.editor.choose(project.as_deref(), &entry.name, key, value.clone().filter(|_| !is_covered));
+        }
+        if let Some(pack) = selection.pack {
+            self.editor.choose(self.project.as_deref(), &settings::whole_pack(pack), key, value);
+        }
+    }
+
+    fn place(&self) -> String {
+        self.project.as_ref().map(|project| format!(" in {}", out::path(project.as_ref()))).unwrap_or_default()
+    }
+}
+
+/// It is no shipped rule, no copy of one, and no project's.
+fn is_written_by_user(entry: &Entry) -> bool {
+    let Source::File(path) = &entry.source else { return false };
+    let is_copy = !entry.pack.is_empty() || upgrade::old_files().any(|old| old.path == *path);
+    entry.origin.project.is_none() && !is_copy
+}
+
+fn switch_in_file(entry: &Entry, enabled: bool) -> Result<()> {
+    let path = &entry.rule().context("the rule has gone")?.path;
+    let failed = || format!("cannot change {}", path.display());
+    let before = std::fs::read_to_string(path).with_context(failed)?;
+    let rule = crate::rule::Rule::parse(before.as_bytes(), path, &Arc::default())
+        .with_context(|| format!("{}: it has no frontmatter", failed()))?;
+    let is_readable = rule.first_error().is_none_or(|problem| problem.line != rule.line_of("enabled"));
+    if rule.enabled == enabled && is_readable {
+        return Ok(());
+    }
+    let after = frontmatter::with_enabled(&before, enabled).with_context(failed)?;
+    disk::save(path, after.as_bytes()).with_context(failed)
 }
 
 pub fn run(args: &Args, enabled: bool) -> Result<bool> {
-    let rules = super::rules(&[], &super::cwd())?;
-    let mut chosen: Vec<&Rule> = Vec::new();
-    for name in &args.names {
-        let by_path = |rule: &&Rule| {
-            let path = rule.path.strip_prefix(&rule.origin.folder).unwrap_or(&rule.path);
-            !name.is_empty() && (path.starts_with(name) || path.with_extension("") == *name)
-        };
-        let mut found: Vec<&Rule> = rules.iter().filter(|rule| rule.name == *name).collect();
-        // A project's rule of the same name must not make the user's own hard to reach.
-        if found.iter().any(|rule| rule.origin.project.is_none()) {
-            found.retain(|rule| rule.origin.project.is_none());
-        }
-        match found[..] {
-            [] => found = rules.iter().filter(by_path).collect(),
-            [_] => {}
-            _ => bail!(
-                "several rules are named `{name}`; name one by its path in the rules folder: {}",
-                found.iter().map(|rule| out::path(&rule.path)).collect::<Vec<_>>().join(", ")
-            ),
-        }
-        if found.is_empty() {
-            let help = did_you_mean(name, rules.iter().map(|rule| rule.name.as_str()));
-            bail!(
-                "there is no rule named `{name}`; {}",
-                help.unwrap_or_else(|| "`steerhook list` shows them".to_owned())
-            );
-        }
-        chosen.extend(found);
+    let _lock = settings::lock()?;
+    let changes = Changes::open(args.project)?;
+    let before = rules_here();
+    let selections: Vec<Selection<'_>> = args.names.iter().map(|name| select(&before, name)).collect::<Result<_>>()?;
+    for selection in &selections {
+        let (in_files, others) = selection.entries.iter().partition(|entry| !args.project && is_written_by_user(entry));
+        let in_files = Selection { entries: in_files, pack: None };
+        in_files.entries.iter().try_for_each(|entry| switch_in_file(entry, enabled))?;
+        changes.record(&in_files, "enabled", None);
+        changes.record(&Selection { entries: others, pack: selection.pack }, "enabled", Some(enabled.into()));
     }
+    let place = changes.place();
+    changes.editor.save()?;
+
+    let after = rules_here();
     let word = if enabled { "enabled" } else { "disabled" };
-    for rule in chosen {
-        let failed = || format!("cannot change {}", rule.path.display());
-        let before = std::fs::read_to_string(&rule.path).with_context(failed)?;
-        let after = frontmatter::with_enabled(&before, enabled)
-            .with_context(|| format!("{}: it has no frontmatter", failed()))?;
-        let already =
-            rule.enabled == enabled && rule.first_error().is_none_or(|problem| problem.line != rule.line_of("enabled"));
-        if !already {
-            disk::save(&rule.path, after.as_bytes()).with_context(failed)?;
-        }
-        out::say(&format!("{} is {}{word}.", out::harmless(&rule.name), if already { "already " } else { "" }))?;
+    for entry in selections.iter().flat_map(|selection| &selection.entries) {
+        let name = out::harmless(&entry.name);
+        let now = after.entries.iter().find(|now| now.name == entry.name && now.origin.folder == entry.origin.folder);
+        out::say(&match now {
+            Some(now) if now.is_on() != enabled && now.chosen_for_project => {
+                format!("{name} is {word}, but not in this project; add `--project` to change that too.")
+            }
+            _ if entry.is_on() == enabled && !args.project => format!("{name} is already {word}."),
+            _ => format!("{name} is {word}{place}."),
+        })?;
+    }
+    Ok(true)
+}
+
+pub fn set(args: &SetArgs) -> Result<bool> {
+    let _lock = settings::lock()?;
+    let changes = Changes::open(args.project)?;
+    let before = rules_here();
+    let mut selection = select(&before, &args.name)?;
+    let objects = |entry: &&Entry| {
+        entry.rule().is_some_and(|rule| matches!(rule.action(), Action::Warn | Action::Ask | Action::Block))
+    };
+    selection.entries.retain(objects);
+    ensure!(
+        !selection.entries.is_empty(),
+        "`{}` does not block, ask or warn, so there is nothing to set; `steerhook disable` switches it off",
+        args.name
+    );
+    let is_default = args.action == "default";
+    changes.record(&selection, "action", (!is_default).then(|| args.action.as_str().into()));
+    let place = changes.place();
+    changes.editor.save()?;
+
+    let after = rules_here();
+    let wanted = Action::named(&args.action);
+    for entry in &selection.entries {
+        let now = after.entries.iter().find(|now| now.name == entry.name && now.origin.folder == entry.origin.folder);
+        let does = if is_default { "does what it says itself".to_owned() } else { format!("now {}s", args.action) };
+        let but = match now.map(|now| (now.is_on(), now.choice.action.map(|level| level.action()))) {
+            Some((false, _)) => ", but it is disabled",
+            Some((_, chosen)) if chosen != wanted => ", unless it is set for its pack or for a project, as it is here",
+            _ => "",
+        };
+        out::say(&format!("{} {does}{place}{but}.", out::harmless(&entry.name)))?;
     }
     Ok(true)
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::out::{self, BOLD, RED, count, paint};
-use crate::host::{Git, disk, git};
+use crate::host::disk;
+use crate::load::projects::{self, Place};
 use crate::load::{self, trust::List};
 use crate::paths;
 
@@ -15,13 +16,7 @@ pub struct Args {
     dir: Option<PathBuf>,
 }
 
-/// The folders from `cwd` up to the root of its work tree that have rules, with links resolved.
-pub fn projects_around(cwd: &str) -> Vec<String> {
-    let real = disk::real_path(cwd);
-    let root = git::Repositories.root(&real).unwrap_or_else(|| real.clone());
-    let inside = paths::ancestors(&real).take_while(|folder| paths::is_within(folder, &root));
-    inside.filter(|folder| !load::of_project(folder).entries.is_empty()).map(str::to_owned).collect()
-}
+pub use load::projects_around;
 
 fn project(args: &Args) -> String {
     let cwd = super::cwd();
@@ -32,7 +27,7 @@ fn project(args: &Args) -> String {
 pub fn grant(args: &Args) -> Result<bool> {
     let project = project(args);
     ensure!(Path::new(&project).is_dir(), "{project} is not a folder");
-    let is_new = List::change(|projects| projects.insert(project.clone()))
+    let is_new = List::change(|projects| projects.insert(Place::at(&project).in_main_checkout()))
         .context("cannot change the list of trusted projects")?;
     let rules = load::of_project(&project);
     let shown = paint(BOLD, &out::path(Path::new(&project)));
@@ -42,30 +37,35 @@ pub fn grant(args: &Args) -> Result<bool> {
         count(rules.iter().count(), "rule")
     );
     for rule in rules.iter() {
-        text += &super::add::surprises(rule);
+        text += &super::import::surprises(rule);
         text.extend(
             rule.first_error()
                 .filter(|_| rule.enabled)
                 .map(|problem| format!("  {} {}\n", paint(RED, "broken:"), out::harmless(&problem.to_string()))),
         );
     }
-    out::say(&(text + "Its .claude/steerhook/*.md and .claude/hookify.*.local.md are read as they stand at each call."))
-        .map(|()| true)
+    text += "Its .claude/steerhook/ and .claude/hookify.*.local.md are read as they stand at each call, ";
+    out::say(&(text + "in each worktree of its repository.")).map(|()| true)
 }
 
 pub fn revoke(args: &Args) -> Result<bool> {
-    let (project, list) = (project(args), List::read().map_err(anyhow::Error::msg)?);
+    let project = project(args);
+    let place = Place::at(&project);
+    let name = place.in_main_checkout();
+    let is_it = |trusted: &String| projects::is_same(&Place::at(trusted).in_main_checkout(), &name);
     let shown = |project: &str| out::path(Path::new(project));
-    let mut text = if list.projects.contains(&project) {
-        List::change(|projects| projects.remove(&project)).context("cannot change the list of trusted projects")?;
-        format!("No longer trusting {}.\n", shown(&project))
-    } else {
+
+    let (own, others): (Vec<_>, Vec<_>) =
+        List::read().map_err(anyhow::Error::msg)?.projects.into_iter().partition(is_it);
+    let mut text = if own.is_empty() {
         format!("{} was not trusted.\n", shown(&project))
+    } else {
+        List::change(|projects| projects.retain(|trusted| !own.contains(trusted)))
+            .context("cannot change the list of trusted projects")?;
+        format!("No longer trusting {}.\n", shown(&project))
     };
-    text.extend(
-        list.around(&project)
-            .filter(|outer| *outer != project)
-            .map(|outer| format!("The rules of {} still apply there.\n", shown(outer))),
-    );
+    for outer in others.iter().filter(|outer| place.under(outer).is_some()) {
+        text += &format!("The rules of {} still apply there.\n", shown(outer));
+    }
     out::say(&text).map(|()| true)
 }

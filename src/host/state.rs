@@ -61,6 +61,24 @@ impl Store for SessionFile {
     }
 }
 
+/// Whether this is the first time that `speaker` asks in this session. An empty file remembers that it has, and
+/// where none can be made, the answer is always yes.
+pub fn is_first_event(session_id: &str, speaker: &str) -> bool {
+    /// Listing the folder at the start of every session would cost more than all else that the hook does.
+    const SESSIONS_PER_SWEEP: u128 = 64;
+    let Some(folder) = disk::state_folder().map(|folder| folder.join("seen")) else { return true };
+    let id = xxhash_rust::xxh3::xxh3_128(session_id.as_bytes());
+    let mark = folder.join(format!("{id:032x}.{speaker}"));
+    let mut made = File::create_new(&mark);
+    if made.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+        made = disk::create_private(&folder).and_then(|()| File::create_new(&mark));
+    }
+    if made.is_ok() && id.is_multiple_of(SESSIONS_PER_SWEEP) {
+        disk::sweep(&folder);
+    }
+    !made.is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists)
+}
+
 /// Reads a session's state and never changes it.
 pub struct ReadOnly(pub SessionFile);
 

@@ -1,19 +1,37 @@
-//! Finds the rules in force: the user's, and those of the trusted projects around the working folder.
+//! Finds the rules in force: the user's own, the packs that were added, and those of the trusted projects that
+//! the work is in.
 
 pub mod config;
-#[cfg(unix)]
+pub mod folder;
+mod in_force;
 pub mod index;
+pub mod named;
+pub mod projects;
 pub mod scan;
+pub mod settings;
+pub mod shipped;
+pub mod stamp;
 pub mod trust;
+pub mod upgrade;
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
+pub use in_force::{is_same_folder, project_origin};
+pub use named::from_paths;
+
 use crate::agent::claude;
-use crate::diagnostic::Diagnostic;
-use crate::rule::{Entry, Events, Origin, Rule, Rules};
-use scan::Kind;
+use crate::call::Call;
+use crate::event::Event;
+use crate::host::Host;
+use crate::lint;
+use crate::rule::{Entry, Rule, Rules};
+use in_force::Loader;
+use projects::{Place, Project};
+
+/// The one rule that is always in force. It has no file, so nothing can switch it off or allow a call past it.
+const NO_SELF_ALLOW: &[u8] = include_bytes!("no-self-allow.md");
 
 /// `None` only if there is no home folder.
 pub fn rules_folder() -> Option<PathBuf> {
@@ -27,118 +45,97 @@ pub enum Reading {
     Whole,
 }
 
+/// Whose rules a hook applies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// The user's, and those of trusted projects.
+    User,
+    /// Also those of the session's project, trusted or not. It is the project that has registered the hook.
+    UserAndProject,
+    /// Only what `UserAndProject` adds to `User`, since the user's hook runs as well.
+    ProjectOnly,
+}
+
 pub fn installed(cwd: &str, reading: Reading) -> Rules {
-    in_force(rules_folder(), cwd, reading)
+    in_scope(rules_folder(), cwd, Scope::User, reading)
 }
 
 pub fn in_force(folder: Option<PathBuf>, cwd: &str, reading: Reading) -> Rules {
-    let mut rules = Rules::default();
-    match folder {
-        Some(folder) => {
-            rules.configure(&folder);
-            rules.add_folder(&Arc::new(Origin { folder, project: None }), reading);
-        }
-        None => rules.add_fault(
-            Diagnostic::error("~/.claude/steerhook", "", 1, "there is no home folder")
-                .help("set HOME or STEERHOOK_RULES_DIR".to_owned()),
-            Events::ALL,
-        ),
-    }
-    match trust::List::read() {
-        Ok(list) => list.around(cwd).for_each(|project| rules.add_project(project, reading)),
-        Err(problem) => rules.add_fault(problem, Events::ALL),
-    }
-    rules
+    in_scope(folder, cwd, Scope::User, reading)
 }
 
-/// The rules in these files and folders. A file that is named must be a rule.
-pub fn from_paths(paths: &[PathBuf]) -> io::Result<Rules> {
-    let mut rules = Rules::default();
-    let installed = rules_folder().and_then(|folder| folder.canonicalize().ok());
-    for path in paths {
-        let real = path
-            .canonicalize()
-            .map_err(|error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display())))?;
-        let own = if real.is_dir() {
-            path.clone()
-        } else {
-            path.parent().filter(|parent| parent != &"").unwrap_or(Path::new(".")).to_owned()
-        };
-        // `lib/` and `config.yaml` are those of the rules folder, unless a draft has its own beside it.
-        let has_own = !installed.as_ref().is_some_and(|installed| real.starts_with(installed))
-            && (own.join("lib").is_dir() || own.join(config::FILE).exists());
-        let origin = Arc::new(Origin { folder: installed.clone().filter(|_| !has_own).unwrap_or(own), project: None });
-        if rules.programs.wrappers.is_empty() {
-            rules.configure(&origin.folder);
-        }
-        if real.is_dir() {
-            rules.add_whole(path, &origin);
-        } else {
-            let no_rule =
-                || Rule::unreadable(path, &origin, "this file has no frontmatter; a rule begins with a line of `---`");
-            rules.entries.push(Rule::read(path, &origin).unwrap_or_else(no_rule).into());
-        }
+/// The rules for a call that stays in `cwd`. `folder` is the user's rules folder.
+pub fn in_scope(folder: Option<PathBuf>, cwd: &str, scope: Scope, reading: Reading) -> Rules {
+    let mut loader = Loader::start(folder, reading);
+    loader.visit(cwd);
+    loader.add_host(scope, cwd, cwd);
+    loader.finish(|| [cwd].into())
+}
+
+/// The rules for one event, wherever it does its work, and the event as those rules see it.
+pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Rules, Rc<Call>) {
+    let mut loader = Loader::start(rules_folder(), reading);
+    let call = Call::new(event, host, loader.programs());
+    let cwd = &call.event.cwd;
+    loader.follow(&call);
+    loader.add_host(scope, call.event.launch_dir.as_ref().unwrap_or(cwd), cwd);
+    let mut rules = loader.finish(|| projects::working_folders(&call));
+    if scope != Scope::ProjectOnly && may_run_allow(&call) {
+        rules.entries.extend(Rule::parse(NO_SELF_ALLOW, Path::new(""), &Arc::default()).map(Entry::from));
     }
-    Ok(rules)
+    (rules, call)
+}
+
+/// Spares nearly every call the parse of that rule.
+fn may_run_allow(call: &Call) -> bool {
+    let says_it = |call: &Call| call.command().is_some_and(|command| command.contains("allow"));
+    call.event.is_before_call() && (says_it(call) || call.scripts_run().iter().any(|script| says_it(script)))
+}
+
+/// The rules and packs of the user's folder, without any project's.
+pub fn of_user(folder: PathBuf) -> Rules {
+    let mut loader = Loader::empty(Some(folder), Reading::Whole);
+    loader.add_user_folder();
+    loader.finish(Default::default)
 }
 
 /// A project's own rules, whether or not it is trusted. `project` has its links resolved.
 pub fn of_project(project: &str) -> Rules {
-    let mut rules = Rules::default();
-    rules.add_project(project, Reading::Whole);
-    rules
+    let mut loader = Loader::empty(rules_folder(), Reading::Whole);
+    loader.add_project(Project::at(project));
+    loader.finish(Default::default)
 }
 
-impl Rules {
-    #[cfg_attr(not(unix), allow(unused_variables))]
-    fn add_folder(&mut self, origin: &Arc<Origin>, reading: Reading) {
-        #[cfg(unix)]
-        if reading == Reading::Indexed && index::load(origin, &mut self.entries).is_some() {
-            return;
-        }
-        self.add_whole(&origin.folder, origin);
-    }
+/// The folders from `cwd` up to the root of its project that have rules, nearest first.
+pub fn projects_around(cwd: &str) -> Vec<String> {
+    projects::folders_up_from(cwd).into_iter().filter(|folder| has_rules(folder)).collect()
+}
 
-    fn add_whole(&mut self, folder: &Path, origin: &Arc<Origin>) {
-        self.entries
-            .extend(scan::folder(folder).iter().filter_map(|found| found.read(folder, origin)).map(Entry::from));
-    }
+pub fn is_trusted(project: &str) -> bool {
+    let place = Place::at(project);
+    let trusted = trust::List::read().map(|list| list.projects).unwrap_or_default();
+    trusted.iter().filter_map(|trusted| place.under(trusted)).any(|found| projects::is_same(&found.root, project))
+}
 
-    fn add_project(&mut self, project: &str, reading: Reading) {
-        let settings = Path::new(project).join(".claude");
-        let origin = Arc::new(Origin { folder: settings.join("steerhook"), project: Some(project.to_owned()) });
-        // Trusting the home folder must not read the user's rules a second time, as a project's.
-        if rules_folder().and_then(|own| own.canonicalize().ok()).is_none_or(|own| own != origin.folder) {
-            self.add_folder(&origin, reading);
-        }
-        let is_hookify = |name: &str| name.starts_with("hookify.") && name.ends_with(".local.md");
-        let names = std::fs::read_dir(&settings)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|entry| entry.file_name().into_string().ok());
-        let mut found: Vec<_> = names
-            .filter(|name| is_hookify(name))
-            .map(|name| scan::Found { path: name.into(), kind: Kind::Rule })
-            .collect();
-        found.sort_by(|a, b| a.path.cmp(&b.path));
-        self.entries.extend(found.iter().filter_map(|found| found.read(&settings, &origin)).map(Entry::from));
-    }
+/// The projects around `cwd` whose rules wait for `steerhook trust`.
+pub fn untrusted(cwd: &str) -> Vec<String> {
+    let waits = |project: &String| has_dot_claude(project) && !is_trusted(project) && has_rules(project);
+    projects::folders_up_from(cwd).into_iter().filter(waits).collect()
+}
 
-    fn configure(&mut self, folder: &Path) {
-        let (wrappers, problem) = config::read(folder);
-        Arc::make_mut(&mut self.programs).wrappers = wrappers;
-        if let Some(problem) = problem {
-            self.add_fault(problem, Events::BASH);
-        }
-    }
+fn has_dot_claude(folder: &str) -> bool {
+    Path::new(folder).join(".claude").is_dir()
+}
 
-    /// A fault in a file that rules depend on is handled as a broken rule is.
-    fn add_fault(&mut self, problem: Diagnostic, events: Events) {
-        let name = problem.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let (path, enabled) = (problem.path.clone(), problem.is_error());
-        self.entries.push(
-            Rule { name, path, enabled, events, guards: true, problems: vec![problem], ..Rule::default() }.into(),
-        );
-    }
+fn has_rules(project: &str) -> bool {
+    !of_project(project).entries.is_empty()
+}
+
+/// What is silently off among these rules, in whole sentences that quote none of their text.
+pub fn notes(rules: &Rules) -> Vec<String> {
+    let doubtful = rules.entries.iter().filter(|entry| entry.doubtful && entry.is_on()).filter_map(Entry::rule);
+    let idle = doubtful
+        .filter(|rule| false /*SHIM*/)
+        .map(|rule| format!("{} can hardly ever fire. `steerhook check` says why.", rule.path.display()));
+    rules.notes.iter().cloned().chain(idle).collect()
 }

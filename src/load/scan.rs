@@ -12,6 +12,8 @@ pub enum Kind {
     Rule,
     /// A folder, or a link that could come to lead to one.
     Folder,
+    /// Any other file.
+    Other,
     /// It may hold rules, and cannot be listed.
     Closed(String),
 }
@@ -28,7 +30,7 @@ impl Found {
         let path = folder.join(&self.path);
         match &self.kind {
             Kind::Rule => Rule::read(&path, origin),
-            Kind::Folder => None,
+            Kind::Folder | Kind::Other => None,
             Kind::Closed(cause) => {
                 Some(Rule::unreadable(&path, origin, &format!("cannot list the rules here: {cause}")))
             }
@@ -47,7 +49,8 @@ pub fn folder(root: &Path) -> Vec<Found> {
             }
             Ok(entry) if entry.depth() == 0 || entry.file_type().is_dir() => (entry.path(), Kind::Folder),
             Ok(entry) if rule::is_markdown(entry.path()) => (entry.path(), Kind::Rule),
-            Ok(entry) => (entry.path(), entry.path_is_symlink().then_some(Kind::Folder)?),
+            Ok(entry) if entry.path_is_symlink() => (entry.path(), Kind::Folder),
+            Ok(entry) => (entry.path(), Kind::Other),
             Err(error) => (error.path().unwrap_or(root), failed(error)?),
         };
         Some(Found { path: path.strip_prefix(root).unwrap_or(path).to_owned(), kind })

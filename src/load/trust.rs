@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use crate::agent::claude;
 use crate::diagnostic::Diagnostic;
 use crate::host::disk;
-use crate::paths;
 use crate::rule::MAX_FILE;
 
 const VERSION: u32 = 1;
@@ -19,7 +18,7 @@ const VERSION: u32 = 1;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct List {
     version: u32,
-    /// Absolute, with links resolved.
+    /// Absolute, with links resolved. Each stands for the same folder in the repository's worktrees too.
     pub projects: BTreeSet<String>,
 }
 
@@ -54,17 +53,9 @@ impl List {
     /// Reads, changes and writes the list while other changes wait.
     pub fn change<T>(change: impl FnOnce(&mut BTreeSet<String>) -> T) -> io::Result<T> {
         let file = file()?;
-        std::fs::create_dir_all(file.with_file_name(""))?;
-        let lock = std::fs::File::create(file.with_file_name(".steerhook-trust.lock"))?;
-        lock.lock()?;
+        let _lock = super::settings::lock()?;
         let mut list = List::read().map_err(|problem| io::Error::other(problem.to_string()))?;
         let outcome = change(&mut list.projects);
         disk::save(&file, (serde_json::to_string_pretty(&list)? + "\n").as_bytes()).map(|()| outcome)
-    }
-
-    /// The trusted projects that hold `cwd`, outermost first.
-    pub fn around(&self, cwd: &str) -> impl Iterator<Item = &str> {
-        let real = if self.projects.is_empty() { String::new() } else { disk::real_path(cwd) };
-        self.projects.iter().map(String::as_str).filter(move |project| paths::is_within(&real, project))
     }
 }

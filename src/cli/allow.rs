@@ -1,0 +1,80 @@
+//! `steerhook allow`.
+
+use anyhow::{Context, Result, ensure};
+use jiff::{Span, ZonedDateTime};
+
+use super::out;
+use crate::live::allow::{self, Allowance};
+use crate::load::{self, Reading, Scope, named, projects, trust};
+
+/// How long an allowance for one call waits for that call, in seconds.
+const WAIT: u64 = 24 * 60 * 60;
+
+/// Let the next call in this project past a rule that would stop it
+#[derive(clap::Args)]
+#[command(
+    after_help = "The call then takes the agent's normal permission flow. It has to come within a day. The agent can never run this command.\n\nExample:\n  steerhook allow no-force-push\n  steerhook allow no-force-push --for 30m"
+)]
+pub struct Args {
+    /// Names of rules, as the block shows them
+    #[arg(required = true, value_name = "RULE")]
+    names: Vec<String>,
+    /// Let every call through for this long, such as 30m or 2h
+    #[arg(long = "for", value_name = "TIME")]
+    time: Option<String>,
+    /// Take an allowance back
+    #[arg(long, conflicts_with = "time")]
+    undo: bool,
+}
+
+/// In seconds since 1970.
+fn end_of(time: &str) -> Result<u64> {
+    let span = time.parse::<Span>().ok().filter(|span| span.is_positive());
+    let end = span.and_then(|span| ZonedDateTime::now().checked_add(span).ok());
+    let end = end.and_then(|end| u64::try_from(end.timestamp().as_second()).ok());
+    // The current second has already begun.
+    end.map(|end| end + 1).with_context(|| format!("`--for {time}` is not a length of time such as 30m or 2h"))
+}
+
+/// The rules with this name. A call here can also meet those of another trusted project.
+fn rule_names(name: &str, cwd: &str) -> Result<Vec<String>> {
+    let here = load::in_scope(load::rules_folder(), cwd, Scope::UserAndProject, Reading::Whole);
+    let mut names: Vec<String> = named::find(&here, name).iter().map(|at| here.entries[*at].name.to_string()).collect();
+    if names.is_empty() {
+        let trusted = trust::List::read().map(|list| list.projects).unwrap_or_default();
+        let has_it = |project: &String| load::of_project(project).entries.iter().any(|entry| entry.name == name);
+        ensure!(trusted.iter().any(has_it), "no rule here is named `{name}`; {}", named::advice(&here, name));
+        names.push(name.to_owned());
+    }
+    Ok(names)
+}
+
+pub fn run(args: &Args) -> Result<bool> {
+    let cwd = super::cwd();
+    let project = projects::name_of(&cwd);
+    let until = args.time.as_deref().map_or_else(|| Ok(allow::now() + WAIT), end_of)?;
+    let mut names = Vec::new();
+    for name in &args.names {
+        names.extend(rule_names(name, &cwd)?);
+    }
+    names.sort();
+    names.dedup();
+
+    let once = args.time.is_none();
+    let new = |rule: &String| Allowance { rule: rule.clone(), project: project.clone(), until, once, spent_on: None };
+    allow::change(|allowances| {
+        allowances.retain(|old| old.project != project || !names.contains(&old.rule));
+        if !args.undo {
+            allowances.extend(names.iter().map(new));
+        }
+    })
+    .context("cannot record the allowance")?;
+
+    let (names, project) = (out::harmless(&names.join(" or ")), out::path(project.as_ref()));
+    out::say(&match &args.time {
+        _ if args.undo => format!("Nothing in {project} is allowed past {names} any more."),
+        Some(time) => format!("For {}, calls in {project} are not stopped by {names}.", out::harmless(time)),
+        None => format!("The next call in {project} that {names} would stop is let through."),
+    })?;
+    Ok(true)
+}

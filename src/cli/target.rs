@@ -1,0 +1,50 @@
+//! The rules folder that a command writes to: the user's, or with `--project` this project's.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::out;
+use crate::load::{self, projects};
+use crate::rule::{Origin, Rules};
+use crate::shell;
+
+pub struct Target {
+    pub origin: Arc<Origin>,
+}
+
+impl Target {
+    pub fn new(in_project: bool) -> Result<Target> {
+        let own = super::rules_folder();
+        if !in_project {
+            return Ok(Target { origin: Arc::new(Origin { folder: own?, project: None }) });
+        }
+        let cwd = super::cwd();
+        let has_folder = |root: &String| load::project_origin(root).folder.is_dir();
+        let root = projects::folders_up_from(&cwd).into_iter().find(has_folder);
+        let origin = load::project_origin(&root.unwrap_or_else(|| projects::root_of(&cwd)));
+        let is_own = own.is_ok_and(|own| load::is_same_folder(&own, &origin.folder));
+        ensure!(!is_own, "this is your home folder; run this in a project, or leave out `--project`");
+        Ok(Target { origin })
+    }
+
+    /// The rules of this folder alone.
+    pub fn rules(&self) -> Rules {
+        match &self.origin.project {
+            Some(project) => load::of_project(project),
+            None => load::of_user(self.origin.folder.clone()),
+        }
+    }
+
+    /// Says what is left to do before a project's rules are in force.
+    pub fn remind(&self) -> Result<bool> {
+        if let Some(project) = &self.origin.project {
+            out::say(&format!("Commit {} to share it.", out::path(&self.origin.folder)))?;
+            if !load::is_trusted(project) {
+                let project = out::harmless(&shell::quote(project));
+                out::say(&format!("The project's rules are read once you run `steerhook trust {project}`."))?;
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,196 @@
+//! The rules that a command's arguments stand for: files and folders, or the names of rules and packs.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::folder::Contents;
+use super::in_force::{is_same_folder, project_origin};
+use super::shipped::Shipped;
+use super::{Reading, Scope, config, rules_folder, scan};
+use crate::diagnostic::did_you_mean;
+use crate::host::disk;
+use crate::packs::{self, Pack, ShippedRule};
+use crate::paths;
+use crate::rule::set::Source;
+use crate::rule::{Entry, Origin, Rule, Rules};
+
+/// The rules in these files and folders. A file that is named must be a rule.
+pub fn from_paths(paths: &[PathBuf]) -> io::Result<Rules> {
+    let mut rules = Rules::default();
+    let mut has_programs = false;
+    for path in paths {
+        let support = rules.add_path(path)?;
+        if !has_programs {
+            has_programs = rules.add_support(support);
+        }
+    }
+    Ok(rules)
+}
+
+/// The same, where an argument may also name a rule or a pack. A path that holds rules comes first.
+pub fn from_arguments(arguments: &[PathBuf], cwd: &str) -> io::Result<Rules> {
+    let is_name = |argument: &&PathBuf| {
+        let is_pack = argument.to_str().and_then(packs::named).is_some();
+        !argument.exists() || is_pack && !holds_rules(argument)
+    };
+    let (names, paths): (Vec<&PathBuf>, Vec<&PathBuf>) = arguments.iter().partition(is_name);
+    let mut rules = from_paths(&paths.iter().map(|path| (*path).clone()).collect::<Vec<_>>())?;
+    if names.is_empty() {
+        return Ok(rules);
+    }
+
+    let here = super::in_scope(rules_folder(), cwd, Scope::UserAndProject, Reading::Whole);
+    let (mut positions, mut not_added) = (Vec::new(), Vec::<ShippedRule>::new());
+    for name in names.iter().map(|name| name.to_string_lossy()) {
+        let found = find(&here, &name);
+        let shipped = shipped_rules(&name);
+        if found.is_empty() && shipped.is_empty() {
+            let message = format!("`{name}` is no file, folder, rule or pack; {}", advice(&here, &name));
+            return Err(io::Error::new(ErrorKind::NotFound, message));
+        }
+        let is_covered = |rule: &ShippedRule| {
+            found.iter().any(|at| here.entries[*at].name == rule.name)
+                || not_added.iter().any(|other| other.name == rule.name)
+        };
+        let rest: Vec<_> = shipped.into_iter().filter(|rule| !is_covered(rule)).collect();
+        not_added.extend(rest);
+        positions.extend(found);
+    }
+    if paths.is_empty() {
+        rules.programs = here.programs;
+    }
+    let named = here.entries.into_iter().enumerate().filter(|(at, _)| positions.contains(at));
+    rules.entries.extend(named.map(|(_, entry)| entry));
+    let origin = Arc::new(Origin { folder: rules_folder().unwrap_or_default(), project: None });
+    let not_added = not_added.into_iter().filter_map(|rule| Shipped::read(rule, &origin));
+    rules.entries.extend(not_added.map(|rule| rule.into_entry(Source::Pack, &origin)));
+    Ok(rules)
+}
+
+/// A project may well have a folder of its own that is called `cloud` or `secrets`.
+fn holds_rules(folder: &Path) -> bool {
+    let origin = Arc::default();
+    scan::folder(folder).iter().filter_map(|found| found.read(folder, &origin)).any(|rule| rule.first_error().is_none())
+}
+
+/// The rules of the pack with this name, or else the one shipped rule.
+pub fn shipped_rules(name: &str) -> Vec<ShippedRule> {
+    packs::named(name).map_or_else(|| packs::rule(name).into_iter().collect(), |pack| pack.rules().collect())
+}
+
+/// The positions of the rules with this name; or else of those in this pack, or at this path in their folder.
+pub fn find(rules: &Rules, name: &str) -> Vec<usize> {
+    let all = |test: &dyn Fn(&Entry) -> bool| -> Vec<usize> {
+        (0..rules.entries.len()).filter(|at| test(&rules.entries[*at])).collect()
+    };
+    let is_at = |entry: &Entry| match &entry.source {
+        Source::File(path) => Path::new(&**path).starts_with(name) || Path::new(&**path).with_extension("") == *name,
+        _ => name.trim_end_matches(".md").split_once('/') == Some((&entry.pack, &entry.name)),
+    };
+    let is_file = |entry: &Entry| entry.rule().is_some_and(|rule| is_same_folder(&rule.path, Path::new(name)));
+    // A project's rule of the same name must not make the user's own hard to reach.
+    let mut found = all(&|entry| entry.name == name && entry.origin.project.is_none());
+    if found.is_empty() {
+        found = all(&|entry| entry.name == name);
+    }
+    if found.is_empty() && !name.is_empty() {
+        found = all(&|entry| entry.pack == name || is_at(entry));
+    }
+    if found.is_empty() && Path::new(name).is_file() {
+        found = all(&is_file);
+    }
+    found
+}
+
+/// What to say about a name that [`find`] does not know.
+pub fn advice(rules: &Rules, name: &str) -> String {
+    if let Some(ShippedRule { pack, .. }) = shipped_rules(name).first() {
+        return format!("it is shipped, and `steerhook add {pack}` adds it");
+    }
+    let shipped = packs::each().map(|pack| pack.name).chain(packs::each().flat_map(Pack::rules).map(|rule| rule.name));
+    let mut known: Vec<&str> = rules.entries.iter().map(|entry| &*entry.name).collect();
+    shipped.for_each(|name| known.push(name));
+    did_you_mean(name, known)
+        .unwrap_or_else(|| "`steerhook list` shows the rules, and `steerhook packs` the packs".into())
+}
+
+/// The project whose `.claude` holds this rule or folder of rules. The user's own folder is no project's.
+pub fn project_of(path: &Path) -> Option<String> {
+    let given = paths::normalize(&paths::from_native(&std::path::absolute(path).ok()?));
+    let real = disk::real_path(&given);
+    let root = [&given, &real].into_iter().find_map(|path| {
+        let is_rules = |part: &&str| {
+            let name = paths::basename(part);
+            let in_dot_claude = paths::parent(part).is_some_and(|parent| paths::basename(parent) == ".claude");
+            in_dot_claude && (name == "steerhook" || name.starts_with("hookify."))
+        };
+        paths::ancestors(path).find(is_rules).and_then(paths::parent).and_then(paths::parent)
+    })?;
+    let folder = &project_origin(root).folder;
+    let homes = [rules_folder(), std::env::home_dir().map(|home| home.join(".claude/steerhook"))];
+    let is_users = homes.iter().flatten().any(|own| is_same_folder(own, folder));
+    if is_users { None } else { Some(disk::real_path(root)) }
+}
+
+/// The folder whose `lib/`, `programs/` and `config.yaml` serve a draft: its own, or else the installed one.
+pub fn folder_for(path: &Path) -> PathBuf {
+    let parent = path.parent().filter(|parent| parent != &"").unwrap_or(Path::new("."));
+    let own = if path.is_dir() { path } else { parent };
+    let has_own = own.join("lib").is_dir() || own.join("programs").is_dir() || own.join(config::FILE).exists();
+    let Some(installed) = rules_folder().and_then(|folder| folder.canonicalize().ok()) else { return own.to_owned() };
+    let is_installed = path.canonicalize().is_ok_and(|real| real.starts_with(&installed));
+    if has_own && !is_installed { own.to_owned() } else { installed }
+}
+
+impl Rules {
+    /// Returns the folder whose programs and wrappers are still to be read for these rules.
+    fn add_path(&mut self, path: &Path) -> io::Result<Option<PathBuf>> {
+        let found = path
+            .metadata()
+            .map_err(|error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display())))?;
+        if rules_folder().is_some_and(|own| is_same_folder(&own, path)) {
+            let own = super::of_user(path.to_owned());
+            self.entries.extend(own.entries);
+            self.programs = own.programs;
+            return Ok(None);
+        }
+        let project = project_of(path);
+        let origin = match &project {
+            Some(root) => project_origin(root),
+            None => Arc::new(Origin { folder: folder_for(path), project: None }),
+        };
+        if project.is_some() && is_same_folder(path, &origin.folder) {
+            let header = Contents::read(&origin, None, Default::default()).into_entries(&origin, &mut self.entries);
+            let pack_origin = super::shipped::origin_for(&origin);
+            self.entries
+                .extend(header.shipped.into_iter().map(|rule| rule.into_entry(Source::ProjectPack, &pack_origin)));
+        } else {
+            // A project's rule is read only if its real path shows it to be in the project.
+            let path = &if project.is_some() { std::path::absolute(path)? } else { path.to_owned() };
+            self.add_files(path, found.is_dir(), &origin);
+        }
+        Ok(if project.is_some() { rules_folder() } else { Some(origin.folder.clone()) })
+    }
+
+    fn add_files(&mut self, path: &Path, is_folder: bool, origin: &Arc<Origin>) {
+        if is_folder {
+            self.entries
+                .extend(scan::folder(path).iter().filter_map(|found| found.read(path, origin)).map(Entry::from));
+        } else {
+            let cause = "this file has no frontmatter; a rule begins with a line of `---`";
+            self.entries.push(Rule::read(path, origin).unwrap_or_else(|| Rule::unreadable(path, origin, cause)).into());
+        }
+    }
+
+    /// Whether the set now has programs of its own.
+    fn add_support(&mut self, folder: Option<PathBuf>) -> bool {
+        let Some(folder) = folder else { return true };
+        let has_any = folder.join(config::FILE).exists() || folder.join("programs").is_dir();
+        if has_any {
+            let origin = Arc::new(Origin { folder, project: None });
+            self.programs = Arc::new(Contents::support_only(&origin).into_entries(&origin, &mut self.entries).programs);
+        }
+        has_any
+    }
+}

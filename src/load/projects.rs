@@ -1,0 +1,173 @@
+//! Which projects a piece of work is in, and which checkouts are the same project.
+//!
+//! A project is known by its folder in the repository's main checkout. Trust, `--project` and `allow` are stored
+//! under that name, so each holds in every worktree. All paths here have their links resolved.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::call::Call;
+use crate::call::files::Target;
+use crate::event::Change;
+use crate::host::git::Repositories;
+use crate::host::{Git, disk};
+use crate::paths;
+
+/// A project whose rules are read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Project {
+    /// Where the work is.
+    pub root: String,
+    /// The folder that is trusted: `root`, or the same folder in the main checkout.
+    pub trusted: String,
+}
+
+impl Project {
+    /// In the checkout that is trusted.
+    pub fn at(root: &str) -> Project {
+        Project { root: root.to_owned(), trusted: root.to_owned() }
+    }
+}
+
+/// A folder or a file that the work touches.
+pub struct Place {
+    real: String,
+    worktree: Option<Worktree>,
+}
+
+/// A checkout that `git worktree add` made.
+struct Worktree {
+    root: String,
+    /// The main checkout, or the repository itself if it is bare.
+    main: String,
+}
+
+impl Worktree {
+    fn around(real: &str) -> Option<Worktree> {
+        for folder in paths::ancestors(real) {
+            let Ok(dot_git) = Path::new(folder).join(".git").metadata() else { continue };
+            if dot_git.is_dir() {
+                return None;
+            }
+            // Otherwise it is a submodule, and a worktree may still be around it.
+            let main = Repositories.main_root(folder);
+            if main != folder {
+                return Some(Worktree { root: folder.to_owned(), main });
+            }
+        }
+        None
+    }
+}
+
+pub fn is_same(one: &str, other: &str) -> bool {
+    paths::relative(one, other) == Some("")
+}
+
+/// `path`, which is in the folder `from`, at the same spot in the folder `to`.
+fn moved(path: &str, from: &str, to: &str) -> Option<String> {
+    paths::relative(path, from).map(|rest| paths::resolve(to, rest))
+}
+
+impl Place {
+    pub fn at(path: &str) -> Place {
+        let real = disk::real_path(path);
+        Place { worktree: Worktree::around(&real), real }
+    }
+
+    pub fn in_main_checkout(&self) -> String {
+        let twin = self.worktree.as_ref().and_then(|worktree| moved(&self.real, &worktree.root, &worktree.main));
+        twin.unwrap_or_else(|| self.real.clone())
+    }
+
+    /// The project that the folder `trusted` makes of this place, if it covers the place.
+    pub fn under(&self, trusted: &str) -> Option<Project> {
+        let root = match &self.worktree {
+            Some(worktree) if paths::is_within(&self.in_main_checkout(), trusted) => {
+                moved(trusted, &worktree.main, &worktree.root).unwrap_or_else(|| trusted.to_owned())
+            }
+            _ if paths::is_within(&self.real, trusted) => trusted.to_owned(),
+            _ => return None,
+        };
+        Some(Project { root, trusted: trusted.to_owned() })
+    }
+
+    pub fn is_above(&self, folder: &str) -> bool {
+        paths::is_within(folder, &self.real)
+    }
+}
+
+/// The folders from `cwd` up to the root of its project: its work tree, or else the nearest folder with a `.claude`.
+pub fn folders_up_from(cwd: &str) -> Vec<String> {
+    let real = disk::real_path(cwd);
+    let home = std::env::home_dir().map(|home| disk::real_path(&paths::from_native(&home)));
+    let below_home = |folder: &&str| !home.as_deref().is_some_and(|home| paths::is_within(home, folder));
+    let nearest_with = |name: &str| {
+        paths::ancestors(&real).take_while(below_home).find(|folder| Path::new(folder).join(name).exists())
+    };
+    let root = nearest_with(".git").or_else(|| nearest_with(".claude")).unwrap_or(&real);
+    paths::ancestors(&real).take_while(|folder| paths::is_within(folder, root)).map(str::to_owned).collect()
+}
+
+/// The root of the project that `cwd` is in.
+pub fn root_of(cwd: &str) -> String {
+    folders_up_from(cwd).pop().unwrap_or_else(|| cwd.to_owned())
+}
+
+/// The name under which settings for the project around `cwd` are stored.
+pub fn name_of(cwd: &str) -> String {
+    Place::at(&root_of(cwd)).in_main_checkout()
+}
+
+/// The folders in which a call does its work: those of its commands, or else the session's.
+pub fn working_folders(call: &Call) -> BTreeSet<&str> {
+    let commands = call.script().into_iter().flat_map(|script| &script.line.commands);
+    let working = commands.filter(|command| !matches!(command.program.as_str(), "cd" | "pushd" | "popd"));
+    let mut folders: BTreeSet<&str> =
+        working.map(|command| command.cwd.as_deref().unwrap_or(&call.event.cwd)).collect();
+    if folders.is_empty() {
+        folders.insert(&call.event.cwd);
+    }
+    folders
+}
+
+/// Where a call's files are, without a look beneath any folder.
+#[derive(Default)]
+pub struct Touched {
+    pub paths: BTreeSet<String>,
+    /// The folders that are changed with all that they hold.
+    pub trees: BTreeSet<String>,
+}
+
+impl Touched {
+    pub fn by(call: &Call) -> Touched {
+        let mut touched = Touched::default();
+        let Some(script) = call.script() else {
+            touched.paths.extend(call.files().iter().map(|file| file.path.clone()));
+            return touched;
+        };
+        let targets = (0..script.line.commands.len()).flat_map(|command| call.targets(command));
+        for target in targets.filter(|target| !target.remote) {
+            let Some(path) = &target.path else { continue };
+            // A glob in the last part alone matches in one known folder.
+            let is_in_one_folder = !paths::parent(path).is_some_and(|folder| folder.contains(['*', '?', '[']));
+            if !target.glob || is_in_one_folder && !target.recursive {
+                touched.add(path, target);
+            } else {
+                target.files(call).iter().for_each(|file| touched.add(&file.path, target));
+            }
+        }
+        touched
+    }
+
+    fn add(&mut self, path: &str, target: &Target) {
+        let path = paths::normalize(path);
+        if !target.recursive {
+            // Many files share a folder, and each path costs several looks at the disk.
+            self.paths.insert(paths::parent(&path).unwrap_or(&path).to_owned());
+        } else if target.change == Change::Read {
+            self.paths.insert(path);
+        } else {
+            self.trees.insert(path);
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Folders that 0.1.0 made. It copied a pack's files into the rules folder, where users could disable, delete or
+//! edit each. Loading changes none of them: it works out what the user meant.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::folder::{Contents, File, Known};
+use super::settings::{self, Editor};
+use crate::host::disk;
+use crate::lint;
+use crate::rule::{MAX_FILE, Origin, Rule};
+
+const TABLE: &str = include_str!("packs-0.1.0.txt");
+
+/// How 0.1.0's `read-only` passed on its `add` and `remove` lists, and what takes the same lists today.
+const OLD_READ_ONLY: &str = r#"require("steerhook.readers").approve"#;
+const NEW_READ_ONLY: &str = "reading.approve";
+
+/// A file that 0.1.0 shipped.
+#[derive(Clone)]
+pub struct OldFile {
+    /// From the rules folder.
+    pub path: &'static str,
+    pub pack: &'static str,
+    pub name: &'static str,
+    digest: &'static str,
+    /// The rules that do its work today.
+    pub successors: Vec<&'static str>,
+}
+
+pub fn old_files() -> impl Iterator<Item = OldFile> {
+    TABLE.lines().filter(|line| !line.starts_with('#')).filter_map(|line| {
+        let mut words = line.split_whitespace();
+        let (path, digest) = (words.next()?, words.next()?);
+        let (pack, name) = path.strip_suffix(".md")?.split_once('/')?;
+        let mut successors: Vec<&str> = words.collect();
+        if successors.is_empty() && name != "README" {
+            successors.push(name);
+        }
+        Some(OldFile { path, pack, name, digest, successors })
+    })
+}
+
+/// What a user has made of a copy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OldCopy {
+    /// At most its `enabled` was changed.
+    Unchanged { enabled: bool },
+    /// It was edited, and works.
+    Edited,
+    /// It is an edited `read-only`, which works once it has been [`adapted`].
+    Adapted,
+    /// It was edited or moved, and has an error. It is `outdated` if it uses a module of 0.1.0.
+    Broken { enabled: bool, outdated: bool },
+}
+
+/// Line ends are left out, since git and editors change them unasked, and so is what `disable` wrote.
+fn digest(text: &str) -> String {
+    let kept: String = text.split_inclusive('\n').filter(|line| !line.starts_with("enabled:")).collect();
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(kept.replace('\r', "").as_bytes()))
+}
+
+pub fn adapted(path: &Path, origin: &Arc<Origin>) -> Option<Rule> {
+    match disk::read_text(path, MAX_FILE) {
+        Ok(text) => Rule::parse(text.replace(OLD_READ_ONLY, NEW_READ_ONLY).as_bytes(), path, origin),
+        Err(_) => Rule::read(path, origin),
+    }
+}
+
+/// What the markdown file at `path` in the user's folder is, if it came from 0.1.0. It may adapt the rule.
+pub fn examine(path: &str, rule: &mut Option<Rule>, origin: &Arc<Origin>) -> Option<OldCopy> {
+    let outdated = rule.as_ref().is_some_and(|rule| rule.text.contains(r#"require("steerhook."#));
+    let in_place = if TABLE.contains(path) { old_files().find(|old| old.path == path) } else { None };
+    if in_place.is_none() && !outdated {
+        return None;
+    }
+    let Some(rule) = rule else {
+        let text = disk::read_text(&origin.folder.join(path), MAX_FILE).ok()?;
+        return (digest(&text) == in_place?.digest).then_some(OldCopy::Unchanged { enabled: true });
+    };
+    if in_place.as_ref().is_some_and(|old| old.digest == digest(&rule.text)) {
+        return Some(OldCopy::Unchanged { enabled: rule.enabled });
+    }
+    let mut working = in_place.is_some().then_some(OldCopy::Edited);
+    if rule.text.contains(OLD_READ_ONLY) {
+        *rule = adapted(&rule.path, origin)?;
+        working = Some(OldCopy::Adapted);
+    }
+    let has_successor = in_place.is_some() || old_files().any(|old| old.name == rule.name);
+    if has_successor && !lint::errors(rule).is_empty() {
+        return Some(OldCopy::Broken { enabled: rule.enabled, outdated });
+    }
+    working
+}
+
+/// What the user wants of one of 0.1.0's rules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wish {
+    /// The shipped rule.
+    On,
+    /// It was disabled or deleted.
+    Off,
+    /// The edited file, which has this position among the folder's files.
+    Edited(usize),
+    /// The folder has no copy of its pack.
+    None,
+}
+
+/// What a folder's copies come to.
+#[derive(Default)]
+pub struct Copies {
+    /// The packs that have at least one unchanged file.
+    pub packs: Vec<&'static str>,
+    pub wishes: Vec<(OldFile, Wish)>,
+}
+
+impl Copies {
+    /// Marks the files that give way to shipped rules, and adds a note on each of them that was edited.
+    pub fn among(files: &mut [File<'_>], folder: &Path, notes: &mut Vec<String>) -> Copies {
+        let mut copies = Copies::default();
+        let candidates: Vec<usize> = (0..files.len()).filter(|at| files[*at].old_copy.is_some()).collect();
+        if candidates.is_empty() {
+            return copies;
+        }
+        for old in old_files() {
+            let is_unchanged = |file: &File<'_>| matches!(file.old_copy, Some(OldCopy::Unchanged { .. }));
+            let present = candidates.iter().any(|at| files[*at].path == old.path && is_unchanged(&files[*at]));
+            if present && !copies.packs.contains(&old.pack) {
+                copies.packs.push(old.pack);
+            }
+        }
+        for old in old_files().filter(|old| !old.successors.is_empty()) {
+            let is_copied = copies.packs.contains(&old.pack);
+            let is_named = |file: &File<'_>| file.summary.as_ref().is_some_and(|summary| summary.name == old.name);
+            let in_place = candidates.iter().find(|at| files[**at].path == old.path);
+            let Some(&at) = in_place.or_else(|| candidates.iter().find(|at| is_named(&files[**at]))) else {
+                copies.wishes.push((old, if is_copied { Wish::Off } else { Wish::None }));
+                continue;
+            };
+            let file = &mut files[at];
+            let wish = match file.old_copy {
+                Some(OldCopy::Unchanged { enabled: true }) => Wish::On,
+                Some(OldCopy::Unchanged { enabled: false } | OldCopy::Broken { enabled: false, .. }) => Wish::Off,
+                Some(OldCopy::Broken { outdated, .. }) if outdated || is_copied => {
+                    notes.push(stand_in_note(&folder.join(&*file.path), &old));
+                    Wish::On
+                }
+                _ => Wish::Edited(at),
+            };
+            file.superseded = !matches!(wish, Wish::Edited(_));
+            copies.wishes.push((old, wish));
+        }
+        copies
+    }
+
+    /// The wishes that decide about a shipped rule: that for its namesake, or else for all that it replaces.
+    pub fn about(&self, name: &str) -> Vec<Wish> {
+        let mut before: Vec<_> = self.wishes.iter().filter(|(old, _)| old.successors.contains(&name)).collect();
+        if before.iter().any(|(old, _)| old.name == name) {
+            before.retain(|(old, _)| old.name == name);
+        }
+        before.iter().map(|(_, wish)| *wish).collect()
+    }
+
+    /// Whether every rule of a copied pack was switched off, as `disable PACK` did.
+    pub fn is_all_off(&self, pack: &str) -> bool {
+        let mut of_pack = self.wishes.iter().filter(|(old, _)| old.pack == pack);
+        self.packs.contains(&pack) && of_pack.all(|(_, wish)| *wish == Wish::Off)
+    }
+}
+
+fn stand_in_note(path: &Path, old: &OldFile) -> String {
+    format!(
+        "Your edited {} does not work with this version, so the shipped `{}` stands in. Move the file away, and \
+         carry your changes over with `steerhook set` or `steerhook eject`.",
+        path.display(),
+        old.successors.join("` and `")
+    )
+}
+
+/// Records a pack that 0.1.0 copied as added, with what was off, and removes its unchanged copies. `false` if the
+/// folder has none. Hold the settings' lock meanwhile.
+pub fn adopt(pack: &str, origin: &Arc<Origin>) -> io::Result<bool> {
+    let Contents { header, files, .. } = Contents::read(origin, None, Known::default());
+    let unchanged = files.iter().filter(|file| matches!(file.old_copy, Some(OldCopy::Unchanged { .. })));
+    let (own, others): (Vec<_>, Vec<_>) = unchanged.partition(|file| Path::new(&*file.path).starts_with(pack));
+    if own.is_empty() {
+        return Ok(false);
+    }
+    let editor = Editor::open(origin)?;
+    editor.add_pack(pack);
+    let is_decided = |name: &str| header.settings.rules.get(name).is_some_and(|choice| choice.enabled.is_some());
+    for rule in header.shipped.iter().filter(|rule| rule.summary.pack == pack && rule.was_off) {
+        if !is_decided(&rule.summary.name) && !is_decided(&settings::whole_pack(pack)) {
+            editor.choose(None, &rule.summary.name, "enabled", Some(false.into()));
+        }
+    }
+    editor.save()?;
+    for file in own {
+        std::fs::remove_file(origin.folder.join(&*file.path))?;
+    }
+    // The folder stays if it holds anything else, and 0.1.0's record of its copies while there are any.
+    let _ = std::fs::remove_dir(origin.folder.join(pack));
+    if others.is_empty() {
+        let _ = std::fs::remove_file(origin.folder.join(".packs.json"));
+    }
+    Ok(true)
+}
