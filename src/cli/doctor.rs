@@ -1,27 +1,41 @@
-//! `steerhook doctor`. A finding is a failure only if the user's rules would not be enforced here.
+//! `steerhook doctor`. It says "enforced" only if the agent would run the hook here, with rules in force.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Value, json};
+use anyhow::Result;
 
-use super::out::{self, GREEN, RED, YELLOW, count, paint};
-use crate::agent::claude::client;
-use crate::agent::claude::payload::Hook;
-use crate::agent::claude::settings::{self, Form, Settings};
-use crate::host::{Git, git};
-use crate::load::{self, trust::List};
-use crate::{lint, paths};
+use super::out::{self, BOLD, GREEN, RED, YELLOW, count, paint};
+use crate::agent::setup::{self as agents, Finding, Hook, Moment, Registered, Scope, Setup};
+use crate::rule::{Events, Rules};
+use crate::setup::{probe, program};
+use crate::{lint, load};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Check this agent alone. Otherwise each agent that has the hook is checked
+    #[arg(long, value_parser = super::install::agent_parser())]
+    agent: Option<&'static dyn Setup>,
+}
 
 #[derive(Default)]
 struct Report {
-    text: String,
+    lines: Vec<String>,
+    /// What has been said since the last heading.
+    said: Vec<String>,
     failed: bool,
 }
 
 impl Report {
+    fn heading(&mut self, title: &str) {
+        self.said.clear();
+        self.lines.push(paint(BOLD, title));
+    }
+
     fn add(&mut self, label: String, message: &str) {
-        self.text += &format!("{label} {}\n", out::harmless(message).replace('\n', "\n     "));
+        if self.said.iter().all(|said| said != message) {
+            self.said.push(message.to_owned());
+            self.lines.push(format!("{label} {}", out::harmless(message).replace('\n', "\n     ")));
+        }
     }
 
     fn ok(&mut self, message: &str) {
@@ -38,183 +52,194 @@ impl Report {
     }
 }
 
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_: &Args) -> Result<bool> {
-    let (mut report, cwd) = (Report::default(), super::cwd());
-    let layers = layers(&mut report, &cwd)?;
-    registration(&mut report, &layers);
-    let folder = overrides(&mut report, &layers)?;
-    rules(&mut report, &folder, &cwd);
-    let verdict = if report.failed {
-        paint(RED, "Not all of your rules would be enforced here.")
-    } else {
-        paint(GREEN, "Your rules are enforced here.")
+pub fn run(args: &Args) -> Result<bool> {
+    let cwd = super::cwd();
+    let mut chosen = match args.agent {
+        Some(agent) => vec![agent],
+        None => agents::ALL.into_iter().filter(|agent| is_set_up(*agent, Path::new(&cwd))).collect(),
     };
-    out::say(&format!("{}\n{verdict}", report.text))?;
+    if chosen.is_empty() {
+        chosen.push(agents::ALL[0]);
+    }
+    let mut report = Report::default();
+    for agent in chosen {
+        report.heading(agent.title());
+        examine(&mut report, agent, &cwd)?;
+        report.lines.push(String::new());
+    }
+    let verdict = match report.failed {
+        true => paint(RED, "Not all of your rules would hold here."),
+        false => paint(GREEN, "Your rules are enforced here."),
+    };
+    out::say(&format!("{}\n{verdict}", report.lines.join("\n")))?;
     Ok(!report.failed)
 }
 
-/// The settings that apply here, the user's first. Later ones win.
-fn layers(report: &mut Report, cwd: &str) -> Result<Vec<Settings>> {
-    let user = settings::user_file()?;
-    let root = git::Repositories.root(cwd).filter(|root| root != cwd);
-    let projects = root.into_iter().chain([cwd.to_owned()]);
-    let files = projects.flat_map(|folder| {
-        ["settings.json", "settings.local.json"].map(|name| Path::new(&folder).join(".claude").join(name))
-    });
-    let mut layers = Vec::new();
-    for file in std::iter::once(user.clone()).chain(files.filter(|file| *file != user)) {
-        match Settings::read(&file) {
-            Ok(settings) => {
-                if let Some(cause) = settings.mistyped().filter(|_| file == user) {
-                    report.fail(&format!("Claude Code ignores all of {}: {cause}", out::path(&file)));
-                }
-                layers.push(settings)
-            }
-            Err(error) if file == user => {
-                report.fail(&format!("Claude Code ignores settings that it cannot read: {error}"))
-            }
-            Err(error) => report.warn(&format!("Claude Code ignores settings that it cannot read: {error}")),
-        }
-    }
-    Ok(layers)
+/// A project's hook for some agent does not mean that this user has that agent.
+fn is_set_up(agent: &dyn Setup, cwd: &Path) -> bool {
+    let is_used = agent.name() == agents::ALL[0].name() || agent.folder().is_some_and(|folder| folder.is_dir());
+    let counts = |found: &Registered| match found.scope {
+        Scope::Project => found.file.ends_with(agent.project_file()) && (is_used || found.obstacle.is_none()),
+        _ => true,
+    };
+    agent.registered(cwd).iter().any(counts)
 }
 
-fn registration(report: &mut Report, layers: &[Settings]) {
-    let as_plugin = layers.iter().any(|settings| settings.enables_plugin("steerhook"));
-    let too_old = || client::version().is_some_and(|version| client::form(Some(version)) == Form::Shell);
-    for hook in Hook::ALL {
-        let found: Vec<_> = layers.iter().flat_map(|settings| settings.registered(hook)).collect();
-        let handler = match (found.iter().find(|found| found.covers_all()), which::which("steerhook")) {
-            (Some(found), _) if !found.program_exists() => {
-                Err(format!("the registered program {} has moved or is gone", found.program()))
-            }
-            (Some(found), _) if found.handler["args"].is_array() && hook == Hook::PreToolUse && too_old() => {
-                Err("this Claude Code is too old for the form in which the hook is registered".to_owned())
-            }
-            (Some(found), _) => Ok(found.handler.clone()),
-            (None, Ok(program)) if as_plugin => {
-                Ok(json!({ "command": program.to_string_lossy(), "args": ["hook", "--plugin"] }))
-            }
-            (None, Err(_)) if as_plugin => Err("the plugin is on, but `steerhook` is not on the PATH".to_owned()),
-            (None, _) => Err(found.first().map_or("the hook is not registered".to_owned(), |found| {
-                match found.narrowing_key() {
-                    Some(key) => format!("the hook is registered with `{key}`, so it cannot stop every call"),
-                    None => format!("the hook is registered only for `{}`", found.matcher),
-                }
-            })),
-        };
-        match handler.and_then(|handler| {
-            probe(hook, &handler)
-                .map(|()| handler)
-                .map_err(|error| format!("the registered command does not work: {error:#}"))
-        }) {
-            Ok(handler) => report.ok(&format!(
-                "{}: {} blocked a test event",
-                hook.name(),
-                handler["command"].as_str().unwrap_or_default()
-            )),
-            Err(cause) => report.fail(&format!("{}: {cause}; run `steerhook install`", hook.name())),
-        }
-        if found.iter().any(|other| other.handler != found[0].handler) {
-            report.warn(&format!("{}: the hook is registered more than once, so messages come twice", hook.name()));
+fn examine(report: &mut Report, agent: &dyn Setup, cwd: &str) -> Result<()> {
+    let registered = agent.registered(Path::new(cwd));
+    let findings = agent.findings(Path::new(cwd));
+    let working: Vec<&Registered> =
+        registered.iter().filter(|found| found.obstacle.is_none() && !found.handler.is_dead()).collect();
+
+    let own_folder = super::rules_folder()?;
+    let set_by_agent = findings.iter().rev().find_map(|finding| match finding {
+        Finding::RulesFolder(folder) => Some(folder.clone()),
+        _ => None,
+    });
+    let set_by_handler = working.first().and_then(|found| found.handler.assigned("STEERHOOK_RULES_DIR"));
+    let folder = set_by_handler.map(PathBuf::from).or(set_by_agent).unwrap_or(own_folder.clone());
+    let reads_project = working.iter().any(|found| found.handler.words.iter().any(|word| word == "--project"));
+    let rules = load::in_force(Some(folder.clone()), cwd, load::Reading::Whole);
+
+    events(report, agent, &registered, &rules, Path::new(cwd));
+    programs(report, agent, &working);
+    for finding in &findings {
+        match finding {
+            Finding::Off(cause) => report.fail(cause),
+            Finding::Warning(cause) => report.warn(cause),
+            Finding::RulesFolder(_) => {}
         }
     }
-    let own = std::env::current_exe().and_then(std::fs::canonicalize).ok();
-    let mut programs = layers
-        .iter()
-        .flat_map(|settings| settings.registered(Hook::PreToolUse))
-        .filter_map(|found| Path::new(found.program()).canonicalize().ok());
-    if let Some(other) = programs.find(|program| Some(program) != own.as_ref()) {
+    if !agents::same_place(&folder, &own_folder) {
+        let (title, folder) = (agent.title(), out::path(&folder));
         report.warn(&format!(
-            "Claude Code runs {}, which is not this program; run `steerhook install` to change that",
-            out::path(&other)
+            "{title} sets STEERHOOK_RULES_DIR to {folder}; set it in your shell too, or `steerhook` commands use another folder"
         ));
     }
-}
-
-/// Runs a handler as the client would, on a rule of its own that must block.
-fn probe(hook: Hook, handler: &Value) -> Result<()> {
-    const WORD: &str = "steerhook-doctor-probe";
-    let scratch = tempfile::tempdir()?;
-    let rules = scratch.path().join("rules");
-    std::fs::create_dir(&rules)?;
-    std::fs::write(rules.join("probe.md"), format!("---\npattern: {WORD}\nlua: return block('{WORD}')\n---\n"))?;
-    let payload = json!({
-        "hook_event_name": hook.name(), "cwd": scratch.path().to_string_lossy(), "session_id": WORD,
-        "tool_name": "Bash", "tool_input": { "command": WORD }, "prompt": WORD, "last_assistant_message": WORD,
-    });
-    let done =
-        client::run_handler(handler, &payload, &[("STEERHOOK_RULES_DIR", &rules), ("XDG_CACHE_HOME", scratch.path())])?;
-    ensure!(done.status.success(), "it ended with {}: {}", done.status, out::brief(&done.stderr, 200));
-    // A handler that sets its own rules folder cannot be shown the probe.
-    if handler["command"].as_str().is_some_and(|command| command.contains("STEERHOOK_RULES_DIR=")) {
-        return Ok(());
-    }
-    let reply: Value = serde_json::from_str(&done.stdout)
-        .ok()
-        .with_context(|| format!("it replied `{}`", out::brief(&done.stdout, 200)))?;
-    if reply["hookSpecificOutput"]["permissionDecision"] != "deny" && reply["decision"] != "block" {
-        bail!("it did not block a test event");
+    rules_in_force(report, &rules);
+    if !reads_project {
+        untrusted_projects(report, cwd);
     }
     Ok(())
 }
 
-/// Returns the rules folder that the hook would read.
-fn overrides(report: &mut Report, layers: &[Settings]) -> Result<PathBuf> {
-    let switch =
-        layers.iter().rev().find_map(|settings| Some((settings, settings.values.get("disableAllHooks")?.as_bool()?)));
-    if let Some((settings, true)) = switch {
-        report.fail(&format!("`disableAllHooks` in {} switches every hook off; remove it", out::path(&settings.path)));
-    }
-    let (user, mut folder) = (settings::user_file()?, super::rules_folder()?);
-    let home = std::env::home_dir().map(|home| paths::from_native(&home));
-    for settings in layers {
-        let file = out::path(&settings.path);
-        let named = ["STEERHOOK_RULES_DIR", "CLAUDE_CONFIG_DIR", "HOME"]
-            .into_iter()
-            .find_map(|name| Some((name, settings.variable(name)?)));
-        match named.map(|(name, value)| (name, PathBuf::from(paths::expand_home(value, home.as_deref())))) {
-            Some(("STEERHOOK_RULES_DIR", other)) if other == folder => {}
-            Some(("STEERHOOK_RULES_DIR", other)) if settings.path == user => {
-                report.warn(&format!("{file} sets STEERHOOK_RULES_DIR to {}; set it in your shell too, or `steerhook` commands use another folder", out::path(&other)));
-                folder = other;
-            }
-            Some((name, other)) if settings.path != user => {
-                report.fail(&format!(
-                    "{file} sets {name} to {}, which overrides your rules folder; remove it",
-                    out::path(&other)
-                ));
-            }
-            _ => {}
-        }
-        if settings.enables_plugin("hookify")
-            || settings.values.get("hooks").is_some_and(|hooks| hooks.to_string().contains("hookify"))
-        {
-            report.warn(&format!(
-                "hookify is on in {file}, so a rule that both read fires twice; run `claude plugin disable hookify`"
-            ));
-        }
-    }
-    Ok(folder)
+fn install_command(agent: &dyn Setup) -> String {
+    format!("steerhook install {}", agent.arguments(Scope::User)[1..].join(" ")).trim_end().to_owned()
 }
 
-fn rules(report: &mut Report, folder: &Path, cwd: &str) {
-    let rules = load::in_force(Some(folder.to_owned()), cwd, load::Reading::Whole);
+/// Whether some rule would be missed without the event.
+fn is_needed((_, moment): Hook, rules: &Rules) -> bool {
+    let events = match moment {
+        Moment::BeforeTool => return true,
+        Moment::Permission => return false,
+        Moment::AfterTool => Events::named("output").unwrap_or(Events::NONE),
+        Moment::Prompt => Events::PROMPT,
+        Moment::Start => Events::named("start").unwrap_or(Events::NONE),
+        Moment::Stop => Events::STOP,
+    };
+    rules.iter().any(|rule| rule.enabled && rule.events.any(events))
+}
+
+/// Reports on each event, with one line for the events that fare alike.
+fn events(report: &mut Report, agent: &dyn Setup, registered: &[Registered], rules: &Rules, cwd: &Path) {
+    let mut outcomes: Vec<(Result<String, String>, Vec<Hook>)> = Vec::new();
+    for &hook in agent.hooks() {
+        let found: Vec<&Registered> = registered.iter().filter(|found| found.handler.event == hook.0).collect();
+        if found.is_empty() && agent.rejects(hook.0) {
+            continue;
+        }
+        let outcome = try_event(agent, hook, &found, cwd);
+        match outcomes.iter_mut().find(|(known, _)| *known == outcome) {
+            Some((_, hooks)) => hooks.push(hook),
+            None => outcomes.push((outcome, vec![hook])),
+        }
+        let running = |scope| found.iter().filter(move |found| found.scope == scope && found.obstacle.is_none());
+        for mut handlers in [running(Scope::User), running(Scope::Project)] {
+            if handlers.next().is_some_and(|first| handlers.any(|other| other.handler.keys != first.handler.keys)) {
+                report.warn("the hook is registered more than once, so messages come twice");
+            }
+        }
+    }
+    for (outcome, hooks) in outcomes {
+        let names = hooks.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+        let names = if hooks.len() == agent.hooks().len() { "every event" } else { &names };
+        match outcome {
+            Ok(program) => report.ok(&format!("{names}: {program} applied a test rule")),
+            Err(cause) => {
+                let message = format!("{names}: {cause}");
+                if hooks.iter().any(|hook| is_needed(*hook, rules)) {
+                    report.fail(&message)
+                } else {
+                    report.warn(&message)
+                }
+                report.said.push(cause);
+            }
+        }
+    }
+}
+
+/// The program that answered a test of the event, or why none would.
+fn try_event(agent: &dyn Setup, hook: Hook, found: &[&Registered], cwd: &Path) -> Result<String, String> {
+    let install = install_command(agent);
+    let Some(first) = found.first() else { return Err(format!("the hook is not registered; run `{install}`")) };
+    let running: Vec<_> = found.iter().filter(|found| found.obstacle.is_none()).collect();
+    // A dead handler may block every call, whatever the others do.
+    let is_fatal = |found: &&&&Registered| found.scope != Scope::Project || running.len() == 1;
+    if let Some(dead) = running.iter().filter(is_fatal).find(|found| found.handler.is_dead()) {
+        return Err(match dead.handler.location() {
+            Some(file) => format!("the registered program {} has moved or is gone; run `{install}`", out::path(&file)),
+            None => format!("{} runs `{}`, which is not on the PATH", out::path(&dead.file), dead.handler.program()),
+        });
+    }
+    let Some(Registered { handler, scope, file, .. }) = running.first() else {
+        return Err(first.obstacle.clone().unwrap_or_default());
+    };
+    // A repository can put any command in its settings, and the user may have come here to look before trusting it.
+    if *scope == Scope::Project && !(handler.is_plain() && handler.program() == "steerhook") {
+        return Err(format!(
+            "{} has a command of its own, which was not tried; run `{install} --project`",
+            out::path(file)
+        ));
+    }
+    match probe::probe(agent, hook, handler, cwd) {
+        Ok(()) => Ok(out::path(Path::new(handler.program()))),
+        Err(error) => Err(format!("the registered command does not work: {error:#}; run `{install}`")),
+    }
+}
+
+/// Warns if the program that the agent starts is not the best one.
+fn programs(report: &mut Report, agent: &dyn Setup, working: &[&Registered]) {
+    let (title, install) = (agent.title(), install_command(agent));
+    let Some(first) = working.first().filter(|found| found.scope != Scope::Plugin) else { return };
+    let Some(file) = first.handler.location() else { return };
+    let shown = out::path(&file);
+    if program::is_launcher(&file) {
+        report.warn(&format!("{title} runs {shown}, a script that slows down every call; run `{install}`"));
+    } else if program::own().is_ok_and(|own| !program::same_program(&own, &file)) {
+        report.warn(&format!("{title} runs {shown}, which is not this program; run `{install}` to change that"));
+    } else if first.scope == Scope::User && !program::lasts(&file) {
+        report.warn(&format!("{title} runs {shown}, from a folder that may not last; run `{install}`"));
+    }
+}
+
+fn rules_in_force(report: &mut Report, rules: &Rules) {
     let enabled: Vec<_> = rules.iter().filter(|rule| rule.enabled).collect();
     let broken: Vec<String> =
         enabled.iter().filter_map(|rule| lint::errors(rule).first().map(ToString::to_string)).collect();
-    match (enabled.len(), broken.len()) {
-        (0, _) => report.warn(&format!("there are no rules in {} yet; see `steerhook packs`", out::path(folder))),
-        (on, 0) => report.ok(&format!("{} on, from {}", count(on, "rule"), out::path(folder))),
-        (_, number) => {
-            report.fail(&format!("{}; run `steerhook check`\n{}", count(number, "broken rule"), broken.join("\n")))
-        }
+    if enabled.is_empty() {
+        report.fail("no rules are in force here; add some with `steerhook add PACK` (see `steerhook packs`)");
+    } else if broken.is_empty() {
+        report.ok(&format!("{} in force", count(enabled.len(), "rule")));
+    } else {
+        report.fail(&format!("{}; run `steerhook check`\n{}", count(broken.len(), "broken rule"), broken.join("\n")));
     }
-    let trusted = List::read().map(|list| list.projects).unwrap_or_default();
-    for project in super::trust::projects_around(cwd).into_iter().filter(|project| !trusted.contains(project)) {
+}
+
+fn untrusted_projects(report: &mut Report, cwd: &str) {
+    for project in super::trust::projects_around(cwd)
+        .into_iter()
+        .filter(|it| !load::trust::List::read().is_ok_and(|list| list.projects.contains(it)))
+    {
         let files: Vec<String> = load::of_project(&project).iter().map(|rule| out::path(&rule.path)).collect();
         let command = shell_words::join(["steerhook", "trust", &project]);
         report.warn(&format!(

@@ -1,12 +1,31 @@
 //! Registers the hook with an agent, and tells whether the agent would run it.
 
+pub mod edit;
+pub mod probe;
+pub mod program;
+
+use std::fs::File;
+use std::io;
 use std::path::Path;
 
-use serde_json::Value;
-
-use crate::agent::claude::setup::user_settings;
+use crate::agent::setup::{self, Scope};
+use crate::host::disk;
 
 /// Whether the client that started this hook also runs the one in the user's settings, for the same event.
-pub fn user_hook_runs(agent: &str, event: &str, _project: impl AsRef<Path>) -> bool {
-    agent == "claude" && user_settings().is_some_and(|settings: Value| settings["hooks"][event].to_string().contains("steerhook"))
+/// The plugin's hook and a project's then leave the user's rules to it. In doubt this is false, since to say a
+/// thing twice is better than to miss a block.
+pub fn user_hook_runs(agent: &str, event: &str, project: impl AsRef<Path>) -> bool {
+    setup::named(agent).is_some_and(|agent| {
+        setup::runs(agent, Scope::User, event, project.as_ref()) && !agent.may_skip_user_settings()
+    })
+}
+
+/// Keeps any other `install` or `uninstall` waiting until the file is dropped.
+pub fn lock() -> io::Result<File> {
+    // A project is no place for a lock file, and a CI job may have no home to write to.
+    let own = disk::state_folder().filter(|folder| disk::create_private(folder).is_ok());
+    let path = own.unwrap_or_else(std::env::temp_dir).join("steerhook-install.lock");
+    let file = File::options().append(true).read(true).create(true).open(path)?;
+    file.lock()?;
+    Ok(file)
 }

@@ -241,7 +241,9 @@ fn home_for(group: &Value) -> Result<Home, String> {
         require(is_among(GROUP_KEYS, key) || is_among(OUTCOMES, key), format!("`{key}` is not a key of a group"))?;
     }
     let mut home = Home::new();
-    home.put_on_path();
+    if cfg!(unix) {
+        home.put_on_path();
+    }
     let variables = fill(&home, &group["env"]);
     home.env = entries(&variables).map(|(name, value)| (name.to_owned(), string(value).to_owned())).collect();
     if let Some(pattern) = group["pattern"].as_str() {

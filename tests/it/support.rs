@@ -14,6 +14,19 @@ pub fn program() -> PathBuf {
     std::env::var_os("STEERHOOK_TEST_PROGRAM").map_or(BINARY.into(), PathBuf::from)
 }
 
+/// Puts the program at another path too.
+pub fn place_program(home: &Home, path: &Path) {
+    if std::fs::hard_link(program(), path).is_ok() {
+        return;
+    }
+    if cfg!(windows) {
+        std::fs::copy(program(), path).unwrap();
+    } else {
+        // A file that this process had open for writing may still be so in another test's child, and then cannot run.
+        finish(home.command("cp").arg(program()).arg(path), b"").exits(0);
+    }
+}
+
 /// Prints a figure, even from a test that passes.
 pub fn note(text: &str) {
     writeln!(std::io::stderr(), "{text}").unwrap();
@@ -191,9 +204,7 @@ impl Home {
         #[cfg(unix)]
         std::os::unix::fs::symlink(program(), self.bin.join("steerhook")).unwrap();
         #[cfg(windows)]
-        if std::fs::hard_link(program(), self.bin.join("steerhook.exe")).is_err() {
-            std::fs::copy(program(), self.bin.join("steerhook.exe")).unwrap();
-        }
+        place_program(self, &self.bin.join("steerhook.exe"));
         self
     }
 

@@ -1,1 +1,138 @@
-//! Registration.
+//! Registration with Copilot CLI, which reads every file in a folder of hooks, so that steerhook has its own.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::agent::claude::folder_from;
+use crate::agent::setup::file::{SettingsFile, items, json_files_in};
+use crate::agent::setup::handler::Form;
+use crate::agent::setup::{
+    Finding, Hook, Moment, Registered, Scope, Setup, TIMEOUT_SECONDS, joined, lies_in, registered_in, work_tree,
+};
+
+/// A trusted project's settings, whose hooks Copilot also runs. A later one wins.
+const PROJECT_SETTINGS: [&str; 4] = [
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+];
+
+pub struct Copilot;
+
+impl Setup for Copilot {
+    fn name(&self) -> &'static str {
+        "copilot"
+    }
+
+    fn title(&self) -> &'static str {
+        "Copilot CLI"
+    }
+
+    /// The spelling of an event selects the payload. These are the names of the one that says which event it is.
+    fn hooks(&self) -> &'static [Hook] {
+        &[
+            ("PreToolUse", Moment::BeforeTool),
+            ("PostToolUse", Moment::AfterTool),
+            ("PostToolUseFailure", Moment::AfterTool),
+            ("UserPromptSubmit", Moment::Prompt),
+            ("SessionStart", Moment::Start),
+            ("Stop", Moment::Stop),
+        ]
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        folder_from("COPILOT_HOME").or_else(|| Some(std::env::home_dir()?.join(".copilot")))
+    }
+
+    fn user_file(&self) -> &'static str {
+        "hooks/steerhook.json"
+    }
+
+    fn project_file(&self) -> &'static str {
+        ".github/hooks/steerhook.json"
+    }
+
+    fn own_file(&self) -> Option<Value> {
+        Some(json!({ "version": 1 }))
+    }
+
+    fn form(&self, _scope: Scope, now: Option<Form>) -> Form {
+        now.unwrap_or(Form::Direct("exec"))
+    }
+
+    fn entry(&self, _moment: Moment, _scope: Scope, command: Value) -> Value {
+        joined(command, json!({ "timeoutSec": TIMEOUT_SECONDS }))
+    }
+
+    fn registered(&self, cwd: &Path) -> Vec<Registered> {
+        let root = work_tree(cwd).unwrap_or(cwd);
+        let mut all = Vec::new();
+        for file in read(self.folder().map(|folder| json_files_in(&folder.join("hooks"))).unwrap_or_default()) {
+            all.extend(registered_in(self, &file, Scope::User, switched_off(&file).as_deref()));
+        }
+        let untrusted = (!is_trusted(cwd))
+            .then(|| "Copilot CLI does not trust this folder yet; start `copilot` here and trust it".to_owned());
+        let mut project_files = json_files_in(&root.join(".github/hooks"));
+        project_files.extend(PROJECT_SETTINGS.map(|name| root.join(name)));
+        for file in read(project_files) {
+            all.extend(registered_in(
+                self,
+                &file,
+                Scope::Project,
+                untrusted.clone().or(switched_off(&file)).as_deref(),
+            ));
+        }
+        all
+    }
+
+    fn findings(&self, cwd: &Path) -> Vec<Finding> {
+        let mut off = Vec::new();
+        if let Err(error) = self.user_path().and_then(|path| SettingsFile::read(&path)) {
+            off.push(format!("Copilot CLI ignores hooks that it cannot read: {error}"));
+        }
+        let mut files = user_settings();
+        if is_trusted(cwd) {
+            files.extend(read(PROJECT_SETTINGS.map(|name| work_tree(cwd).unwrap_or(cwd).join(name)).to_vec()));
+        }
+        off.extend(files.iter().rev().find(|file| file.values["disableAllHooks"].is_boolean()).and_then(switched_off));
+        off.into_iter().map(Finding::Off).collect()
+    }
+
+    fn sample(&self, (event, moment): Hook, command: &str) -> Value {
+        let call = json!({ "tool_name": "Bash", "tool_input": { "command": command } });
+        let keys = match moment {
+            Moment::BeforeTool | Moment::Permission => call,
+            Moment::AfterTool if event == "PostToolUseFailure" => joined(call, json!({ "error": "failed" })),
+            Moment::AfterTool => {
+                joined(call, json!({ "tool_result": { "result_type": "success", "text_result_for_llm": "done" } }))
+            }
+            Moment::Prompt => json!({ "prompt": command }),
+            Moment::Start => json!({ "source": "new" }),
+            Moment::Stop => json!({ "stop_hook_active": false }),
+        };
+        joined(keys, json!({ "timestamp": "2026-01-01T00:00:00.000Z" }))
+    }
+}
+
+fn read(paths: Vec<PathBuf>) -> Vec<SettingsFile> {
+    paths.iter().filter_map(|path| SettingsFile::read(path).ok()).collect()
+}
+
+fn user_settings() -> Vec<SettingsFile> {
+    read(
+        Copilot.folder().iter().flat_map(|folder| [folder.join("config.json"), folder.join("settings.json")]).collect(),
+    )
+}
+
+fn switched_off(file: &SettingsFile) -> Option<String> {
+    (file.values["disableAllHooks"] == true)
+        .then(|| format!("`disableAllHooks` in {} switches the hook off; remove it", file.path.display()))
+}
+
+fn is_trusted(cwd: &Path) -> bool {
+    user_settings().iter().any(|file| {
+        items(&file.values["trustedFolders"]).filter_map(Value::as_str).any(|folder| lies_in(cwd, Path::new(folder)))
+    })
+}

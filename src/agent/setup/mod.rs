@@ -1,1 +1,200 @@
-//! What registering the hook has in common for all agents.
+//! What `install` and `doctor` must know about an agent. Each agent's folder answers in its own `setup` file.
+//!
+//! All four keep a list of *handlers* for each event in a JSON file, so [`file`] and [`handler`] serve them all.
+
+#[path = "../codex/setup.rs"]
+mod codex;
+#[path = "../copilot/setup.rs"]
+mod copilot;
+pub mod file;
+#[path = "../gemini/setup.rs"]
+mod gemini;
+pub mod handler;
+pub mod process;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::claude;
+use file::SettingsFile;
+use handler::{Form, Handler};
+
+/// Claude Code, the default, comes first.
+pub const ALL: [&dyn Setup; 4] = [&claude::setup::Claude, &codex::Codex, &gemini::Gemini, &copilot::Copilot];
+
+/// How long an agent waits for the hook. The hook's own deadline comes well before it.
+pub const TIMEOUT_SECONDS: u32 = 10;
+
+/// Who registered the hook.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    User,
+    Project,
+    Plugin,
+}
+
+/// The moment at which an agent runs a hook.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    BeforeTool,
+    /// The agent is about to ask the user for permission.
+    Permission,
+    AfterTool,
+    Prompt,
+    Start,
+    Stop,
+}
+
+impl Moment {
+    pub fn has_tool(self) -> bool {
+        matches!(self, Moment::BeforeTool | Moment::Permission | Moment::AfterTool)
+    }
+}
+
+/// An event that steerhook registers for, by the agent's own name for it.
+pub type Hook = (&'static str, Moment);
+
+/// A handler of steerhook's in one of the files that an agent reads.
+pub struct Registered {
+    pub handler: Handler,
+    pub file: PathBuf,
+    pub scope: Scope,
+    /// Why the agent skips it on some calls or all, and the remedy.
+    pub obstacle: Option<String>,
+}
+
+/// What an agent's settings mean for steerhook, apart from its handlers.
+pub enum Finding {
+    /// No hook runs, or it would not read the user's rules. With the remedy.
+    Off(String),
+    Warning(String),
+    /// The agent gives its hooks this `STEERHOOK_RULES_DIR`.
+    RulesFolder(PathBuf),
+}
+
+pub trait Setup: Sync + std::panic::RefUnwindSafe {
+    /// The name that `--agent` takes, which is also that of the agent's program.
+    fn name(&self) -> &'static str;
+
+    /// The name that people know it by.
+    fn title(&self) -> &'static str;
+
+    /// The events to register for. The first is the one before a tool call.
+    fn hooks(&self) -> &'static [Hook];
+
+    /// Whether the installed client would reject its settings if they named this event.
+    fn rejects(&self, _event: &str) -> bool {
+        false
+    }
+
+    /// The folder of the user's settings. `None` if there is no home folder.
+    fn folder(&self) -> Option<PathBuf>;
+
+    /// The file that `install` edits, from that folder.
+    fn user_file(&self) -> &'static str;
+
+    /// The file that `install --project` edits, from a project's root.
+    fn project_file(&self) -> &'static str;
+
+    /// What a file that is steerhook's alone holds besides its hooks. `None` if the file is shared.
+    fn own_file(&self) -> Option<Value> {
+        None
+    }
+
+    /// How to write the command. `now` is how it is written at present, if it is.
+    fn form(&self, _scope: Scope, _now: Option<Form>) -> Form {
+        Form::NATIVE_SHELL
+    }
+
+    /// A new item for an event's list, around the keys that hold the command.
+    fn entry(&self, moment: Moment, scope: Scope, command: Value) -> Value;
+
+    /// steerhook's handlers in every file that the agent reads when it starts in `cwd`, the user's first.
+    /// The hook itself may ask, so this starts no program.
+    fn registered(&self, cwd: &Path) -> Vec<Registered>;
+
+    fn findings(&self, cwd: &Path) -> Vec<Finding>;
+
+    /// The keys of a payload for this event, besides its name, the session and the folder.
+    fn sample(&self, hook: Hook, command: &str) -> Value;
+
+    /// Whether the agent loads the slash commands and the skill from its folder, and lacks them otherwise.
+    fn takes_commands(&self) -> bool {
+        false
+    }
+
+    /// The arguments that the hook is started with.
+    fn arguments(&self, scope: Scope) -> Vec<&'static str> {
+        let mut arguments = vec!["hook"];
+        if self.name() != ALL[0].name() {
+            arguments.extend(["--agent", self.name()]);
+        }
+        if scope == Scope::Project {
+            arguments.push("--project");
+        }
+        arguments
+    }
+
+    /// Whether the client that started this process may have been told to leave the user's settings out.
+    fn may_skip_user_settings(&self) -> bool {
+        false
+    }
+
+    fn user_path(&self) -> io::Result<PathBuf> {
+        let folder = self.folder().ok_or_else(|| io::Error::other("there is no home folder; set HOME"))?;
+        Ok(folder.join(self.user_file()))
+    }
+}
+
+pub fn named(name: &str) -> Option<&'static dyn Setup> {
+    ALL.into_iter().find(|agent| agent.name() == name)
+}
+
+/// Whether the agent, started in `cwd`, runs a handler of this scope on every such event.
+pub fn runs(agent: &dyn Setup, scope: Scope, event: &str, cwd: &Path) -> bool {
+    agent.registered(cwd).iter().any(|found| {
+        found.scope == scope && found.handler.event == event && found.obstacle.is_none() && !found.handler.is_dead()
+    })
+}
+
+/// Whether `install --project` has registered a hook there that the agent runs.
+pub fn project_hook_runs(agent: &str, project: impl AsRef<Path>) -> bool {
+    named(agent).is_some_and(|agent| runs(agent, Scope::Project, agent.hooks()[0].0, project.as_ref()))
+}
+
+/// steerhook's handlers in one file. `ignored` is why the agent does not read that file, if it does not.
+pub fn registered_in(agent: &dyn Setup, file: &SettingsFile, scope: Scope, ignored: Option<&str>) -> Vec<Registered> {
+    let mut found = Vec::new();
+    for handler in handler::ours(&file.values) {
+        let Some((_, moment)) = agent.hooks().iter().find(|(name, _)| *name == handler.event) else { continue };
+        let narrowed = handler.narrowing(*moment).map(|cause| format!("{cause} in {}", file.path.display()));
+        let obstacle = ignored.map(str::to_owned).or(narrowed);
+        found.push(Registered { handler, file: file.path.clone(), scope, obstacle });
+    }
+    found
+}
+
+/// The root of the work tree that holds `cwd`.
+pub fn work_tree(cwd: &Path) -> Option<&Path> {
+    cwd.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// Whether two paths name one file or folder.
+pub fn same_place(one: &Path, other: &Path) -> bool {
+    one == other || matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
+}
+
+/// Whether `path` is `folder` or lies beneath it, once links are followed.
+pub fn lies_in(path: &Path, folder: &Path) -> bool {
+    matches!((path.canonicalize(), folder.canonicalize()), (Ok(path), Ok(folder)) if path.starts_with(&folder))
+}
+
+/// The keys of two objects in one.
+pub fn joined(mut first: Value, second: Value) -> Value {
+    if let (Some(keys), Value::Object(more)) = (first.as_object_mut(), second) {
+        keys.extend(more);
+    }
+    first
+}

@@ -1,13 +1,10 @@
-//! The hook's last resort on Unix: if it runs out of time or crashes, a signal handler sends a reply that was
-//! made ready beforehand. A timer costs a seventh of what a watching thread would.
-
-#![allow(unsafe_code, reason = "signal handlers cannot be had without it")]
+//! Signal handlers send the reply. A timer costs a seventh of what a watching thread would.
 
 use std::ffi::c_int;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
-use super::watch::DEADLINE;
+use crate::cli::watch::DEADLINE;
 
 const STACK: usize = 1 << 16;
 
@@ -35,6 +32,10 @@ pub fn prepare(on_deadline: String, on_crash: String) {
 /// From here on the hook sends its own reply.
 pub fn stand_down() {
     READY.store(std::ptr::null_mut(), SeqCst);
+}
+
+pub fn crashed() -> ! {
+    std::process::abort()
 }
 
 fn arm() {

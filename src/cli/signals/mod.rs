@@ -1,0 +1,16 @@
+//! The hook's last resort: if it runs out of time or crashes, it still sends a reply that was made ready beforehand.
+//!
+//! `prepare` sets the replies and starts the clock, and `stand_down` ends the watch. `crashed` sends the reply for
+//! a crash, and ends the process.
+
+#![allow(unsafe_code, reason = "a crash cannot be handled without it")]
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+pub use unix::*;
+
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+pub use windows::*;
