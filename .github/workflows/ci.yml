@@ -3,14 +3,18 @@ name: CI
 on:
   push:
     branches: [main]
-    tags: ["v*"]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
 
 jobs:
   checks:
+    strategy:
+      fail-fast: false
+      matrix:
+        steps: [lint tests, packages, windows, arm macos]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -18,13 +22,15 @@ jobs:
         with:
           micromamba-binary-path: /home/runner/.local/bin/micromamba
       - run: rustup update stable
-      - run: .ci/run
+      - name: Let the tests cut themselves off from the network
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run ${{ matrix.steps }}
 
-  test:
+  native:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -33,28 +39,3 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update stable
       - run: cargo test --locked
-      - name: Build the release
-        if: github.ref_type == 'tag'
-        run: |
-          cargo install --locked --path . --root stage
-          cp README.md LICENSE-* stage/bin
-          tar -czf "steerhook-$GITHUB_REF_NAME-$(rustc --print host-tuple).tar.gz" -C stage/bin .
-      - uses: actions/upload-artifact@v4
-        if: github.ref_type == 'tag'
-        with:
-          name: ${{ matrix.os }}
-          path: steerhook-*.tar.gz
-
-  release:
-    if: github.ref_type == 'tag'
-    needs: [checks, test]
-    runs-on: ubuntu-latest
-    permissions:
-      contents: write
-    steps:
-      - uses: actions/download-artifact@v4
-        with:
-          merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes steerhook-*.tar.gz
-        env:
-          GH_TOKEN: ${{ github.token }}
