@@ -99,7 +99,8 @@ fn examine(report: &mut Report, agent: &dyn Setup, cwd: &str) -> Result<()> {
     let set_by_handler = working.first().and_then(|found| found.handler.assigned("STEERHOOK_RULES_DIR"));
     let folder = set_by_handler.map(PathBuf::from).or(set_by_agent).unwrap_or(own_folder.clone());
     let reads_project = working.iter().any(|found| found.handler.words.iter().any(|word| word == "--project"));
-    let rules = load::in_force(Some(folder.clone()), cwd, load::Reading::Whole);
+    let scope = if reads_project { load::Scope::UserAndProject } else { load::Scope::User };
+    let rules = load::in_scope(Some(folder.clone()), cwd, scope, load::Reading::Whole);
 
     events(report, agent, &registered, &rules, Path::new(cwd));
     programs(report, agent, &working);
@@ -233,13 +234,13 @@ fn rules_in_force(report: &mut Report, rules: &Rules) {
     } else {
         report.fail(&format!("{}; run `steerhook check`\n{}", count(broken.len(), "broken rule"), broken.join("\n")));
     }
+    for note in load::notes(rules) {
+        report.warn(&note);
+    }
 }
 
 fn untrusted_projects(report: &mut Report, cwd: &str) {
-    for project in super::trust::projects_around(cwd)
-        .into_iter()
-        .filter(|it| !load::trust::List::read().is_ok_and(|list| list.projects.contains(it)))
-    {
+    for project in load::untrusted(cwd) {
         let files: Vec<String> = load::of_project(&project).iter().map(|rule| out::path(&rule.path)).collect();
         let command = shell_words::join(["steerhook", "trust", &project]);
         report.warn(&format!(
