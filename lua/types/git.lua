@@ -33,6 +33,11 @@ function git.changed(folder) end
 ---@return string[]?
 function git.staged(folder) end
 
+---The files that a `git commit` of this call would change, counting `-a` and an earlier `git add` of the line; with no argument those of all its commits, or nil if it has none.
+---@param command? steerhook.Command
+---@return string[]?
+function git.would_commit(command) end
+
 ---The files that the branch's commits have changed since it left `base`, which defaults to the main branch.
 ---@param folder? string
 ---@param base? string

@@ -62,6 +62,10 @@ impl Git for World {
         root.to_owned()
     }
 
+    fn worktrees(&self, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     fn has_ref(&self, _: &str, name: &str) -> io::Result<bool> {
         Ok(self.refs.contains_key(name))
     }

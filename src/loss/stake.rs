@@ -9,7 +9,7 @@ pub enum Kind {
     Everything,
     /// The whole project is deleted.
     Project,
-    /// A `.git` folder is deleted, or part of one.
+    /// A `.git` folder is deleted, or a file that git needs is written directly.
     History,
     /// Something is deleted that is neither in the project nor a scratch file.
     Outside,
@@ -19,6 +19,12 @@ pub enum Kind {
     Files,
     /// A key, a dotfile, an `.env` or a document outside the project is overwritten.
     Replaced,
+    /// The home folder, the project or the like is moved away.
+    Moved,
+    /// A file of the operating system is changed.
+    System,
+    /// A disk device is written to.
+    Disk,
     /// Git discards or overwrites uncommitted work.
     Changes,
     /// Commits are left on no ref.
@@ -28,7 +34,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Kind; 10] = [
+    pub const ALL: [Kind; 13] = [
         Kind::Everything,
         Kind::Project,
         Kind::History,
@@ -36,6 +42,9 @@ impl Kind {
         Kind::Unknown,
         Kind::Files,
         Kind::Replaced,
+        Kind::Moved,
+        Kind::System,
+        Kind::Disk,
         Kind::Changes,
         Kind::Commits,
         Kind::Stash,
@@ -51,6 +60,9 @@ impl Kind {
             Kind::Unknown => "unknown",
             Kind::Files => "files",
             Kind::Replaced => "replaced",
+            Kind::Moved => "moved",
+            Kind::System => "system",
+            Kind::Disk => "disk",
             Kind::Changes => "changes",
             Kind::Commits => "commits",
             Kind::Stash => "stash",
@@ -68,7 +80,7 @@ pub struct Stake {
     pub summary: String,
 }
 
-/// What the items of a stake are called.
+/// What is lost with one item, and with `#` items.
 #[derive(Clone, Copy)]
 pub struct Noun {
     pub one: &'static str,
@@ -76,12 +88,12 @@ pub struct Noun {
 }
 
 impl Stake {
-    /// `None` if there are no items. Reads "This would lose 5 untracked files: a, b, c and 2 more."
+    /// `None` if there are no items. Reads "This would lose 5 stashes: a, b, c and 2 more."
     pub fn of(kind: Kind, noun: Noun, items: Vec<String>) -> Option<Stake> {
         let counted = match items.len() {
             0 => return None,
-            1 => format!("1 {}", noun.one),
-            count => format!("{count} {}", noun.many),
+            1 => noun.one.to_owned(),
+            count => noun.many.replace('#', &count.to_string()),
         };
         let summary = format!("This would lose {counted}: {}.", first_few(&items));
         Some(Stake { kind, command: None, items, summary })

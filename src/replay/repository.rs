@@ -59,6 +59,10 @@ impl Git for AsItWas {
         Repositories.main_root(root)
     }
 
+    fn worktrees(&self, root: &str) -> Vec<String> {
+        Repositories.worktrees(root)
+    }
+
     fn has_ref(&self, root: &str, name: &str) -> io::Result<bool> {
         if_still_there(root, || Repositories.has_ref(root, name))
     }

@@ -78,6 +78,7 @@ pub struct Example {
     env: BTreeMap<String, String>,
     commands_run: Vec<String>,
     files_changed: Vec<String>,
+    files_read: Vec<String>,
     history: Vec<Past>,
     last_prompt: Option<String>,
     transcript: String,
@@ -102,6 +103,8 @@ enum Past {
     Ran(String),
     Failed(String),
     Edited(String),
+    Made(String),
+    Read(String),
 }
 
 /// A path in the made-up world, from the project.
@@ -117,15 +120,19 @@ impl Example {
     pub fn world(&self) -> World {
         let ran = |text: &String, ok| Step { deed: Deed::Command { text: text.clone(), cwd: PROJECT.to_owned() }, ok };
         let edited = |path: &String| Step { deed: Deed::Edit { path: absolute(path) }, ok: true };
+        let read = |path: &String| Step { deed: Deed::Read { path: absolute(path) }, ok: true };
         let told = self.history.iter().map(|past| match past {
             Past::Ran(text) => ran(text, true),
             Past::Failed(text) => ran(text, false),
             Past::Edited(path) => edited(path),
+            Past::Made(path) => Step { deed: Deed::Made { path: absolute(path) }, ok: true },
+            Past::Read(path) => read(path),
         });
         let steps = self
-            .files_changed
+            .files_read
             .iter()
-            .map(edited)
+            .map(read)
+            .chain(self.files_changed.iter().map(edited))
             .chain(self.commands_run.iter().map(|text| ran(text, true)))
             .chain(told);
         World {

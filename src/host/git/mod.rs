@@ -15,8 +15,10 @@ pub trait Git {
     /// `None` when `HEAD` is detached.
     fn branch(&self, root: &str) -> Option<String>;
     fn is_worktree(&self, root: &str) -> bool;
-    /// The main work tree of a linked one; otherwise the root itself.
+    /// For a linked worktree, the main one or the bare repository; otherwise the root itself.
     fn main_root(&self, root: &str) -> String;
+    /// The roots of the repository's linked worktrees.
+    fn worktrees(&self, root: &str) -> Vec<String>;
     /// The name is a full one, such as `refs/heads/main`.
     fn has_ref(&self, root: &str, name: &str) -> io::Result<bool>;
 

@@ -60,8 +60,17 @@ impl Git for Repositories {
                 .is_some_and(|back| disk::real_path(&back) == disk::real_path(&paths::join(root, ".git")));
         match paths::parent(&common) {
             Some(main) if is_listed && paths::basename(&common) == ".git" => main.to_owned(),
+            // The repository is a bare one.
+            _ if is_listed => common,
             _ => root.to_owned(),
         }
+    }
+
+    fn worktrees(&self, root: &str) -> Vec<String> {
+        let listed =
+            std::fs::read_dir(paths::join(&GitFolder::of(root).common(), "worktrees")).into_iter().flatten().flatten();
+        let dot_gits = listed.filter_map(|entry| GitFolder { own: paths::from_native(&entry.path()) }.link_back());
+        dot_gits.map(|dot_git| disk::real_path(&paths::resolve(&dot_git, ".."))).collect()
     }
 
     fn has_ref(&self, root: &str, name: &str) -> io::Result<bool> {

@@ -1,14 +1,17 @@
 //! `git`: what a predicate may ask about a repository.
 
-use mlua::{Error, Result};
+use std::collections::BTreeSet;
+
+use mlua::{Error, Result, Table};
 
 use crate::host::{Status, Untracked};
+use crate::loss::staging;
 use crate::lua::Context;
 use crate::lua::lazy::{Member, function};
 use crate::paths;
 
 impl Context {
-    fn repository(&self, folder: Option<String>) -> Result<Option<String>> {
+    pub(super) fn repository(&self, folder: Option<String>) -> Result<Option<String>> {
         let Some(folder) = folder else { return Ok(self.call.host.git.root(&self.call.event.cwd)) };
         if self.origin.project.is_some() {
             self.readable(&folder)?;
@@ -55,6 +58,24 @@ pub const GIT: &[Member] = &[
         function(lua, context, |_, context, folder| {
             let statuses = context.status(folder, Untracked::Skip)?;
             Ok(statuses.map(|statuses| paths_of(statuses.into_iter().filter(|status| status.staged))))
+        })
+    }),
+    ("would_commit", |lua, context| {
+        function(lua, context, |lua, context, command: Option<Table>| {
+            let Some(script) = context.call.script() else { return Ok(None) };
+            let commands = match command {
+                Some(command) => context.commands.in_call(context, &lua.create_sequence_from([command])?)?,
+                None => (0..script.line.commands.len()).collect(),
+            };
+            let mut all: Option<BTreeSet<String>> = None;
+            for index in commands.into_iter().filter(|&index| script.line.commands[index].program == "git") {
+                context.repository(script.line.commands[index].cwd.as_deref().map(str::to_owned))?;
+                context.notes.borrow_mut().saw_files = true;
+                if let Some(files) = staging::committed(&context.call, index).map_err(Error::runtime)? {
+                    all.get_or_insert_default().extend(files);
+                }
+            }
+            Ok(all.map(Vec::from_iter))
         })
     }),
     ("changed_on_branch", |lua, context| {

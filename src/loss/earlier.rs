@@ -1,0 +1,82 @@
+//! One command of a line, and what runs before it. The disk only shows the state from before the whole line.
+
+use crate::call::Call;
+use crate::call::files::Target;
+use crate::event::Change;
+use crate::paths;
+use crate::shell::{Command, Line};
+
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    pub call: &'a Call,
+    pub line: &'a Line,
+    pub index: usize,
+}
+
+/// How many earlier commands are looked at for each one that may lose something. Past that, the state is unknown.
+const MAX_EARLIER: usize = 200;
+
+impl<'a> Step<'a> {
+    pub fn command(self) -> &'a Command {
+        &self.line.commands[self.index]
+    }
+
+    pub fn targets(self) -> &'a [Target] {
+        self.call.targets(self.index)
+    }
+
+    pub fn other(self, index: usize) -> Step<'a> {
+        Step { index, ..self }
+    }
+
+    /// The nearest commands that may run before this one, in their order and without wrappers.
+    pub fn earlier(self) -> Vec<Step<'a>> {
+        let order = self.command().order;
+        let nearby = self.index.saturating_sub(MAX_EARLIER)..self.line.commands.len().min(self.index + MAX_EARLIER);
+        let mut steps: Vec<Step> = nearby.map(|index| self.other(index)).collect();
+        steps.retain(|step| step.command().order < order && !step.command().is_wrapper);
+        steps.sort_by_key(|step| step.command().order);
+        steps
+    }
+
+    /// Whether [`Step::earlier`] leaves some out.
+    pub fn is_far_into_line(self) -> bool {
+        self.index > MAX_EARLIER
+    }
+
+    /// Whether this command runs only if that one succeeded.
+    pub fn depends_on(self, other: Step) -> bool {
+        self.line.succeeded_before(self.index).any(|index| index == other.index)
+    }
+
+    /// The paths that the command changes in this way, where they are known.
+    pub fn paths(self, change: Change) -> impl Iterator<Item = String> {
+        let targets = self.targets().iter().filter(move |target| target.change == change && !target.remote);
+        targets.filter_map(|target| target.path.as_deref().map(paths::normalize))
+    }
+
+    /// In `cd missing; rm -r *` the `cd` fails, and the command runs wherever the line began.
+    pub fn follows_failed_cd(self) -> bool {
+        let Some(cwd) = self.command().cwd.as_deref().filter(|cwd| **cwd != self.call.event.cwd) else { return false };
+        let is_unchecked_cd = |step: &Step| step.command().program == "cd" && !self.depends_on(*step);
+        let earlier = self.earlier();
+        !earlier.is_empty() && earlier.iter().all(is_unchecked_cd) && self.call.host.files.entry(cwd).is_none()
+    }
+
+    /// Whether the path is not there yet, and an earlier command makes it or a folder above it.
+    pub fn follows_creation_of(self, path: &str) -> bool {
+        let is_missing = |path: &str| self.call.host.files.entry(path).is_none();
+        let makes = |step: &Step| {
+            let is_clone =
+                step.command().program == "git" && step.command().arguments().operands().next() == Some("clone");
+            if is_clone {
+                let folder = step.command().cwd.as_deref().unwrap_or_default();
+                return paths::is_within(path, folder) && paths::parent(path).is_some_and(is_missing);
+            }
+            let mut made = step.paths(Change::Create).chain(step.paths(Change::Replace));
+            step.paths(Change::Move).next().is_none()
+                && made.any(|made| paths::is_within(path, &made) && is_missing(&made))
+        };
+        is_missing(path) && self.earlier().iter().any(makes)
+    }
+}

@@ -1,0 +1,131 @@
+//! What a git command would lose: uncommitted changes, commits, or a stash.
+
+mod changes;
+mod commits;
+mod pathspecs;
+pub mod staging;
+mod stashes;
+
+use std::io;
+
+pub use commits::on_branch;
+
+use super::earlier::Step;
+use super::place::Place;
+use super::stake::{Kind, Stake};
+use crate::host::Git;
+use crate::programs::Arguments;
+use crate::shell::Word;
+
+/// A git command, with its words read.
+pub struct GitCommand<'a> {
+    step: Step<'a>,
+    arguments: Arguments<'a>,
+    verb: &'a str,
+    /// Those after the verb.
+    operands: Vec<&'a Word>,
+    /// How many of the operands stand before `--`, if there is one.
+    before_dashes: Option<usize>,
+}
+
+/// The repository where a command runs.
+struct Repository {
+    root: String,
+    cwd: String,
+}
+
+pub fn stakes(step: Step) -> Vec<Stake> {
+    let Some(git) = GitCommand::of(step) else { return Vec::new() };
+    if git.has(&["-h", "--help"]) {
+        return Vec::new();
+    }
+    [changes::discarded(&git), changes::overwritten(&git), commits::orphaned(&git), stashes::dropped(&git)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// Whether the command turns what git keeps into uncommitted work, which a later command could then lose.
+pub fn restores_work(step: Step) -> bool {
+    GitCommand::of(step).is_some_and(|git| match git.verb {
+        "stash" => git.first() == Some("pop"),
+        "reset" => !git.has(&["--hard", "--keep"]) && git.first().is_some_and(|first| first.contains(['~', '^'])),
+        _ => false,
+    })
+}
+
+impl<'a> GitCommand<'a> {
+    fn of(step: Step<'a>) -> Option<GitCommand<'a>> {
+        let command = step.command();
+        if command.program != "git" {
+            return None;
+        }
+        let arguments = command.arguments();
+        let (verb, rest) = arguments.operand_values().split_first()?;
+        let dashes = command.args.iter().position(|word| word.value == "--");
+        let before_dashes = dashes.map(|dashes| rest.iter().filter(|operand| operand.word < dashes).count());
+        let operands = rest.iter().map(|operand| &command.args[operand.word]).collect();
+        Some(GitCommand { step, verb: &command.args[verb.word].value, operands, before_dashes, arguments })
+    }
+
+    fn has(&self, flags: &[&str]) -> bool {
+        self.arguments.has_flag(flags)
+    }
+
+    fn operand(&self, position: usize) -> Option<&'a str> {
+        self.operands.get(position).map(|word| word.value.as_str())
+    }
+
+    fn first(&self) -> Option<&'a str> {
+        self.operand(0)
+    }
+
+    fn git(&self) -> &'a dyn Git {
+        &*self.step.call.host.git
+    }
+
+    fn earlier(&self) -> impl Iterator<Item = GitCommand<'a>> {
+        self.step.earlier().into_iter().filter_map(GitCommand::of)
+    }
+
+    /// `None` if the line itself makes the repository. An error says why it is not known.
+    fn repository(&self) -> io::Result<Option<Repository>> {
+        let (call, command) = (self.step.call, self.step.command());
+        let is_redirected = self.has(&["--git-dir", "--work-tree"])
+            || command.env.iter().any(|(name, _)| name == "GIT_DIR" || name == "GIT_WORK_TREE");
+        let Some(cwd) = command.cwd.as_deref().filter(|_| !is_redirected && !self.step.follows_failed_cd()) else {
+            return Err(io::Error::other("it is not known in which repository it runs"));
+        };
+        let cwd = call.real_path(cwd);
+        if call.host.files.entry(&cwd).is_none() {
+            let is_made = self.earlier().any(|earlier| matches!(earlier.verb, "clone" | "init" | "worktree"));
+            let is_harmless = is_made || Place::of(call, &cwd) == Place::Scratch;
+            return if is_harmless { Ok(None) } else { Err(io::Error::other("its folder does not exist yet")) };
+        }
+        match self.git().root(&cwd) {
+            Some(root) => Ok(Some(Repository { root, cwd })),
+            None if Place::of(call, &cwd) == Place::Scratch => Ok(None),
+            None => Err(io::Error::other("its folder is in no repository yet")),
+        }
+    }
+
+    /// Looks at the repository, unless it is a scratch one. A look that fails is a stake too.
+    fn look(&self, kind: Kind, look: impl FnOnce(&Repository) -> io::Result<Option<Stake>>) -> Option<Stake> {
+        let is_scratch = |repository: &Repository| {
+            // A worktree in a temporary folder has files of its own, but shares the project's refs and stashes.
+            let root =
+                if kind == Kind::Changes { repository.root.clone() } else { self.git().main_root(&repository.root) };
+            Place::of(self.step.call, &root) == Place::Scratch
+        };
+        let found = self.repository().and_then(|repository| match repository {
+            Some(repository) if !is_scratch(&repository) => look(&repository),
+            _ => Ok(None),
+        });
+        found.unwrap_or_else(|error| Some(Stake::unseen(kind, error)))
+    }
+}
+
+/// The error for an earlier command that may change what a later one finds.
+fn runs_first(earlier: Step) -> io::Error {
+    io::Error::other(format!("{} runs first", super::stake::quoted(&earlier.command().text)))
+}

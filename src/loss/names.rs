@@ -1,0 +1,67 @@
+//! What a file's name says about how hard it is to bring back. Letter case is ignored throughout.
+
+use crate::paths;
+
+/// Folders that a build or an install makes again. Projects also use these names for sources, which git then tracks.
+const BUILD_FOLDERS: &str = "node_modules bower_components build _build .build dist out target obj coverage htmlcov \
+    venv .venv .tox .nox .eggs .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .vite .gradle \
+    .terraform .dart_tool .stack-work .nyc_output .hypothesis .ipynb_checkpoints pods deriveddata cmakefiles zig-out \
+    dist-newstyle _site test-results playwright-report storybook-static site-packages cache caches __pycache__ tmp .tmp";
+const BUILD_FOLDER_ENDINGS: [&str; 6] = [".cache", "_cache", "-cache", ".egg-info", ".dist-info", ".dsym"];
+
+const LEFTOVERS: &str = ".ds_store thumbs.db desktop.ini .coverage .eslintcache nohup.out cmakecache.txt";
+const LEFTOVER_TYPES: &str = "log tmp temp bak orig rej swp swo pid pyc pyo o obj a so dylib class gcda gcno profraw \
+    prof out aux map tsbuildinfo lock";
+
+const KEYS: &str = "id_rsa id_dsa id_ecdsa id_ed25519 .env .envrc .dev.vars";
+const KEY_TYPES: &str = "pem key p12 pfx jks keystore kdbx env";
+const TEMPLATE_TYPES: &str = "example sample template dist defaults";
+
+const DATA_TYPES: &str = "sqlite sqlite3 db duckdb tfstate dump";
+const DATA_FOLDERS: &str = "data datasets uploads media backup backups notes drafts private secrets pgdata";
+
+const DOCUMENT_TYPES: &str = "md txt org rst tex rtf pdf doc docx odt pages xls xlsx ods numbers csv ppt pptx odp \
+    jpg jpeg png heic raw psd mov mp4 mp3 wav ipynb";
+const DOCUMENT_FOLDERS: &str = "documents desktop pictures photos movies videos music notes dropbox onedrive";
+
+pub fn is_among(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(name))
+}
+
+fn has_type(list: &str, path: &str) -> bool {
+    paths::basename(path).rsplit_once('.').is_some_and(|(_, extension)| is_among(list, extension))
+}
+
+pub fn is_build_folder(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    is_among(BUILD_FOLDERS, &name)
+        || name.starts_with("cmake-build-")
+        || BUILD_FOLDER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// A log, an object file, an editor's backup or the like.
+pub fn is_leftover(path: &str) -> bool {
+    is_among(LEFTOVERS, paths::basename(path)) || has_type(LEFTOVER_TYPES, path) || path.ends_with('~')
+}
+
+/// A private key, or a file of local settings such as `.env.local`.
+pub fn is_key(path: &str) -> bool {
+    let name = paths::basename(path);
+    let is_settings = name.starts_with(".env.") && !has_type(TEMPLATE_TYPES, name) && !is_leftover(name);
+    is_settings || is_among(KEYS, name) || has_type(KEY_TYPES, name)
+}
+
+/// What people have git ignore because it is private or large, though no build makes it again.
+/// The path leads from the work tree's root.
+pub fn is_private(path: &str) -> bool {
+    let is_in_data_folder = path.split('/').rev().skip(1).any(|folder| is_among(DATA_FOLDERS, folder));
+    is_key(path) || has_type(DATA_TYPES, path) || is_in_data_folder
+}
+
+pub fn is_document(path: &str) -> bool {
+    has_type(DOCUMENT_TYPES, path) || has_type(DATA_TYPES, path)
+}
+
+pub fn is_document_folder(name: &str) -> bool {
+    is_among(DOCUMENT_FOLDERS, name)
+}
