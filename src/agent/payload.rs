@@ -1,15 +1,19 @@
 //! A hook's input: reading its JSON, telling which agent sent it, and the keys that the agents have in common.
 
 use std::borrow::Cow;
+use std::io::Read;
+use std::path::Path;
 
 use serde_json::Value;
 
 use super::Agent;
 use super::reply::Occasion;
-use crate::event::{Event, Kind, Object, Tool};
+use crate::event::{Event, Kind, Object, Phase, Tool};
 use crate::paths;
 
 pub const MAX_PAYLOAD: usize = 64 << 20;
+/// How much rules see of a long output that the client has saved to a file.
+const MAX_SAVED_COPY: u64 = 8 << 20;
 
 /// Why bytes are not an event.
 #[derive(Debug)]
@@ -118,6 +122,23 @@ pub fn texts_of_blocks(response: &mut Value) -> Vec<&mut String> {
     texts_under(response, |key| !matches!(key, "type" | "mimeType" | "blob"))
 }
 
+/// All the texts of some content blocks, as lines.
+pub fn texts_in(mut blocks: Value) -> String {
+    take_texts(texts_of_blocks(&mut blocks)).join("\n")
+}
+
+pub fn saved_copy(path: &Path) -> Option<String> {
+    let mut bytes = Vec::new();
+    super::history::lines::open(path).ok()?.take(MAX_SAVED_COPY).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Claude Code's names for an MCP tool that is called `SERVER`, a separator, `TOOL`: one for each place where the
+/// server's name may end.
+pub fn mcp_names(name: &str, separator: char) -> Vec<String> {
+    name.match_indices(separator).map(|(at, _)| format!("mcp__{}__{}", &name[..at], &name[at + 1..])).collect()
+}
+
 /// Moves the texts out. The response keeps its shape, into which a reply can put new ones.
 pub fn take_texts(places: Vec<&mut String>) -> Vec<String> {
     places.into_iter().map(std::mem::take).collect()
@@ -130,7 +151,7 @@ pub fn put_texts(places: Vec<&mut String>, texts: &[String]) {
 
 /// A folder that a variable names, in the form of [`crate::paths`].
 pub fn folder_in(variable: &str) -> Option<String> {
-    super::claude::folder_from(variable).map(|folder| paths::normalize(&paths::from_native(&folder)))
+    super::folder_from(variable).map(|folder| paths::normalize(&paths::from_native(&folder)))
 }
 
 /// A payload's keys. The agents took over most of them from Claude Code.
@@ -148,6 +169,12 @@ impl Payload {
     /// Empty if it is absent.
     pub fn text(&self, key: &str) -> String {
         self.find(key).unwrap_or_default().to_owned()
+    }
+
+    /// Which of these events it is; `None` for another.
+    pub fn hook(&self, hooks: &[(&'static str, Phase)]) -> Result<Option<(&'static str, Phase)>, PayloadError> {
+        let name = self.find("hook_event_name").ok_or_else(|| PayloadError::because("it has no `hook_event_name`"))?;
+        Ok(hooks.iter().copied().find(|(hook, _)| *hook == name))
     }
 
     /// Takes the call out of the payload.

@@ -4,14 +4,16 @@ use std::io::{Read, Write};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::watch;
+use super::{signals, watch};
 use crate::agent::payload::{self, MAX_PAYLOAD, PayloadError};
-use crate::agent::reply::{Occasion, Reply};
-use crate::agent::{self, Agent, claude};
+use crate::agent::reply::{Held, Occasion, Reply};
+use crate::agent::{self, Agent};
 use crate::engine::Options;
 use crate::event::{Event, Phase};
-use crate::live;
+use crate::load::Scope;
+use crate::rule::Rule;
 use crate::verdict::Verdict;
+use crate::{live, setup};
 
 const CRASHED: &str = "it crashed or ran out of memory";
 
@@ -81,10 +83,8 @@ pub fn run(args: &Args) -> u8 {
         Err(error) => Err(PayloadError::Malformed(1, error.to_string())),
     };
     match parsed {
-        Ok(Some(event)) if !(args.plugin && claude::settings::registers(claude::payload::Hook::of(&event))) => {
-            send(&answer(event))
-        }
-        Ok(_) => 0,
+        Ok(Some(event)) => scope(args, &event).map_or(0, |scope| send(&answer(event, scope))),
+        Ok(None) => 0,
         Err(PayloadError::Limit(occasion, cause)) => send(&cut_short(&Verdict::default(), cause, &occasion)),
         // Only Claude Code shows the user what a failed hook wrote. The others run the call, or deny it with no reason.
         Err(malformed) if args.agent.is_some_and(|agent| agent.name() != agent::DEFAULT.name()) => {
@@ -95,37 +95,44 @@ pub fn run(args: &Args) -> u8 {
     }
 }
 
-fn judge(event: Event, occasion: &Occasion, options: Options<'_>) -> String {
-    let host = agent::host(&event, true);
-    let verdict = live::judge(event, host, options);
-    Reply::new(&verdict, occasion).to_json()
+/// Whose rules this run of the hook is to judge by; `None` if another run has them in hand.
+fn scope(args: &Args, event: &Event) -> Option<Scope> {
+    let project = event.launch_dir.as_ref().unwrap_or(&event.cwd);
+    let user_hook_runs = || setup::user_hook_runs(event.agent, event.hook, project);
+    if !args.project {
+        return if args.plugin && user_hook_runs() { None } else { Some(Scope::User) };
+    }
+    // Copilot also runs a project's hooks for Claude Code, beside its own.
+    let is_borrowed = args.agent.is_none() && agent::of(event).runs_hooks_of_default();
+    if is_borrowed && agent::setup::project_hook_runs(event.agent, project) {
+        return None;
+    }
+    Some(if user_hook_runs() { Scope::ProjectOnly } else { Scope::UserAndProject })
 }
 
-#[cfg(unix)]
-fn answer(event: Event) -> String {
+fn judge(event: Event, scope: Scope, occasion: &Occasion, options: Options<'_>) -> String {
+    let (host, held) = (agent::host(&event, true), Held::of(&event));
+    let verdict = live::judge_in(scope, event, host, options);
+    let mut reply = Reply::new(&verdict, occasion);
+    if let Some(held) = held {
+        held.pass_on(&mut reply);
+    }
+    reply.to_json()
+}
+
+fn answer(event: Event, scope: Scope) -> String {
     let occasion = Occasion::of(&event);
-    let prepare = |verdict: &Verdict, rule: Option<&crate::rule::Rule>| {
-        super::signals::prepare(
+    let prepare = |verdict: &Verdict, rule: Option<&Rule>| {
+        signals::prepare(
             cut_short(verdict, watch::out_of_time(rule), &occasion),
             cut_short(verdict, CRASHED.to_owned(), &occasion),
         );
     };
     prepare(&Verdict::default(), None);
     let judged = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        judge(event, &occasion, Options { progress: Some(&prepare), ..Options::default() })
+        judge(event, scope, &occasion, Options { progress: Some(&prepare), ..Options::default() })
     }));
-    let reply = judged.unwrap_or_else(|_| std::process::abort());
-    super::signals::stand_down();
+    let reply = judged.unwrap_or_else(|_| signals::crashed());
+    signals::stand_down();
     reply
-}
-
-#[cfg(not(unix))]
-fn answer(event: Event) -> String {
-    let occasion = Occasion::of(&event);
-    let watched = occasion.clone();
-    let watch = watch::Watch::start(move |verdict, cause| send(&cut_short(verdict, cause, &watched)));
-    let judged = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        watch.guard(|options| judge(event, &occasion, options))
-    }));
-    judged.unwrap_or_else(|_| cut_short(&watch.so_far(), CRASHED.to_owned(), &occasion))
 }

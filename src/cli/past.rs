@@ -10,8 +10,8 @@ use jiff::{Span, Timestamp, ZonedDateTime, civil, tz::TimeZone};
 use rayon::prelude::*;
 
 use super::out::{self, count};
-use crate::agent::claude;
-use crate::agent::claude::archive::{self, Selection, Session};
+use crate::agent::history::archive::{self, Selection, Session};
+use crate::agent::{self, Agent};
 use crate::host::disk;
 use crate::paths;
 use crate::rule::Action;
@@ -22,9 +22,12 @@ const LONG_RUN: u64 = 100 << 20;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// A folder of transcripts, or one [default: Claude Code's]
+    /// A folder of transcripts, or one [default: those of every agent]
     #[arg(long, value_name = "DIR")]
     transcripts: Option<PathBuf>,
+    /// Only the sessions of this agent
+    #[arg(long, value_name = "NAME", value_parser = super::hook::agent_parser())]
+    agent: Option<&'static dyn Agent>,
     /// Only since a date (2026-12-01) or a time ago (12h, 30d, 2w, 3mo)
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
@@ -47,23 +50,26 @@ fn moment(text: &str) -> Result<Timestamp> {
 
 pub struct Archive {
     pub selection: Selection,
-    folder: PathBuf,
+    folders: Vec<PathBuf>,
     sessions: Vec<Session>,
 }
 
 impl Archive {
     pub fn open(args: &Args) -> Result<Archive> {
-        let default = || Some(claude::config_folder()?.join("projects"));
-        let folder = args
-            .transcripts
-            .clone()
-            .or_else(default)
-            .context("there is no home folder; name the transcripts with --transcripts")?;
-        ensure!(
-            args.transcripts.is_none() || folder.exists(),
-            "there are no transcripts in {}, which does not exist",
-            folder.display()
-        );
+        let is_wanted = |agent: &dyn Agent| args.agent.is_none_or(|wanted| wanted.name() == agent.name());
+        let (mut folders, mut sessions) = (Vec::new(), Vec::new());
+        if let Some(folder) = &args.transcripts {
+            ensure!(folder.exists(), "there are no transcripts in {}, which does not exist", folder.display());
+            sessions.extend(archive::find(folder).into_iter().filter(|session| is_wanted(session.agent)));
+            folders.push(folder.clone());
+        } else {
+            for agent in agent::ALL.into_iter().filter(|agent| is_wanted(*agent)) {
+                let folder = agent.transcripts();
+                let folder = folder.context("there is no home folder; name the transcripts with --transcripts")?;
+                sessions.extend(archive::find(&folder).into_iter().filter(|found| found.agent.name() == agent.name()));
+                folders.push(folder);
+            }
+        }
         let forms = |project: &String| {
             let absolute = paths::resolve(&super::cwd(), project);
             [disk::real_path(&absolute), absolute, project.trim_end_matches('/').to_owned()]
@@ -74,14 +80,17 @@ impl Archive {
             args.since.as_deref().map(moment).transpose()?,
             args.project.iter().flat_map(forms).collect(),
         );
-        Ok(Archive { selection, sessions: archive::find(&folder), folder })
+        // The largest come first, so that all cores finish together.
+        sessions.sort_by_key(|session| std::cmp::Reverse(session.bytes));
+        Ok(Archive { selection, sessions, folders })
     }
 
     /// Says so, and where it looked, if there are no transcripts.
     pub fn is_empty(&self, json: bool) -> Result<bool> {
+        let folders: Vec<_> = self.folders.iter().map(|folder| folder.to_string_lossy()).collect();
         let text = format!(
             "There are no transcripts in {}. Name another folder with --transcripts.",
-            out::harmless(&self.folder.to_string_lossy())
+            out::harmless(&folders.join(", "))
         );
         match (self.sessions.is_empty(), json) {
             (true, true) => out::complain(&text),

@@ -8,42 +8,25 @@ use serde_json::{Value, json};
 use super::out::{self, BOLD, DIM, RED, YELLOW, count, paint};
 use super::past::{self, Archive};
 use super::watch::Watch;
-use crate::host::disk;
 use crate::replay::{Fired, Replay, Sample, Tally};
 use crate::rule::{Rule, Rules};
-use crate::{engine, lint, packs};
+use crate::{engine, lint};
 
 /// Show what rules would have done in past sessions
 #[derive(clap::Args)]
 #[command(
-    after_help = "No command from a transcript is executed, and no state is changed.\n\nExample:\n  steerhook replay draft.md --since 30d\n  steerhook replay read-only"
+    after_help = "No command from a transcript is executed, and no state is changed. History, state and the branch are as\nthey were at the time. Files can only be seen as they are today, and the report names the rules that looked.\n\nExample:\n  steerhook replay draft.md --since 30d\n  steerhook replay read-only"
 )]
 pub struct Args {
-    /// Rule files, folders or packs [default: the installed rules]
-    #[arg(value_name = "PATH|PACK")]
+    /// Rule files, folders, or the names of rules or packs [default: the installed rules]
+    #[arg(value_name = "PATH|NAME")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     past: past::Args,
 }
 
-/// Unpacks the packs among `paths` into `scratch`.
-fn resolve(paths: &[PathBuf], scratch: &mut Option<tempfile::TempDir>) -> Result<Vec<PathBuf>> {
-    let (shipped, mut resolved) = (packs::all(), Vec::new());
-    for path in paths {
-        let Some(pack) = shipped.iter().find(|pack| path.as_os_str() == pack.name.as_str()) else {
-            resolved.push(path.clone());
-            continue;
-        };
-        let folder = if let Some(folder) = scratch { folder } else { scratch.insert(tempfile::tempdir()?) };
-        pack.files.iter().try_for_each(|(name, bytes)| disk::save_private(&folder.path().join(name), bytes))?;
-        resolved.push(folder.path().join(&pack.name));
-    }
-    Ok(resolved)
-}
-
 pub fn run(args: &Args) -> Result<bool> {
-    let mut scratch = None;
-    let rules = super::rules(&resolve(&args.paths, &mut scratch)?, &super::cwd())?;
+    let rules = super::rules(&args.paths, &super::cwd())?;
     let broken: Vec<_> = rules.iter().filter(|rule| rule.enabled).flat_map(lint::errors).collect();
     broken.iter().for_each(|problem| out::complain(&out::diagnostic(problem)));
     let archive = Archive::open(&args.past)?;
@@ -76,6 +59,8 @@ fn by_rule<'a>(rules: &'a Rules, tally: &Tally) -> Vec<(&'a Rule, Fired)> {
 fn as_json(tally: &Tally, found: &[(&Rule, Fired)]) -> Value {
     json!({
         "calls": tally.calls,
+        "outputs": tally.outputs,
+        "starts": tally.starts,
         "prompts": tally.prompts,
         "stops": tally.stops,
         "sessions": tally.sessions,

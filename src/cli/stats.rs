@@ -12,9 +12,11 @@ use crate::stats::{Record, Stats, WINDOW};
 
 const TREND_DAYS: i32 = 14;
 
-/// Show which rules fired in past sessions, and what Claude did next
+/// Show which rules fired in past sessions, and what the agent did next
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  steerhook stats --since 2w\n  steerhook stats --project . --json")]
+#[command(
+    after_help = "It finds steerhook's messages in the transcripts. Approvals have none, so they are not counted.\n\"Changed\" does not show that the advice was taken: the agent may have found a way around the rule.\n\nExample:\n  steerhook stats --since 2w\n  steerhook stats --project . --json"
+)]
 pub struct Args {
     #[command(flatten)]
     past: past::Args,
@@ -53,19 +55,23 @@ pub fn run(args: &Args) -> Result<bool> {
         .max()
         .and_then(|day| day.parse::<Date>().ok());
     let row = |(name, record): &(&String, &Record)| {
-        let numbers =
-            [record.fired, record.changed_course, record.repeated, record.ended_turn].map(|number| number.to_string());
+        let numbers = [record.fired, record.changed_course, record.repeated, record.ended_turn, record.unanswered]
+            .map(|number| number.to_string());
         [out::brief(name, 60), past::actions(&record.actions)]
             .into_iter()
             .chain(numbers)
             .chain([last.map(|last| trend(record, last)).unwrap_or_default()])
             .collect()
     };
-    let table = out::table(&["rule", "action", "fired", "changed", "again", "ended", "trend"], rules.iter().map(row));
+    let table = out::table(
+        &["rule", "action", "fired", "changed", "again", "ended", "refused", "trend"],
+        rules.iter().map(row),
+    );
     let key = format!(
-        "\nchanged: Claude went on, and the rule did not fire on its next {WINDOW} calls.\n\
+        "\nchanged: the agent went on, and the rule did not fire on its next {WINDOW} calls.\n\
          again:   it did. A clearer alternative in the message may help.\n\
-         ended:   Claude made no further call in that turn.\n"
+         ended:   the agent made no further call in that turn.\n\
+         refused: it asked in a run with nobody to answer, so the call did not run.\n"
     );
     let span = last.map(|last| format!("trend:   the {TREND_DAYS} days up to {last}.")).unwrap_or_default();
     out::say(&(head + &table + &key + &span)).map(|()| true)

@@ -74,6 +74,14 @@ pub enum Sort {
     Other,
 }
 
+impl PastCall {
+    /// All that the agent knows of a command in the background is that it began.
+    pub fn new(tool: Tool, cwd: String, ending: Ending) -> PastCall {
+        let is_unknown = tool.runs_in_background() && ending != Ending::Failed;
+        PastCall { tool, cwd, ending: if is_unknown { Ending::Unknown } else { ending } }
+    }
+}
+
 impl Ending {
     pub fn ok(self) -> Option<bool> {
         match self {

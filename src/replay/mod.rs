@@ -4,20 +4,21 @@ mod repository;
 mod tally;
 mod world;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::rc::Rc;
 
 pub use tally::{Fired, Sample, Tally};
 
-use crate::agent::claude::archive::{Selection, Session};
-use crate::agent::claude::payload;
-use crate::agent::claude::session::{self, Recorder};
-use crate::agent::claude::transcript::{self, Row};
+use crate::agent::history::archive::{Selection, Session};
+use crate::agent::history::index::Fact;
+use crate::agent::history::lines::Lines;
+use crate::agent::history::{Detail, Entry, Row};
 use crate::call::{Call, Field};
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, Output, Tool};
+use crate::host::past::Ending;
 use crate::paths;
-use crate::rule::Rules;
+use crate::rule::{Events, Rules};
 use crate::verdict::Verdict;
 use world::Then;
 
@@ -40,13 +41,17 @@ struct Player<'a> {
     replay: &'a Replay<'a>,
     session: &'a Session,
     then: Rc<Then>,
-    recorder: Recorder,
     tally: Tally,
     permission_mode: String,
     agent_types: BTreeMap<usize, String>,
-    /// Claude's latest words, which are a stop unless a tool call follows them.
+    /// The calls that have no result yet, by file and id, and whether each counts. They are kept only for rules on
+    /// output.
+    under_way: HashMap<(usize, String), (Tool, bool)>,
+    /// The agent's latest words, which are a stop unless a tool call follows them.
     last_words: Option<Moment>,
+    has_begun: bool,
     sent_back: bool,
+    wants_outputs: bool,
     keeps_transcript: bool,
     has_state: bool,
 }
@@ -57,17 +62,21 @@ impl Replay<'_> {
         let mut player = Player {
             replay: self,
             session,
-            then: Rc::default(),
-            recorder: Recorder::default(),
+            then: Rc::new(Then::at_start_of(session)),
             tally: Tally::default(),
             permission_mode: "default".to_owned(),
             agent_types: BTreeMap::new(),
+            under_way: HashMap::new(),
             last_words: None,
+            has_begun: false,
             sent_back: false,
+            wants_outputs: enabled().any(|rule| Events::named("output").is_some_and(|output| rule.events.any(output))),
             keeps_transcript: enabled().flat_map(|rule| &rule.tests).any(|test| test.field == Field::Transcript),
             has_state: enabled().any(|rule| rule.once || rule.predicate.is_some()),
         };
-        player.tally.damaged = session.each_row(self.progress, |file, row, line| player.row(file, row, line))?;
+        let detail = Detail { outputs: player.wants_outputs, messages: false };
+        player.tally.damaged =
+            session.each_row(detail, self.progress, |file, row, line| player.row(file, row, line))?;
         player.stop();
         player.tally.sessions = u64::from(player.tally.calls + player.tally.prompts + player.tally.stops > 0);
         Ok(player.tally)
@@ -75,45 +84,67 @@ impl Replay<'_> {
 }
 
 impl Player<'_> {
-    fn row(&mut self, file: usize, row: &Row<'_>, line: &[u8]) {
-        let (selection, is_main) = (self.replay.selection, file == 0 && !row.is_sidechain);
-        if is_main && row.kind == "user" && row.blocks("tool_result").next().is_none() {
+    fn row(&mut self, file: usize, mut row: Row, line: &Lines) -> io::Result<()> {
+        let is_main = file == 0 && !row.in_subagent;
+        let entries = std::mem::take(&mut row.entries);
+        if is_main && entries.iter().any(|entry| matches!(entry, Entry::Prompt(_) | Entry::Resumed(_))) {
             self.stop();
-            self.sent_back = row.is_meta && row.text().starts_with("Stop hook");
         }
-        if let Some(mode) = row.permission_mode {
-            mode.clone_into(&mut self.permission_mode);
+        if !row.permission_mode.is_empty() {
+            self.permission_mode.clone_from(&row.permission_mode);
         }
-        self.then.repositories.arrive(&row.cwd, row.git_branch.as_deref());
+        self.then.repositories.arrive(&row.cwd, row.branch.as_deref());
+        if !self.has_begun && row.is_conversation {
+            self.has_begun = true;
+            self.start(&row, "startup");
+        }
+        for entry in entries {
+            let fact = Fact::of(&row, &entry, file, line.start);
+            self.entry(file, &row, entry);
+            if let Some(fact) = fact {
+                self.then.learn(fact)?;
+            }
+        }
+        if self.keeps_transcript && file == 0 && row.is_conversation {
+            let text = String::from_utf8_lossy(line.line.trim_ascii_end());
+            Rc::make_mut(&mut self.then.transcript.borrow_mut()).extend([&text, "\n"]);
+        }
+        Ok(())
+    }
 
-        let prompt = row.prompt().filter(|_| is_main);
-        if let Some(prompt) = &prompt {
-            let moment = self.moment(file, row, Kind::Prompt(prompt.clone()), selection.claims(row, None));
-            self.play(moment);
+    fn entry(&mut self, file: usize, row: &Row, entry: Entry) {
+        let (selection, is_main) = (self.replay.selection, file == 0 && !row.in_subagent);
+        match entry {
+            Entry::Start(source) if is_main => self.start(row, source),
+            Entry::Resumed(by_stop_hook) if is_main => self.sent_back = by_stop_hook,
+            Entry::Prompt(prompt) if is_main => {
+                self.sent_back = false;
+                self.happen(file, row, Kind::Prompt(prompt), selection.claims(row, None));
+            }
+            Entry::Words(last_message) if is_main => {
+                let stop = Kind::Stop { last_message, repeated: self.sent_back };
+                self.last_words = Some(self.moment(file, row, stop, selection.claims(row, None)));
+            }
+            Entry::Call { id, tool } => {
+                self.last_words.take_if(|_| is_main);
+                let counts = selection.claims(row, Some((&id, &tool)));
+                if self.wants_outputs {
+                    self.under_way.insert((file, id), (tool.clone(), counts));
+                }
+                self.happen(file, row, Kind::Tool(tool), counts);
+            }
+            Entry::Result { id, ending, output } => {
+                if let Some(((tool, counts), ending)) = self.under_way.remove(&(file, id)).zip(ending) {
+                    let output = Output { texts: vec![output], failed: ending == Ending::Failed };
+                    self.happen(file, row, Kind::Output(tool, output), counts);
+                }
+            }
+            _ => {}
         }
-        if is_main
-            && row.kind == "assistant"
-            && row.blocks("text").next().is_some()
-            && row.blocks("tool_use").next().is_none()
-        {
-            let stop = Kind::Stop { last_message: row.text(), repeated: self.sent_back };
-            self.last_words = Some(self.moment(file, row, stop, selection.claims(row, None)));
-        }
-        for call in row.blocks("tool_use") {
-            self.last_words.take_if(|_| is_main);
-            let tool = payload::tool(call.name, call.input.and_then(transcript::decode).unwrap_or_default());
-            let moment = self.moment(file, row, Kind::Tool(tool), selection.claims(row, Some(call)));
-            self.play(moment);
-        }
+    }
 
-        let mut history = self.then.history.borrow_mut();
-        self.recorder.feed(row, |step| Rc::make_mut(&mut history).steps.push(step));
-        if prompt.is_some() {
-            Rc::make_mut(&mut history).last_prompt = prompt;
-        }
-        if self.keeps_transcript && file == 0 && session::is_conversation(row) {
-            Rc::make_mut(&mut self.then.transcript.borrow_mut()).extend([&String::from_utf8_lossy(line), "\n"]);
-        }
+    fn start(&mut self, row: &Row, source: &str) {
+        self.happen(0, row, Kind::Start { source: source.to_owned() }, self.replay.selection.includes(row));
     }
 
     fn stop(&mut self) {
@@ -122,20 +153,28 @@ impl Player<'_> {
         }
     }
 
-    fn moment(&mut self, file: usize, row: &Row<'_>, kind: Kind, counts: bool) -> Moment {
-        let files = &self.session.files;
-        let agent_type = self
-            .agent_types
-            .entry(file)
-            .or_insert_with(|| if file == 0 { String::new() } else { transcript::agent_type(&files[file]) });
-        let event = Event {
+    fn happen(&mut self, file: usize, row: &Row, kind: Kind, counts: bool) {
+        let moment = self.moment(file, row, kind, counts);
+        self.play(moment);
+    }
+
+    /// The event is judged as if its agent could do all that a rule asks.
+    fn moment(&mut self, file: usize, row: &Row, kind: Kind, counts: bool) -> Moment {
+        let Session { agent, files, .. } = self.session;
+        let mut event = Event {
+            agent: agent.name(),
             launch_dir: self.then.repositories.launch_dir.get().cloned(),
             session_id: files[0].file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             permission_mode: self.permission_mode.clone(),
-            agent_type: agent_type.clone(),
             ..Event::new(kind, &paths::join("/", &row.cwd))
         };
-        Moment { event, time: row.timestamp.to_string(), counts }
+        if file > 0 {
+            event.subagent_id = file.to_string();
+            event
+                .agent_type
+                .clone_from(self.agent_types.entry(file).or_insert_with(|| agent.subagent_type(&files[file])));
+        }
+        Moment { event, time: row.time.clone(), counts }
     }
 
     /// An event that does not count is still played if rules may remember it.

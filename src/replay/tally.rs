@@ -18,6 +18,9 @@ const CONTEXT: usize = 60;
 pub struct Tally {
     pub sessions: u64,
     pub calls: u64,
+    /// Counted only if some rule is about output.
+    pub outputs: u64,
+    pub starts: u64,
     pub prompts: u64,
     pub stops: u64,
     pub approved: u64,
@@ -40,7 +43,7 @@ pub struct Fired {
 }
 
 /// Ordered by time.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Sample {
     pub time: String,
     pub session: String,
@@ -63,6 +66,12 @@ fn keep(samples: &mut Vec<Sample>, new: Sample) {
 }
 
 fn sample(call: &Call, time: &str, place: Option<(Range<usize>, &str)>, file: Option<&str>) -> Sample {
+    // An output is shown by its call, since what a rule looks for in it may be a secret.
+    if let Some(tool) = call.event.tool().filter(|_| call.event.output().is_some()) {
+        let about = tool.command().or(tool.path()).unwrap_or(&tool.name);
+        let before = format!("the output of {}", &about[..about.floor_char_boundary(2 * CONTEXT)]);
+        return Sample { time: time.to_owned(), session: call.event.session_id.clone(), before, ..Sample::default() };
+    }
     let mut texts = call.texts(call.subject(), Field::Main, "").ok().flatten().unwrap_or_default();
     texts.extend(file.filter(|_| call.command().is_none()).map(Into::into));
     // A match in another field than the main one is shown as the whole call.
@@ -104,7 +113,8 @@ impl Tally {
             Kind::Tool(_) => &mut self.calls,
             Kind::Prompt(_) => &mut self.prompts,
             Kind::Stop { .. } => &mut self.stops,
-            _ => return,
+            Kind::Output(..) => &mut self.outputs,
+            Kind::Start { .. } => &mut self.starts,
         } += 1;
         self.approved += u64::from(verdict.hits.iter().any(|hit| hit.action == Action::Approve));
         for step in &verdict.trace {
@@ -143,6 +153,8 @@ impl Tally {
     pub fn merge(mut self, other: Tally) -> Tally {
         self.sessions += other.sessions;
         self.calls += other.calls;
+        self.outputs += other.outputs;
+        self.starts += other.starts;
         self.prompts += other.prompts;
         self.stops += other.stops;
         self.approved += other.approved;

@@ -1,36 +1,28 @@
 //! Claude Code's formats: payloads, replies, transcripts and settings.
 
-pub mod archive;
-pub mod client;
 pub mod payload;
 pub mod reply;
-pub mod said;
+mod said;
 pub mod sample;
-pub mod session;
-pub mod settings;
 pub mod setup;
 mod tools;
-pub mod transcript;
+mod transcript;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Agent;
+use super::history::{Detail, Row};
+use super::{Agent, Lag};
 // OLD BEGIN
-pub use super::host;
+pub use super::{folder_from, host};
 // OLD END
 use super::payload::{Payload, PayloadError};
 use super::reply::{Limit, Reply};
 use crate::event::{Event, Object, Phase, Tool};
+use crate::host::past::Ending;
 
 const NAME: &str = "claude";
-
-/// A variable that names a folder. An empty one names none, and `~` is expanded, since settings files do not.
-pub fn folder_from(variable: &str) -> Option<PathBuf> {
-    let path = PathBuf::from(std::env::var_os(variable).filter(|value| !value.is_empty())?);
-    path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest))).or(Some(path))
-}
 
 pub fn config_folder() -> Option<PathBuf> {
     folder_from("CLAUDE_CONFIG_DIR").or_else(|| Some(std::env::home_dir()?.join(".claude")))
@@ -71,5 +63,40 @@ impl Agent for Claude {
 
     fn reply(&self, reply: &Reply<'_>) -> Vec<Value> {
         reply::lines(reply)
+    }
+
+    fn ending(&self, event: &Event) -> Ending {
+        match event.payload.get("tool_response") {
+            _ if event.output().is_some_and(|output| output.failed) => Ending::Failed,
+            response => response.map_or(Ending::Succeeded, tools::ending),
+        }
+    }
+
+    fn transcripts(&self) -> Option<PathBuf> {
+        Some(config_folder()?.join("projects"))
+    }
+
+    fn transcript_lag(&self) -> Lag {
+        Lag::Results
+    }
+
+    fn has_written(&self, _: &str) -> bool {
+        true
+    }
+
+    fn row_marks(&self) -> &'static [&'static str] {
+        &transcript::ROW_MARKS
+    }
+
+    fn row(&self, line: &[u8], detail: Detail) -> serde_json::Result<Row> {
+        transcript::row(line, detail)
+    }
+
+    fn subagents(&self, transcript: &Path) -> Vec<PathBuf> {
+        transcript::subagents(transcript)
+    }
+
+    fn subagent_type(&self, transcript: &Path) -> String {
+        transcript::agent_type(transcript)
     }
 }

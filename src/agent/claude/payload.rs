@@ -1,12 +1,8 @@
 //! What Claude Code sends to a hook.
 
-use std::io::Read;
-
-use serde_json::Value;
-
 use super::tools;
 pub use crate::agent::payload::PayloadError;
-use crate::agent::payload::{Payload, folder_in, take_texts};
+use crate::agent::payload::{Payload, folder_in, saved_copy, take_texts};
 use crate::event::{Capabilities, Event, Kind, Output, Phase};
 
 /// The events that rules have a say in. The first of each phase is its usual one.
@@ -24,8 +20,6 @@ const FAILURE: &str = "PostToolUseFailure";
 
 /// A command's long output is cut short in the response, and these keys name a file that has all of it.
 pub const SAVED_COPY: [&str; 2] = ["persistedOutputPath", "persistedOutputSize"];
-/// How much of that file rules see.
-const MAX_SAVED_COPY: u64 = 8 << 20;
 
 /// A finished background task arrives as a prompt, with nothing else to tell it from one that was typed.
 pub fn is_typed(prompt: &str) -> bool {
@@ -50,17 +44,10 @@ fn implied_hook(payload: &Payload) -> Result<&'static str, PayloadError> {
     }
 }
 
-/// The model is given the path of the saved copy, so that copy is the output that rules must see.
-fn saved_copy(response: &Value) -> Option<String> {
-    let path = std::path::Path::new(response[SAVED_COPY[0]].as_str()?);
-    let mut bytes = Vec::new();
-    std::fs::File::open(path.is_file().then_some(path)?).ok()?.take(MAX_SAVED_COPY).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
-}
-
 fn output(payload: &mut Payload, tool_name: &str) -> Output {
     let Some(response) = payload.0.get_mut("tool_response") else { return Output::default() };
-    if let Some(whole) = saved_copy(response)
+    // The model is given the path of the saved copy, so that copy is the output that rules must see.
+    if let Some(whole) = response[SAVED_COPY[0]].as_str().and_then(|path| saved_copy(path.as_ref()))
         && response["stdout"].as_str().is_some_and(|start| start.len() <= whole.len())
     {
         response["stdout"] = whole.into();
@@ -110,7 +97,7 @@ pub fn event(mut payload: Payload) -> Result<Option<Event>, PayloadError> {
 
 // OLD BEGIN
 pub use super::tools::tool;
-pub use crate::agent::payload::{MAX_PAYLOAD, mend_surrogates};
+pub use crate::agent::payload::MAX_PAYLOAD;
 
 pub fn parse(bytes: &[u8]) -> Result<Option<Event>, PayloadError> {
     crate::agent::payload::parse(bytes, None)

@@ -8,9 +8,8 @@ use crate::agent::payload::put_texts;
 use crate::agent::reply::{self, Decision};
 use crate::event::Phase;
 
-/// How many characters of a command's output the client shows.
+/// How much of a command's output the client shows.
 const MAX_SHOWN: usize = 30_000;
-const CUT_SHORT: &str = "\n[The rest is not shown. Run a command that prints less.]";
 
 /// The tool's response with the new texts. It must keep its shape, or the client sends the original.
 fn new_response(reply: &reply::Reply<'_>, texts: &[String]) -> Value {
@@ -19,10 +18,8 @@ fn new_response(reply: &reply::Reply<'_>, texts: &[String]) -> Value {
     if let Some(response) = response.as_object_mut().filter(|response| response.contains_key(SAVED_COPY[0])) {
         // The saved copy still has the original, so the model is not told where it is.
         response.retain(|key, _| !SAVED_COPY.contains(&key.as_str()));
-        if let Some(Value::String(stdout)) = response.get_mut("stdout")
-            && let Some((end, _)) = stdout.char_indices().nth(MAX_SHOWN - CUT_SHORT.len())
-        {
-            stdout.replace_range(end.., CUT_SHORT);
+        if let Some(Value::String(stdout)) = response.get_mut("stdout") {
+            *stdout = reply::shortened(stdout, MAX_SHOWN);
         }
     }
     response
@@ -58,8 +55,6 @@ pub fn lines(reply: &reply::Reply<'_>) -> Vec<Value> {
 }
 
 // OLD BEGIN
-pub use reply::REWRITTEN;
-
 #[derive(Debug, Clone, Copy)]
 pub struct Occasion {
     pub hook: super::payload::Hook,

@@ -1,71 +1,56 @@
-//! Reads steerhook's own messages back out of a transcript, by their headings.
+//! Reads steerhook's own messages back out of Claude Code's transcript, by their headings.
 
-use super::payload::Hook;
-use super::transcript::{Outcome, Row};
+use super::payload::HOOKS;
+use super::transcript::{Attachment, Line, text_of};
+use crate::agent::history::{Entry, Row, Said};
+use crate::agent::reply::{NEEDS_A_PERSON, REWRITTEN};
+use crate::event::Phase;
 use crate::rule::Action;
 
-/// One rule's message about one event. The client records most messages in several rows.
-pub struct Said {
-    pub hook: Hook,
-    /// The tool call's id. Empty on a prompt or a stop.
-    pub call: String,
-    pub rule: String,
-    pub action: Action,
+/// A hook's reply, or one of the client's copies of a part of it.
+fn in_attachment(attached: &Attachment<'_>) -> Vec<Said> {
+    let Some((_, phase)) = HOOKS.into_iter().find(|(hook, _)| *hook == attached.hook_event) else { return Vec::new() };
+    let call = if matches!(phase, Phase::Call | Phase::Output) { attached.tool_use_id } else { "" };
+    let reply = attached.reply();
+    let specific = &reply["hookSpecificOutput"];
+    let context = specific["additionalContext"].as_str().unwrap_or_default();
+    let copy = text_of(attached.content);
+    let texts = [
+        (copy.as_str(), if attached.kind == "hook_system_message" { Action::Warn } else { Action::Allow }),
+        (context, if specific["updatedToolOutput"].is_null() { Action::Allow } else { Action::Rewrite }),
+        (context.split_once(REWRITTEN).map_or("", |(rewrites, _)| rewrites), Action::Rewrite),
+        (reply["systemMessage"].as_str().unwrap_or_default(), Action::Warn),
+        (reply["reason"].as_str().unwrap_or_default(), Action::Block),
+        (
+            specific["permissionDecisionReason"].as_str().unwrap_or_default(),
+            if specific["permissionDecision"] == "ask" { Action::Ask } else { Action::Block },
+        ),
+    ];
+    let is_hookify =
+        attached.command.as_ref().is_some_and(|command| command.contains(".py") && !command.contains("steerhook"));
+    let all = texts.into_iter().flat_map(|(text, action)| Said::all_in(text, phase, call, action));
+    all.map(|said| Said { is_hookify, ..said }).collect()
 }
 
-/// The names in the lines of the form `**[name]**`. The client puts words of its own before the first.
-fn headings(text: &str) -> impl Iterator<Item = &str> {
-    let paragraphs = text.split("\n\n").enumerate().filter_map(|(n, paragraph)| match n {
-        0 => paragraph.find("**[").map(|at| &paragraph[at..]),
-        _ => Some(paragraph),
-    });
-    paragraphs.filter_map(|paragraph| paragraph.lines().next()?.strip_prefix("**[")?.strip_suffix("]**"))
-}
-
-/// Whether the row is hookify's reply, whose messages have the same headings.
-pub fn is_hookify(row: &Row<'_>) -> bool {
-    row.attachment
-        .as_ref()
-        .and_then(|hook| hook.command.as_ref())
-        .is_some_and(|command| command.contains(".py") && !command.contains("steerhook"))
-}
-
-pub fn read(row: &Row<'_>) -> Vec<Said> {
-    let mut all = Vec::new();
-    let mut note = |hook: Hook, call: &str, text: &str, action: Action| {
-        let call = if hook == Hook::PreToolUse { call } else { "" };
-        all.extend(headings(text).map(|rule| Said { hook, call: call.to_owned(), rule: rule.to_owned(), action }));
-    };
-    if let Some(attached) = &row.attachment
-        && let Some(hook) = Hook::ALL.into_iter().find(|hook| hook.name() == attached.hook_event)
-    {
-        let (call, reply) = (attached.tool_use_id, attached.reply().unwrap_or_default());
-        let specific = &reply["hookSpecificOutput"];
-        let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
-        let (context, reason) = (text(&specific["additionalContext"]), text(&specific["permissionDecisionReason"]));
-        let mild = if attached.kind == "hook_system_message" { Action::Warn } else { Action::Allow };
-        note(hook, call, &attached.text(), mild);
-        note(hook, call, &context, Action::Allow);
-        note(hook, call, &text(&reply["systemMessage"]), Action::Warn);
-        note(hook, call, &text(&reply["reason"]), Action::Block);
-        note(hook, call, &reason, if specific["permissionDecision"] == "ask" { Action::Ask } else { Action::Block });
-        if let Some((rewrites, _)) = context.split_once(super::reply::REWRITTEN) {
-            note(hook, call, rewrites, Action::Rewrite);
+pub(super) fn add(line: &Line<'_>, row: &mut Row) {
+    row.entries.extend(line.attachment.iter().flat_map(in_attachment).map(Entry::Said));
+    for result in line.blocks("tool_result").filter(|result| line.ending(result).is_none()) {
+        let text = text_of(result.content);
+        // A denial has the client's words before it. A question that nobody could be asked has none.
+        let is_bare = text.starts_with("**[");
+        if is_bare && (line.permission_decision.is_some() || text.contains(NEEDS_A_PERSON)) {
+            let questions = Said::all_in(&text, Phase::Call, result.id, Action::Ask).into_iter();
+            row.entries.extend(questions.map(|said| Entry::Said(Said { unanswered: true, ..said })));
+        } else if is_bare || text.starts_with("PreToolUse:") {
+            row.add_said(&text, Phase::Call, result.id, Action::Block);
         }
     }
-    for result in row.blocks("tool_result").filter(|result| row.outcome(result) == Outcome::Refused) {
-        let text = result.result_text();
-        // A denial has the client's words before it; a question that nobody could be asked has none.
-        let is_question = text.starts_with("**[") && row.is_from_new_client();
-        if text.starts_with("**[") || text.starts_with("PreToolUse:") {
-            note(Hook::PreToolUse, result.id, &text, if is_question { Action::Ask } else { Action::Block });
-        }
+    if line.is_meta && line.kind == "user" && line.text().starts_with("Stop hook feedback") {
+        row.add_said(&line.text(), Phase::Stop, "", Action::Block);
     }
-    if row.is_meta && row.kind == "user" && row.text().starts_with("Stop hook feedback") {
-        note(Hook::Stop, "", &row.text(), Action::Block);
+    // A rejected prompt has no row but the one that rejects it.
+    if line.kind == "system" && text_of(line.content).starts_with("UserPromptSubmit") {
+        row.entries.push(Entry::Rejected);
+        row.add_said(&text_of(line.content), Phase::Prompt, "", Action::Block);
     }
-    if row.kind == "system" && row.notice().starts_with("UserPromptSubmit") {
-        note(Hook::UserPromptSubmit, "", &row.notice(), Action::Block);
-    }
-    all
 }

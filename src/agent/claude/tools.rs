@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::agent::payload;
 use crate::event::{Change, Dialect, Edit, Effect, Object, Search, Source, Tool};
+use crate::host::past::Ending;
 
 /// The keys of a built-in tool's response that hold text for the model. The client checks the rest against a schema,
 /// and sends the original if a replacement does not fit it.
@@ -72,4 +73,32 @@ pub fn texts_of<'a>(tool_name: &str, response: &'a mut Value) -> Vec<&'a mut Str
         _ if tool_name.starts_with("mcp__") => payload::texts_of_blocks(response),
         _ => payload::texts_under(response, |key| TEXT_KEYS.contains(&key)),
     }
+}
+
+/// How a call ended that the client does not count as failed.
+pub fn ending(response: &Value) -> Ending {
+    // A command goes on in the background when it passes its time-out, and `grep` may find nothing.
+    let has = |key: &str| response[key].is_string();
+    if has("backgroundTaskId") || has("returnCodeInterpretation") || response["interrupted"] == true {
+        Ending::Unknown
+    } else if response["type"] == "update" {
+        Ending::Overwrote
+    } else {
+        Ending::Succeeded
+    }
+}
+
+/// `false` if [`ending`] would surely find a plain success in this JSON, which spares decoding it.
+pub fn may_tell_ending(response: &str) -> bool {
+    // The keys come before or after the output, which may be long.
+    let bytes = response.as_bytes();
+    let ends = [&bytes[..bytes.len().min(32)], &bytes[bytes.len().saturating_sub(1024)..]];
+    let marks = [
+        "\"update\"",
+        "\"backgroundTaskId\"",
+        "\"returnCodeInterpretation\"",
+        "\"interrupted\":true",
+        "\"interrupted\": true",
+    ];
+    ends.iter().any(|end| marks.iter().any(|mark| memchr::memmem::find(end, mark.as_bytes()).is_some()))
 }

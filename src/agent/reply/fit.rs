@@ -57,6 +57,17 @@ pub fn paragraphs(messages: &[String], limit: Limit) -> String {
     messages.iter().map(fitted).collect::<Vec<_>>().join(SEPARATOR)
 }
 
+/// A tool's output without its middle, if it has more bytes than `most`.
+pub fn shortened(output: &str, most: usize) -> String {
+    const GAP: &str = "\n[The middle is not shown. Run a command that prints less.]\n";
+    if output.len() <= most {
+        return output.to_owned();
+    }
+    let half = (most - GAP.len()) / 2;
+    [&output[..output.floor_char_boundary(half)], GAP, &output[output.ceil_char_boundary(output.len() - half)..]]
+        .concat()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

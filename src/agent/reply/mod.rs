@@ -1,8 +1,10 @@
 //! A hook's output, before it is put in any agent's words: what is decided, and who is told what.
 
 mod fit;
+mod held;
 
-pub use fit::Limit;
+pub use fit::{Limit, shortened};
+pub use held::Held;
 use serde_json::Value;
 
 use super::Agent;
@@ -16,6 +18,10 @@ pub const REWRITTEN: &str = "The call was rewritten to:";
 /// Ends a question in a run that nobody watches.
 pub const NEEDS_A_PERSON: &str = "A person must approve this call. If it was refused, nobody could be asked: do not \
                                   retry it or look for another way to do the same, and tell the user what is waiting.";
+/// Begins the reason of a blocked stop for an agent that sends it back as a prompt, which is then known by it.
+const STOP_FEEDBACK: &str = "Stop hook feedback from steerhook:";
+/// How much new output is given to an agent that takes it for an error, and so does not shorten it.
+const MAX_OUTPUT_AS_ERROR: usize = 40_000;
 /// What the clients pass on whole, of a denial's reason and of a message to the user.
 const REASON_LIMIT: Limit = Limit::Bytes(30_000);
 const USER_LIMIT: Limit = Limit::Utf16(10_000);
@@ -31,8 +37,9 @@ pub struct Occasion {
     pub(crate) unattended: bool,
     /// The agent has been sent back to work once in this turn, which is enough.
     pub(crate) repeated_stop: bool,
-    /// After a call: the agent's name for the tool, its response with the texts taken out, and how many those were.
+    /// The agent's own name for the tool.
     pub(crate) tool_name: String,
+    /// After a call: its response with the texts taken out, and how many those were.
     pub(crate) response: Value,
     pub(crate) output_texts: usize,
 }
@@ -52,8 +59,8 @@ impl Occasion {
             repeated_stop: matches!(event.kind, Kind::Stop { repeated: true, .. }),
             ..Occasion::unread(agent, agent.hook_name(event))
         };
-        if let Kind::Output(tool, output) = &event.kind {
-            occasion.tool_name = tool.own_name.clone();
+        occasion.tool_name = event.tool().map(|tool| tool.own_name.clone()).unwrap_or_default();
+        if let Some(output) = event.output() {
             occasion.response = event.payload.get("tool_response").cloned().unwrap_or_default();
             occasion.output_texts = output.texts.len();
         }
@@ -238,10 +245,26 @@ impl<'a> Reply<'a> {
         joined(&[if hears_reason { &self.reason } else { "" }, &self.notice])
     }
 
+    /// The new output, for an agent that can only put an error in its place.
+    pub fn output_in_place_of_error(&self) -> Option<String> {
+        let texts: Vec<&str> = self.output?.iter().map(String::as_str).collect();
+        let output = shortened(&joined(&texts), MAX_OUTPUT_AS_ERROR);
+        Some(format!("The call ran, and this is not its error. steerhook changed its output to:\n{output}"))
+    }
+
     /// The word if the decision is to block, and otherwise nothing.
     pub fn if_blocked(&self, word: &'static str) -> &'static str {
         if self.decision == Some(Decision::Block) { word } else { "" }
     }
+}
+
+pub fn as_stop_reason(reason: &str) -> String {
+    joined(&[STOP_FEEDBACK, reason])
+}
+
+/// The client puts other hooks' reasons on lines before it.
+pub fn is_stop_reason(prompt: &str) -> bool {
+    prompt.lines().any(|line| line == STOP_FEEDBACK)
 }
 
 /// As paragraphs.

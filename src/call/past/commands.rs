@@ -12,7 +12,7 @@ use super::{Error, Moment};
 use crate::call::{Call, Script};
 use crate::host::past::{PastCall, Sort};
 use crate::pattern::{self, Folded, Pattern};
-use crate::shell::Line;
+use crate::shell::{Command, Output};
 
 /// Commands that set the scene. Nobody asks whether they passed.
 const PREPARATIONS: [&str; 9] = ["cd", "pushd", "echo", "printf", "export", "set", "unset", "source", "."];
@@ -35,19 +35,20 @@ struct Match {
     is_proven_by_line: bool,
 }
 
-/// Whether the line's success proves that of this command.
-fn proves(line: &Line, command: usize) -> bool {
-    line.commands.get(command).is_some_and(|_| !line.text.contains(['|', ';']))
-}
-
 fn matches_in(script: &Script, pattern: &Pattern) -> Result<Vec<Match>, pattern::Error> {
-    let line = &script.line;
+    let mut commands: Vec<(usize, &Command)> = script.line.commands.iter().enumerate().collect();
+    commands.sort_by_key(|(_, command)| command.at);
     let mut matches = Vec::new();
     script.each(pattern, |found| {
-        // A match belongs to the last command that begins at or before it.
-        let before = line.commands.iter().enumerate().filter(|(_, command)| command.at <= found.range().start);
-        let command = before.max_by_key(|(_, command)| command.at).map_or(0, |(index, _)| index);
-        matches.push(Match { command, is_proven_by_line: proves(line, command) });
+        // It is about the first command that begins within it, or else the one in whose arguments it lies.
+        let range = found.range();
+        let (before, from) = commands.split_at(commands.partition_point(|(_, command)| command.at < range.start));
+        let begun = from.first().filter(|(_, command)| command.at < range.end);
+        let about = begun.or_else(|| before.iter().rfind(|(_, command)| command.span.end > range.start));
+        matches.push(Match {
+            command: about.map_or(0, |(index, _)| *index),
+            is_proven_by_line: about.is_some_and(|(_, command)| command.proven),
+        });
     })?;
     Ok(matches)
 }
@@ -66,11 +67,10 @@ impl Call {
             return Some(ok);
         }
         let call = self.look_back_at(past.clone());
-        let line = &call.script()?.line;
-        let mut commands = line.commands.iter().enumerate();
-        commands
-            .all(|(index, command)| PREPARATIONS.contains(&&*command.program) || proves(line, index))
-            .then_some(true)
+        let is_known = |command: &Command| {
+            command.proven || PREPARATIONS.contains(&&*command.program) || matches!(command.output, Output::Captured)
+        };
+        call.script()?.line.peeled().all(|(_, command)| is_known(command)).then_some(true)
     }
 
     /// Finds earlier commands as the field `command` would: `echo "cargo test"` ran no tests.

@@ -86,7 +86,8 @@ impl Call {
     /// An earlier call in today's world. It has no history of its own.
     fn look_back_at(&self, past: PastCall) -> Rc<Call> {
         let cwd = if past.cwd.is_empty() { &self.event.cwd } else { &past.cwd };
-        let event = Event { launch_dir: self.event.launch_dir.clone(), ..Event::new(Kind::Tool(past.tool), cwd) };
+        let mut event = Event::new(Kind::Tool(past.tool), cwd);
+        event.launch_dir.clone_from(&self.event.launch_dir);
         let host = Host { past: Rc::new(World::default()), ..self.host.clone() };
         Call::new(event, host, self.programs.clone())
     }

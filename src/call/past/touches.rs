@@ -44,8 +44,8 @@ pub(super) enum Origin {
     Older,
     /// The session wrote all of it.
     Session,
-    /// The command would have failed if the folder had been there.
-    NewFolder,
+    /// The tool says that it is new, or the command would have failed if it had been there.
+    New,
     /// The session made it unless it was there already, as `mkdir -p` and `touch` do.
     SessionIfNew,
     /// It was moved here, so it may be anybody's work.
@@ -122,8 +122,9 @@ fn origin(call: &Call, file: &File, ending: Ending) -> Origin {
         (_, Ending::Overwrote) => Origin::Older,
         // git brings back what was there before.
         (Change::Replace, _) if runs("git") && file.via == Via::Name => Origin::Older,
+        (Change::Replace | Change::Create, Ending::Succeeded) if file.via == Via::Tool => Origin::New,
         (Change::Replace, Ending::Succeeded | Ending::Unknown) => Origin::Session,
-        (Change::Create, Ending::Succeeded) if runs("mkdir") && !has_options => Origin::NewFolder,
+        (Change::Create, Ending::Succeeded) if runs("mkdir") && !has_options => Origin::New,
         (Change::Replace | Change::Create, _) => Origin::SessionIfNew,
         _ => Origin::Older,
     }
@@ -190,7 +191,7 @@ impl Call {
         for place in std::iter::successors(Some(path), |place| paths::parent(place)) {
             let is_younger = || self.host.past.is_younger_than_session(place);
             match origins.get(place) {
-                Some(Origin::NewFolder) if is_younger() != Some(false) => return true,
+                Some(Origin::New) => return true,
                 Some(Origin::Session) if place == path && is_younger() != Some(false) => return true,
                 Some(Origin::Session | Origin::SessionIfNew) if is_younger() == Some(true) => return true,
                 Some(Origin::Moved) => return false,

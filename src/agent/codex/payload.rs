@@ -1,0 +1,74 @@
+//! What Codex sends to a hook, and what its tools do.
+
+use serde_json::Value;
+
+use crate::agent::payload::{self, Payload, PayloadError};
+use crate::call::files::patch_effects;
+use crate::event::{Capabilities, Dialect, Effect, Event, Kind, Object, Output, Phase, Source, Tool};
+use crate::paths;
+
+pub const HOOKS: [(&str, Phase); 6] = [
+    ("PreToolUse", Phase::Call),
+    (PERMISSION, Phase::Call),
+    ("PostToolUse", Phase::Output),
+    ("UserPromptSubmit", Phase::Prompt),
+    ("Stop", Phase::Stop),
+    ("SessionStart", Phase::Start),
+];
+/// Codex is about to ask the user. This is the only event at which a hook can approve.
+pub const PERMISSION: &str = "PermissionRequest";
+
+pub fn tool(name: &str, input: Object) -> Tool {
+    let tool = Tool::new(name, input, effects);
+    match name {
+        "apply_patch" => tool.known_as(&["Edit", "Write"]),
+        "Bash" if tool.command().is_some_and(|command| command.contains("*** Begin Patch")) => {
+            tool.known_as(&["Bash", "apply_patch", "Edit", "Write"])
+        }
+        "view_image" => tool.known_as(&["Read"]),
+        _ if name.ends_with("spawn_agent") => tool.known_as(&["Agent", "Task"]),
+        _ => tool,
+    }
+}
+
+fn effects(name: &str, input: &Object) -> Vec<Effect> {
+    match name {
+        // The tool has this name whichever shell it starts.
+        "Bash" => {
+            let dialect = if cfg!(windows) { Dialect::PowerShell } else { Dialect::Posix };
+            vec![Effect::Run { script: Source::key("command"), dialect, folder: None, background: false }]
+        }
+        "apply_patch" => patch_effects(input.get("command").and_then(Value::as_str).unwrap_or_default()),
+        "view_image" => vec![Effect::Read { path: Source::key("path") }],
+        _ => Vec::new(),
+    }
+}
+
+pub fn event(mut payload: Payload) -> Result<Option<Event>, PayloadError> {
+    let Some((hook, phase)) = payload.hook(&HOOKS)? else { return Ok(None) };
+    let kind = match phase {
+        Phase::Call => Kind::Tool(payload.tool(tool)?),
+        Phase::Output => {
+            let texts = payload.0.get_mut("tool_response").map(payload::texts_of_blocks).unwrap_or_default();
+            let output = Output { texts: payload::take_texts(texts), failed: false };
+            Kind::Output(payload.tool(tool)?, output)
+        }
+        Phase::Prompt => Kind::Prompt(payload.prompt()?.to_owned()),
+        Phase::Stop => payload.stop("last_assistant_message"),
+        Phase::Start => Kind::Start { source: payload.text("source") },
+    };
+    let outer_call = payload.find("parent_tool_use_id").map(str::to_owned);
+    let mut event = payload.into_event(super::NAME, hook, kind);
+    // The payload's `cwd` is that of the command. The hook itself starts in the session's folder.
+    event.launch_dir = std::env::current_dir().ok().map(|folder| paths::from_native(&folder));
+    event.can = Capabilities { ask: false, approve: false, ..event.can };
+    if hook == PERMISSION {
+        event.is_repeat = true;
+        event.can = Capabilities { approve: true, ..Capabilities::default() };
+    } else if let Some(outer_call) = outer_call.filter(|_| phase == Phase::Call) {
+        // A patch that is given to the shell comes first as that command, and now again as a patch.
+        (event.is_repeat, event.call_id) = (true, outer_call);
+        event.can.tell = false;
+    }
+    Ok(Some(event))
+}

@@ -1,0 +1,212 @@
+//! What a session really did, from its transcripts.
+//!
+//! An agent's folder turns a line into a [`Row`]. The index notes where each call is, and is saved once the
+//! transcript is long, so that a hook reads only the rows that are new. The journal adds the calls that the client
+//! has not written yet.
+
+pub mod archive;
+mod conversation;
+pub mod index;
+mod journal;
+pub mod lines;
+mod progress;
+pub mod row;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::io;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use index::Reader;
+use journal::{Journal, Line};
+use progress::Progress;
+pub use row::{Anchor, Detail, Entry, Row, Said};
+
+use super::Agent;
+use crate::event::Event;
+use crate::host::disk;
+use crate::host::past::{Answers, Past, PastCall, Sort, Test};
+
+/// The history of the session that an event is from. Nothing is read until a rule asks.
+pub struct Live {
+    agent: &'static dyn Agent,
+    transcript: PathBuf,
+    session_id: String,
+    /// The call in hand, which is no part of its own history.
+    call_id: String,
+    /// Where a call ran whose row does not say.
+    launch_dir: String,
+    /// Whether it may write files of its own.
+    may_save: bool,
+    has_recorded: Cell<bool>,
+    known: OnceCell<Result<Known, String>>,
+}
+
+struct Known {
+    progress: Rc<Progress>,
+    reader: RefCell<Reader>,
+    /// The calls that follow those of the index, and a prompt that is later than its last.
+    latest_calls: Vec<PastCall>,
+    latest_prompt: Option<String>,
+    began: String,
+    answers: Answers,
+}
+
+impl Live {
+    pub fn new(event: &Event, may_save: bool) -> Live {
+        Live {
+            agent: super::of(event),
+            transcript: PathBuf::from(&event.transcript_path),
+            session_id: event.session_id.clone(),
+            call_id: event.call_id.clone(),
+            launch_dir: event.launch_dir.clone().unwrap_or_default(),
+            may_save,
+            has_recorded: Cell::new(false),
+            known: OnceCell::new(),
+        }
+    }
+
+    /// The name, without an extension, of the files that are kept about this transcript. Another version of steerhook
+    /// may work out other answers, so it has other files.
+    fn saved(&self) -> Option<PathBuf> {
+        let identity = format!("{} {}", env!("CARGO_PKG_VERSION"), self.transcript.display());
+        let name = format!("history/{:032x}", xxhash_rust::xxh3::xxh3_128(identity.as_bytes()));
+        disk::state_folder().filter(|_| self.may_save).map(|folder| folder.join(name))
+    }
+
+    /// A client makes the file a moment after the session's first event. If it names none, or one in a folder that is
+    /// not there, it keeps no transcript.
+    fn check_that_session_is_new(&self) -> io::Result<()> {
+        match self.transcript.parent() {
+            Some(folder) if folder.is_dir() => Ok(()),
+            _ => Err(io::Error::other("the agent keeps none, so what the session did is not known")),
+        }
+    }
+
+    fn read(&self) -> io::Result<Known> {
+        let (saved, journal) = (self.saved(), Journal::of(&self.session_id).read());
+        let progress = Rc::new(match &journal {
+            _ if self.transcript.exists() => {
+                lines::open(&self.transcript)?;
+                Progress::of(self.agent, &self.transcript, saved.as_deref())?
+            }
+            Some(journal) if journal.is_full => {
+                return Err(io::Error::other("the agent keeps none, and steerhook's own record is full"));
+            }
+            Some(_) => Progress::default(),
+            None => self.check_that_session_is_new().map(|()| Progress::default())?,
+        });
+        let (index, mut reader) = (&progress.index, Reader::new(self.agent, progress.paths()));
+
+        let (mut latest_calls, mut latest_prompt, mut began) = (Vec::new(), None, index.began.clone());
+        let mut listed = vec![index::hash_of(&self.call_id)];
+        for line in journal.into_iter().flat_map(|journal| journal.lines) {
+            let (Line::Prompt { time, .. } | Line::Call { time, .. }) = &line;
+            if began.is_empty() {
+                began.clone_from(time);
+            }
+            match line {
+                Line::Prompt { time, text } if time > index.prompted => latest_prompt = Some(text),
+                Line::Prompt { .. } => {}
+                Line::Call { time, id, name, input, cwd, ending } => {
+                    // The client notes a result after the hook has seen it, so an earlier one is in the transcript.
+                    let hash = index::hash_of(&id);
+                    let is_new = time > index.ended || index.is_waiting_for(hash);
+                    if is_new && (id.is_empty() || !index.has_lately(hash) && !listed.contains(&hash)) {
+                        latest_calls.push(PastCall::new(self.agent.tool(&name, input), cwd, ending));
+                        listed.push(hash);
+                    }
+                }
+            }
+        }
+        for place in index.under_way().filter(|place| !listed.contains(&place.id)) {
+            latest_calls.push(reader.call(place)?);
+        }
+
+        let answers = match saved.filter(|_| progress.settled > 0) {
+            Some(stem) => {
+                let shared = progress.clone();
+                Answers::saved(stem, progress.settled, move |count| shared.index.fingerprint(count, shared.seed))
+            }
+            None => Answers::default(),
+        };
+        Ok(Known { progress, reader: RefCell::new(reader), latest_calls, latest_prompt, began, answers })
+    }
+
+    fn known(&self) -> io::Result<&Known> {
+        let known = self.known.get_or_init(|| self.read().map_err(|error| error.to_string()));
+        known.as_ref().map_err(|cause| io::Error::other(cause.clone()))
+    }
+}
+
+impl Known {
+    fn latest(&self, step: usize) -> Option<&PastCall> {
+        self.latest_calls.get(step.checked_sub(self.progress.index.count())?)
+    }
+}
+
+impl Past for Live {
+    fn count(&self) -> io::Result<usize> {
+        self.known().map(|known| known.progress.index.count() + known.latest_calls.len())
+    }
+
+    fn sort(&self, step: usize) -> Sort {
+        let Ok(known) = self.known() else { return Sort::Other };
+        match known.progress.index.place(step) {
+            Some(place) => place.sort,
+            None => known.latest(step).map_or(Sort::Other, |call| Sort::of(&call.tool)),
+        }
+    }
+
+    fn call(&self, step: usize) -> io::Result<PastCall> {
+        let known = self.known()?;
+        let mut call = match known.progress.index.place(step) {
+            Some(place) => known.reader.borrow_mut().call(place)?,
+            None => known.latest(step).cloned().ok_or(io::ErrorKind::NotFound)?,
+        };
+        if call.cwd.is_empty() {
+            call.cwd.clone_from(&self.launch_dir);
+        }
+        Ok(call)
+    }
+
+    fn last_prompt(&self) -> io::Result<Option<String>> {
+        let known = self.known()?;
+        match known.progress.index.last_prompt {
+            Some(offset) if known.latest_prompt.is_none() => known.reader.borrow_mut().prompt(offset).map(Some),
+            _ => Ok(known.latest_prompt.clone()),
+        }
+    }
+
+    fn transcript(&self) -> io::Result<Rc<String>> {
+        if !self.transcript.exists() {
+            return self.check_that_session_is_new().map(|()| Rc::default());
+        }
+        conversation::whole(self.agent, &self.transcript).map(Rc::new)
+    }
+
+    fn search_transcript(&self, question: &str, is_match: Test<'_>) -> io::Result<bool> {
+        if !self.transcript.exists() {
+            return self.check_that_session_is_new().map(|()| is_match("") == Some(true));
+        }
+        let extension = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(format!("transcript {question}").as_bytes()));
+        let saved = self.saved().map(|stem| stem.with_extension(extension));
+        conversation::search(self.agent, &self.transcript, saved.as_deref(), is_match)
+    }
+
+    fn answers(&self) -> Option<&Answers> {
+        self.known().ok().map(|known| &known.answers)
+    }
+
+    fn is_younger_than_session(&self, path: &str) -> Option<bool> {
+        let began: jiff::Timestamp = self.known().ok()?.began.parse().ok()?;
+        let born = jiff::Timestamp::try_from(std::fs::symlink_metadata(path).ok()?.created().ok()?).ok()?;
+        Some(born >= began)
+    }
+
+    fn record(&self, event: &Event) {
+        if self.may_save && !self.has_recorded.replace(true) {
+            Journal::of(&self.session_id).add(event, self.transcript.is_file());
+        }
+    }
+}
