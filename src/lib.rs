@@ -39,6 +39,8 @@ mod loss;
 
 mod secrets;
 
+mod packs;
+
 mod rule;
 
 mod lua;
@@ -58,7 +60,6 @@ mod testing;
 mod copies;
 mod hookify;
 mod lint;
-mod packs;
 mod replay;
 mod setup;
 mod stats;

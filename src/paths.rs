@@ -17,10 +17,43 @@ pub fn is_absolute(path: &str) -> bool {
     root_len(path) > 0
 }
 
-/// Turns the backslashes of a Windows path into slashes. In a Unix path they are part of a name.
+/// Whether it begins with a drive or a share, or this is Windows.
+pub fn is_windows(path: &str) -> bool {
+    cfg!(windows) || root_len(path) > 1
+}
+
+/// Whether the system that this path is from ignores letter case, as Windows and macOS do.
+pub fn ignores_case(path: &str) -> bool {
+    is_windows(path) || cfg!(target_os = "macos") || path.starts_with("/Users/")
+}
+
+/// Whether two normalized paths are one, on the system that the second is from.
+pub fn same(path: &str, other: &str) -> bool {
+    let alike = || path.chars().flat_map(char::to_lowercase).eq(other.chars().flat_map(char::to_lowercase));
+    path == other || ignores_case(other) && alike()
+}
+
+/// `C:/a` for Git Bash's `/c/a` or Cygwin's `/cygdrive/c/a`.
+fn from_git_bash(path: &str) -> Option<String> {
+    let rest = path.strip_prefix("/cygdrive/").or(path.strip_prefix('/'))?;
+    let (drive, rest) = rest.split_once('/').unwrap_or((rest, ""));
+    matches!(drive.as_bytes(), [letter] if letter.is_ascii_alphabetic()).then(|| format!("{drive}:/{rest}"))
+}
+
+/// Gives a Windows path slashes and a capital for its drive. In a Unix path a backslash is part of a name.
 pub fn portable(path: &str) -> String {
+    if let Some(share) = path.strip_prefix(r"\\?\UNC\") {
+        return portable(&format!(r"\\{share}"));
+    }
     let path = path.strip_prefix(r"\\?\").unwrap_or(path);
-    if root_len(path) > 1 || cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() }
+    if !is_windows(path) {
+        return path.to_owned();
+    }
+    let mut path = from_git_bash(path).as_deref().unwrap_or(path).replace('\\', "/");
+    if root_len(&path) == 3 {
+        path[..1].make_ascii_uppercase();
+    }
+    path
 }
 
 pub fn from_native(path: &std::path::Path) -> String {
@@ -29,6 +62,13 @@ pub fn from_native(path: &std::path::Path) -> String {
 
 /// `path` from `base`, with `..` left in place: behind a symbolic link it is not the parent in the text.
 pub fn join(base: &str, path: &str) -> String {
+    if root_len(base) == 3 {
+        let from_root =
+            || path.strip_prefix('\\').filter(|_| !is_absolute(path)).map(|rest| format!("{}{rest}", &base[..3]));
+        if let Some(path) = from_git_bash(path).or_else(from_root) {
+            return portable(&path);
+        }
+    }
     if is_absolute(path) || base.is_empty() {
         return portable(path);
     }
@@ -59,7 +99,11 @@ pub fn resolve(base: &str, path: &str) -> String {
 /// Replaces a leading `~`.
 pub fn expand_home(path: &str, home: Option<&str>) -> String {
     match (path.strip_prefix('~'), home) {
-        (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => format!("{home}{rest}"),
+        (Some(rest), Some(home))
+            if rest.is_empty() || rest.starts_with('/') || is_windows(home) && rest.starts_with('\\') =>
+        {
+            format!("{home}{rest}")
+        }
         _ => path.to_owned(),
     }
 }
@@ -67,9 +111,8 @@ pub fn expand_home(path: &str, home: Option<&str>) -> String {
 /// What follows `folder` in `path`: empty for the folder itself, `None` outside it. Both are normalized.
 pub fn relative<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     let (head, rest) = path.split_at_checked(folder.len())?;
-    let same = if root_len(folder) > 1 { head.eq_ignore_ascii_case(folder) } else { head == folder };
     match rest {
-        _ if !same || folder.is_empty() => None,
+        _ if !same(head, folder) || folder.is_empty() => None,
         _ if rest.is_empty() || folder.ends_with('/') => Some(rest),
         _ => rest.strip_prefix('/'),
     }
@@ -105,6 +148,15 @@ mod tests {
         assert_eq!(resolve("/a", "../../.."), "/");
         assert_eq!(normalize("a/../../b"), "../b");
         assert_eq!(resolve(r"C:\work", r"src\..\a.rs"), "C:/work/a.rs");
+    }
+
+    #[test]
+    fn a_windows_path_is_one_in_every_spelling() {
+        for spelling in [r"C:\Users\dev", "c:/Users/dev", "/c/Users/dev", "/cygdrive/c/Users/dev", r"\Users\dev", ".."]
+        {
+            assert_eq!(resolve("C:/Users/dev/project", spelling), "C:/Users/dev");
+        }
+        assert!(is_within("/users/Dev/a", "/Users/dev"));
     }
 
     #[test]

@@ -7,6 +7,8 @@ use crate::diagnostic::Diagnostic;
 use crate::event::Object;
 use crate::rule::Action;
 
+const WITHHELD: &str = "[steerhook withheld this output]";
+
 /// The outcome of evaluating rules on an event.
 #[derive(Debug, Clone, Default)]
 pub struct Verdict {
@@ -20,6 +22,10 @@ pub struct Verdict {
     pub output: Option<Vec<String>>,
     /// What the user alone is told, beside the verdict.
     pub notices: Vec<String>,
+    /// Nobody can be asked, so a failure that would ask blocks.
+    pub(crate) cannot_ask: bool,
+    /// After a call whose output some rule may hide: how many texts it has.
+    pub(crate) guarded_texts: Option<usize>,
     /// What a rewrite made of the call, in a few words.
     pub(crate) became: String,
     /// Why each rule that was tried fired or did not.
@@ -52,7 +58,8 @@ pub struct Failure {
     pub rule: Option<String>,
     /// What went wrong.
     pub cause: Cause,
-    /// The call might have been stopped, so the user is asked. Otherwise the user is only told.
+    /// The call might have been stopped, so the user is asked; after a call, its output is withheld. Otherwise the
+    /// user is only told.
     pub asks: bool,
 }
 
@@ -77,12 +84,16 @@ pub(crate) enum Reason {
     Disabled,
     OtherEvent,
     OtherTool,
+    /// No command matches `runs`.
+    NotRun,
     /// The call lacks the field of the test with this index.
     Lacks(usize),
     NoMatch(usize),
     /// The test would match here, were it not data.
     OnlyInData(usize, Range<usize>),
     Excluded,
+    /// `after_changing`, `must_run` or `must_pass` finds nothing left to do.
+    NotDue(&'static str),
     NoOpinion,
     AlreadySaid,
     /// It would approve, but for this.
@@ -99,9 +110,9 @@ impl Reason {
     pub fn rank(&self) -> u8 {
         match self {
             Reason::Disabled | Reason::OtherEvent | Reason::OtherTool | Reason::Lacks(_) => 0,
-            Reason::NoMatch(_) => 1,
+            Reason::NotRun | Reason::NoMatch(_) => 1,
             Reason::OnlyInData(..) => 2,
-            Reason::Excluded | Reason::NoOpinion | Reason::AlreadySaid | Reason::Unapproved(_) => 3,
+            Reason::Excluded | Reason::NotDue(_) | Reason::NoOpinion | Reason::AlreadySaid | Reason::Unapproved(_) => 3,
             Reason::Failed => 4,
             Reason::Fired { .. } => 5,
         }
@@ -111,16 +122,38 @@ impl Reason {
 impl Verdict {
     /// The action that decides; `None` if nothing fired.
     pub fn action(&self) -> Option<Action> {
-        let asks = self.failures.iter().any(|failure| failure.asks).then_some(Action::Ask);
-        self.hits.iter().map(|hit| hit.action).chain(asks).max()
+        let on_failure = if self.cannot_ask { Action::Block } else { Action::Ask };
+        let failed = self.failures.iter().any(|failure| failure.asks).then_some(on_failure);
+        self.hits.iter().map(|hit| hit.action).chain(failed).max()
+    }
+
+    /// Puts a note in the place of the call's output.
+    pub(crate) fn withhold(&mut self) {
+        let mut texts = vec![String::new(); self.guarded_texts.unwrap_or(0)];
+        if let Some(first) = texts.first_mut() {
+            WITHHELD.clone_into(first);
+        }
+        self.output = Some(texts);
     }
 
     /// The verdict so far, cut short: a block stands, and nothing else can be trusted.
-    pub(crate) fn interrupted(&self, cause: String, on_tool_call: bool) -> Verdict {
+    pub(crate) fn interrupted(&self, cause: String, before_call: bool) -> Verdict {
         let hits =
             self.hits.iter().filter(|hit| !matches!(hit.action, Action::Approve | Action::Rewrite)).cloned().collect();
-        let failure = Failure { rule: None, cause: Cause::Limit(cause), asks: on_tool_call };
-        Verdict { hits, failures: self.failures.iter().cloned().chain([failure]).collect(), ..Verdict::default() }
+        let failure =
+            Failure { rule: None, cause: Cause::Limit(cause), asks: before_call || self.guarded_texts.is_some() };
+        let failures = self.failures.iter().cloned().chain([failure]).collect();
+        let mut verdict = Verdict {
+            hits,
+            failures,
+            cannot_ask: self.cannot_ask,
+            guarded_texts: self.guarded_texts,
+            ..Verdict::default()
+        };
+        if verdict.guarded_texts.is_some() {
+            verdict.withhold();
+        }
+        verdict
     }
 }
 

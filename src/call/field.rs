@@ -5,7 +5,7 @@ use std::io;
 
 use serde_json::Value;
 
-use super::{Call, Subject};
+use super::{Call, File, Subject, own_files};
 use crate::event::Kind;
 use crate::paths;
 use crate::shell::View;
@@ -19,7 +19,20 @@ pub enum Field {
     CommandView(View),
     NewText,
     OldText,
+    AddedText,
+    ResultingText,
     FilePath,
+    Change,
+    SteerhookFile,
+    Output,
+    Source,
+    Agent,
+    LastPrompt,
+    FilesRead,
+    Sql,
+    InlineCode,
+    /// Kinds of things that steerhook has worked out about the call.
+    Finding(Finding),
     Prompt,
     LastMessage,
     ToolName,
@@ -35,7 +48,15 @@ pub enum Field {
     Input,
 }
 
-pub const FIELDS: [(&str, Field); 22] = [
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Finding {
+    Losses,
+    SecretsShown,
+    SecretsAtRisk,
+    SecretsFound,
+}
+
+pub const FIELDS: [(&str, Field); 38] = [
     ("command", Field::Command),
     ("command_raw", Field::CommandRaw),
     ("command_code", Field::CommandView(View::Code)),
@@ -44,20 +65,36 @@ pub const FIELDS: [(&str, Field); 22] = [
     ("new_text", Field::NewText),
     ("content", Field::NewText),
     ("old_text", Field::OldText),
+    ("added_text", Field::AddedText),
+    ("resulting_text", Field::ResultingText),
     ("file_path", Field::FilePath),
+    ("change", Field::Change),
+    ("steerhook_file", Field::SteerhookFile),
+    ("output", Field::Output),
+    ("source", Field::Source),
     ("user_prompt", Field::Prompt),
     ("prompt", Field::Prompt),
     ("last_message", Field::LastMessage),
+    ("last_assistant_message", Field::LastMessage),
     ("reason", Field::LastMessage),
     ("tool_name", Field::ToolName),
     ("cwd", Field::Cwd),
     ("project", Field::Project),
     ("branch", Field::Branch),
     ("permission_mode", Field::PermissionMode),
+    ("agent", Field::Agent),
     ("agent_type", Field::AgentType),
     ("transcript", Field::Transcript),
     ("commands_run", Field::CommandsRun),
     ("files_changed", Field::FilesChanged),
+    ("files_read", Field::FilesRead),
+    ("last_prompt", Field::LastPrompt),
+    ("sql", Field::Sql),
+    ("inline_code", Field::InlineCode),
+    ("losses", Field::Finding(Finding::Losses)),
+    ("secrets_shown", Field::Finding(Finding::SecretsShown)),
+    ("secrets_at_risk", Field::Finding(Finding::SecretsAtRisk)),
+    ("secrets_found", Field::Finding(Finding::SecretsFound)),
 ];
 
 impl Field {
@@ -65,13 +102,28 @@ impl Field {
         FIELDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map_or(Field::Input, |(_, field)| *field)
     }
 
-    pub fn on(self, subject: Subject<'_>) -> Field {
+    /// Which field `pattern` reads here. Any other field is itself.
+    pub fn on(self, call: &Call, subject: Subject<'_>) -> Field {
         match (self, subject) {
             (Field::Main, Subject::Command) => Field::Command,
             (Field::Main, Subject::File(file)) if file.writes => Field::NewText,
             (Field::Main, Subject::File(_)) => Field::FilePath,
+            (Field::Main, Subject::Whole) if call.event.output().is_some() => Field::Output,
             (field, _) => field,
         }
+    }
+
+    /// It holds lines of text, each of which `^` and `$` can anchor to.
+    pub fn has_lines(self) -> bool {
+        matches!(self, Field::NewText | Field::OldText | Field::AddedText | Field::ResultingText | Field::Output)
+    }
+
+    /// It comes from the session's history, which is the dearest thing to read.
+    pub fn is_history(self) -> bool {
+        matches!(
+            self,
+            Field::Transcript | Field::CommandsRun | Field::FilesChanged | Field::FilesRead | Field::LastPrompt
+        )
     }
 }
 
@@ -79,54 +131,87 @@ type Texts<'a> = Vec<Cow<'a, str>>;
 
 impl Call {
     /// The texts that a field stands for; `None` if the call lacks it. `name` is the field as the rule wrote it.
-    pub fn texts<'a>(&'a self, subject: Subject<'a>, field: Field, name: &str) -> io::Result<Option<Texts<'a>>> {
+    pub fn field<'a>(&'a self, subject: Subject<'a>, field: Field, name: &str) -> Option<Texts<'a>> {
         let event = &self.event;
         let file = if let Subject::File(file) = subject { Some(file) } else { None };
-        let text: Option<Cow<'a, str>> = match field.on(subject) {
-            Field::Main => return Ok(Some(self.whole().into_iter().map(Cow::from).collect())),
+        let text: Option<Cow<'a, str>> = match field.on(self, subject) {
+            Field::Main => return Some(self.whole().into_iter().map(Cow::from).collect()),
             Field::Command | Field::CommandRaw => self.command().map(Cow::from),
             Field::CommandView(view) => {
                 self.script().map(|script| script.line.marks.view(&script.line.text, view).into())
             }
             Field::NewText => file.and_then(|file| file.new_text(self)),
             Field::OldText => file.and_then(|file| file.old_text(self)),
-            Field::FilePath => match file {
-                Some(file) => return Ok(Some(file.forms(self).iter().map(Cow::from).collect())),
+            Field::AddedText => file.and_then(|file| file.added_text(self)).map(Cow::from),
+            Field::ResultingText => file.and_then(|file| file.resulting_text(self)).map(Cow::from),
+            Field::FilePath => match self.files_of(subject) {
+                [] => None,
+                files => return Some(files.iter().flat_map(|file| file.forms(self)).map(Cow::from).collect()),
+            },
+            Field::Change => file.map(|file| file.change.name().into()),
+            Field::SteerhookFile => file.map(|file| own_files::kind(self, file).unwrap_or_default().into()),
+            Field::Output => match event.output() {
+                Some(output) => return Some(output.texts.iter().map(Cow::from).collect()),
                 None => None,
             },
-            Field::Prompt => {
-                if let Kind::Prompt(prompt) = &event.kind {
-                    Some(prompt.into())
-                } else {
-                    None
-                }
-            }
-            Field::LastMessage => {
-                if let Kind::Stop { last_message, .. } = &event.kind {
-                    Some(last_message.into())
-                } else {
-                    None
-                }
-            }
-            Field::ToolName => event.tool().map(|tool| tool.name.as_str().into()),
+            Field::Prompt => self.prompt().map(Cow::from),
+            Field::LastMessage => self.last_message().map(Cow::from),
+            Field::Source => self.start_source().map(Cow::from),
+            Field::ToolName => match event.tool() {
+                Some(tool) if event.agent != "claude" => return Some(tool.names().map(Cow::from).collect()),
+                tool => tool.map(|tool| tool.name.as_str().into()),
+            },
             Field::Cwd => Some(event.cwd.as_str().into()),
             Field::Project => Some(self.project().into()),
-            Field::Branch => Some(
-                self.host.git.root(&event.cwd).and_then(|root| self.host.git.branch(&root)).unwrap_or_default().into(),
-            ),
+            Field::Branch => Some(self.branch_of(file).into()),
             Field::PermissionMode => Some(event.permission_mode.as_str().into()),
+            Field::Agent => Some(event.agent.into()),
             Field::AgentType => Some(event.agent_type.as_str().into()),
-            Field::Transcript => Some(self.transcript()?.into()),
-            Field::CommandsRun => return Ok(Some(self.deeds()?.commands().map(|(_, text, _)| text.into()).collect())),
-            Field::FilesChanged => {
-                let changed = self.deeds()?.edits(self).iter().filter(|edit| edit.ok);
-                let forms =
-                    changed.flat_map(|edit| [Some(edit.path.as_str()), paths::relative(&edit.path, self.project())]);
-                return Ok(Some(forms.flatten().map(Cow::from).collect()));
-            }
-            Field::Input => None,
+            Field::Sql => return Some(self.sql().iter().cloned().map(Cow::from).collect()),
+            Field::InlineCode => return Some(self.inline_code().iter().cloned().map(Cow::from).collect()),
+            // The engine asks the history and the findings itself.
+            Field::Transcript | Field::LastPrompt | Field::CommandsRun | Field::FilesChanged | Field::FilesRead => None,
+            Field::Input | Field::Finding(_) => None,
         };
-        Ok(text.map(|text| vec![text]).or_else(|| self.input_texts(name)))
+        text.map(|text| vec![text]).or_else(|| self.input_texts(name))
+    }
+
+    pub fn texts<'a>(&'a self, subject: Subject<'a>, field: Field, name: &str) -> io::Result<Option<Texts<'a>>> {
+        Ok(self.field(subject, field, name))
+    }
+
+    /// The files whose paths `file_path` holds. After a call, those are all that it named.
+    fn files_of<'a>(&'a self, subject: Subject<'a>) -> &'a [File] {
+        match subject {
+            Subject::File(file) => std::slice::from_ref(file),
+            _ if self.event.output().is_none() => &[],
+            _ if self.writes().is_empty() => self.reads(),
+            _ => self.writes(),
+        }
+    }
+
+    /// A path from the session's history: absolute, and from the project.
+    pub fn past_forms<'a>(&self, path: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        std::iter::once(path).chain(paths::relative(path, self.project()))
+    }
+
+    /// The branch of the repository that holds the file, or else of the one around the working folder.
+    fn branch_of(&self, file: Option<&File>) -> String {
+        let git = &self.host.git;
+        let root = file.and_then(|file| git.root(&file.path)).or_else(|| git.root(&self.event.cwd));
+        root.and_then(|root| git.branch(&root)).unwrap_or_default()
+    }
+
+    pub fn prompt(&self) -> Option<&str> {
+        if let Kind::Prompt(prompt) = &self.event.kind { Some(prompt) } else { None }
+    }
+
+    pub fn last_message(&self) -> Option<&str> {
+        if let Kind::Stop { last_message, .. } = &self.event.kind { Some(last_message) } else { None }
+    }
+
+    pub fn start_source(&self) -> Option<&str> {
+        if let Kind::Start { source } = &self.event.kind { Some(source) } else { None }
     }
 
     /// A key of the tool's input, with dots for what is inside it. A list gives each of its items.

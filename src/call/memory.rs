@@ -7,7 +7,16 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use crate::event::Event;
 use crate::host::{State, Store};
+
+const ASKED: &str = "asked";
+
+/// The same before and after a call. It is a digest, so that the state holds nothing of the call.
+fn call_key(event: &Event) -> String {
+    let main = event.tool().map(|tool| tool.main_source().and_then(|source| tool.text(source)).unwrap_or(&tool.name));
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(format!("{} {main:?}", event.call_id).as_bytes()))
+}
 
 pub struct Memory {
     store: Rc<dyn Store>,
@@ -37,6 +46,22 @@ impl Memory {
         self.stored()?;
         self.this_round.borrow_mut().entry(owner.to_owned()).or_default().insert(key.to_owned(), value);
         Ok(())
+    }
+
+    /// Removes all that an owner has stored.
+    pub fn clear(&self, owner: &str) -> Result<(), String> {
+        let keys = self.stored()?.get(owner).into_iter().flat_map(|values| values.keys());
+        keys.into_iter().try_for_each(|key| self.set(owner, key, Value::Null))
+    }
+
+    /// Notes which rules asked about this call, for the rules on its output.
+    pub fn note_question(&self, event: &Event, rules: Vec<String>) {
+        let _ = self.set(ASKED, &call_key(event), rules.into());
+    }
+
+    /// The rules that asked about this call. After the call, that means that the user let it run.
+    pub fn asked(&self, event: &Event) -> Vec<String> {
+        self.get(ASKED, &call_key(event)).ok().and_then(|names| serde_json::from_value(names).ok()).unwrap_or_default()
     }
 
     pub fn next_round(&self) {

@@ -2,9 +2,12 @@
 
 mod field;
 pub mod files;
+pub mod inline;
 mod matching;
 mod memory;
+pub mod own_files;
 pub mod past;
+mod phrases;
 mod read_only;
 pub mod scripts;
 
@@ -14,13 +17,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use field::{FIELDS, Field};
+pub use field::{FIELDS, Field, Finding};
 pub use files::File;
 pub use matching::{Found, Script};
 pub use memory::Memory;
+pub use phrases::is_selected;
 
 use crate::event::{Event, Kind, Tool};
 use crate::host::Host;
+use crate::paths;
 use crate::pattern::Folded;
 use crate::programs::Programs;
 
@@ -29,7 +34,7 @@ use crate::programs::Programs;
 pub enum Subject<'a> {
     Command,
     File(&'a File),
-    /// Any other tool call, a prompt or a stop.
+    /// Any other tool call, a call's output, a prompt, a start or a stop.
     Whole,
 }
 
@@ -41,8 +46,10 @@ pub struct Call {
     file_cache: files::Cache,
     past_cache: past::Cache,
     project: OnceCell<String>,
+    session_project: OnceCell<String>,
     real_paths: RefCell<BTreeMap<String, String>>,
     folded: OnceCell<Folded>,
+    folded_whole: OnceCell<Folded>,
     folded_tool: OnceCell<Folded>,
     answers: RefCell<Vec<Rc<dyn Any>>>,
 }
@@ -57,8 +64,10 @@ impl Call {
             file_cache: Default::default(),
             past_cache: Default::default(),
             project: OnceCell::new(),
+            session_project: OnceCell::new(),
             real_paths: RefCell::default(),
             folded: OnceCell::new(),
+            folded_whole: OnceCell::new(),
             folded_tool: OnceCell::new(),
             answers: RefCell::default(),
         })
@@ -79,6 +88,15 @@ impl Call {
         Call::new(Event { kind: Kind::Tool(tool), ..self.event.clone() }, self.host.clone(), self.programs.clone())
     }
 
+    /// The same call with another output.
+    pub fn with_output(&self, texts: Vec<String>) -> Rc<Call> {
+        let mut event = self.event.clone();
+        if let Kind::Output(_, output) = &mut event.kind {
+            output.texts = texts;
+        }
+        Call::new(event, self.host.clone(), self.programs.clone())
+    }
+
     pub fn command(&self) -> Option<&str> {
         self.event.tool()?.command()
     }
@@ -86,8 +104,11 @@ impl Call {
     /// What the call is in the first place: the subject of `event: tool` and `event: all`.
     pub fn subject(&self) -> Subject<'_> {
         match self.event.tool() {
+            _ if self.event.output().is_some() => Subject::Whole,
             Some(tool) if tool.command().is_some() => Subject::Command,
-            Some(tool) if tool.path().is_some() => self.files().first().map_or(Subject::Whole, Subject::File),
+            Some(tool) if tool.path().is_some() => {
+                self.writes().first().or(self.reads().first()).map_or(Subject::Whole, Subject::File)
+            }
             _ => Subject::Whole,
         }
     }
@@ -97,6 +118,27 @@ impl Call {
             let root = self.host.git.root(&self.event.cwd);
             root.or_else(|| self.event.launch_dir.clone()).unwrap_or_else(|| self.event.cwd.clone())
         })
+    }
+
+    /// The project that the session was started in. Unlike [`Call::project`], it does not follow `cd`.
+    pub fn session_project(&self) -> &str {
+        match &self.event.launch_dir {
+            Some(start) if *start != self.event.cwd => {
+                self.session_project.get_or_init(|| self.host.git.root(start).unwrap_or_else(|| start.clone()))
+            }
+            _ => self.project(),
+        }
+    }
+
+    /// Whether a folder really lies in the session's project, or in another work tree of its repository.
+    pub fn is_in_session_project(&self, folder: &str) -> bool {
+        let project = self.session_project();
+        if folder == project || paths::is_within(&self.real_path(folder), &self.real_path(project)) {
+            return true;
+        }
+        let git = &self.host.git;
+        let repository = |folder: &str| git.root(folder).map(|root| self.real_path(&git.main_root(&root)));
+        repository(project).is_some_and(|own| repository(&self.real_path(folder)) == Some(own))
     }
 
     /// With symbolic links resolved. Rules ask about the same few folders again and again.
@@ -118,7 +160,7 @@ impl Call {
             Subject::Command => self.folded.get_or_init(|| Folded::of_command(self.command().unwrap_or_default())),
             Subject::File(file) if file.writes => file.folded_text(self),
             Subject::File(file) => file.folded_paths(self),
-            Subject::Whole => self.folded.get_or_init(|| Folded::of(self.whole())),
+            Subject::Whole => self.folded_whole.get_or_init(|| Folded::of(self.whole())),
         }
     }
 

@@ -132,6 +132,9 @@ impl Explanation<'_> {
                     brief(text, 60)
                 )
             }
+            Reason::NotRun => "no command matches its `runs`".to_owned(),
+            Reason::NotDue(why) => (*why).to_owned(),
+            Reason::Excluded if rule.exclude.is_none() => "`exclude_runs` drops the match".to_owned(),
             Reason::Excluded => "`exclude_pattern` drops the match".to_owned(),
             Reason::NoOpinion if rule.predicate.is_some() => "its predicate has no opinion".to_owned(),
             Reason::NoOpinion => "it would change nothing, or would change quoted text".to_owned(),

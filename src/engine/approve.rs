@@ -1,6 +1,6 @@
 //! Approval, which covers all of a call or none of it. Whatever is in doubt is not approved.
 
-use super::conditions::Trial;
+use super::conditions::{Miss, Trial, if_held};
 use crate::call::{Call, Field, Script, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::lua::Listed;
@@ -10,36 +10,60 @@ use crate::shell::{Command, Line};
 use crate::verdict::Reason;
 
 pub enum Cover {
-    /// A call that runs no shell command.
+    /// A call that runs no shell command and touches no file.
     Call,
+    /// One of the files of a tool call.
+    File(String),
     /// Commands that a pattern matches, by their index in the line.
     Matched(Vec<usize>),
     /// Commands that a predicate has looked at.
     Listed(Listed),
 }
 
-/// What a rule's own pattern and conditions approve.
-pub fn by_rule(trial: &Trial<'_>) -> Result<Result<Cover, Reason>, Diagnostic> {
-    let refuse = |why: &str| Ok(Err(Reason::Unapproved(why.to_owned())));
+/// What a rule's own pattern and conditions approve. `selected` are the commands that its other tests hold for.
+pub fn by_rule(trial: &Trial<'_>, selected: Option<&[usize]>) -> Result<Cover, Miss> {
+    let refusal = |why: &str| Miss::Because(Reason::Unapproved(why.to_owned()));
     match (trial.subject, trial.call.script(), trial.rule.pattern()) {
         (Subject::Command, Some(script), Some(test)) => {
-            let mut matched = Vec::new();
-            for index in self::matched(trial, script, &test.pattern).map_err(trial.fault(test.line))? {
-                matched.extend(meets_conditions(trial, &script.line.commands[index])?.then_some(index));
+            let mut covered = Vec::new();
+            for index in matched(trial, script, &test.pattern).map_err(trial.fault(test.line))? {
+                let command = &script.line.commands[index];
+                if selected.is_none_or(|selected| selected.contains(&index)) && meets_conditions(trial, command)? {
+                    covered.push(index);
+                }
             }
-            if matched.is_empty() {
-                refuse("its pattern covers no command from its start to the end of a word, with the conditions met")
-            } else {
-                Ok(Ok(Cover::Matched(matched)))
+            if covered.is_empty() {
+                return Err(refusal(
+                    "its pattern covers no command from its start to the end of a word, with the conditions met",
+                ));
             }
+            covered.retain(|index| runs_in_project(trial.call, &script.line, *index));
+            if covered.is_empty() {
+                return Err(refusal("the command is not known to run in the session's project"));
+            }
+            Ok(Cover::Matched(covered))
         }
-        (Subject::Command, ..) => refuse("only a `pattern` can approve a shell command"),
-        (_, Some(_), _) => refuse("a `file` or `read` rule never approves a shell command"),
-        _ => match (Trial { strict: true, ..*trial }).run()? {
-            Ok(_) => Ok(Ok(Cover::Call)),
-            Err(_) => refuse("it does not match with links resolved and in the same letter case"),
+        (Subject::Command, ..) => Err(refusal("only a `pattern` can approve a shell command")),
+        (_, Some(_), _) => Err(refusal("a `file` or `read` rule never approves a shell command")),
+        _ => match (if_held(Trial { strict: true, ..*trial }.run())?, trial.subject) {
+            (None, _) => Err(refusal("it does not match with links resolved and in the same letter case")),
+            (Some(_), Subject::File(file)) => Ok(Cover::File(file.path.clone())),
+            (Some(_), _) => Ok(Cover::Call),
         },
     }
+}
+
+/// `make test` means something else in another folder. A remote command counts where its runner starts, if the
+/// pattern has covered that runner too, as in `docker exec app ls`.
+fn runs_in_project(call: &Call, line: &Line, index: usize) -> bool {
+    let mut command = &line.commands[index];
+    while command.remote {
+        match command.wrapped_by.map(|outer| &line.commands[outer]) {
+            Some(outer) if outer.is_wrapper => command = outer,
+            _ => return false,
+        }
+    }
+    command.cwd.as_deref().is_some_and(|folder| call.is_in_session_project(folder))
 }
 
 /// One command's `--dry-run` must not vouch for the next, so each has to meet the conditions by itself.
@@ -50,7 +74,7 @@ fn meets_conditions(trial: &Trial<'_>, command: &Command) -> Result<bool, Diagno
             let Some(alone) = tool.aimed_at(&command.text) else { return Ok(false) };
             let alone = trial.call.rewritten(alone);
             let nests = alone.script().is_some_and(|script| script.line.statements.len() > 1);
-            Ok(!nests && Trial { call: &alone, ..*trial }.run()?.is_ok())
+            Ok(!nests && if_held(Trial { call: &alone, ..*trial }.run())?.is_some())
         }
         None => Ok(true),
     }
@@ -95,7 +119,12 @@ fn matched(trial: &Trial<'_>, script: &Script, pattern: &Pattern) -> Result<Vec<
 /// Why these covers do not add up to an approval of the call; `None` if they do.
 pub fn shortfall<'a>(call: &Call, covers: impl Iterator<Item = &'a Cover> + Clone) -> Option<String> {
     covers.clone().next()?;
-    let line = &call.script()?.line;
+    let Some(line) = call.script().map(|script| &script.line) else {
+        let is_covered =
+            |path: &String| covers.clone().any(|cover| !matches!(cover, Cover::File(file) if file != path));
+        let left = call.writes().iter().chain(call.reads()).find(|file| !is_covered(&file.path))?;
+        return Some(format!("nothing covers {}", left.path));
+    };
     if line.incomplete {
         return Some("the line was not fully parsed".to_owned());
     }

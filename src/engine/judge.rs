@@ -3,29 +3,34 @@
 use std::rc::Rc;
 
 use super::approve::{self, Cover};
-use super::conditions::Trial;
-use super::rewrite;
-use crate::call::{Call, Memory, Subject};
+use super::conditions::{Held, Miss, Trial, if_held};
+use super::{once, rewrite};
+use crate::call::{Call, Field, Finding, Memory, Subject};
 use crate::diagnostic::Diagnostic;
-use crate::event::Tool;
+use crate::event::{Kind, Tool};
 use crate::lua::{self, Answer};
 use crate::rule::{Action, Gate, Rule};
 use crate::verdict::Reason;
 
-const NOT_REWRITTEN: &str = "The command could not be rewritten as it is spelt or quoted, so it is unchanged.";
+const NOT_REWRITTEN: &str = "The call could not be rewritten as it is spelt or quoted, so it is unchanged.";
 
 pub enum Decision {
     Say(Action, String),
     Approve(Cover),
-    Rewrite(Tool, String),
+    Rewrite(Changed, String),
 }
 
-pub struct Judgement {
-    pub decision: Result<Option<Decision>, Diagnostic>,
+/// What a rewrite has made.
+pub enum Changed {
+    Input(Tool),
+    Output(Vec<String>),
+}
+
+/// A rule that fired on one subject.
+pub struct Fired {
+    pub decision: Decision,
     pub reason: Reason,
 }
-
-type Decided = Result<Result<Decision, Reason>, Diagnostic>;
 
 pub struct Judge<'a> {
     pub call: &'a Rc<Call>,
@@ -44,145 +49,177 @@ pub fn owner(rule: &Rule) -> String {
 }
 
 impl Judge<'_> {
-    pub fn all(&mut self) -> Vec<Judgement> {
-        let (call, rule) = (&**self.call, self.rule);
-        let miss = |reason| Judgement { decision: Ok(None), reason };
+    pub fn all(&mut self) -> Vec<Result<Fired, Miss>> {
+        let (call, rule, gate) = (&**self.call, self.rule, self.gate);
         if !rule.enabled {
-            return vec![miss(Reason::Disabled)];
+            return vec![Err(Reason::Disabled.into())];
         }
-        let gate = self.gate;
-        let subjects =
-            rule.reach().subjects(call).filter(|subject| gate.is_none_or(|gate| gate.admits_subject(call, *subject)));
-        let mut judgements = Vec::new();
-        for subject in subjects {
-            let mut matched = None;
-            let file = if let Subject::File(file) = subject { Some(file.path.clone()) } else { None };
-            match self.subject(subject, &mut matched) {
-                Ok(Ok(decision)) => {
-                    judgements.push(Judgement { decision: Ok(Some(decision)), reason: Reason::Fired { matched, file } })
-                }
-                Ok(Err(reason)) => judgements.push(miss(reason)),
-                Err(problem) => {
-                    judgements.push(Judgement { decision: Err(problem), reason: Reason::Failed });
-                    if rule.first_error().is_some() {
-                        break;
-                    }
-                }
+        let mut outcomes = Vec::new();
+        for subject in rule.reach().subjects(call) {
+            if gate.is_some_and(|gate| !gate.admits_subject(call, subject)) {
+                continue;
+            }
+            let outcome = self.subject(subject);
+            // Without a predicate, a further file could only repeat the fault or the message.
+            let is_final = match &outcome {
+                Err(Miss::Broken(_)) => rule.first_error().is_some(),
+                Ok(Fired { decision: Decision::Say(..), .. }) => rule.predicate.is_none(),
+                _ => false,
+            };
+            outcomes.push(outcome);
+            if is_final {
+                break;
             }
         }
-        if judgements.is_empty() { vec![miss(Reason::OtherEvent)] } else { judgements }
+        if outcomes.is_empty() { vec![Err(Reason::OtherEvent.into())] } else { outcomes }
     }
 
-    fn subject(&mut self, subject: Subject<'_>, matched: &mut Option<(std::ops::Range<usize>, String)>) -> Decided {
+    fn subject(&mut self, subject: Subject<'_>) -> Result<Fired, Miss> {
         let (call, rule) = (self.call, self.rule);
         let trial = Trial { call, rule, subject, strict: false };
-        let found = match trial.run()? {
-            Ok(found) => found,
-            Err(reason) => return Ok(Err(reason)),
-        };
+        self.notes.saw_files |= rule.tests.iter().any(|test| {
+            matches!(
+                test.field,
+                Field::ResultingText | Field::Finding(Finding::Losses | Finding::SecretsShown | Finding::SecretsAtRisk)
+            )
+        });
+        let held = trial.run()?;
         if let Some(problem) = rule.first_error() {
-            return Err(problem.clone());
+            return Err(problem.clone().into());
         }
-        *matched = found.as_ref().and_then(|found| Some((found.range(), found.captures.first()?.clone()?)));
-
         let answer = match &rule.predicate {
-            None => Answer::AsDeclared,
+            None => Answer::AsDeclared(None),
             Some(predicate) => {
                 (self.before_predicate)();
-                let captures = found.map(|found| found.captures).unwrap_or_default();
-                let request = lua::Request { call, rule, subject, captures, memory: self.memory, owner: owner(rule) };
+                let request = lua::Request {
+                    call,
+                    rule,
+                    subject,
+                    captures: held.found.as_ref().map(|found| found.captures.clone()).unwrap_or_default(),
+                    matched: held.commands.clone().unwrap_or_default(),
+                    memory: self.memory,
+                    owner: owner(rule),
+                };
                 lua::run(predicate, request, &mut self.notes)?
             }
         };
-        match self.decide(&trial, answer)? {
-            Ok(Decision::Approve(_)) if rule.predicate.is_some() && !self.approves_link_target(subject)? => {
-                Ok(Err(Reason::Unapproved("its predicate does not approve the path with links resolved".to_owned())))
-            }
-            decided => Ok(decided),
+        let decision = self.decide(&trial, &held, answer)?;
+        if matches!(decision, Decision::Approve(_))
+            && rule.predicate.is_some()
+            && !self.approves_link_target(subject)?
+        {
+            return Err(
+                Reason::Unapproved("its predicate does not approve the path with links resolved".to_owned()).into()
+            );
         }
+        let by_pattern = held.found.as_ref().and_then(|found| Some((found.range(), found.captures.first()?.clone()?)));
+        let by_phrase = || {
+            let command = &call.commands()[*held.commands.as_ref().filter(|_| !rule.runs.is_empty())?.first()?];
+            Some((command.span.clone(), call.command()?.get(command.span.clone())?.to_owned()))
+        };
+        let file = if let Subject::File(file) = subject { Some(file.path.clone()) } else { None };
+        Ok(Fired { decision, reason: Reason::Fired { matched: by_pattern.or_else(by_phrase), file } })
     }
 
     /// A predicate that approves a path which is a link must also approve the file that it leads to.
     fn approves_link_target(&self, subject: Subject<'_>) -> Result<bool, Diagnostic> {
         let (Subject::File(file), Some(tool)) = (subject, self.call.event.tool()) else { return Ok(true) };
-        let target = file.link_target(self.call).filter(|_| !self.behind_link);
-        let Some(target) = target else { return Ok(true) };
+        let Some(target) = file.link_target(self.call).filter(|_| !self.behind_link) else { return Ok(true) };
         let Some(call) = tool.aimed_at(&target).map(|tool| self.call.rewritten(tool)) else { return Ok(false) };
         let mut judge = Judge { call: &call, behind_link: true, notes: Default::default(), ..*self };
-        Ok(matches!(judge.subject(call.subject(), &mut None)?, Ok(Decision::Approve(_))))
+        Ok(matches!(if_held(judge.subject(call.subject()))?, Some(Fired { decision: Decision::Approve(_), .. })))
     }
 
-    fn decide(&self, trial: &Trial<'_>, answer: Answer) -> Decided {
+    fn decide(&self, trial: &Trial<'_>, held: &Held, answer: Answer) -> Result<Decision, Miss> {
         let rule = self.rule;
-        let or_body = |message: Option<String>| message.unwrap_or_else(|| rule.message.clone());
-        let by_predicate = |message: &str| {
-            let line =
-                rule.predicate.as_ref().filter(|predicate| predicate.path == rule.path).map(|predicate| predicate.line);
-            rule.error(line.unwrap_or_else(|| rule.line_of("lua")), message)
+        let body = |lead: Option<String>| {
+            let parts = held.remarks.iter().cloned().chain(lead).chain([rule.message.clone()]);
+            parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
         };
-        let permit = |action| match rule.may_not(action) {
-            Some(refusal) => Err(by_predicate(&refusal)),
-            None if self.call.event.tool().is_none() => {
-                Err(by_predicate(&format!("`{}` makes no sense on a prompt or a stop", action.name())))
-            }
-            None => Ok(()),
-        };
-        let from_shell = matches!(trial.subject, Subject::File(file) if file.from_shell);
+        let or_body = |message: Option<String>| message.unwrap_or_else(|| body(None));
+        let selects = !rule.runs.is_empty()
+            || !rule.exclude_runs.is_empty()
+            || rule.tests.iter().any(|test| test.field == Field::Branch);
+        let selected = held.commands.as_deref().filter(|_| selects);
+        let on_command = matches!(trial.subject, Subject::Command);
         match answer {
-            Answer::NoOpinion => Ok(Err(Reason::NoOpinion)),
-            Answer::AsDeclared
-                if self.call.event.tool().is_none() && matches!(rule.action(), Action::Approve | Action::Rewrite) =>
-            {
-                Ok(Err(Reason::OtherEvent))
-            }
-            Answer::AsDeclared => match rule.action() {
-                Action::Approve => approve::by_rule(trial).map(|cover| cover.map(Decision::Approve)),
-                Action::Rewrite if from_shell => Ok(Err(Reason::OtherTool)),
-                Action::Rewrite => Ok(match rewrite::by_pattern(trial)? {
-                    None => self.say(Action::Warn, format!("{}\n{NOT_REWRITTEN}", rule.message).trim().to_owned()),
-                    tool => self.changed(tool, rule.message.clone()),
-                }),
-                action => Ok(self.say(action, rule.message.clone())),
-            },
-            Answer::Say(Action::Allow, message) => Ok(self.say(Action::Allow, message.unwrap_or_default())),
-            Answer::Say(action, message) => Ok(self.say(action, or_body(message))),
+            Answer::NoOpinion => Err(Reason::NoOpinion.into()),
+            Answer::AsDeclared(lead) => self.as_declared(trial, selected, body(lead)),
+            Answer::Say(Action::Allow, message) => self.say(Action::Allow, message.unwrap_or_default()),
+            Answer::Say(action, message) => self.say(action, or_body(message)),
             Answer::Approve(listed) => {
-                permit(Action::Approve)?;
-                match listed.filter(|_| matches!(trial.subject, Subject::Command)) {
-                    Some(listed) => Ok(Ok(Decision::Approve(Cover::Listed(listed)))),
-                    None if matches!(trial.subject, Subject::Command) && rule.pattern().is_none() => Err(by_predicate(
-                        "on a shell call, `approve()` needs the rule to have a `pattern`; or list what it covers, as in `approve(commands)`",
+                self.permit(Action::Approve, self.call.event.is_before_call())?;
+                match listed {
+                    Some(listed) if on_command => Ok(Decision::Approve(Cover::Listed(listed))),
+                    None if on_command && rule.pattern().is_none() => Err(self.misuse(
+                        "on a shell call, `approve()` needs the rule to have a `pattern`; or list what it covers, as in `approve(call.matched)`",
                     )),
-                    None => approve::by_rule(trial).map(|cover| cover.map(Decision::Approve)),
+                    _ => approve::by_rule(trial, selected).map(Decision::Approve),
                 }
             }
-            Answer::Rewrite(changes, message) => {
-                permit(Action::Rewrite)?;
-                let tool = self.call.event.tool().map(|tool| {
-                    let mut input = tool.input.clone();
-                    input.extend(changes);
-                    tool.with_input(input)
-                });
-                Ok(self.changed(tool, or_body(message)))
+            Answer::Rewrite(changed, message) => {
+                self.permit(Action::Rewrite, self.call.event.tool().is_some())?;
+                let changed = match (changed, self.call.event.tool()) {
+                    (lua::Rewritten::Input(input), Some(tool)) => Changed::Input(tool.with_input(input)),
+                    (lua::Rewritten::Output(texts), _) => Changed::Output(texts),
+                    _ => return Err(Reason::OtherEvent.into()),
+                };
+                self.if_different(changed, or_body(message))
             }
         }
     }
 
-    fn changed(&self, tool: Option<Tool>, message: String) -> Result<Decision, Reason> {
-        let differs = |tool: &Tool| self.call.event.tool().is_some_and(|before| before.input != tool.input);
-        tool.filter(differs).map(|tool| Decision::Rewrite(tool, message)).ok_or(Reason::NoOpinion)
+    fn as_declared(&self, trial: &Trial<'_>, selected: Option<&[usize]>, message: String) -> Result<Decision, Miss> {
+        match (self.rule.action(), &self.call.event.kind) {
+            (Action::Approve, Kind::Tool(_)) => approve::by_rule(trial, selected).map(Decision::Approve),
+            (Action::Rewrite, Kind::Tool(_)) if matches!(trial.subject, Subject::File(file) if file.from_shell) => {
+                Err(Reason::OtherTool.into())
+            }
+            (Action::Rewrite, Kind::Tool(tool)) => match rewrite::of_input(trial, tool, selected)? {
+                Some(tool) => self.if_different(Changed::Input(tool), message),
+                None => self.say(Action::Warn, format!("{message}\n{NOT_REWRITTEN}").trim().to_owned()),
+            },
+            (Action::Rewrite, Kind::Output(_, output)) => {
+                self.if_different(Changed::Output(rewrite::of_output(trial, &output.texts)?), message)
+            }
+            (Action::Approve | Action::Rewrite, _) => Err(Reason::OtherEvent.into()),
+            (action, _) => self.say(action, message),
+        }
     }
 
-    fn say(&self, action: Action, message: String) -> Result<Decision, Reason> {
-        // Nobody can be asked about a prompt or a stop.
-        let action = if action == Action::Ask && self.call.event.tool().is_none() { Action::Warn } else { action };
-        if self.rule.once && (action == Action::Warn || action == Action::Allow && !message.is_empty()) {
-            // Where state cannot be kept, the message is given every time.
-            let key = owner(self.rule);
-            if self.memory.get("once", &key).is_ok_and(|said| !said.is_null()) {
-                return Err(Reason::AlreadySaid);
-            }
-            let _ = self.memory.set("once", &key, true.into());
+    /// Checks that a predicate may answer with this action, on an event where it is `possible` or not.
+    fn permit(&self, action: Action, possible: bool) -> Result<(), Miss> {
+        match self.rule.may_not(action) {
+            Some(refusal) => Err(self.misuse(&refusal)),
+            None if possible => Ok(()),
+            None => Err(self.misuse(&format!("`{}` makes no sense on this event", action.name()))),
+        }
+    }
+
+    fn misuse(&self, message: &str) -> Miss {
+        let rule = self.rule;
+        let inline = rule.predicate.as_ref().filter(|predicate| predicate.path == rule.path);
+        rule.error(inline.map_or_else(|| rule.line_of("lua"), |predicate| predicate.line), message).into()
+    }
+
+    fn if_different(&self, changed: Changed, message: String) -> Result<Decision, Miss> {
+        let event = &self.call.event;
+        let differs = match &changed {
+            Changed::Input(after) => event.tool().is_some_and(|before| before.input != after.input),
+            Changed::Output(after) => event.output().is_some_and(|before| before.texts != *after),
+        };
+        if differs { Ok(Decision::Rewrite(changed, message)) } else { Err(Reason::NoOpinion.into()) }
+    }
+
+    fn say(&self, action: Action, message: String) -> Result<Decision, Miss> {
+        // Only a call that has not run yet can wait for the user, and nothing can stop a session's start.
+        let action = match (action, &self.call.event.kind) {
+            (Action::Ask, Kind::Tool(_)) => action,
+            (Action::Ask, _) | (Action::Block, Kind::Start { .. }) => Action::Warn,
+            _ => action,
+        };
+        if once::counts(self.rule, action, &message) && once::is_spent(self.memory, &self.call.event, self.rule) {
+            return Err(Reason::AlreadySaid.into());
         }
         Ok(Decision::Say(action, message))
     }

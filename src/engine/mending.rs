@@ -16,22 +16,20 @@ pub fn mends(call: &Call, rule: &Rule, problem: &Diagnostic) -> bool {
         .filter_map(|path| std::path::absolute(path).ok())
         .map(|path| real(&paths::from_native(&path)))
         .collect();
-    if !call.files().iter().all(|file| own.contains(&real(&file.path))) && call.command().is_none() {
+    let mut files = call.writes().iter().chain(call.reads()).peekable();
+    let touches_files = files.peek().is_some();
+    if !files.all(|file| own.contains(&real(&file.path))) {
         return false;
     }
-    let Some(script) = call.script() else { return !call.files().is_empty() };
+    let Some(script) = call.script() else { return touches_files };
 
-    let on_own_files = |command: &Command| command.files.iter().all(|file| own.contains(&real(&file.path)));
-    let is_steerhook = |command: &Command| command.program.trim_end_matches(".exe") == "steerhook";
-    let purposeful = |command: &Command| is_steerhook(command) || !command.files.is_empty() && is_editor(command);
+    let is_steerhook = |command: &Command| command.program == "steerhook";
+    let purposeful = |command: &Command| is_steerhook(command) || touches_files && is_editor(command);
     let beside = |command: &Command| matches!(command.program.as_str(), "cd" | "head" | "tail" | "cat" | "grep" | "jq");
     let line = &script.line;
     !line.incomplete
         && line.commands.iter().any(purposeful)
-        && line
-            .commands
-            .iter()
-            .all(|command| on_own_files(command) && !command.fed && (purposeful(command) || beside(command)))
+        && line.commands.iter().all(|command| !command.fed && (purposeful(command) || beside(command)))
 }
 
 /// A redirection into the rule's file does not make any command a repair.

@@ -3,9 +3,14 @@
 
 mod approve;
 mod conditions;
+mod duty;
+mod fallback;
+mod history;
 mod judge;
 mod mending;
+mod once;
 mod rewrite;
+mod selection;
 
 use std::rc::Rc;
 
@@ -13,11 +18,12 @@ use crate::call::{Call, Memory};
 use crate::diagnostic::Diagnostic;
 use crate::event::Event;
 use crate::host::Host;
-use crate::rule::{Action, Rule, Rules};
+use crate::rule::{Action, Events, Rule, Rules};
 use crate::shell::TooDeep;
 use crate::verdict::{Cause, Failure, Hit, Reason, Step, Verdict};
 use approve::Cover;
-use judge::{Decision, Judge, Judgement};
+use conditions::Miss;
+use judge::{Changed, Decision, Fired, Judge};
 
 /// Is shown the verdict so far before each step that could hang, with the rule whose predicate is next.
 pub type Progress<'a> = &'a dyn Fn(&Verdict, Option<&Rule>);
@@ -29,6 +35,8 @@ pub struct Options<'a> {
     /// Tries only the rule with this index.
     pub only: Option<usize>,
     pub progress: Option<Progress<'a>>,
+    /// Whether the user has let this call past a rule that would stop it.
+    pub allowed: Option<&'a dyn Fn(&Rule) -> bool>,
 }
 
 pub fn evaluate(rules: &Rules, event: Event, host: Host, options: Options<'_>) -> Verdict {
@@ -38,16 +46,32 @@ pub fn evaluate(rules: &Rules, event: Event, host: Host, options: Options<'_>) -
 /// For a caller that wants to look at the call afterwards.
 pub fn judge_call(rules: &Rules, call: &Rc<Call>, options: Options<'_>) -> Verdict {
     let memory = Rc::new(Memory::new(call.host.store.clone()));
-    let mut run = Run { rules, options, memory, verdict: Verdict::default(), covers: Vec::new(), rewrites: Vec::new() };
-    run.round(call, true);
-    let rewritten = run.rewrite(call);
+    let event = &call.event;
+    let verdict = Verdict { cannot_ask: !event.can.ask, ..Verdict::default() };
+    let mut run = Run { rules, options, memory, verdict, covers: Vec::new(), rewrites: Vec::new(), waived: Vec::new() };
+    run.guard_output(event);
+    once::renew_after_compaction(&run.memory, event);
+    run.round(call, Round::Original);
+    let rewritten = run.rewrite(call).filter(|_| event.is_before_call());
     if let Some(rewritten) = &rewritten {
         run.covers.clear();
         run.memory.next_round();
-        run.round(rewritten, false);
+        run.round(rewritten, Round::Rewritten);
     }
-    run.approve(rewritten.as_ref().unwrap_or(call));
+    let last = rewritten.as_ref().unwrap_or(call);
+    run.approve(last);
+    run.scripts(last);
     run.finish(call)
+}
+
+/// What the rules are being tried on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Round {
+    Original,
+    /// The call after its rewrites, which must get past the guards too.
+    Rewritten,
+    /// A script file that the agent wrote and now runs. Only `block` and `ask` see inside it.
+    Script,
 }
 
 struct Run<'a> {
@@ -57,11 +81,13 @@ struct Run<'a> {
     verdict: Verdict,
     covers: Vec<(usize, Cover)>,
     /// What each rule would make of the original call.
-    rewrites: Vec<(usize, Judgement)>,
+    rewrites: Vec<(usize, Fired)>,
+    /// The rules that would have stopped the call, had the user not allowed it.
+    waived: Vec<String>,
 }
 
 impl<'a> Run<'a> {
-    fn candidates(&self, call: &Call, from: usize) -> impl Iterator<Item = (usize, &'a Rule)> {
+    fn candidates<'c>(&self, call: &'c Call, from: usize) -> impl Iterator<Item = (usize, &'a Rule)> + use<'a, 'c> {
         let Options { explain, only, .. } = self.options;
         let entries = self
             .rules
@@ -74,7 +100,7 @@ impl<'a> Run<'a> {
         admitted.filter_map(|(index, entry)| Some((index, entry.rule()?)))
     }
 
-    fn judge(&mut self, call: &Rc<Call>, index: usize, rule: &Rule) -> Vec<Judgement> {
+    fn judge(&mut self, call: &Rc<Call>, index: usize, rule: &Rule) -> Vec<Result<Fired, Miss>> {
         let gate = (!self.options.explain).then(|| &self.rules.entries[index].gate);
         let before_predicate = || self.options.progress.map_or((), |progress| progress(&self.verdict, Some(rule)));
         let mut judge = Judge {
@@ -86,41 +112,106 @@ impl<'a> Run<'a> {
             notes: Default::default(),
             behind_link: false,
         };
-        let judgements = judge.all();
+        let outcomes = judge.all();
         let notes = judge.notes;
         self.verdict.printed.extend(notes.printed.into_iter().map(|line| (rule.name.clone(), line)));
-        self.verdict.saw_files.extend(notes.saw_files.then_some(index));
-        judgements
+        if notes.saw_files {
+            self.verdict.saw_files.push(index);
+        }
+        outcomes
+    }
+
+    /// From here on, a failure withholds the output if some rule might have hidden part of it.
+    fn guard_output(&mut self, event: &Event) {
+        if let Some(output) = event.output().filter(|_| event.can.rewrite)
+            && self.rules.entries.iter().any(|entry| entry.gate.guards_output())
+        {
+            self.verdict.guarded_texts = Some(output.texts.len());
+            self.report();
+        }
+    }
+
+    fn report(&self) {
+        if let Some(progress) = self.options.progress {
+            progress(&self.verdict, None);
+        }
     }
 
     /// Tries every rule on a call. Those without a predicate go first, so that a hang cannot hide their block.
-    fn round(&mut self, call: &Rc<Call>, original: bool) {
-        let mut candidates: Vec<_> = self.candidates(call, 0).collect();
-        candidates.sort_by_key(|(_, rule)| rule.predicate.is_some());
-        for (index, rule) in candidates {
-            for judgement in self.judge(call, index, rule) {
-                match judgement.decision {
-                    Ok(Some(Decision::Rewrite(..))) => self.rewrites.extend(original.then_some((index, judgement))),
-                    _ => self.record(call, index, rule, judgement),
-                }
+    fn round(&mut self, call: &Rc<Call>, round: Round) {
+        let mut with_predicate = Vec::new();
+        for (index, rule) in self.candidates(call, 0) {
+            match rule.predicate {
+                _ if round == Round::Script && !rule.guards => {}
+                Some(_) => with_predicate.push((index, rule)),
+                None => self.try_rule(call, round, index, rule),
             }
         }
-        let reads_commands =
-            || self.rules.entries.iter().any(|entry| entry.gate.events.any(crate::rule::Events::CALLS));
-        if call.command().is_some() && reads_commands() && call.nests_too_deep() {
+        for (index, rule) in with_predicate {
+            self.try_rule(call, round, index, rule);
+        }
+        if self.reads_command(call) && call.nests_too_deep() {
             self.fail(Failure { rule: None, cause: Cause::Limit(TooDeep.to_string()), asks: true });
         }
     }
 
-    fn record(&mut self, call: &Call, index: usize, rule: &Rule, judgement: Judgement) {
-        self.trace(index, judgement.reason);
-        match judgement.decision {
-            Err(problem) => self.blame(call, rule, problem),
-            Ok(None) => {}
-            Ok(Some(Decision::Approve(cover))) => self.covers.push((index, cover)),
-            Ok(Some(Decision::Rewrite(_, message))) => self.hit(index, rule, Action::Rewrite, message),
-            Ok(Some(Decision::Say(action, message))) => self.hit(index, rule, action, message),
+    fn reads_command(&self, call: &Call) -> bool {
+        call.event.is_before_call()
+            && call.command().is_some()
+            && self.rules.entries.iter().any(|entry| entry.gate.events.any(Events::CALLS))
+    }
+
+    fn scripts(&mut self, call: &Call) {
+        if self.reads_command(call) {
+            for script in call.scripts_run() {
+                self.round(script, Round::Script);
+            }
         }
+    }
+
+    fn try_rule(&mut self, call: &Rc<Call>, round: Round, index: usize, rule: &Rule) {
+        for outcome in self.judge(call, index, rule) {
+            match outcome {
+                Err(Miss::Because(reason)) if round != Round::Script => self.trace(index, reason),
+                Err(Miss::Because(_)) => {}
+                Err(Miss::Broken(problem)) => {
+                    self.trace(index, Reason::Failed);
+                    self.blame(call, rule, problem);
+                }
+                Ok(fired) => match (&fired.decision, round) {
+                    (Decision::Rewrite(..), Round::Original) => self.rewrites.push((index, fired)),
+                    (Decision::Rewrite(..), _) => {}
+                    (Decision::Say(Action::Block | Action::Ask, _), _) | (_, Round::Original | Round::Rewritten) => {
+                        self.record(index, rule, fired);
+                    }
+                    (_, Round::Script) => {}
+                },
+            }
+        }
+    }
+
+    fn record(&mut self, index: usize, rule: &Rule, fired: Fired) {
+        self.trace(index, fired.reason);
+        match fired.decision {
+            Decision::Approve(cover) => self.covers.push((index, cover)),
+            Decision::Rewrite(_, message) => self.hit(index, rule, Action::Rewrite, message),
+            Decision::Say(written, message) => {
+                // An example tests the rule as it is written, whatever the user has set.
+                let action =
+                    if self.options.only.is_some() { written } else { self.rules.entries[index].chosen(written) };
+                if action < Action::Ask || !self.is_allowed(rule) {
+                    self.hit(index, rule, action, message);
+                }
+            }
+        }
+    }
+
+    fn is_allowed(&mut self, rule: &Rule) -> bool {
+        let allowed = self.options.allowed.is_some_and(|allowed| allowed(rule));
+        if allowed {
+            self.waived.push(rule.name.clone());
+        }
+        allowed
     }
 
     fn trace(&mut self, index: usize, reason: Reason) {
@@ -138,13 +229,16 @@ impl<'a> Run<'a> {
         }
         let first_block = action == Action::Block && hits.iter().all(|hit| hit.action != Action::Block);
         hits.push(Hit { rule: rule.name.clone(), action, message, path: rule.path.clone(), index });
-        if let Some(progress) = self.options.progress.filter(|_| first_block) {
-            progress(&self.verdict, None);
+        if first_block {
+            self.report();
         }
     }
 
     fn blame(&mut self, call: &Call, rule: &Rule, problem: Diagnostic) {
-        let asks = rule.guards && call.event.tool().is_some() && !mending::mends(call, rule, &problem);
+        let asks = rule.guards
+            && call.event.tool().is_some()
+            && !mending::mends(call, rule, &problem)
+            && !self.is_allowed(rule);
         self.fail(Failure { rule: Some(rule.name.clone()), cause: Cause::Rule(problem), asks });
     }
 
@@ -161,27 +255,40 @@ impl<'a> Run<'a> {
         let offered: Vec<usize> = offers.iter().map(|(index, _)| *index).collect();
         let mut next = offers.into_iter().next();
         let mut current = None;
-        while let Some((index, judgement)) = next.take() {
-            let Ok(Some(Decision::Rewrite(tool, _))) = &judgement.decision else { break };
-            let call = original.rewritten(tool.clone());
-            self.record(&call, index, self.rules.entries[index].rule()?, judgement);
+        while let Some((index, fired)) = next.take() {
+            let call = match &fired.decision {
+                Decision::Rewrite(Changed::Input(tool), _) => original.rewritten(tool.clone()),
+                Decision::Rewrite(Changed::Output(texts), _) => original.with_output(texts.clone()),
+                _ => break,
+            };
+            self.record(index, self.rules.entries[index].rule()?, fired);
             let rewrites =
                 |(index, rule): &(usize, &Rule)| rule.action == Some(Action::Rewrite) || offered.contains(index);
             let later: Vec<_> = self.candidates(&call, index + 1).filter(rewrites).collect();
-            next = later.into_iter().find_map(|(index, rule)| {
-                self.memory.next_round();
-                let mut judgements = self.judge(&call, index, rule).into_iter();
-                Some((
-                    index,
-                    judgements.find(|judgement| matches!(judgement.decision, Ok(Some(Decision::Rewrite(..)))))?,
-                ))
-            });
+            next = later.into_iter().find_map(|(index, rule)| Some((index, self.next_rewrite(&call, index, rule)?)));
             current = Some(call);
         }
-        let (before, after) = (original.event.tool()?, current.as_ref()?.event.tool()?);
-        self.verdict.became = rewrite::describe(before, after);
-        self.verdict.rewritten = Some(after.input.clone());
+        let last = &current.as_ref()?.event;
+        if let Some(output) = last.output() {
+            self.verdict.output = Some(output.texts.clone());
+        } else if let (Some(before), Some(after)) = (original.event.tool(), last.tool()) {
+            self.verdict.became = rewrite::describe(before, after);
+            self.verdict.rewritten = Some(after.input.clone());
+        }
         current
+    }
+
+    /// What a rule makes of a call that an earlier rule has rewritten.
+    fn next_rewrite(&mut self, call: &Rc<Call>, index: usize, rule: &Rule) -> Option<Fired> {
+        self.memory.next_round();
+        for outcome in self.judge(call, index, rule) {
+            match outcome {
+                Ok(fired) if matches!(fired.decision, Decision::Rewrite(..)) => return Some(fired),
+                Err(Miss::Broken(problem)) => self.blame(call, rule, problem),
+                _ => {}
+            }
+        }
+        None
     }
 
     fn approve(&mut self, call: &Call) {
@@ -198,7 +305,26 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Stores what later events need to know about this verdict.
+    fn remember(&self, event: &Event) {
+        let hits = &self.verdict.hits;
+        if once::is_heard(event, &self.verdict) {
+            for hit in hits {
+                let rule = self.rules.entries[hit.index].rule();
+                if let Some(rule) = rule.filter(|rule| once::counts(rule, hit.action, &hit.message)) {
+                    once::spend(&self.memory, event, rule);
+                }
+            }
+        }
+        let asking = hits.iter().filter(|hit| hit.action == Action::Ask).map(|hit| &hit.rule);
+        let asked: Vec<String> = asking.chain(&self.waived).cloned().collect();
+        if !asked.is_empty() && self.rules.entries.iter().any(|entry| entry.gate.guards_output()) {
+            self.memory.note_question(event, asked);
+        }
+    }
+
     fn finish(mut self, call: &Call) -> Verdict {
+        self.remember(&call.event);
         if let Err((cause, owners)) = self.memory.commit() {
             let lost = self.verdict.trace.iter().filter_map(|step| self.rules.entries[step.index].rule());
             for rule in lost.filter(|rule| owners.contains(&judge::owner(rule))).collect::<Vec<_>>() {
@@ -210,9 +336,11 @@ impl<'a> Run<'a> {
             verdict.rewritten = None;
             verdict.hits.retain(|hit| hit.action != Action::Rewrite);
         }
-        if verdict.action() >= Some(Action::Ask) {
+        if verdict.action() >= Some(Action::Ask) || !self.waived.is_empty() {
             verdict.hits.retain(|hit| hit.action != Action::Approve);
         }
+        verdict.guarded_texts = call.event.output().map(|output| output.texts.len());
+        fallback::fit(&mut verdict, &call.event);
         verdict.hits.sort_by_key(|hit| hit.index);
         verdict.trace.sort_by_key(|step| step.index);
         verdict

@@ -3,16 +3,15 @@
 use mlua::{Error, Lua, MultiValue, Result, Table, Value};
 use serde_json::Value as Json;
 
-use super::{Answer, Context, Listed, json};
+use super::{Answer, Context, Listed, Rewritten, json};
 use crate::diagnostic::did_you_mean;
-use crate::event::Object;
 use crate::rule::Action;
 
 pub fn read(lua: &Lua, context: &Context, returned: MultiValue) -> Result<Answer> {
     let mut values = returned.into_iter();
     match (values.next().unwrap_or(Value::Nil), values.next().unwrap_or(Value::Nil)) {
         (Value::Nil | Value::Boolean(false), _) => Ok(Answer::NoOpinion),
-        (Value::Boolean(true), _) => Ok(Answer::AsDeclared),
+        (Value::Boolean(true), lead) => Ok(Answer::AsDeclared(lead.as_string().map(|text| text.to_string_lossy()))),
         (Value::String(word), message) => match action(&word.to_string_lossy())? {
             Action::Approve => Ok(Answer::Approve(None)),
             Action::Rewrite => Err(Error::runtime("a rewrite needs its changes; return `rewrite(changes, message)`")),
@@ -47,7 +46,15 @@ fn text(message: Value) -> Result<Option<String>> {
 }
 
 fn from_table(lua: &Lua, context: &Context, table: &Table) -> Result<Answer> {
-    let Value::String(word) = table.raw_get("action")? else { return Err(not_an_answer("a table with no `action`")) };
+    let Value::String(word) = table.raw_get("action")? else {
+        return match table.raw_get("summary")? {
+            Value::String(summary) => Ok(Answer::AsDeclared(Some(summary.to_string_lossy()))),
+            _ if table.raw_len() > 0 || table.is_empty() => {
+                Err(Error::runtime("the predicate returned a list; to fire if it has items, write `return #list > 0`"))
+            }
+            _ => Err(not_an_answer("a table with no `action`")),
+        };
+    };
     let message = text(table.raw_get("message")?)?;
     match action(&word.to_string_lossy())? {
         Action::Approve => {
@@ -56,19 +63,41 @@ fn from_table(lua: &Lua, context: &Context, table: &Table) -> Result<Answer> {
                 table.raw_get::<Option<Table>>("commands")?.map(|list| context.commands.in_call(context, &list));
             Ok(Answer::Approve(commands.transpose()?.map(|commands| Listed { commands, assignments })))
         }
-        Action::Rewrite => match json::from_lua(&table.raw_get("changes")?)? {
-            Json::Object(mut changes) => {
-                // Lua cannot tell `{}` from `[]`, nor hold a null, so what only went there and back stays as it was.
-                let there_and_back = |key: &str| {
-                    let before = context.call.event.tool()?.input.get(key)?;
-                    json::to_lua(lua, before).and_then(|value| json::from_lua(&value)).ok()
-                };
-                changes.retain(|key, value| there_and_back(key).as_ref() != Some(value));
-                Ok(Answer::Rewrite(changes, message))
-            }
-            Json::Array(none) if none.is_empty() => Ok(Answer::Rewrite(Object::new(), message)),
-            _ => Err(Error::runtime("`rewrite` takes a table of the input's keys, as in `rewrite({ command = … })`")),
-        },
+        Action::Rewrite => Ok(Answer::Rewrite(rewritten(lua, context, table.raw_get("changes")?)?, message)),
         action => Ok(Answer::Say(action, message)),
+    }
+}
+
+fn rewritten(lua: &Lua, context: &Context, changes: Value) -> Result<Rewritten> {
+    let event = &context.call.event;
+    match (event.output(), changes) {
+        (Some(output), Value::Function(change)) => {
+            let changed = |text: &String| match change.call(text.as_str())? {
+                Value::String(text) => Ok(text.to_string_lossy()),
+                other => Err(Error::runtime(format!(
+                    "the function given to `rewrite` returned {}, not text",
+                    other.type_name()
+                ))),
+            };
+            output.texts.iter().map(changed).collect::<Result<_>>().map(Rewritten::Output)
+        }
+        (Some(_), _) => Err(Error::runtime("on `output`, write `rewrite(function(text) return … end)`")),
+        (None, Value::Table(changes)) if changes.raw_len() == 0 => {
+            let mut input = event.tool().map(|tool| tool.input.clone()).unwrap_or_default();
+            super::lazy::fill(&changes)?;
+            changes.for_each(|key: String, value: Value| {
+                // Lua cannot tell `{}` from `[]`, nor hold a null, so what only went there and back stays as it was.
+                let there_and_back =
+                    |before: &Json| json::to_lua(lua, before).and_then(|value| json::from_lua(&value)).ok();
+                match json::from_lua(&value)? {
+                    Json::Null => drop(input.shift_remove(&key)),
+                    new if input.get(&key).and_then(there_and_back).as_ref() == Some(&new) => {}
+                    new => drop(input.insert(key, new)),
+                }
+                Ok(())
+            })?;
+            Ok(Rewritten::Input(input))
+        }
+        _ => Err(Error::runtime("`rewrite` takes a table of the input's keys, as in `rewrite({ command = … })`")),
     }
 }

@@ -38,7 +38,7 @@ fn convert(value: &Value, depth: usize, room: &mut usize) -> Result<Json> {
     let size = size_of::<Json>() + value.as_string().map_or(0, |text| text.as_bytes().len());
     *room = room.checked_sub(size).ok_or_else(|| Error::runtime("this value is too large for JSON"))?;
     Ok(match value {
-        Value::Nil => Json::Null,
+        Value::Nil | Value::LightUserData(_) => Json::Null,
         Value::Boolean(truth) => (*truth).into(),
         Value::Integer(number) => (*number).into(),
         Value::Number(number) => (*number).into(),

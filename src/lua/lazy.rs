@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use mlua::{Error, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, Result, Table, Value};
 
-use super::Context;
-use crate::diagnostic::did_you_mean;
+use super::{Context, hints};
 
 /// A name, and how to make its value.
 pub type Member<Of = Rc<Context>> = (&'static str, fn(&Lua, &Of) -> Result<Value>);
@@ -39,14 +38,11 @@ pub fn names<Of>(members: &[Member<Of>]) -> Vec<String> {
     members.iter().map(|(name, _)| (*name).to_owned()).collect()
 }
 
-/// A member's value. A near miss of a name is an error, since as `nil` it would make a rule silently dead.
+/// A member's value. An unknown name is an error, since as `nil` it would make a rule silently dead.
 pub fn member<Of>(lua: &Lua, owner: &str, members: &[Member<Of>], of: &Of, key: &str) -> Result<Value> {
     match members.iter().find(|(name, _)| *name == key) {
         Some((_, make)) => make(lua, of),
-        None => match did_you_mean(key, members.iter().map(|(name, _)| *name)) {
-            Some(help) => Err(Error::runtime(format!("`{owner}` has no `{key}`; {help}"))),
-            None => Ok(Value::Nil),
-        },
+        None => Err(Error::runtime(format!("`{owner}` has no `{key}`; {}", hints::for_member(owner, key)))),
     }
 }
 

@@ -7,6 +7,7 @@
 mod answer;
 mod api;
 mod errors;
+mod hints;
 mod json;
 mod lazy;
 mod sandbox;
@@ -31,11 +32,17 @@ pub static BUNDLED: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MAN
 /// What a predicate returned.
 pub enum Answer {
     NoOpinion,
-    /// The rule's own action and body.
-    AsDeclared,
+    /// The rule's own action and body, and perhaps a sentence to go before the body.
+    AsDeclared(Option<String>),
     Say(Action, Option<String>),
     Approve(Option<Listed>),
-    Rewrite(Object, Option<String>),
+    Rewrite(Rewritten, Option<String>),
+}
+
+pub enum Rewritten {
+    /// The tool's whole input.
+    Input(Object),
+    Output(Vec<String>),
 }
 
 /// The commands that a predicate approves, by their index in the line.
@@ -50,6 +57,8 @@ pub struct Request<'a> {
     pub rule: &'a Rule,
     pub subject: Subject<'a>,
     pub captures: Vec<Option<String>>,
+    /// The commands that the rule has matched, by their index in the line.
+    pub matched: Vec<usize>,
     pub memory: &'a Rc<Memory>,
     /// Whose state the predicate sees.
     pub owner: String,
@@ -58,9 +67,10 @@ pub struct Request<'a> {
 /// What the API's functions share during one run.
 struct Context {
     call: Rc<Call>,
-    /// The file being tried, by its index among the call's.
-    file: Option<usize>,
+    /// The file being tried: whether it is written, and its index among the call's writes or reads.
+    file: Option<(bool, usize)>,
     captures: Vec<Option<String>>,
+    matched: Vec<usize>,
     memory: Rc<Memory>,
     owner: String,
     origin: Arc<Origin>,
@@ -86,28 +96,37 @@ struct Chunk {
     code: String,
 }
 
+fn files(call: &Call, written: bool) -> &[File] {
+    if written { call.writes() } else { call.reads() }
+}
+
 impl Context {
     fn file(&self) -> Option<&File> {
-        self.file.map(|index| &self.call.files()[index])
+        self.file.map(|(written, index)| &files(&self.call, written)[index])
+    }
+
+    fn subject(&self) -> Subject<'_> {
+        self.file().map_or_else(|| self.call.subject(), Subject::File)
     }
 }
 
 pub fn run(predicate: &Predicate, request: Request<'_>, notes: &mut Notes) -> Result<Answer, Diagnostic> {
-    let Request { call, rule, subject, captures, memory, owner } = request;
-    let file = if let Subject::File(file) = subject { call.files().element_offset(file) } else { None };
-    let (origin, reads) = (rule.origin.clone(), rule.reads.clone());
-    let (chunks, commands) = Default::default();
+    let file = match request.subject {
+        Subject::File(file) => files(request.call, file.writes).element_offset(file).map(|index| (file.writes, index)),
+        _ => None,
+    };
     let context = Rc::new(Context {
-        call: call.clone(),
+        call: request.call.clone(),
         file,
-        captures,
-        memory: memory.clone(),
-        owner,
-        origin,
-        reads,
+        captures: request.captures,
+        matched: request.matched,
+        memory: request.memory.clone(),
+        owner: request.owner,
+        origin: request.rule.origin.clone(),
+        reads: request.rule.reads.clone(),
         notes: RefCell::new(std::mem::take(notes)),
-        chunks,
-        commands,
+        chunks: RefCell::default(),
+        commands: Default::default(),
     });
 
     let outcome = sandbox::run(&context, |lua| {

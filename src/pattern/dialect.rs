@@ -8,6 +8,9 @@ pub enum Mode {
     Permissive,
     /// Without anything that needs backtracking. Good for checking syntax and finding required text only.
     Outline,
+    /// With `^` and `$` at the ends of each line. A `^` before a look-ahead stays the start of the text, since
+    /// `^(?!…)` is how people say that a text lacks something.
+    ByLine,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -23,6 +26,8 @@ pub struct Features {
     pub denial_len: usize,
     /// It names a mark that joins statements.
     pub joins: bool,
+    /// It names a pipe.
+    pub pipes: bool,
     pub backtracks: bool,
     /// It can name a character beyond ASCII, which may fold to one within it.
     pub unicode: bool,
@@ -34,6 +39,16 @@ pub fn translate(source: &str, mode: Mode) -> (String, Features) {
     let mut translator = Translator { rest: source, out: String::new(), mode, features, groups: Vec::new() };
     translator.run();
     (translator.out, translator.features)
+}
+
+/// The length of `d83e\udd16`.
+const SURROGATE_PAIR_LEN: usize = 10;
+
+/// The character that JavaScript writes as two escapes, from what follows the first `\u`.
+fn surrogate_pair(rest: &str) -> Option<char> {
+    let (high, low) = rest.get(..SURROGATE_PAIR_LEN)?.split_once(r"\u")?;
+    let units = [u16::from_str_radix(high, 16).ok()?, u16::from_str_radix(low, 16).ok()?];
+    char::decode_utf16(units).next()?.ok().filter(|character| character.len_utf16() == 2)
 }
 
 struct Translator<'a> {
@@ -68,6 +83,7 @@ impl<'a> Translator<'a> {
         let mut in_denial = source.trim_start_matches("(?i)").trim_start_matches("(?s)").starts_with("^(?!");
         while let Some(next) = self.next() {
             self.features.joins |= matches!(next, '&' | ';') || next == '\\' && self.rest.starts_with(r"|\|");
+            self.features.pipes |= next == '\\' && self.rest.starts_with('|');
             match next {
                 '\\' => self.escape(false),
                 '[' => self.class(),
@@ -80,7 +96,12 @@ impl<'a> Translator<'a> {
                     self.features.caret |= other == '^';
                     self.features.denies_start |= other == '^' && self.rest.starts_with("(?!");
                     self.features.dollar |= other == '$';
-                    self.out.push(other);
+                    let looks_ahead = self.rest.starts_with("(?!") || self.rest.starts_with("(?=");
+                    match other {
+                        '^' if self.mode == Mode::ByLine && !looks_ahead => self.out.push_str("(?mR:^)"),
+                        '$' if self.mode == Mode::ByLine => self.out.push_str("(?mR:$)"),
+                        _ => self.out.push(other),
+                    }
                 }
             }
             if in_denial && self.features.negates && self.groups.is_empty() && !self.rest.starts_with("(?!") {
@@ -125,7 +146,7 @@ impl<'a> Translator<'a> {
         }
         let around = ["?=", "?!", "?<=", "?<!"].into_iter().find(|opening| self.eat(opening));
         let negative = around.is_some_and(|opening| opening.ends_with('!'));
-        let dropped = negative && self.mode != Mode::Faithful;
+        let dropped = negative && matches!(self.mode, Mode::Permissive | Mode::Outline);
         self.groups.push(dropped);
         self.features.negates |= negative;
         self.features.looks_behind |= around.is_some_and(|opening| opening.contains('<'));
@@ -188,6 +209,11 @@ impl<'a> Translator<'a> {
             'k' if self.eat("<") => {
                 let name = self.until('>');
                 self.backtracking(&format!(r"\k<{name}>"), "(?:)");
+            }
+            'u' if let Some(character) = surrogate_pair(self.rest) => {
+                self.rest = &self.rest[SURROGATE_PAIR_LEN..];
+                self.features.unicode = true;
+                self.out.push(character);
             }
             'p' | 'P' | 'x' | 'u' | 'U' => {
                 self.features.unicode |= next != 'x' || !self.rest.starts_with(|digit| ('0'..='7').contains(&digit));

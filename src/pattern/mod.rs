@@ -4,6 +4,7 @@ mod dialect;
 mod engine;
 mod filter;
 mod folded;
+mod opening;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -39,10 +40,12 @@ pub struct Pattern {
     ignore_case: bool,
     features: Features,
     filter: Filter,
+    opening: Vec<String>,
     engines: engine::Engines,
     permissive: Variant,
     exact: Variant,
     denial: Variant,
+    by_line: Variant,
 }
 
 type Variant = OnceLock<Result<Box<Pattern>, Error>>;
@@ -62,17 +65,18 @@ impl Pattern {
             named_classes.map_err(|error| Error(engine::last_line(&error)))?;
         }
         let filter = Filter::of(&ast, features);
-        let (engines, permissive, exact, denial) = Default::default();
         Ok(Pattern {
             source: source.to_owned(),
             translated,
             ignore_case,
             features,
             filter,
-            engines,
-            permissive,
-            exact,
-            denial,
+            opening: if features.looks_behind { Vec::new() } else { opening::of(&ast) },
+            engines: Default::default(),
+            permissive: Variant::new(),
+            exact: Variant::new(),
+            denial: Variant::new(),
+            by_line: Variant::new(),
         })
     }
 
@@ -92,6 +96,11 @@ impl Pattern {
         &self.filter
     }
 
+    /// The texts, one of which every match begins with. Empty if that is not known.
+    pub fn opening(&self) -> &[String] {
+        &self.opening
+    }
+
     /// The same pattern without its negative look-around.
     pub fn permissive(&self) -> Result<&Pattern, Error> {
         let build = || Pattern::with_case(&dialect::translate(&self.source, Mode::Permissive).0, self.ignore_case);
@@ -102,6 +111,15 @@ impl Pattern {
     pub fn denial(&self) -> Result<&Pattern, Error> {
         let build = || Pattern::with_case(&self.source[..self.features.denial_len], self.ignore_case);
         self.denial.get_or_init(|| build().map(Box::new)).as_deref().map_err(Error::clone)
+    }
+
+    /// The same pattern for a text of many lines, where `^` and `$` match at the ends of each.
+    pub fn by_line(&self) -> Result<&Pattern, Error> {
+        if !self.features.caret && !self.features.dollar {
+            return Ok(self);
+        }
+        let build = || Pattern::with_case(&dialect::translate(&self.source, Mode::ByLine).0, self.ignore_case);
+        self.by_line.get_or_init(|| build().map(Box::new)).as_deref().map_err(Error::clone)
     }
 
     /// The same pattern, sensitive to case.
@@ -152,6 +170,21 @@ impl Pattern {
         Ok(self.first(text)?.is_some())
     }
 
+    /// The first match that `wanted` takes. One that is turned down may overlap it.
+    pub fn first_where(&self, text: &str, wanted: impl Fn(&Range<usize>) -> bool) -> Result<Option<Groups>, Error> {
+        let (search, mut next) = (Search::new(text), self.first(text)?);
+        while let Some(groups) = next {
+            let whole = groups[0].clone().unwrap_or_default();
+            if wanted(&whole) {
+                return Ok(Some(groups));
+            }
+            // Going on from the match's last line keeps the search linear.
+            let last_line = text[whole.clone()].trim_end().rfind('\n').map_or(whole.end, |at| whole.start + at + 1);
+            next = self.groups(search.from(last_line.max(next_char(text, whole.start))))?;
+        }
+        Ok(None)
+    }
+
     /// Every match, left to right and without overlap.
     pub fn all(&self, text: &str) -> Result<Vec<Groups>, Error> {
         let (search, mut from, mut all) = (Search::new(text), 0, Vec::new());
@@ -166,6 +199,23 @@ impl Pattern {
     pub fn replace_all(&self, text: &str, replacement: &Replacement) -> Result<String, Error> {
         Ok(replacement.apply(text, &self.all(text)?))
     }
+}
+
+/// The regex that a text such as `src/**/*.ts` stands for, if it looks like a glob of paths.
+pub fn regex_for_glob(text: &str) -> Option<String> {
+    let is_glob =
+        text.starts_with('*') || ["**/", "/**", "/*."].iter().any(|sign| text.contains(sign)) || text.ends_with("/*");
+    if !is_glob || text.contains(['\\', '(', '^', '$', '|', ' ', '[']) {
+        return None;
+    }
+    let names = |part: &str| {
+        part.split('*').map(|piece| piece.replace('.', r"\.").replace('?', "[^/]")).collect::<Vec<_>>().join("[^/]*")
+    };
+    let folders = |part: &str| part.split("**").map(names).collect::<Vec<_>>().join(".*");
+    let body = text.trim_start_matches("./").split("**/").map(folders).collect::<Vec<_>>().join("(.*/)?");
+    let body = body.replace('{', "(").replace(',', "|").replace('}', ")");
+    let regex = format!("{}{body}$", if text.contains('/') { "^" } else { "(^|/)" });
+    Some(regex.replace("^(.*/)?", "(^|/)").replace("(^|/)[^/]*", "").replace(".*$", ""))
 }
 
 /// Where the character after the one at `at` begins; past the end if there is none.

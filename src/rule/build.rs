@@ -4,10 +4,11 @@ use super::frontmatter::{self, Entry};
 use super::{Action, Events, OPERATORS, Operator, Rule, Test, ToolMatcher, predicate, validate, yaml};
 use crate::call::{FIELDS, Field};
 use crate::diagnostic::{Diagnostic, did_you_mean, nearest};
-use crate::pattern::Replacement;
+use crate::pattern::{self, Pattern, Replacement};
+use crate::programs::Phrase;
 
 /// In the order that they are read: the tests depend on `event` and `action`.
-pub const KEYS: [&str; 15] = [
+pub const KEYS: [&str; 20] = [
     "name",
     "enabled",
     "event",
@@ -16,6 +17,11 @@ pub const KEYS: [&str; 15] = [
     "pattern",
     "conditions",
     "exclude_pattern",
+    "runs",
+    "exclude_runs",
+    "after_changing",
+    "must_run",
+    "must_pass",
     "lua",
     "reads",
     "once",
@@ -57,7 +63,9 @@ pub fn rule(bytes: &[u8], mut rule: Rule) -> Option<Rule> {
 
     let Builder { mut rule, action_unread, event_unknown } = builder;
     let has_code = rule.predicate.is_some() || rule.lines.contains_key("lua");
-    rule.guards = !event_unknown && rule.action.map_or(has_code || action_unread, |action| action >= Action::Ask);
+    let hides_output = |action| action == Action::Rewrite && rule.events.any(Events::OUTPUT);
+    let guards = |action| action >= Action::Ask || hides_output(action);
+    rule.guards = !event_unknown && rule.action.map_or(has_code || action_unread, guards);
     if rule.first_error().is_none() {
         rule.problems.extend(validate::contradiction(&rule));
     }
@@ -104,6 +112,14 @@ impl Builder {
             }
         }
         for entry in entries.iter().filter(|entry| !KEYS.contains(&entry.key.as_str())) {
+            let nested = frontmatter::entries(&entry.more, None).0;
+            if self.rule.tests.is_empty()
+                && nested.iter().any(|inner| matches!(&*inner.key, "pattern" | "conditions" | "runs"))
+            {
+                let message = format!("the rule's keys are nested under `{}`, where they are not read", entry.key);
+                self.garbled(entry.line, &message, "remove this line, and the indent of the lines below it");
+                continue;
+            }
             let lacking = KEYS.into_iter().filter(|key| !self.rule.lines.contains_key(key));
             let meant = nearest(&entry.key, lacking, 1);
             let help = did_you_mean(&entry.key, KEYS)
@@ -147,12 +163,12 @@ impl Builder {
                 }
             }
             "conditions" => self.conditions(entry)?,
-            "exclude_pattern" => {
-                let text = self.read(entry, entry.verbatim())?;
-                let pattern = Test::pattern_for(Operator::Regex, &text, true)
-                    .map_err(|error| self.bad_regex(entry.line, key, &error))?;
-                self.rule.exclude = (!text.is_empty()).then_some(pattern);
-            }
+            "exclude_pattern" => self.rule.exclude = self.regex(entry)?,
+            "runs" => self.rule.runs = self.phrases(entry)?,
+            "exclude_runs" => self.rule.exclude_runs = self.phrases(entry)?,
+            "after_changing" => self.rule.duty.after_changing = self.regex(entry)?,
+            "must_run" => self.rule.duty.must_run = self.regex(entry)?,
+            "must_pass" => self.rule.duty.must_pass = self.regex(entry)?,
             "lua" => {
                 let code = self.read(entry, entry.verbatim())?;
                 self.rule.predicate = Some(predicate::from_key(&self.rule, entry, code)?);
@@ -165,8 +181,39 @@ impl Builder {
         Ok(())
     }
 
-    fn bad_regex(&self, line: usize, key: &str, error: &crate::pattern::Error) -> Diagnostic {
-        let help = "put a backslash before a character such as `(`, `[` or `*` to mean that character".to_owned();
+    /// One regex, or a list of them as alternatives. `None` for an empty one.
+    fn regex(&mut self, entry: &Entry<'_>) -> Result<Option<Pattern>, Diagnostic> {
+        let text = match entry.items() {
+            Some(items) => items.iter().map(|item| format!("(?:{item})")).collect::<Vec<_>>().join("|"),
+            None => self.read(entry, entry.verbatim())?,
+        };
+        let pattern = Pattern::new(&text).map_err(|error| self.bad_regex(entry.line, &entry.key, &text, &error))?;
+        Ok((!text.is_empty()).then_some(pattern))
+    }
+
+    fn phrases(&mut self, entry: &Entry<'_>) -> Result<Vec<Phrase>, Diagnostic> {
+        let texts = self.read(entry, entry.list())?;
+        let phrase = |text: &String| {
+            let line = entry.more.iter().find(|(_, line)| line.contains(text)).map_or(entry.line, |(line, _)| *line);
+            let fault = |cause: &dyn std::fmt::Display| {
+                let help = "a phrase is a program, its first operands and any options, as in `git push --force`";
+                self.rule.error(line, format!("cannot use `{}`: {cause}", entry.key)).help(help.to_owned())
+            };
+            if text.contains(", ") {
+                return Err(
+                    fault(&"a phrase has no commas").help("put several phrases in brackets: `[a, b]`".to_owned())
+                );
+            }
+            Phrase::parse(text).map_err(|cause| fault(&cause))
+        };
+        texts.iter().map(phrase).collect()
+    }
+
+    fn bad_regex(&self, line: usize, key: &str, text: &str, error: &crate::pattern::Error) -> Diagnostic {
+        let help = match pattern::regex_for_glob(text) {
+            Some(regex) => format!("this looks like a glob; as a regex it is `{regex}`"),
+            None => "put a backslash before a character such as `(`, `[` or `*` to mean that character".to_owned(),
+        };
         self.rule.error(line, format!("`{key}` is not a valid regex: {error}")).help(help)
     }
 
@@ -187,7 +234,7 @@ impl Builder {
         let Some(unknown) = names.iter().find(|name| Events::named(name).is_none()) else { return Ok(()) };
         self.event_unknown = known.is_none();
         let help = did_you_mean(unknown, Events::NAMES.map(|(name, _)| name));
-        let help = help.unwrap_or_else(|| "use bash, file, read, tool, prompt, stop or all".to_owned());
+        let help = help.unwrap_or_else(|| "use bash, file, read, tool, output, prompt, start, stop or all".to_owned());
         Err(self.rule.error(entry.line, format!("`{unknown}` is not an event")).help(help))
     }
 
@@ -198,7 +245,7 @@ impl Builder {
             return Ok(());
         }
         let problem = self.rule.error(entry.line, format!("`{word}` is not an action"));
-        if let Some(meant) = nearest(&word, ["block", "deny", "ask"], 1) {
+        if let Some(meant) = nearest(&word, ["block", "deny", "ask", "confirm"], 1) {
             self.action_unread = true;
             return Err(problem.help(format!("did you mean `{meant}`?")));
         }
@@ -277,7 +324,13 @@ impl Builder {
                 let help = did_you_mean(operator, names).unwrap_or_else(|| format!("use one of {}", names.join(", ")));
                 self.rule.error(operator_line, format!("`{operator}` is not an operator")).help(help)
             })?;
-        let field = Field::named(name);
+        let mut field = Field::named(name);
+        // A tool's input may have a key of the same name.
+        if field == Field::Output && !self.rule.events.any(Events::OUTPUT)
+            || field == Field::Source && !self.rule.events.any(Events::START)
+        {
+            field = Field::Input;
+        }
         if !self.rule.events.have(field, name) {
             let fields =
                 FIELDS.iter().filter(|(name, field)| self.rule.events.have(*field, name)).map(|(name, _)| *name);
@@ -298,10 +351,12 @@ impl Builder {
         line: usize,
     ) -> Outcome {
         let ignore_case = negated || self.rule.action != Some(Action::Approve);
-        let pattern =
-            Test::pattern_for(operator, &text, ignore_case).map_err(|error| self.bad_regex(line, "pattern", &error))?;
-        self.rule.tests.push(Test { field, name: name.to_owned(), operator, negated, text, pattern, line });
-        Ok(())
+        let pattern = Test::pattern_for(operator, &text, ignore_case)
+            .map_err(|error| self.bad_regex(line, "pattern", &text, &error))?;
+        let test = Test { field, name: name.to_owned(), operator, negated, text, pattern, line };
+        let problem = validate::unknown_kind(&self.rule, &test);
+        self.rule.tests.push(test);
+        problem.map_or(Ok(()), Err)
     }
 
     fn body(&mut self, line: usize, body: &str) {

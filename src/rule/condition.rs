@@ -58,11 +58,27 @@ impl Test {
         ["~/", "$HOME/"].into_iter().find(|prefix| text.contains(prefix)).or(starts_here.then_some("./"))
     }
 
-    /// Where the test, if it were positive, would match a plain text.
-    pub fn find(&self, text: &str, exact: bool) -> Result<Option<Groups>, Error> {
+    /// The regex for a text of this field. With `exact`, case matters.
+    pub fn regex_on(&self, field: Field, exact: bool) -> Result<&Pattern, Error> {
+        let pattern = if exact { self.pattern.exact()? } else { &self.pattern };
+        if field.has_lines() { pattern.by_line() } else { Ok(pattern) }
+    }
+
+    /// The words of a test such as `edit|delete`, on a field that holds kinds. They need no regex.
+    pub fn kinds(&self) -> Option<impl Iterator<Item = &str>> {
+        let on_kinds = matches!(self.field, Field::Change | Field::SteerhookFile | Field::Finding(_));
+        let plain = self.text.bytes().all(|byte| byte.is_ascii_lowercase() || b"_-|".contains(&byte));
+        (on_kinds && plain && matches!(self.operator, Operator::Regex | Operator::Equals)).then(|| self.text.split('|'))
+    }
+
+    /// Where the test, if it were positive, would match a plain text of this field.
+    pub fn find(&self, text: &str, field: Field, exact: bool) -> Result<Option<Groups>, Error> {
+        if let Some(mut kinds) = self.kinds() {
+            return Ok(kinds.any(|kind| kind == text).then(|| vec![Some(0..text.len())]));
+        }
         let wanted = self.text.as_str();
         let start = match self.operator {
-            Operator::Regex => return if exact { self.pattern.exact()? } else { &self.pattern }.first(text),
+            Operator::Regex => return self.regex_on(field, exact)?.first(text),
             Operator::Contains => memchr::memmem::find(text.as_bytes(), wanted.as_bytes()),
             Operator::Equals => (text == wanted).then_some(0),
             Operator::StartsWith => text.starts_with(wanted).then_some(0),

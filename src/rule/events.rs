@@ -30,12 +30,17 @@ impl Events {
     pub const TOOL: Events = Events(8);
     pub const PROMPT: Events = Events(16);
     pub const STOP: Events = Events(32);
+    pub const OUTPUT: Events = Events(64);
+    pub const START: Events = Events(128);
     pub const ALL: Events = Events(8 | 16 | 32);
     /// Every kind of tool call.
     pub const CALLS: Events = Events(1 | 2 | 4 | 8);
 
+    /// Every event that has a tool: a call, and its output.
+    pub const WITH_TOOL: Events = Events(1 | 2 | 4 | 8 | 64);
+
     /// The proper names first.
-    pub const NAMES: [(&str, Events); 11] = [
+    pub const NAMES: [(&str, Events); 15] = [
         ("all", Events::ALL),
         ("bash", Events::BASH),
         ("file", Events::FILE),
@@ -43,10 +48,14 @@ impl Events {
         ("tool", Events::TOOL),
         ("prompt", Events::PROMPT),
         ("stop", Events::STOP),
+        ("output", Events::OUTPUT),
+        ("start", Events::START),
         ("write", Events::FILE),
         ("edit", Events::FILE),
         ("PreToolUse", Events::TOOL),
         ("UserPromptSubmit", Events::PROMPT),
+        ("PostToolUse", Events::OUTPUT),
+        ("SessionStart", Events::START),
     ];
 
     pub fn named(name: &str) -> Option<Events> {
@@ -92,8 +101,11 @@ impl Events {
         let key = name.split('.').next().unwrap_or(name);
         let owners = match field {
             Field::Command | Field::CommandRaw | Field::CommandView(_) | Field::ToolName => Events::CALLS,
-            Field::NewText | Field::OldText => Events::FILE,
-            Field::FilePath => Events::FILE | Events::READ,
+            Field::NewText | Field::OldText | Field::AddedText | Field::ResultingText => Events::FILE,
+            Field::FilePath | Field::Change | Field::SteerhookFile => Events::FILE | Events::READ,
+            Field::Output => Events::OUTPUT,
+            Field::Source => Events::START,
+            Field::Finding(_) | Field::Sql | Field::InlineCode => Events::CALLS,
             Field::Prompt => Events::PROMPT,
             Field::LastMessage => Events::STOP,
             Field::Input if key == "input" || SHELL.contains(&key) => Events::CALLS,
@@ -102,20 +114,35 @@ impl Events {
             Field::Input => Events::NONE,
             _ => return true,
         };
-        self.any(owners | Events::TOOL)
+        self.any(owners | Events::TOOL | Events::OUTPUT)
+    }
+
+    /// Whether a rule on these events could be tried on the call at all.
+    pub fn concern(self, call: &Call) -> bool {
+        self.any(match call.event.kind {
+            Kind::Tool(_) => Events::CALLS,
+            Kind::Output(..) => Events::OUTPUT,
+            Kind::Prompt(_) => Events::PROMPT,
+            Kind::Start { .. } => Events::START,
+            Kind::Stop { .. } => Events::STOP,
+        })
     }
 
     /// What a rule on these events is tried on, in turn.
     pub fn subjects(self, call: &Call) -> impl Iterator<Item = Subject<'_>> {
-        let is_shell = call.command().is_some();
         let own = match &call.event.kind {
             Kind::Prompt(_) => self.any(Events::PROMPT),
             Kind::Stop { .. } => self.any(Events::STOP),
-            Kind::Output(..) | Kind::Start { .. } => false,
-            Kind::Tool(_) => self.any(Events::TOOL) || is_shell && self.any(Events::BASH),
+            Kind::Start { .. } => self.any(Events::START),
+            Kind::Output(..) => self.any(Events::OUTPUT),
+            Kind::Tool(_) => self.any(Events::TOOL) || call.command().is_some() && self.any(Events::BASH),
         };
-        let files = if self.any(Events::FILE | Events::READ) && (is_shell || !own) { call.files() } else { &[] };
-        let files = files.iter().filter(move |file| self.any(if file.writes { Events::FILE } else { Events::READ }));
-        own.then(|| call.subject()).into_iter().chain(files.map(Subject::File))
+        // A rule for any tool takes a call on files as each of those files.
+        let by_file = own && call.event.is_before_call() && matches!(call.subject(), Subject::File(_));
+        let wants = move |event| by_file || call.event.is_before_call() && self.any(event);
+        let writes = std::iter::once_with(move || if wants(Events::FILE) { call.writes() } else { &[] });
+        let reads = std::iter::once_with(move || if wants(Events::READ) { call.reads() } else { &[] });
+        let whole = (own && !by_file).then(|| call.subject());
+        whole.into_iter().chain(writes.chain(reads).flatten().map(Subject::File))
     }
 }

@@ -138,7 +138,27 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// The items of a list with one `- item` a line, each as typed. `None` for any other value.
+    pub fn items(&self) -> Option<Vec<String>> {
+        self.filled().next().filter(|_| without_comment(self.inline).is_empty())?;
+        let item = |(_, line): &Numbered<'_>| {
+            let text = line.trim().strip_prefix("- ")?.trim_start();
+            Some(unquote(text).unwrap_or_else(|| without_comment(text).to_owned()))
+        };
+        self.filled().map(item).collect()
+    }
+
     pub fn list(&self) -> Result<Vec<String>, Error> {
+        if let Some(items) = self.items() {
+            return Ok(items);
+        }
+        // Plain words in brackets need no YAML parser, which would also stumble on a leading `*`.
+        let inside = without_comment(self.inline).strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        if let Some(words) =
+            inside.filter(|words| self.filled().next().is_none() && !words.contains(['"', '\'', '[', '{']))
+        {
+            return Ok(words.split(',').map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect());
+        }
         if !self.inline.starts_with('[') && self.filled().next().is_none() {
             return self.text().map(|text| vec![text]);
         }

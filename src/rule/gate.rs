@@ -1,24 +1,49 @@
 //! The little that it takes to know that a rule cannot concern a call. It is all that the index stores.
+//!
+//! A gate is a text of needs, one a line, so that it can be used straight from the index. The first letter of a
+//! line says what the need is about, and the cheapest come first.
 
 use std::borrow::Cow;
 
-use super::{Events, Rule};
-use crate::call::{Call, Field, Subject};
-use crate::pattern::Filter;
+use super::{Events, Rule, findings};
+use crate::call::{self, Call, Field, Finding, Subject, own_files};
+use crate::pattern::{Filter, Folded};
+use crate::programs::Phrase;
 
-/// The text that a need is about.
-const TOOL: char = 't';
-const MAIN: char = 'm';
-const COMMAND: char = 'c';
-const PATH: char = 'p';
-const NEW_TEXT: char = 'n';
+/// No need: the rule can hide output, which is therefore withheld if the rule fails.
+const GUARDS_OUTPUT: u8 = b'g';
+/// Words that the literal filter must find in a text.
+const TOOL: u8 = b't';
+const MAIN: u8 = b'm';
+const COMMAND: u8 = b'c';
+const PATH: u8 = b'p';
+const NEW_TEXT: u8 = b'n';
+const SQL: u8 = b'q';
+const INLINE_CODE: u8 = b'i';
+/// Phrases, with tabs between them, one of which must select a command.
+const RUNS: u8 = b'r';
+/// Kinds, with `|` between them, one of which the call must have. With none, any will do.
+const CHANGE: u8 = b'h';
+const STEERHOOK_FILE: u8 = b'o';
+const FINDINGS: [(u8, Finding); 4] = [
+    (b'l', Finding::Losses),
+    (b's', Finding::SecretsShown),
+    (b'a', Finding::SecretsAtRisk),
+    (b'f', Finding::SecretsFound),
+];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Gate {
     pub events: Events,
-    /// What the literal filter needs, one need a line, each after its letter. The tool's come first.
-    /// As one text, it is used straight from the index.
     pub needs: Cow<'static, str>,
+}
+
+fn lines(about: u8, filter: &Filter) -> String {
+    filter.needs().map(|need| line(about, need)).collect()
+}
+
+fn line(about: u8, need: &str) -> String {
+    format!("{}{need}\n", char::from(about))
 }
 
 impl Gate {
@@ -26,40 +51,91 @@ impl Gate {
         let Some(rule) = rule.filter(|rule| rule.enabled) else {
             return Gate { events: Events::NONE, needs: "".into() };
         };
-        let mut needs = String::new();
-        let mut add = |about, filter: &Filter| filter.needs().for_each(|need| needs += &format!("{about}{need}\n"));
-        rule.tools.iter().for_each(|tools| add(TOOL, &tools.filter()));
+        let (mut cheap, mut dear) = (String::new(), String::new());
+        if rule.guards && rule.events.any(Events::OUTPUT) {
+            cheap += &line(GUARDS_OUTPUT, "");
+        }
+        if let Some(tools) = &rule.tools {
+            cheap += &lines(TOOL, &tools.filter());
+        }
         for test in rule.tests.iter().filter(|test| !test.negated) {
+            let filter = test.pattern.filter();
+            let kinds = || test.kinds().map_or("", |_| test.text.as_str());
             match test.field {
                 Field::Main if rule.events.any(Events::READ | Events::TOOL) && test.path_prefix().is_some() => {}
-                Field::Main => add(MAIN, test.pattern.filter()),
-                Field::Command | Field::CommandRaw => add(COMMAND, test.pattern.filter()),
-                Field::FilePath if test.path_prefix().is_none() => add(PATH, test.pattern.filter()),
-                Field::NewText => add(NEW_TEXT, test.pattern.filter()),
+                Field::Main => cheap += &lines(MAIN, filter),
+                Field::Command | Field::CommandRaw => cheap += &lines(COMMAND, filter),
+                Field::FilePath if test.path_prefix().is_none() => cheap += &lines(PATH, filter),
+                Field::NewText | Field::AddedText => cheap += &lines(NEW_TEXT, filter),
+                // The empty need first, which only asks that there is some.
+                Field::Sql => dear += &(line(SQL, "") + &lines(SQL, filter)),
+                Field::InlineCode => dear += &(line(INLINE_CODE, "") + &lines(INLINE_CODE, filter)),
+                Field::SteerhookFile if test.kinds().is_some() => dear += &line(STEERHOOK_FILE, kinds()),
+                Field::Change => cheap += &line(CHANGE, kinds()),
+                Field::Finding(finding) => {
+                    dear.extend(
+                        FINDINGS.iter().filter(|(_, known)| *known == finding).map(|(about, _)| line(*about, kinds())),
+                    );
+                }
                 _ => {}
             }
         }
-        Gate { events: rule.reach(), needs: needs.into() }
+        if !rule.runs.is_empty() {
+            cheap += &line(RUNS, &rule.runs.iter().map(Phrase::to_string).collect::<Vec<_>>().join("\t"));
+        }
+        Gate { events: rule.reach(), needs: (cheap + &dear).into() }
     }
 
-    fn needs(&self) -> impl Iterator<Item = (char, &str)> {
-        self.needs.split_terminator('\n').filter_map(|need| Some((need.chars().next()?, need.get(1..)?)))
+    fn needs(&self) -> impl Iterator<Item = (u8, &str)> {
+        self.needs.split_terminator('\n').filter_map(|need| Some((*need.as_bytes().first()?, need.get(1..)?)))
+    }
+
+    pub fn guards_output(&self) -> bool {
+        self.needs.as_bytes().first() == Some(&GUARDS_OUTPUT)
     }
 
     pub fn admits(&self, call: &Call) -> bool {
+        if !self.events.concern(call) {
+            return false;
+        }
         // Finding the subjects may take a parse, which a rule for other tools can spare.
         let mut on_tool = self.needs().take_while(|(about, _)| *about == TOOL);
-        (!self.needs.starts_with(TOOL) || on_tool.all(|(_, need)| call.folded_tool().meets(need)))
+        (self.needs.as_bytes().first() != Some(&TOOL) || on_tool.all(|(_, need)| call.folded_tool().meets(need)))
             && self.events.subjects(call).any(|subject| self.admits_subject(call, subject))
     }
 
     pub fn admits_subject(&self, call: &Call, subject: Subject<'_>) -> bool {
+        let is_among = |kinds: &str, kind: &str| kinds.is_empty() || kinds.split('|').any(|known| known == kind);
         self.needs().all(|(about, need)| match (about, subject) {
             (MAIN, _) => call.folded(subject).meets(need),
             (COMMAND, _) if call.command().is_some() => call.folded(Subject::Command).meets(need),
             (PATH, Subject::File(file)) => file.folded_paths(call).meets(need),
             (NEW_TEXT, Subject::File(file)) => file.folded_text(call).meets(need),
-            _ => true,
+            (CHANGE, Subject::File(file)) => is_among(need, file.change.name()),
+            (STEERHOOK_FILE, Subject::File(file)) => {
+                own_files::kind(call, file).is_some_and(|kind| is_among(need, kind))
+            }
+            (SQL, _) => any_meets(&call.sql(), need),
+            (INLINE_CODE, _) => any_meets(&call.inline_code(), need),
+            (RUNS, _) => need.split('\t').any(|phrase| runs(call, phrase)),
+            _ => match FINDINGS.iter().find(|(letter, _)| *letter == about) {
+                Some((_, finding)) => {
+                    findings::of(call, subject, *finding).iter().any(|item| is_among(need, item.kind))
+                }
+                None => true,
+            },
         })
     }
+}
+
+fn any_meets(texts: &[String], need: &str) -> bool {
+    !texts.is_empty() && (need.is_empty() || Folded::of(texts.iter().map(String::as_str)).meets(need))
+}
+
+/// Whether the call runs this phrase. It is read only if the call runs one of its programs.
+fn runs(call: &Call, phrase: &str) -> bool {
+    let mut commands = call.commands().iter().filter(|command| Phrase::text_names(phrase, &command.program)).peekable();
+    commands.peek().is_some()
+        && Phrase::parse(phrase)
+            .is_ok_and(|phrase| commands.any(|command| call::is_selected(command, std::slice::from_ref(&phrase))))
 }

@@ -3,8 +3,10 @@
 
 mod build;
 mod condition;
+mod duty;
 mod events;
 pub mod examples;
+pub mod findings;
 pub mod frontmatter;
 mod gate;
 mod predicate;
@@ -17,6 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use condition::{OPERATORS, Operator, Test, ToolMatcher};
+pub use duty::Duty;
 pub use events::Events;
 pub use gate::Gate;
 pub use predicate::Predicate;
@@ -27,6 +30,7 @@ use crate::diagnostic::Diagnostic;
 use crate::host::disk;
 use crate::paths;
 use crate::pattern::{Pattern, Replacement};
+use crate::programs::Phrase;
 
 pub const MAX_FILE: u64 = 1 << 20;
 
@@ -65,7 +69,11 @@ impl Action {
     }
 
     pub(crate) fn named(word: &str) -> Option<Action> {
-        let word = if word.eq_ignore_ascii_case("deny") { "block" } else { word };
+        let word = match word.to_ascii_lowercase().as_str() {
+            "deny" => "block",
+            "confirm" => "ask",
+            _ => word,
+        };
         Action::ALL.into_iter().find(|action| action.name().eq_ignore_ascii_case(word))
     }
 }
@@ -80,10 +88,15 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// In a worktree, the rules folder may be that of the trusted checkout.
+    pub fn holds(&self, project: &str, real: &str) -> bool {
+        paths::is_within(real, project) || paths::is_within(real, &paths::from_native(&self.folder))
+    }
+
     /// A project's rule may not read outside the project, through a link or otherwise.
     pub fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
         match &self.project {
-            Some(project) if !paths::is_within(&disk::real_path(&paths::from_native(path)), project) => {
+            Some(project) if !self.holds(project, &disk::real_path(&paths::from_native(path))) => {
                 Err(std::io::Error::other("it lies outside the trusted project"))
             }
             _ => disk::read(path, MAX_FILE),
@@ -104,13 +117,16 @@ pub struct Rule {
     /// `pattern`, if there is one, and then the conditions.
     pub tests: Vec<Test>,
     pub exclude: Option<Pattern>,
+    pub runs: Vec<Phrase>,
+    pub exclude_runs: Vec<Phrase>,
+    pub duty: Duty,
     pub predicate: Option<Predicate>,
     pub reads: Vec<String>,
     pub once: bool,
     pub replacement: Option<Replacement>,
     pub message: String,
     pub description: String,
-    /// It could stop a tool call, so when it fails the user is asked.
+    /// It could stop a tool call or hide its output, so its failure must not pass for consent.
     pub guards: bool,
     pub problems: Vec<Diagnostic>,
     /// The file, with plain line ends.

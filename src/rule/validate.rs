@@ -1,8 +1,9 @@
 //! Keys that can each be read, but make no working rule together.
 
-use super::{Action, Events, Rule, ToolMatcher};
+use super::{Action, Events, Rule, Test, ToolMatcher, findings};
 use crate::call::Field;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, did_you_mean};
+use crate::event::Change;
 
 pub fn contradiction(rule: &Rule) -> Option<Diagnostic> {
     let (action, events) = (rule.action(), rule.events);
@@ -10,26 +11,35 @@ pub fn contradiction(rule: &Rule) -> Option<Diagnostic> {
         |key: &str, message: &str, help: &str| Some(rule.error(rule.line_of(key), message).help(help.to_owned()));
     let (has_predicate, on_calls) = (rule.predicate.is_some(), events.any(Events::CALLS));
 
-    if on_calls && rule.tests.is_empty() && rule.tools.is_none() && !has_predicate {
+    let has_test = !rule.tests.is_empty() || !rule.runs.is_empty() || rule.tools.is_some() || !rule.duty.is_empty();
+    if events.any(Events::WITH_TOOL) && !has_test && !has_predicate {
         return fault(
             "event",
             "this rule has nothing to match",
-            "add a `pattern`, `conditions`, a `tool_matcher` or a predicate",
+            "add `runs`, a `pattern`, `conditions` or a predicate",
         );
     }
-    if !on_calls && matches!(rule.tools, Some(ToolMatcher::Names(_) | ToolMatcher::Regex(_))) {
-        return fault(
-            "tool_matcher",
-            "a prompt or a stop has no tool, so this rule can never fire",
-            "remove `tool_matcher`",
-        );
+    let named = events.names().join("` or `");
+    if !events.any(Events::WITH_TOOL) {
+        let names_tools = matches!(rule.tools, Some(ToolMatcher::Names(_) | ToolMatcher::Regex(_)));
+        if names_tools || !rule.runs.is_empty() {
+            let key = if names_tools { "tool_matcher" } else { "runs" };
+            return fault(
+                key,
+                &format!("a `{named}` event has no tool, so this rule can never fire"),
+                &format!("remove `{key}`"),
+            );
+        }
     }
-    if !on_calls && matches!(action, Action::Ask | Action::Approve | Action::Rewrite) {
-        return fault(
-            "action",
-            &format!("`{}` makes no sense on a prompt or a stop", action.name()),
-            "use `block` or `warn`",
-        );
+    let possible = match action {
+        Action::Ask | Action::Approve => on_calls,
+        Action::Rewrite => events.any(Events::WITH_TOOL),
+        Action::Block => events != Events::START,
+        Action::Warn | Action::Allow => true,
+    };
+    if !possible {
+        let help = if events == Events::START { "use `warn` or `allow`" } else { "use `block` or `warn`" };
+        return fault("action", &format!("`{}` makes no sense on `{named}`", action.name()), help);
     }
     if matches!(action, Action::Approve | Action::Rewrite)
         && let Some(refusal) = rule.may_not(action)
@@ -44,7 +54,9 @@ pub fn contradiction(rule: &Rule) -> Option<Diagnostic> {
                     && (test.field == Field::FilePath || test.field == Field::Main && !events.any(Events::FILE))
             });
             let lacking = match events {
-                _ if events.any(Events::BASH) && rule.pattern().is_none() => "on `bash` needs a `pattern`",
+                _ if events.any(Events::BASH) && rule.pattern().is_none() => {
+                    "on `bash` needs a `pattern`, since `runs` takes any other words too"
+                }
                 _ if events.any(Events::FILE | Events::READ) && !tests_path => {
                     "on `file` or `read` needs a condition on `file_path`"
                 }
@@ -55,6 +67,19 @@ pub fn contradiction(rule: &Rule) -> Option<Diagnostic> {
         }
         _ => None,
     }
+}
+
+/// A test on a field of kinds that names a kind which the field never holds.
+pub fn unknown_kind(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    let mut named = test.kinds()?;
+    let known = match test.field {
+        Field::Finding(finding) => findings::kinds(finding),
+        Field::SteerhookFile => vec!["rules", "program"],
+        _ => Change::ALL.map(Change::name).to_vec(),
+    };
+    let unknown = named.find(|kind| !known.contains(kind))?;
+    let help = did_you_mean(unknown, known.iter().copied()).unwrap_or_else(|| format!("it holds {}", known.join(", ")));
+    Some(rule.error(test.line, format!("`{}` never holds `{unknown}`", test.name)).help(help))
 }
 
 fn rewrite(rule: &Rule) -> Option<Diagnostic> {

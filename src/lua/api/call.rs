@@ -5,7 +5,8 @@ use std::rc::Rc;
 use mlua::{IntoLua, Lua, Result, Value};
 
 use super::command;
-use crate::event::{Kind, Object};
+use crate::call::File;
+use crate::event::{Effect, Kind, Object};
 use crate::lua::lazy::{self, Member};
 use crate::lua::{Context, json};
 
@@ -16,26 +17,40 @@ pub const CALL: &[Member] = &[
     ("event", |lua, context| event(context).into_lua(lua)),
     ("tool", |lua, context| context.call.event.tool().map(|tool| tool.name.as_str()).into_lua(lua)),
     ("cwd", |lua, context| context.call.event.cwd.as_str().into_lua(lua)),
-    ("project", |lua, context| context.call.project().into_lua(lua)),
+    ("project", |lua, context| context.project().into_lua(lua)),
     ("session_id", |lua, context| context.call.event.session_id.as_str().into_lua(lua)),
     ("permission_mode", |lua, context| context.call.event.permission_mode.as_str().into_lua(lua)),
     ("agent_type", |lua, context| context.call.event.agent_type.as_str().into_lua(lua)),
-    ("prompt", |lua, context| match &context.call.event.kind {
-        Kind::Prompt(prompt) => prompt.as_str().into_lua(lua),
-        _ => Ok(Value::Nil),
-    }),
-    ("last_message", |lua, context| match &context.call.event.kind {
-        Kind::Stop { last_message, .. } => last_message.as_str().into_lua(lua),
-        _ => Ok(Value::Nil),
-    }),
+    ("agent", |lua, context| context.call.event.agent.into_lua(lua)),
+    ("prompt", |lua, context| context.call.prompt().into_lua(lua)),
+    ("last_message", |lua, context| context.call.last_message().into_lua(lua)),
+    ("source", |lua, context| context.call.start_source().into_lua(lua)),
+    ("output", |lua, context| context.call.event.output().map(|output| output.texts.join("\n")).into_lua(lua)),
+    ("failed", |lua, context| context.call.event.output().map(|output| output.failed).into_lua(lua)),
+    ("can_replace", |lua, context| context.call.event.output().map(|_| context.call.event.can.rewrite).into_lua(lua)),
+    ("asked", |lua, context| context.memory.asked(&context.call.event).into_lua(lua)),
+    ("change", |lua, context| context.file().map(|file| file.change.name()).into_lua(lua)),
     ("file_path", |lua, context| context.file().map(|file| file.path.as_str()).into_lua(lua)),
     ("new_text", |lua, context| context.file().and_then(|file| file.new_text(&context.call)).as_deref().into_lua(lua)),
     ("old_text", |lua, context| context.file().and_then(|file| file.old_text(&context.call)).as_deref().into_lua(lua)),
+    ("added_text", |lua, context| {
+        context.file().and_then(|file| file.added_text(&context.call)).as_deref().into_lua(lua)
+    }),
+    ("resulting_text", |lua, context| {
+        context.file().and_then(|file| file.resulting_text(&context.call)).as_deref().into_lua(lua)
+    }),
+    ("background", |lua, context| {
+        let effect = context.call.event.tool().and_then(|tool| tool.effects.first());
+        matches!(effect, Some(Effect::Run { background: true, .. })).into_lua(lua)
+    }),
+    ("sql", |lua, context| Vec::clone(&context.call.sql()).into_lua(lua)),
+    ("matched", |lua, context| command::at_indices(lua, context, &context.matched)),
+    ("files", |lua, context| effects(lua, context.call.writes().iter().chain(context.call.reads()))),
     ("captures", |lua, context| {
         lua.create_table_from(context.captures.iter().map(Option::as_deref).enumerate())?.into_lua(lua)
     }),
-    ("writes", |lua, context| files(lua, context, true)),
-    ("reads", |lua, context| files(lua, context, false)),
+    ("writes", |lua, context| paths(lua, context.call.writes().iter())),
+    ("reads", |lua, context| paths(lua, context.call.reads().iter())),
     ("commands", |lua, context| {
         command::list(lua, context, context.call.script().map(|script| &script.line))?.into_lua(lua)
     }),
@@ -58,6 +73,8 @@ fn event(context: &Context) -> &'static str {
     match (&context.call.event.kind, context.file()) {
         (Kind::Prompt(_), _) => "prompt",
         (Kind::Stop { .. }, _) => "stop",
+        (Kind::Start { .. }, _) => "start",
+        (Kind::Output(..), _) => "output",
         (_, Some(file)) if file.writes => "file",
         (_, Some(_)) => "read",
         _ if context.call.command().is_some() => "bash",
@@ -65,10 +82,16 @@ fn event(context: &Context) -> &'static str {
     }
 }
 
-fn files(lua: &Lua, context: &Context, writes: bool) -> Result<Value> {
+/// The paths of these files, each once.
+pub fn paths<'a>(lua: &Lua, files: impl Iterator<Item = &'a File>) -> Result<Value> {
     let mut seen = std::collections::BTreeSet::new();
-    let files = context.call.files().iter().filter(|file| file.writes == writes && seen.insert(&file.path));
-    lua.create_sequence_from(files.map(|file| file.path.as_str()))?.into_lua(lua)
+    lua.create_sequence_from(files.map(|file| file.path.as_str()).filter(|path| seen.insert(*path)))?.into_lua(lua)
+}
+
+/// Each of these files with what happens to it.
+pub fn effects<'a>(lua: &Lua, files: impl Iterator<Item = &'a File>) -> Result<Value> {
+    let effect = |file: &File| lua.create_table_from([("path", file.path.as_str()), ("change", file.change.name())]);
+    files.map(effect).collect::<Result<Vec<_>>>()?.into_lua(lua)
 }
 
 pub fn input(lua: &Lua, context: &Rc<Context>) -> Result<Value> {

@@ -6,10 +6,11 @@ use std::rc::Rc;
 
 use mlua::{Either, Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Table, Value, Variadic};
 
-use crate::lua::Context;
+use crate::call::{self, File};
 use crate::lua::lazy::{self, Member, function};
-use crate::paths;
-use crate::shell::{Command, Line, TooDeep, Word};
+use crate::lua::{Context, hints};
+use crate::programs::Phrase;
+use crate::shell::{Command, Line, Output, TooDeep, Values, Word};
 
 /// Which command each table stands for. A script cannot forge one, whatever it writes into a table.
 #[derive(Default)]
@@ -28,6 +29,11 @@ pub struct Handle {
 impl Handle {
     fn get(&self) -> &Command {
         &self.line.commands[self.index]
+    }
+
+    /// It is a command of the call, and not one from `shell.parse`.
+    fn is_own(&self) -> bool {
+        self.context.call.script().is_some_and(|own| Rc::ptr_eq(&own.line, &self.line))
     }
 }
 
@@ -106,6 +112,32 @@ pub fn list(lua: &Lua, context: &Rc<Context>, line: Option<&Rc<Line>>) -> Result
     select(lua, context, line, |command| !command.is_wrapper)
 }
 
+/// The commands at these places of the call's own line.
+pub fn at_indices(lua: &Lua, context: &Rc<Context>, indices: &[usize]) -> Result<Value> {
+    let Some(script) = context.call.script() else { return lua.create_table()?.into_lua(lua) };
+    indices.iter().map(|index| table(lua, context, &script.line, *index)).collect::<Result<Vec<_>>>()?.into_lua(lua)
+}
+
+/// Whether this member of a command is called with a colon.
+pub fn is_method(name: &str) -> bool {
+    COMMAND.iter().skip_while(|(name, _)| *name != "has_flag").any(|(method, _)| *method == name)
+}
+
+fn flag_names(names: Variadic<String>) -> Result<Variadic<String>> {
+    match names.iter().find_map(|name| hints::for_flag(name)) {
+        Some(help) => Err(Error::runtime(help)),
+        None if names.is_empty() => Err(Error::runtime("name an option, as in `command:has_flag(\"--force\")`")),
+        None => Ok(names),
+    }
+}
+
+fn phrases(texts: &[String]) -> Result<Vec<Phrase>> {
+    let phrase = |text: &String| {
+        Phrase::parse(text).map_err(|cause| Error::runtime(format!("cannot use the phrase `{text}`: {cause}")))
+    };
+    texts.iter().map(phrase).collect()
+}
+
 fn method<A: FromLuaMulti, R: IntoLuaMulti>(
     lua: &Lua,
     of: &Handle,
@@ -116,17 +148,37 @@ fn method<A: FromLuaMulti, R: IntoLuaMulti>(
     })
 }
 
+/// Gives `read` the files that the command names.
+fn with_files(of: &Handle, read: impl FnOnce(Vec<&File>) -> Result<Value>) -> Result<Value> {
+    let call = &of.context.call;
+    let parsed = if of.is_own() { Vec::new() } else { call.targets_in(&of.line, of.index) };
+    let targets = if of.is_own() { call.targets(of.index) } else { &parsed };
+    read(targets.iter().flat_map(|target| target.files(call)).collect())
+}
+
 fn touched(lua: &Lua, of: &Handle, writes: bool) -> Result<Value> {
-    let files = of.get().files.iter().filter(|file| file.writes == writes);
-    lua.create_sequence_from(files.map(|file| paths::normalize(&file.path)))?.into_lua(lua)
+    with_files(of, |files| super::call::paths(lua, files.into_iter().filter(|file| file.writes == writes)))
+}
+
+fn words(command: &Command) -> impl Iterator<Item = &Word> {
+    let targets = command.redirects.iter().map(|redirect| &redirect.target);
+    std::iter::once(&command.path).chain(&command.args).chain(targets)
+}
+
+/// What a word of the command stands for, or the end of one, such as an option's value. `None` if unknown.
+fn values(command: &Command, text: &str) -> Option<Vec<String>> {
+    let whole = words(command).find(|word| word.value == text);
+    let Some(word) = whole.or_else(|| words(command).find(|word| word.computed && word.value.ends_with(text))) else {
+        return Some(vec![text.to_owned()]);
+    };
+    let Values::Known(values) = word.values() else { return None };
+    let lead = &word.value[..word.value.len() - text.len()];
+    values.iter().map(|value| value.strip_prefix(lead).map(str::to_owned)).collect()
 }
 
 /// Whether the word with this value has a quality; without a value, whether any word has.
 fn any_word(command: &Command, value: Option<&str>, has: fn(&Word) -> bool) -> bool {
-    let mut words = std::iter::once(&command.path)
-        .chain(&command.args)
-        .chain(command.redirects.iter().map(|redirect| &redirect.target));
-    words.any(|word| has(word) && value.is_none_or(|value| word.value == value))
+    words(command).any(|word| has(word) && value.is_none_or(|value| word.value == value))
 }
 
 /// Fields first, then methods from `has_flag` on.
@@ -162,16 +214,42 @@ pub const COMMAND: &[Member<Handle>] = &[
     }),
     ("reads", |lua, of| touched(lua, of, false)),
     ("writes", |lua, of| touched(lua, of, true)),
-    ("read_only", |lua, of| match of.context.call.script() {
-        Some(own) if Rc::ptr_eq(&own.line, &of.line) => super::reading::command(lua, &of.context.call, of.index),
-        _ => Ok(Value::Boolean(false)),
+    ("files", |lua, of| with_files(of, |files| super::call::effects(lua, files.into_iter()))),
+    ("output", |lua, of| {
+        match of.get().output {
+            Output::Shown => "shown",
+            Output::Piped(_) => "piped",
+            Output::File(_) => "file",
+            Output::Captured => "captured",
+            Output::Discarded => "discarded",
+        }
+        .into_lua(lua)
+    }),
+    ("piped_to", |lua, of| match of.get().output {
+        Output::Piped(next) => table(lua, &of.context, &of.line, next)?.into_lua(lua),
+        _ => Ok(Value::Nil),
+    }),
+    ("repeats_while", |lua, of| {
+        let tests = of
+            .get()
+            .repeats_while
+            .as_ref()
+            .map(|tests| tests.iter().map(|index| table(lua, &of.context, &of.line, *index)));
+        tests.map(Iterator::collect::<Result<Vec<_>>>).transpose()?.into_lua(lua)
+    }),
+    ("branch", |lua, of| {
+        let branch = of.is_own().then(|| of.context.call.branch_at(of.index).name);
+        branch.filter(|name| !name.is_empty()).into_lua(lua)
+    }),
+    ("read_only", |lua, of| {
+        if of.is_own() { super::reading::command(lua, &of.context.call, of.index) } else { Ok(Value::Boolean(false)) }
     }),
     ("has_flag", |lua, of| {
-        method(lua, of, |_, command, names: Variadic<String>| Ok(command.arguments().has_flag(&names)))
+        method(lua, of, |_, command, names: Variadic<String>| Ok(command.arguments().has_flag(&flag_names(names)?)))
     }),
     ("flag_value", |lua, of| {
         method(lua, of, |_, command, names: Variadic<String>| {
-            Ok(command.arguments().flag_value(&names).map(|value| command.spelt_out(value).to_owned()))
+            Ok(command.arguments().flag_value(&flag_names(names)?).map(str::to_owned))
         })
     }),
     ("flags", |lua, of| {
@@ -189,9 +267,18 @@ pub const COMMAND: &[Member<Handle>] = &[
     ("subcommand", |lua, of| {
         method(lua, of, |_, command, ()| Ok(command.arguments().operands().next().map(str::to_owned)))
     }),
+    ("matches", |lua, of| {
+        method(lua, of, |_, command, texts: Variadic<String>| Ok(call::is_selected(command, &phrases(&texts)?)))
+    }),
+    ("values", |lua, of| method(lua, of, |_, command, word: String| Ok(values(command, &word)))),
     ("is_computed", |lua, of| {
         method(lua, of, |_, command, value: Option<String>| {
             Ok(any_word(command, value.as_deref(), |word| word.computed))
+        })
+    }),
+    ("has_backticks", |lua, of| {
+        method(lua, of, |_, command, value: Option<String>| {
+            Ok(any_word(command, value.as_deref(), |word| word.backticks))
         })
     }),
     ("is_glob", |lua, of| {
@@ -219,17 +306,24 @@ pub const SHELL: &[Member] = &[
     ("quote", |lua, context| function(lua, context, |_, _, word: String| Ok(crate::shell::quote(&word)))),
 ];
 
-/// The commands with this program and these first operands, wrappers included. Each may be a list of choices.
-fn find(lua: &Lua, context: &Rc<Context>, (program, operands): (Choice, Variadic<Choice>)) -> Result<Table> {
-    let is = |choice: &Choice, word: &str| match choice {
-        Either::Left(one) => one == word,
-        Either::Right(several) => several.iter().any(|one| one == word),
+/// The commands, wrappers included, that a phrase selects. Each part may be a list of choices.
+fn find(lua: &Lua, context: &Rc<Context>, (first, operands): (Choice, Variadic<Choice>)) -> Result<Table> {
+    let choices = |choice: Choice| match choice {
+        Either::Left(one) => vec![one],
+        Either::Right(several) => several,
     };
+    // Operands that are given apart are plain words, whatever they hold.
+    let (phrases, operands) = (phrases(&choices(first))?, Vec::from_iter(operands.into_iter().map(choices)));
+    if let Some(flag) = operands.iter().flatten().find(|word| word.len() > 1 && word.starts_with('-')) {
+        return Err(Error::runtime(format!(
+            "`{flag}` is no operand; put it in one phrase, as in `shell.find(\"git push --force\")`"
+        )));
+    }
     select(lua, context, context.call.script().map(|script| &script.line), |command| {
-        is(&program, &command.program) && {
+        call::is_selected(command, &phrases) && {
             let arguments = command.arguments();
             let mut given = arguments.operands();
-            operands.iter().all(|choice| given.next().is_some_and(|word| is(choice, word)))
+            operands.iter().all(|choices| given.next().is_some_and(|word| choices.iter().any(|choice| choice == word)))
         }
     })
 }

@@ -44,12 +44,8 @@ const GLOBALS: &[Member] = &[
     ("allow", |lua, context| say(lua, context, "allow")),
     ("approve", |lua, context| function(lua, context, approve)),
     ("rewrite", |lua, context| {
-        function(lua, context, |lua, _, (changes, message): (Table, Value)| {
-            lua.create_table_from([
-                ("action", "rewrite".into_lua(lua)?),
-                ("changes", Value::Table(changes)),
-                ("message", message),
-            ])
+        function(lua, context, |lua, _, (changes, message): (Value, Value)| {
+            lua.create_table_from([("action", "rewrite".into_lua(lua)?), ("changes", changes), ("message", message)])
         })
     }),
     ("require", require::function),

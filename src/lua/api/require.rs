@@ -14,19 +14,19 @@ use crate::rule::{MAX_FILE, Predicate};
 static COMPILED: include_dir::Dir<'_> = include_dir::include_dir!("$OUT_DIR/lua");
 
 pub fn function(lua: &Lua, context: &Rc<Context>) -> Result<Value> {
-    let loaded = lua.create_table()?;
-    lazy::function(lua, context, move |lua, context, name: String| match loaded.raw_get(name.as_str())? {
-        Value::Nil => {
-            loaded.raw_set(name.as_str(), false)?;
-            let module = load(lua, context, &name).and_then(|chunk| chunk.call::<Value>(name.as_str()));
-            let module = module.map(|module| {
-                if matches!(module, Value::Nil | Value::Boolean(false)) { Value::Boolean(true) } else { module }
-            });
-            loaded.raw_set(name, module.as_ref().ok())?;
-            module
+    let (loaded, loading) = (lua.create_table()?, lua.create_table()?);
+    lazy::function(lua, context, move |lua, context, name: String| {
+        if loading.contains_key(name.as_str())? {
+            return Err(Error::runtime(format!("the module `{name}` requires itself")));
         }
-        Value::Boolean(false) => Err(Error::runtime(format!("the module `{name}` requires itself"))),
-        module => Ok(module),
+        if !loaded.contains_key(name.as_str())? {
+            loading.raw_set(name.as_str(), true)?;
+            let module = load(lua, context, &name).and_then(|chunk| chunk.call::<Value>(name.as_str()));
+            loading.raw_set(name.as_str(), Value::Nil)?;
+            let module = module?;
+            loaded.raw_set(name.as_str(), if module.is_nil() { Value::Boolean(true) } else { module })?;
+        }
+        loaded.raw_get::<Value>(name)
     })
 }
 
@@ -49,6 +49,7 @@ fn load(lua: &Lua, context: &Context, name: &str) -> Result<Function> {
     if !in_library && !context.may_read(&real(&path)) {
         return Err(Error::runtime(format!("{} is a link that leads out of what this rule may read", path.display())));
     }
+    context.keep_secrets(&real(&path))?;
     let code = disk::read_text(&path, MAX_FILE)
         .map_err(|error| Error::runtime(format!("cannot load the module `{name}` from {}: {error}", path.display())))?;
     sandbox::load(lua, &context.chunks, &Predicate { code, path, line: 1 })

@@ -79,5 +79,6 @@ pub const JSON: &[Member] = &[
             json::to_lua(lua, &parsed.map_err(|error| Error::runtime(format!("this is not JSON: {error}")))?)
         })
     }),
+    ("null", |_, _| Ok(Value::NULL)),
     ("encode", |lua, context| function(lua, context, |_, _, value: Value| Ok(json::from_lua(&value)?.to_string()))),
 ];

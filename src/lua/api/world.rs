@@ -4,15 +4,49 @@ use std::io::{self, ErrorKind};
 
 use mlua::{Error, Result, Variadic};
 
-use crate::host::Entry;
+use crate::host::{self, Entry};
 use crate::lua::Context;
 use crate::lua::lazy::{Member, function};
-use crate::paths;
+use crate::{paths, secrets};
 
 impl Context {
     pub(super) fn absolute(&self, path: &str, base: Option<&str>) -> String {
         let expand = |path| paths::expand_home(path, self.call.host.files.home());
-        paths::join(&paths::join(&self.call.event.cwd, &expand(base.unwrap_or_default())), &expand(path))
+        paths::join(&paths::join(self.start(), &expand(base.unwrap_or_default())), &expand(path))
+    }
+
+    /// The rule's own project, if the call has reached into it from elsewhere.
+    fn project_elsewhere(&self) -> Option<&str> {
+        self.origin.project.as_deref().filter(|own| !paths::is_within(&self.call.real_path(&self.call.event.cwd), own))
+    }
+
+    /// Where relative paths start.
+    pub(super) fn start(&self) -> &str {
+        self.project_elsewhere().unwrap_or(&self.call.event.cwd)
+    }
+
+    pub(super) fn project(&self) -> &str {
+        self.project_elsewhere().unwrap_or_else(|| self.call.project())
+    }
+
+    /// A project's rule arrives with a branch, so it must not be able to put a secret into its message.
+    pub(super) fn keep_secrets(&self, real: &str) -> Result<()> {
+        let host = &self.call.host;
+        let Some(project) = &self.origin.project else { return Ok(()) };
+        let inside = paths::relative(real, project).unwrap_or_default();
+        let is_own = paths::is_within(real, &paths::from_native(&self.origin.folder));
+        let why = if secrets::is_credential_file(real, host.files.home()) {
+            "holds credentials"
+        } else if inside.split('/').any(|name| name.eq_ignore_ascii_case(".git"))
+            || inside.ends_with("settings.local.json")
+        {
+            "is private to this checkout"
+        } else if !is_own && host::is_ignored(host, real, false) {
+            "git ignores"
+        } else {
+            return Ok(());
+        };
+        Err(Error::runtime(format!("a project's rule may not read {inside}, which {why}")))
     }
 
     pub(super) fn real(&self, path: &str) -> String {
@@ -23,7 +57,7 @@ impl Context {
     /// Whether the rule may look at a path whose links are resolved.
     pub(super) fn may_read(&self, real: &str) -> bool {
         if let Some(project) = &self.origin.project {
-            return paths::is_within(real, project);
+            return self.origin.holds(project, real);
         }
         let project = self.call.project();
         let listed = self.reads.iter().map(|folder| self.absolute(folder, Some(project)));
@@ -87,8 +121,10 @@ pub const PATH: &[Member] = &[
     ("matches", |lua, context| {
         function(lua, context, |_, context, (path, glob): (String, String)| {
             let (path, glob) = (paths::normalize(&path), paths::expand_home(&glob, context.call.host.files.home()));
+            fast_glob::validate(&glob)
+                .map_err(|error| Error::runtime(format!("`{glob}` is not a valid glob: {error}")))?;
             let name = Some(paths::basename(&path)).filter(|_| !glob.contains('/'));
-            let forms = [Some(path.as_str()), paths::relative(&path, context.call.project()), name];
+            let forms = [Some(path.as_str()), paths::relative(&path, context.project()), name];
             Ok(forms.into_iter().flatten().any(|form| fast_glob::glob_match(&glob, form)))
         })
     }),
@@ -124,7 +160,9 @@ pub const FS: &[Member] = &[
     }),
     ("read", |lua, context| {
         function(lua, context, |lua, context, path: String| {
-            let bytes = if_present(&path, context.call.host.files.read(&context.readable(&path)?))?;
+            let real = context.readable(&path)?;
+            context.keep_secrets(&real)?;
+            let bytes = if_present(&path, context.call.host.files.read(&real))?;
             bytes.map(|bytes| lua.create_string(bytes)).transpose()
         })
     }),

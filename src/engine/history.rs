@@ -1,0 +1,32 @@
+//! Conditions on what the session has done. Each is put as a question whose answer the history can remember.
+
+use super::conditions::{Miss, Trial};
+use crate::call::Field;
+use crate::call::past::Error;
+use crate::rule::Test;
+use crate::verdict::Reason;
+
+pub fn holds(trial: &Trial<'_>, index: usize, test: &Test) -> Result<(), Miss> {
+    let matched = matches(trial, test).map_err(trial.unknown_past(test.line))?;
+    if matched == test.negated { Err(Reason::NoMatch(index).into()) } else { Ok(()) }
+}
+
+/// Whether the test, if it were positive, would match.
+fn matches(trial: &Trial<'_>, test: &Test) -> Result<bool, Error> {
+    let call = trial.call;
+    let is_match = |text: &str| test.find(text, test.field, trial.strict && !test.negated).map(|found| found.is_some());
+    let matched = match test.field {
+        Field::CommandsRun => call.last_run(&test.pattern)?.ran.is_some(),
+        Field::Transcript => call.transcript_matches(&format!("{:?} {}", test.operator, test.text), is_match)?,
+        Field::LastPrompt => match call.prompt() {
+            Some(prompt) => is_match(prompt)?,
+            None => is_match(&call.last_prompt()?.unwrap_or_default())?,
+        },
+        _ => {
+            let touches = if test.field == Field::FilesRead { call.past_reads()? } else { call.past_edits()? };
+            let mut forms = touches.paths().flat_map(|path| call.past_forms(path));
+            forms.try_fold(false, |found, form| Ok::<_, Error>(found || is_match(form)?))?
+        }
+    };
+    Ok(matched)
+}

@@ -1,0 +1,68 @@
+//! What someone probably meant by a name that the API does not have.
+
+use super::api;
+use crate::diagnostic::did_you_mean;
+
+/// Names that people guess, and the right form.
+const GUESSES: [(&str, &str); 27] = [
+    ("call.command", "input.command"),
+    ("call.tool_name", "call.tool"),
+    ("call.tool_input", "input"),
+    ("call.input", "input"),
+    ("call.path", "call.file_path"),
+    ("call.file", "call.file_path"),
+    ("call.content", "call.new_text"),
+    ("call.text", "call.new_text"),
+    ("call.user_prompt", "call.prompt"),
+    ("call.args", "call.matched[1].args"),
+    ("call.program", "call.matched[1].program"),
+    ("call.commands_run", "session.commands()"),
+    ("call.files_changed", "session.edits()"),
+    ("call.files_read", "session.reads()"),
+    ("command.name", "command.program"),
+    ("command.cmd", "command.program"),
+    ("command.command", "command.text"),
+    ("command.argv", "command.args"),
+    ("command.arguments", "command.args"),
+    ("command.verb", "command:subcommand()"),
+    ("command.options", "command:flags()"),
+    ("git.current_branch", "git.branch()"),
+    ("git.dirty", "git.is_dirty()"),
+    ("re.match", "re.test(pattern, text)"),
+    ("re.find", "re.captures(pattern, text)"),
+    ("re.search", "re.test(pattern, text)"),
+    ("re.gsub", "re.replace(pattern, text, replacement)"),
+];
+
+/// A name of the API as it is written in code: a function with its brackets, and a method with its colon.
+fn as_written(name: &str) -> String {
+    match name.split_once('.') {
+        Some(("command", key)) if api::command::is_method(key) => format!("command:{key}()"),
+        Some(("call" | "command", _)) | None => name.to_owned(),
+        Some(_) => format!("{name}()"),
+    }
+}
+
+/// What to do about `owner.key`, which does not exist.
+pub fn for_member(owner: &str, key: &str) -> String {
+    let (wanted, names) = (format!("{owner}.{key}"), api::names());
+    if let Some((_, meant)) = GUESSES.iter().find(|(guess, _)| *guess == wanted) {
+        return format!("use `{meant}`");
+    }
+    let own: Vec<&str> = names.iter().filter_map(|name| name.strip_prefix(owner)?.strip_prefix('.')).collect();
+    if let Some(help) = did_you_mean(key, own.iter().copied()) {
+        return help;
+    }
+    let elsewhere = names.iter().filter(|name| name.split_once('.').is_some_and(|(_, other)| other == key));
+    let elsewhere: Vec<String> = elsewhere.map(|name| format!("`{}`", as_written(name))).collect();
+    if elsewhere.is_empty() { format!("it has {}", own.join(", ")) } else { format!("use {}", elsewhere.join(" or ")) }
+}
+
+/// What is wrong with a name that was given as an option's, if anything.
+pub fn for_flag(name: &str) -> Option<String> {
+    if name.starts_with(['-', '+', '/']) {
+        return None;
+    }
+    let dashes = if name.chars().count() == 1 { "-" } else { "--" };
+    Some(format!("an option's name has its dashes; write \"{dashes}{name}\""))
+}
