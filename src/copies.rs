@@ -18,8 +18,6 @@ pub enum Fate {
     Removed,
     /// The user changed it, or had a file of that name already.
     Kept,
-    /// The user deleted it.
-    LeftOut,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -57,30 +55,30 @@ impl Copies {
         Copies { folder: folder.to_owned(), record_file, record: record.unwrap_or_default(), dry_run }
     }
 
-    /// Makes the copies whose paths begin with `prefix` be `files`. With `restore`, deleted ones come back.
-    pub fn sync(&mut self, prefix: &str, files: &[(String, &[u8])], restore: bool) -> io::Result<Vec<(String, Fate)>> {
-        let dropped = self
-            .record
-            .files
-            .keys()
-            .filter(|name| name.starts_with(prefix) && files.iter().all(|(kept, _)| kept != *name));
-        let wanted: Vec<_> = files
-            .iter()
-            .map(|(name, bytes)| (name.clone(), Some(*bytes)))
-            .chain(dropped.map(|name| (name.clone(), None)))
-            .collect();
+    /// Makes the copies be `files`.
+    pub fn sync(&mut self, files: &[(String, &[u8])]) -> io::Result<Vec<(String, Fate)>> {
+        let mut wanted: Vec<(String, Option<&[u8]>)> =
+            files.iter().map(|(name, bytes)| (name.clone(), Some(*bytes))).collect();
+        let dropped = self.record.files.keys().filter(|name| files.iter().all(|(kept, _)| kept != *name));
+        wanted.extend(dropped.map(|name| (name.clone(), None)));
         let mut fates = Vec::new();
-        let outcome = wanted.into_iter().try_for_each(|(name, bytes)| {
-            let fate = self.put(&name, bytes, restore).map_err(|error| {
-                io::Error::new(error.kind(), format!("{}: {error}", self.folder.join(&name).display()))
-            })?;
-            fates.extend(fate.map(|fate| (name, fate)));
-            Ok(())
-        });
-        outcome.and(self.save()).map(|()| fates)
+        for (name, bytes) in wanted {
+            match self.put(&name, bytes) {
+                Ok(Some(fate)) => fates.push((name, fate)),
+                Ok(None) => {}
+                Err(error) => {
+                    // What was copied so far must still be known as ours.
+                    self.save()?;
+                    return Err(io::Error::new(error.kind(), format!("{}: {error}", self.folder.join(name).display())));
+                }
+            }
+        }
+        self.save()?;
+        Ok(fates)
     }
 
-    fn put(&mut self, name: &str, bytes: Option<&[u8]>, restore: bool) -> io::Result<Option<Fate>> {
+    /// Makes one file hold `bytes`, or with `None` be gone.
+    fn put(&mut self, name: &str, bytes: Option<&[u8]>) -> io::Result<Option<Fate>> {
         let path = self.folder.join(name);
         let present = match disk::read(&path, u64::MAX) {
             Ok(bytes) => Some(digest(&bytes)),
@@ -90,7 +88,6 @@ impl Copies {
         let (copied, shipped) = (self.record.files.get(name), bytes.map(digest));
         let fate = match (&present, bytes) {
             (None, None) => None,
-            (None, Some(_)) if copied.is_some() && !restore => Some(Fate::LeftOut),
             (None, Some(_)) => Some(Fate::Added),
             _ if present == shipped => Some(Fate::Current),
             _ if present.as_ref() != copied => Some(Fate::Kept),
@@ -109,7 +106,7 @@ impl Copies {
         }
         match shipped {
             None => drop(self.record.files.remove(name)),
-            Some(_) if matches!(fate, Some(Fate::Kept | Fate::LeftOut)) => {}
+            Some(_) if fate == Some(Fate::Kept) => {}
             Some(shipped) => drop(self.record.files.insert(name.to_owned(), shipped)),
         }
         Ok(fate)

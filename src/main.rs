@@ -4,6 +4,10 @@
 // the arguments are available without it.
 #![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
+#[cfg(windows)]
+#[global_allocator]
+static ALLOCATOR: steerhook::cli::Allocator = steerhook::cli::Allocator;
+
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code, reason = "this is the only `main` in the program")]
 #[unsafe(no_mangle)]

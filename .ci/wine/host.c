@@ -3,6 +3,7 @@
 // Wine's pipes do not reach a host program, so the request and the answer pass through files in C:\host.
 // host.py is the other half. The build defines PYTHON, SCRIPT (host.py) and DRIVE (the folder of C:).
 
+#include <direct.h>
 #include <fcntl.h>
 #include <io.h>
 #include <stdio.h>

@@ -10,6 +10,7 @@ use crate::agent::setup::file::SettingsFile;
 use crate::agent::setup::{self as agents, Finding, Scope, Setup, handler};
 use crate::copies::{self, Copies, Fate};
 use crate::host::disk;
+use crate::load;
 use crate::setup::edit::{self, Registration};
 use crate::setup::program::{self, Program};
 
@@ -41,9 +42,9 @@ impl Args {
         if self.project { Scope::Project } else { Scope::User }
     }
 
-    fn read(&self, cwd: &Path) -> Result<SettingsFile> {
+    fn read(&self) -> Result<SettingsFile> {
         let path = if self.project {
-            let root = agents::work_tree(cwd).unwrap_or(cwd);
+            let root = &PathBuf::from(load::projects::root_of(&super::cwd()));
             let is_home = std::env::home_dir().is_some_and(|home| agents::same_place(&home, root));
             ensure!(!is_home, "{} is your home folder, not a project; leave out `--project`", root.display());
             root.join(self.agent.project_file())
@@ -75,14 +76,14 @@ fn commands() -> Vec<(String, &'static [u8])> {
 /// Makes `files` the copies in the agent's folder, and says what that took.
 fn put_commands(args: &Args, files: &[(String, &[u8])]) -> Result<String> {
     let Some(folder) = args.agent.folder().filter(|_| !args.project) else { return Ok(String::new()) };
-    let fates = Copies::open(&folder, RECORD, args.dry_run).sync("", files, true);
+    let fates = Copies::open(&folder, RECORD, args.dry_run).sync(files);
     let mut text = String::new();
     for (name, fate) in fates.context("cannot put the slash commands in place")? {
         let verb = match fate {
             Fate::Added | Fate::Refreshed => args.verb("wrote", "would write"),
             Fate::Removed => args.verb("removed", "would remove"),
             Fate::Kept => args.verb("kept your", "would keep your"),
-            Fate::Current | Fate::LeftOut => continue,
+            Fate::Current => continue,
         };
         text += &format!("  {verb} {}\n", out::path(&folder.join(name)));
     }
@@ -97,7 +98,7 @@ pub fn install(args: &Args) -> Result<bool> {
         _ => Program::find().context("cannot find this program's own path")?,
     };
     let _lock = (!args.dry_run).then(crate::setup::lock).transpose().context("cannot take the lock")?;
-    let file = args.read(&cwd)?;
+    let file = args.read()?;
     let registration = Registration { agent, scope: args.scope(), program: &program.path };
     let new = registration.add_to(&file).context("nothing was changed")?;
 
@@ -172,7 +173,7 @@ fn what_is_left(args: &Args, file: &Path, cwd: &Path) -> String {
 pub fn uninstall(args: &Args) -> Result<bool> {
     let (agent, cwd) = (args.agent, PathBuf::from(super::cwd()));
     let _lock = (!args.dry_run).then(crate::setup::lock).transpose().context("cannot take the lock")?;
-    let file = args.read(&cwd)?;
+    let file = args.read()?;
     let new = SettingsFile::parse(&file.path, edit::unregistered(&file)?)?;
     let changes = new.text != file.text;
     if changes && !args.dry_run {

@@ -16,12 +16,10 @@ pub fn program() -> PathBuf {
 
 /// Puts the program at another path too.
 pub fn place_program(home: &Home, path: &Path) {
-    if std::fs::hard_link(program(), path).is_ok() {
-        return;
-    }
     if cfg!(windows) {
+        // A link could not be deleted while any test runs the program.
         std::fs::copy(program(), path).unwrap();
-    } else {
+    } else if std::fs::hard_link(program(), path).is_err() {
         // A file that this process had open for writing may still be so in another test's child, and then cannot run.
         finish(home.command("cp").arg(program()).arg(path), b"").exits(0);
     }
