@@ -89,7 +89,7 @@ pub const FIELDS: [(&str, Field); 38] = [
     ("files_changed", Field::FilesChanged),
     ("files_read", Field::FilesRead),
     ("last_prompt", Field::LastPrompt),
-    ("sql", Field::Sql),
+    ("sql_statements", Field::Sql),
     ("inline_code", Field::InlineCode),
     ("losses", Field::Finding(Finding::Losses)),
     ("secrets_shown", Field::Finding(Finding::SecretsShown)),
