@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::out::{self, BOLD, GREEN, RED, YELLOW, count, paint};
-use crate::agent::setup::{self as agents, Finding, Hook, Moment, Registered, Scope, Setup};
+use crate::agent::setup::{self as agents, Finding, Hook, Registered, Scope, Setup};
+use crate::event::Phase;
 use crate::rule::{Events, Rules};
 use crate::setup::{probe, program};
 use crate::{lint, load};
@@ -79,7 +80,7 @@ pub fn run(args: &Args) -> Result<bool> {
 fn is_set_up(agent: &dyn Setup, cwd: &Path) -> bool {
     let is_used = agent.name() == agents::ALL[0].name() || agent.folder().is_some_and(|folder| folder.is_dir());
     let counts = |found: &Registered| match found.scope {
-        Scope::Project => found.file.ends_with(agent.project_file()) && (is_used || found.obstacle.is_none()),
+        Scope::Project => is_used,
         _ => true,
     };
     agent.registered(cwd).iter().any(counts)
@@ -129,14 +130,13 @@ fn install_command(agent: &dyn Setup) -> String {
 }
 
 /// Whether some rule would be missed without the event.
-fn is_needed((_, moment): Hook, rules: &Rules) -> bool {
-    let events = match moment {
-        Moment::BeforeTool => return true,
-        Moment::Permission => return false,
-        Moment::AfterTool => Events::named("output").unwrap_or(Events::NONE),
-        Moment::Prompt => Events::PROMPT,
-        Moment::Start => Events::named("start").unwrap_or(Events::NONE),
-        Moment::Stop => Events::STOP,
+fn is_needed(agent: &dyn Setup, (event, phase): Hook, rules: &Rules) -> bool {
+    let events = match phase {
+        Phase::Call => return !agent.only_approves(event),
+        Phase::Output => Events::OUTPUT,
+        Phase::Prompt => Events::PROMPT,
+        Phase::Start => Events::START,
+        Phase::Stop => Events::STOP,
     };
     rules.iter().any(|rule| rule.enabled && rule.events.any(events))
 }
@@ -168,11 +168,12 @@ fn events(report: &mut Report, agent: &dyn Setup, registered: &[Registered], rul
             Ok(program) => report.ok(&format!("{names}: {program} applied a test rule")),
             Err(cause) => {
                 let message = format!("{names}: {cause}");
-                if hooks.iter().any(|hook| is_needed(*hook, rules)) {
+                if hooks.iter().any(|hook| is_needed(agent, *hook, rules)) {
                     report.fail(&message)
                 } else {
                     report.warn(&message)
                 }
+                // The same cause may come again as a finding.
                 report.said.push(cause);
             }
         }

@@ -34,7 +34,8 @@ pub struct Args {
 }
 
 pub(super) fn agent_parser() -> impl TypedValueParser<Value = &'static dyn Setup> {
-    PossibleValuesParser::new(agents::ALL.map(Setup::name)).try_map(|name| agents::named(&name).ok_or("no such agent"))
+    PossibleValuesParser::new(agents::ALL.map(|agent| agent.name()))
+        .try_map(|name| agents::named(&name).ok_or("no such agent"))
 }
 
 impl Args {

@@ -1,5 +1,5 @@
-//! The deadline, kept by a thread. A predicate can hang inside one library call, where only the end of the
-//! process stops it.
+//! The deadline of the commands other than the hook, kept by a thread. A predicate can hang inside one library
+//! call, where only the end of the process stops it.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -43,12 +43,6 @@ impl Watch {
     /// For commands that cannot go on without the verdict.
     pub fn fatal() -> Watch {
         Watch::start(|_, cause| super::out::fail(&format!("a call could not be checked: {cause}")))
-    }
-
-    /// The verdict so far of an evaluation that panicked.
-    #[cfg(not(unix))]
-    pub fn so_far(&self) -> Verdict {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map(|(_, verdict, _)| verdict).unwrap_or_default()
     }
 
     pub fn guard<T>(&self, evaluate: impl FnOnce(Options<'_>) -> T) -> T {

@@ -51,10 +51,10 @@ impl Registration<'_> {
             Some(at) => commands[at].clone(),
             None => self.agent.form(self.scope, None).keys(self.program, &self.agent.arguments(self.scope)),
         };
-        for &(event, moment) in self.agent.hooks() {
+        for &(event, phase) in self.agent.hooks() {
             if !self.agent.rejects(event) && kept.iter().all(|handler| handler.event != event) {
                 let list = property(&hooks, event).unwrap_or_else(|| hooks.append(event, input(&json!([]))));
-                let entry = self.agent.entry(moment, self.scope, for_new_event.clone());
+                let entry = self.agent.entry((event, phase), self.scope, for_new_event.clone());
                 list.array_value_or_set().append(input(&entry));
             }
         }
@@ -66,7 +66,7 @@ impl Registration<'_> {
     fn sort_out<'h>(&self, existing: &'h [Handler]) -> (Vec<&'h Handler>, Vec<&'h Handler>) {
         let covers_all = |handler: &Handler| {
             let hook = self.agent.hooks().iter().find(|(event, _)| *event == handler.event);
-            hook.is_none_or(|(_, moment)| handler.narrowing(*moment).is_none())
+            hook.is_none_or(|(_, phase)| handler.narrowing(*phase).is_none())
         };
         let mut by_merit: Vec<&Handler> = existing.iter().collect();
         by_merit.sort_by_key(|handler| (!covers_all(handler), handler.is_dead(), handler.is_plain()));

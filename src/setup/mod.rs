@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use crate::agent::setup::{self, Scope};
+use crate::agent::setup::{self, Scope, Setup};
 use crate::host::disk;
 
 /// Whether the client that started this hook also runs the one in the user's settings, for the same event.
@@ -17,6 +17,14 @@ use crate::host::disk;
 pub fn user_hook_runs(agent: &str, event: &str, project: impl AsRef<Path>) -> bool {
     setup::named(agent).is_some_and(|agent| {
         setup::runs(agent, Scope::User, event, project.as_ref()) && !agent.may_skip_user_settings()
+    })
+}
+
+/// The same, but the plugin counts too. A project's hook asks this.
+pub fn user_or_plugin_hook_runs(agent: &str, event: &str, project: impl AsRef<Path>) -> bool {
+    let runs = |agent: &dyn Setup, scope| setup::runs(agent, scope, event, project.as_ref());
+    setup::named(agent).is_some_and(|agent| {
+        (runs(agent, Scope::User) || runs(agent, Scope::Plugin)) && !agent.may_skip_user_settings()
     })
 }
 

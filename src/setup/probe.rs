@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use crate::agent::setup::handler::{Form, Handler};
-use crate::agent::setup::{Hook, Moment, Setup, joined, process};
+use crate::agent::setup::{Hook, Setup, joined, process};
+use crate::event::Phase;
 
 const ANSWER: &str = "steerhook-doctor-was-heard";
 
@@ -28,13 +29,13 @@ fn command(handler: &Handler) -> Command {
     command
 }
 
-fn rule(moment: Moment) -> String {
-    let keys = match moment {
-        Moment::BeforeTool | Moment::Permission => "event: bash\npattern: .\naction: block",
-        Moment::AfterTool => "event: output\npattern: .",
-        Moment::Prompt => "event: prompt\npattern: .\naction: block",
-        Moment::Start => "event: start",
-        Moment::Stop => "event: stop\naction: block",
+fn rule(phase: Phase) -> String {
+    let keys = match phase {
+        Phase::Call => "event: bash\npattern: .\naction: block",
+        Phase::Output => "event: output\npattern: .",
+        Phase::Prompt => "event: prompt\npattern: .\naction: block",
+        Phase::Start => "event: start",
+        Phase::Stop => "event: stop\naction: block",
     };
     format!("---\n{keys}\n---\n{ANSWER}\n")
 }
@@ -61,7 +62,7 @@ pub fn probe(agent: &dyn Setup, hook: Hook, handler: &Handler, cwd: &Path) -> Re
     let first_line = |text: &str| text.trim().lines().next().unwrap_or_default().chars().take(200).collect::<String>();
     ensure!(done.status.success(), "it ended with {}: {}", done.status, first_line(&done.stderr));
     // A handler that names its own rules folder cannot be shown the rule, and an approval has no message.
-    if handler.assigned("STEERHOOK_RULES_DIR").is_none() && hook.1 != Moment::Permission {
+    if handler.assigned("STEERHOOK_RULES_DIR").is_none() && !agent.only_approves(hook.0) {
         ensure!(done.stdout.starts_with('{'), "it replied `{}` to a test event", first_line(&done.stdout));
         ensure!(done.stdout.contains(ANSWER), "it did not apply a test rule: {}", first_line(&done.stdout));
     }

@@ -1,1 +1,101 @@
+//! `doctor`. The tests in `with_clients` hold its word to what the real clients do.
 
+#[cfg(target_os = "linux")]
+mod with_clients;
+
+use serde_json::json;
+
+use crate::install::{SETTINGS, change_json, install_from};
+use crate::support::*;
+
+fn installed(args: &[&str]) -> Home {
+    let home = Home::new();
+    install_from(home.blocks("r", "x"), "~/tools/steerhook", args);
+    home
+}
+
+#[test]
+fn nothing_is_enforced_without_a_hook_or_without_rules() {
+    let home = Home::new();
+    home.run(&["doctor"]).exits(1).says("not registered").omits("enforced");
+    install_from(&home, "~/tools/steerhook", &[]);
+    home.run(&["doctor"]).exits(1).says("no rules are in force").omits("enforced");
+    home.blocks("r", "x").run(&["doctor"]).exits(0).says("Your rules are enforced here").omits("warn");
+    home.run(&["disable", "r"]).exits(0);
+    home.run(&["doctor"]).exits(1).says("no rules are in force");
+}
+
+#[test]
+fn a_file_beside_the_registration_can_fail_it_or_only_warn() {
+    for (file, contents, code, finding) in [
+        (".claude/settings.json", r#"{"disableAllHooks": true}"#, 1, "disableAllHooks"),
+        (".claude/settings.json", r#"{"disableAllHooks": true, "model": 5}"#, 0, "`model` must be a string"),
+        (".claude/settings.local.json", r#"{"env": {"STEERHOOK_RULES_DIR": "/x"}}"#, 1, "overrides your rules folder"),
+        ("~/.claude/remote-settings.json", r#"{"allowManagedHooksOnly": true}"#, 1, "allowManagedHooksOnly"),
+        ("~/.claude/steerhook/b.md", "---\npattern: (\n---\n", 1, "b.md:2"),
+        (".claude/settings.json", r#"{"enabledPlugins": {"hookify@official": true}}"#, 0, "hookify is on"),
+        (".claude/hookify.a.local.md", "---\npattern: a\n---\nNo.", 0, "hookify.a.local.md"),
+    ] {
+        installed(&[]).write(file, contents).run(&["doctor"]).exits(code).says(finding);
+    }
+}
+
+#[test]
+fn a_missing_event_is_a_failure_only_if_a_rule_needs_it() {
+    let home = installed(&[]);
+    change_json(&home, SETTINGS, |settings| _ = settings["hooks"].as_object_mut().unwrap().remove("PostToolUse"));
+    home.run(&["doctor"]).exits(0).says("warn PostToolUse: the hook is not registered");
+    home.rule("o", "event: output\npattern: x").run(&["doctor"]).exits(1).says("FAIL PostToolUse");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_registered_command_is_really_run_unless_a_repository_wrote_it() {
+    let home = installed(&[]);
+    change_json(&home, SETTINGS, |settings| {
+        settings["hooks"]["Stop"][0]["hooks"][0]["command"] = "true steerhook hook".into();
+    });
+    home.run(&["doctor"]).says("Stop: the registered command does not work");
+
+    let home = Home::new();
+    let handler = json!({ "type": "command", "command": "touch ran; steerhook hook --project" });
+    home.put_on_path()
+        .write(".claude/settings.json", json!({ "hooks": { "Stop": [{ "hooks": [handler] }] } }).to_string());
+    home.run(&["doctor"]).says("was not tried");
+    assert!(!home.path("ran").exists());
+}
+
+#[test]
+fn the_plugin_stands_down_only_for_a_hook_that_runs() {
+    let as_plugin = |home: &Home| {
+        finish(home.command(program()).args(["hook", "--plugin"]), home.payload(&bash("x")).to_string().as_bytes())
+    };
+    as_plugin(&installed(&[])).is("pass");
+    let changes: [fn(&mut serde_json::Value); 4] = [
+        |settings| settings["cleanupPeriodDays"] = "30".into(),
+        |settings| settings["hooks"]["PreToolUse"][0]["matcher"] = "Edit".into(),
+        |settings| settings["hooks"]["PreToolUse"][0]["hooks"][0]["async"] = true.into(),
+        |settings| {
+            settings["hooks"]["PreToolUse"][0]["hooks"][0] =
+                json!({ "type": "command", "command": "/gone/steerhook hook" })
+        },
+    ];
+    for change in changes {
+        let home = installed(&[]);
+        change_json(&home, SETTINGS, change);
+        as_plugin(&home).is("block");
+    }
+}
+
+#[test]
+fn each_agent_that_has_the_hook_is_checked() {
+    let home = installed(&["--agent", "copilot"]);
+    home.run(&["doctor"]).exits(0).says("Copilot CLI").omits("Claude Code");
+    home.run(&["doctor", "--agent", "claude"]).exits(1).says("not registered");
+    install_from(&home, "~/tools/steerhook", &["--agent", "gemini"]);
+    home.run(&["doctor"]).exits(1).says("have not trusted");
+    home.write("~/.gemini/trustedFolders.json", json!({ text(&home.home): "TRUST_FOLDER" }).to_string());
+    home.run(&["doctor"]).exits(0).says("Gemini CLI").omits("warn");
+    install_from(&home, "~/tools/steerhook", &["--agent", "codex"]);
+    home.run(&["doctor"]).exits(1).says("until you have reviewed it");
+}

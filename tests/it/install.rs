@@ -52,10 +52,11 @@ fn install_registers_each_event_and_a_second_run_changes_nothing() {
     assert!(!home.path("~/.claude").exists() && !home.path(COPY).exists());
     home.run(&["install"]).exits(0).says("Next:").omits("But:").omits("is here too");
     let hooks = &read_json(&home, SETTINGS)["hooks"];
-    let events: Vec<&str> = hooks.as_object().unwrap().keys().map(String::as_str).collect();
+    let mut events: Vec<&str> = hooks.as_object().unwrap().keys().map(String::as_str).collect();
+    events.sort();
     assert_eq!(
         events.join(" "),
-        "PreToolUse PreSkillShellCommand PostToolUse PostToolUseFailure UserPromptSubmit SessionStart Stop"
+        "PostToolUse PostToolUseFailure PreSkillShellCommand PreToolUse SessionStart Stop UserPromptSubmit"
     );
     assert_eq!([&hooks["PreToolUse"][0]["matcher"], &hooks["PreToolUse"][0]["hooks"][0]["onFailure"]], ["*", "block"]);
     assert!(home.path("~/.claude/commands/steerhook/add.md").exists());

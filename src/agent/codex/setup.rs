@@ -5,36 +5,25 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::Codex;
 use crate::agent::claude::folder_from;
 use crate::agent::setup::file::{SettingsFile, entries, items};
 use crate::agent::setup::handler::Handler;
 use crate::agent::setup::{
-    Finding, Hook, Moment, Registered, Scope, Setup, TIMEOUT_SECONDS, joined, registered_in, same_place, work_tree,
+    Finding, Hook, Registered, Scope, Setup, TIMEOUT_SECONDS, group, joined, registered_in, same_place, work_tree,
 };
+use crate::event::Phase;
 
 /// Where an organisation puts its settings, on Unix.
 const MANAGED_FILES: [&str; 2] = ["/etc/codex/managed_config.toml", "/etc/codex/requirements.toml"];
 
-pub struct Codex;
-
 impl Setup for Codex {
-    fn name(&self) -> &'static str {
-        "codex"
-    }
-
     fn title(&self) -> &'static str {
         "Codex"
     }
 
-    fn hooks(&self) -> &'static [Hook] {
-        &[
-            ("PreToolUse", Moment::BeforeTool),
-            ("PermissionRequest", Moment::Permission),
-            ("PostToolUse", Moment::AfterTool),
-            ("UserPromptSubmit", Moment::Prompt),
-            ("SessionStart", Moment::Start),
-            ("Stop", Moment::Stop),
-        ]
+    fn only_approves(&self, event: &str) -> bool {
+        event == super::payload::PERMISSION
     }
 
     fn folder(&self) -> Option<PathBuf> {
@@ -49,12 +38,12 @@ impl Setup for Codex {
         ".codex/hooks.json"
     }
 
-    fn entry(&self, moment: Moment, scope: Scope, command: Value) -> Value {
+    fn entry(&self, (event, phase): Hook, scope: Scope, command: Value) -> Value {
         let mut handler = joined(command, json!({ "timeout": TIMEOUT_SECONDS }));
-        if moment == Moment::BeforeTool && scope == Scope::User {
+        if phase == Phase::Call && !self.only_approves(event) && scope == Scope::User {
             handler["onFailure"] = "block".into();
         }
-        if moment.has_tool() { json!({ "matcher": "*", "hooks": [handler] }) } else { json!({ "hooks": [handler] }) }
+        group(phase, handler)
     }
 
     fn registered(&self, cwd: &Path) -> Vec<Registered> {
@@ -110,14 +99,14 @@ impl Setup for Codex {
         findings
     }
 
-    fn sample(&self, (event, moment): Hook, command: &str) -> Value {
+    fn sample(&self, (event, phase): Hook, command: &str) -> Value {
         let call = json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": event });
-        let keys = match moment {
-            Moment::BeforeTool | Moment::Permission => call,
-            Moment::AfterTool => joined(call, json!({ "tool_response": "done" })),
-            Moment::Prompt => json!({ "prompt": command }),
-            Moment::Start => json!({ "source": "startup" }),
-            Moment::Stop => json!({ "stop_hook_active": false, "last_assistant_message": "done" }),
+        let keys = match phase {
+            Phase::Call => call,
+            Phase::Output => joined(call, json!({ "tool_response": "done" })),
+            Phase::Prompt => json!({ "prompt": command }),
+            Phase::Start => json!({ "source": "startup" }),
+            Phase::Stop => json!({ "stop_hook_active": false, "last_assistant_message": "done" }),
         };
         joined(keys, json!({ "turn_id": event }))
     }

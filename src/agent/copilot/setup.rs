@@ -4,14 +4,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::Copilot;
 use crate::agent::claude::folder_from;
 use crate::agent::setup::file::{SettingsFile, items, json_files_in};
 use crate::agent::setup::handler::Form;
 use crate::agent::setup::{
-    Finding, Hook, Moment, Registered, Scope, Setup, TIMEOUT_SECONDS, joined, lies_in, registered_in, work_tree,
+    Finding, Hook, Registered, Scope, Setup, TIMEOUT_SECONDS, joined, lies_in, registered_in, work_tree,
 };
+use crate::event::Phase;
 
-/// A trusted project's settings, whose hooks Copilot also runs. A later one wins.
+/// A trusted project's settings. A later one wins. Copilot also runs the hooks in those of Claude Code, which count
+/// as that agent's here.
 const PROJECT_SETTINGS: [&str; 4] = [
     ".claude/settings.json",
     ".claude/settings.local.json",
@@ -19,27 +22,9 @@ const PROJECT_SETTINGS: [&str; 4] = [
     ".github/copilot/settings.local.json",
 ];
 
-pub struct Copilot;
-
 impl Setup for Copilot {
-    fn name(&self) -> &'static str {
-        "copilot"
-    }
-
     fn title(&self) -> &'static str {
         "Copilot CLI"
-    }
-
-    /// The spelling of an event selects the payload. These are the names of the one that says which event it is.
-    fn hooks(&self) -> &'static [Hook] {
-        &[
-            ("PreToolUse", Moment::BeforeTool),
-            ("PostToolUse", Moment::AfterTool),
-            ("PostToolUseFailure", Moment::AfterTool),
-            ("UserPromptSubmit", Moment::Prompt),
-            ("SessionStart", Moment::Start),
-            ("Stop", Moment::Stop),
-        ]
     }
 
     fn folder(&self) -> Option<PathBuf> {
@@ -62,7 +47,7 @@ impl Setup for Copilot {
         now.unwrap_or(Form::Direct("exec"))
     }
 
-    fn entry(&self, _moment: Moment, _scope: Scope, command: Value) -> Value {
+    fn entry(&self, _hook: Hook, _scope: Scope, command: Value) -> Value {
         joined(command, json!({ "timeoutSec": TIMEOUT_SECONDS }))
     }
 
@@ -75,7 +60,8 @@ impl Setup for Copilot {
         let untrusted = (!is_trusted(cwd))
             .then(|| "Copilot CLI does not trust this folder yet; start `copilot` here and trust it".to_owned());
         let mut project_files = json_files_in(&root.join(".github/hooks"));
-        project_files.extend(PROJECT_SETTINGS.map(|name| root.join(name)));
+        project_files
+            .extend(PROJECT_SETTINGS.iter().filter(|name| name.starts_with(".github")).map(|name| root.join(name)));
         for file in read(project_files) {
             all.extend(registered_in(
                 self,
@@ -100,17 +86,17 @@ impl Setup for Copilot {
         off.into_iter().map(Finding::Off).collect()
     }
 
-    fn sample(&self, (event, moment): Hook, command: &str) -> Value {
+    fn sample(&self, (event, phase): Hook, command: &str) -> Value {
         let call = json!({ "tool_name": "Bash", "tool_input": { "command": command } });
-        let keys = match moment {
-            Moment::BeforeTool | Moment::Permission => call,
-            Moment::AfterTool if event == "PostToolUseFailure" => joined(call, json!({ "error": "failed" })),
-            Moment::AfterTool => {
+        let keys = match phase {
+            Phase::Call => call,
+            Phase::Output if event == "PostToolUseFailure" => joined(call, json!({ "error": "failed" })),
+            Phase::Output => {
                 joined(call, json!({ "tool_result": { "result_type": "success", "text_result_for_llm": "done" } }))
             }
-            Moment::Prompt => json!({ "prompt": command }),
-            Moment::Start => json!({ "source": "new" }),
-            Moment::Stop => json!({ "stop_hook_active": false }),
+            Phase::Prompt => json!({ "prompt": command }),
+            Phase::Start => json!({ "source": "new" }),
+            Phase::Stop => json!({ "stop_hook_active": false }),
         };
         joined(keys, json!({ "timestamp": "2026-01-01T00:00:00.000Z" }))
     }

@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::Gemini;
 use crate::agent::claude::folder_from;
 use crate::agent::setup::file::{SettingsFile, entries, items};
 use crate::agent::setup::{
-    Finding, Hook, Moment, Registered, Scope, Setup, TIMEOUT_SECONDS, joined, lies_in, registered_in, same_place,
+    Finding, Hook, Registered, Scope, Setup, TIMEOUT_SECONDS, group, joined, lies_in, registered_in, same_place,
 };
+use crate::event::Phase;
 
 /// Where an organisation puts its settings.
 const SYSTEM_FILE: &str = if cfg!(windows) {
@@ -22,25 +24,9 @@ const SYSTEM_FILE: &str = if cfg!(windows) {
 /// A shorter `timeout` was meant as seconds.
 const LEAST_MILLISECONDS: f64 = 100.0;
 
-pub struct Gemini;
-
 impl Setup for Gemini {
-    fn name(&self) -> &'static str {
-        "gemini"
-    }
-
     fn title(&self) -> &'static str {
         "Gemini CLI"
-    }
-
-    fn hooks(&self) -> &'static [Hook] {
-        &[
-            ("BeforeTool", Moment::BeforeTool),
-            ("AfterTool", Moment::AfterTool),
-            ("BeforeAgent", Moment::Prompt),
-            ("SessionStart", Moment::Start),
-            ("AfterAgent", Moment::Stop),
-        ]
     }
 
     fn folder(&self) -> Option<PathBuf> {
@@ -55,9 +41,9 @@ impl Setup for Gemini {
         ".gemini/settings.json"
     }
 
-    fn entry(&self, moment: Moment, _scope: Scope, command: Value) -> Value {
+    fn entry(&self, (_, phase): Hook, _scope: Scope, command: Value) -> Value {
         let handler = joined(command, json!({ "name": "steerhook", "timeout": TIMEOUT_SECONDS * 1000 }));
-        if moment.has_tool() { json!({ "matcher": "*", "hooks": [handler] }) } else { json!({ "hooks": [handler] }) }
+        group(phase, handler)
     }
 
     fn registered(&self, cwd: &Path) -> Vec<Registered> {
@@ -96,14 +82,14 @@ impl Setup for Gemini {
         off.into_iter().map(Finding::Off).collect()
     }
 
-    fn sample(&self, (_, moment): Hook, command: &str) -> Value {
+    fn sample(&self, (_, phase): Hook, command: &str) -> Value {
         let call = json!({ "tool_name": "run_shell_command", "tool_input": { "command": command } });
-        let keys = match moment {
-            Moment::BeforeTool | Moment::Permission => call,
-            Moment::AfterTool => joined(call, json!({ "tool_response": { "llmContent": "done" } })),
-            Moment::Prompt => json!({ "prompt": command }),
-            Moment::Start => json!({ "source": "startup" }),
-            Moment::Stop => json!({ "prompt": command, "prompt_response": "done", "stop_hook_active": false }),
+        let keys = match phase {
+            Phase::Call => call,
+            Phase::Output => joined(call, json!({ "tool_response": { "llmContent": "done" } })),
+            Phase::Prompt => json!({ "prompt": command }),
+            Phase::Start => json!({ "source": "startup" }),
+            Phase::Stop => json!({ "prompt": command, "prompt_response": "done", "stop_hook_active": false }),
         };
         joined(keys, json!({ "timestamp": "2026-01-01T00:00:00.000Z" }))
     }

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::file::{entries, items};
-use super::{Moment, joined, same_place};
+use super::{has_tool, joined, same_place};
+use crate::event::Phase;
 use crate::{paths, shell};
 
 /// How a handler gives its command.
@@ -129,12 +130,12 @@ impl Handler {
     }
 
     /// Why the agent skips it on some calls, or does not wait for its answer.
-    pub fn narrowing(&self, moment: Moment) -> Option<String> {
+    pub fn narrowing(&self, phase: Phase) -> Option<String> {
         let is_set = |key: &&str| !matches!(self.keys[*key], Value::Null | Value::Bool(false));
         if let Some(key) = ["if", "async", "asyncRewake"].into_iter().find(is_set) {
             return Some(format!("the hook is registered with `{key}`, so it cannot stop every call; remove that key"));
         }
-        let matcher = self.matcher.as_deref().filter(|_| moment.has_tool() || moment == Moment::Start)?;
+        let matcher = self.matcher.as_deref().filter(|_| has_tool(phase) || phase == Phase::Start)?;
         if matches!(matcher, "" | "*" | ".*") {
             return None;
         }

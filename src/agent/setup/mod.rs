@@ -2,27 +2,22 @@
 //!
 //! All four keep a list of *handlers* for each event in a JSON file, so [`file`] and [`handler`] serve them all.
 
-#[path = "../codex/setup.rs"]
-mod codex;
-#[path = "../copilot/setup.rs"]
-mod copilot;
 pub mod file;
-#[path = "../gemini/setup.rs"]
-mod gemini;
 pub mod handler;
 pub mod process;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::claude;
+use super::{Agent, claude, codex, copilot, gemini};
+use crate::event::Phase;
 use file::SettingsFile;
 use handler::{Form, Handler};
 
 /// Claude Code, the default, comes first.
-pub const ALL: [&dyn Setup; 4] = [&claude::setup::Claude, &codex::Codex, &gemini::Gemini, &copilot::Copilot];
+pub const ALL: [&dyn Setup; 4] = [&claude::Claude, &codex::Codex, &gemini::Gemini, &copilot::Copilot];
 
 /// How long an agent waits for the hook. The hook's own deadline comes well before it.
 pub const TIMEOUT_SECONDS: u32 = 10;
@@ -35,26 +30,13 @@ pub enum Scope {
     Plugin,
 }
 
-/// The moment at which an agent runs a hook.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
-    BeforeTool,
-    /// The agent is about to ask the user for permission.
-    Permission,
-    AfterTool,
-    Prompt,
-    Start,
-    Stop,
-}
-
-impl Moment {
-    pub fn has_tool(self) -> bool {
-        matches!(self, Moment::BeforeTool | Moment::Permission | Moment::AfterTool)
-    }
-}
-
 /// An event that steerhook registers for, by the agent's own name for it.
-pub type Hook = (&'static str, Moment);
+pub type Hook = (&'static str, Phase);
+
+/// Whether an agent matches the handlers of such an event against a tool's name.
+pub fn has_tool(phase: Phase) -> bool {
+    matches!(phase, Phase::Call | Phase::Output)
+}
 
 /// A handler of steerhook's in one of the files that an agent reads.
 pub struct Registered {
@@ -74,15 +56,14 @@ pub enum Finding {
     RulesFolder(PathBuf),
 }
 
-pub trait Setup: Sync + std::panic::RefUnwindSafe {
-    /// The name that `--agent` takes, which is also that of the agent's program.
-    fn name(&self) -> &'static str;
-
+pub trait Setup: Agent {
     /// The name that people know it by.
     fn title(&self) -> &'static str;
 
-    /// The events to register for. The first is the one before a tool call.
-    fn hooks(&self) -> &'static [Hook];
+    /// Whether the hook can do no more on this event than approve a call.
+    fn only_approves(&self, _event: &str) -> bool {
+        false
+    }
 
     /// Whether the installed client would reject its settings if they named this event.
     fn rejects(&self, _event: &str) -> bool {
@@ -109,7 +90,7 @@ pub trait Setup: Sync + std::panic::RefUnwindSafe {
     }
 
     /// A new item for an event's list, around the keys that hold the command.
-    fn entry(&self, moment: Moment, scope: Scope, command: Value) -> Value;
+    fn entry(&self, hook: Hook, scope: Scope, command: Value) -> Value;
 
     /// steerhook's handlers in every file that the agent reads when it starts in `cwd`, the user's first.
     /// The hook itself may ask, so this starts no program.
@@ -168,12 +149,17 @@ pub fn project_hook_runs(agent: &str, project: impl AsRef<Path>) -> bool {
 pub fn registered_in(agent: &dyn Setup, file: &SettingsFile, scope: Scope, ignored: Option<&str>) -> Vec<Registered> {
     let mut found = Vec::new();
     for handler in handler::ours(&file.values) {
-        let Some((_, moment)) = agent.hooks().iter().find(|(name, _)| *name == handler.event) else { continue };
-        let narrowed = handler.narrowing(*moment).map(|cause| format!("{cause} in {}", file.path.display()));
+        let Some((_, phase)) = agent.hooks().iter().find(|(name, _)| *name == handler.event) else { continue };
+        let narrowed = handler.narrowing(*phase).map(|cause| format!("{cause} in {}", file.path.display()));
         let obstacle = ignored.map(str::to_owned).or(narrowed);
         found.push(Registered { handler, file: file.path.clone(), scope, obstacle });
     }
     found
+}
+
+/// A group around one handler, which gets every event of its kind.
+pub fn group(phase: Phase, handler: Value) -> Value {
+    if has_tool(phase) { json!({ "matcher": "*", "hooks": [handler] }) } else { json!({ "hooks": [handler] }) }
 }
 
 /// The root of the work tree that holds `cwd`.

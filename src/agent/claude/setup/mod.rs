@@ -8,18 +8,18 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::config_folder;
+use super::{Claude, config_folder};
+use crate::agent::Agent;
 use crate::agent::setup::file::{SettingsFile, items};
 use crate::agent::setup::handler::{self, Form};
 use crate::agent::setup::{
-    Finding, Hook, Moment, Registered, Scope, Setup, TIMEOUT_SECONDS, joined, registered_in, work_tree,
+    Finding, Hook, Registered, Scope, Setup, TIMEOUT_SECONDS, group, joined, registered_in, work_tree,
 };
+use crate::event::Phase;
 use layers::{Layers, Owner};
 
 const DIRECT: Form = Form::Direct("command");
 const SKILL_SHELL: &str = "PreSkillShellCommand";
-
-pub struct Claude;
 
 /// Whether the user's settings register the hook, but not for this event, as after an `install` by 0.1.0.
 pub fn lacks_event(event: &str) -> bool {
@@ -29,24 +29,8 @@ pub fn lacks_event(event: &str) -> bool {
 }
 
 impl Setup for Claude {
-    fn name(&self) -> &'static str {
-        "claude"
-    }
-
     fn title(&self) -> &'static str {
         "Claude Code"
-    }
-
-    fn hooks(&self) -> &'static [Hook] {
-        &[
-            ("PreToolUse", Moment::BeforeTool),
-            (SKILL_SHELL, Moment::BeforeTool),
-            ("PostToolUse", Moment::AfterTool),
-            ("PostToolUseFailure", Moment::AfterTool),
-            ("UserPromptSubmit", Moment::Prompt),
-            ("SessionStart", Moment::Start),
-            ("Stop", Moment::Stop),
-        ]
     }
 
     fn rejects(&self, event: &str) -> bool {
@@ -79,13 +63,13 @@ impl Setup for Claude {
         }
     }
 
-    fn entry(&self, moment: Moment, scope: Scope, command: Value) -> Value {
+    fn entry(&self, (_, phase): Hook, scope: Scope, command: Value) -> Value {
         let mut handler = joined(command, json!({ "timeout": TIMEOUT_SECONDS }));
         // In a project's settings this would lock out a teammate who has not installed steerhook yet.
-        if moment == Moment::BeforeTool && scope == Scope::User {
+        if phase == Phase::Call && scope == Scope::User {
             handler["onFailure"] = "block".into();
         }
-        if moment.has_tool() { json!({ "matcher": "*", "hooks": [handler] }) } else { json!({ "hooks": [handler] }) }
+        group(phase, handler)
     }
 
     fn registered(&self, cwd: &Path) -> Vec<Registered> {
@@ -127,17 +111,17 @@ impl Setup for Claude {
         findings
     }
 
-    fn sample(&self, (event, moment): Hook, command: &str) -> Value {
+    fn sample(&self, (event, phase): Hook, command: &str) -> Value {
         let call = json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": event });
-        match moment {
-            Moment::BeforeTool | Moment::Permission => call,
-            Moment::AfterTool if event == "PostToolUseFailure" => joined(call, json!({ "error": "Exit code 1" })),
-            Moment::AfterTool => {
+        match phase {
+            Phase::Call => call,
+            Phase::Output if event == "PostToolUseFailure" => joined(call, json!({ "error": "Exit code 1" })),
+            Phase::Output => {
                 joined(call, json!({ "tool_response": { "stdout": "done", "stderr": "", "interrupted": false } }))
             }
-            Moment::Prompt => json!({ "prompt": command }),
-            Moment::Start => json!({ "source": "startup" }),
-            Moment::Stop => json!({ "stop_hook_active": false, "last_assistant_message": "done" }),
+            Phase::Prompt => json!({ "prompt": command }),
+            Phase::Start => json!({ "source": "startup" }),
+            Phase::Stop => json!({ "stop_hook_active": false, "last_assistant_message": "done" }),
         }
     }
 
