@@ -36,8 +36,6 @@ pub enum Lag {
     Results,
     /// It lacks the calls of the model's present message.
     Message,
-    /// It may lack whole turns.
-    Turn,
 }
 
 /// One agent's formats.

@@ -56,14 +56,7 @@ impl Args {
 }
 
 fn cut_short(verdict: &Verdict, cause: String, occasion: &Occasion) -> String {
-    let mut verdict = verdict.interrupted(cause, occasion.phase == Phase::Call);
-    // A rule that has not had its turn might have redacted the output.
-    if occasion.output_texts > 0 && verdict.output.is_none() {
-        let mut texts = vec![String::new(); occasion.output_texts];
-        texts[0] = "[steerhook withheld this output]".to_owned();
-        verdict.output = Some(texts);
-    }
-    Reply::new(&verdict, occasion).to_json()
+    Reply::new(&verdict.interrupted(cause, occasion.phase == Phase::Call), occasion).to_json()
 }
 
 fn send(reply: &str) -> u8 {
@@ -128,7 +121,9 @@ fn answer(event: Event, scope: Scope) -> String {
             cut_short(verdict, CRASHED.to_owned(), &occasion),
         );
     };
-    prepare(&Verdict::default(), None);
+    // Until the rules have been read, any of them might be one that redacts.
+    let guarded_texts = event.output().filter(|_| event.can.rewrite).map(|output| output.texts.len());
+    prepare(&Verdict { guarded_texts, ..Verdict::default() }, None);
     let judged = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         judge(event, scope, &occasion, Options { progress: Some(&prepare), ..Options::default() })
     }));

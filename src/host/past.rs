@@ -40,8 +40,9 @@ pub trait Past {
         None
     }
 
-    /// Takes note of an event that the agent's transcript may be slow to show.
-    fn record(&self, _event: &Event) {}
+    /// Takes note of an event that the agent's transcript may be slow to show. Unless some rule reads the session,
+    /// that is only which files were written, as any guard may ask.
+    fn record(&self, _event: &Event, _a_rule_reads_session: bool) {}
 }
 
 /// A test of some text. `None` if it could not be made, which ends the search.

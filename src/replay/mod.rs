@@ -70,7 +70,7 @@ impl Replay<'_> {
             last_words: None,
             has_begun: false,
             sent_back: false,
-            wants_outputs: enabled().any(|rule| Events::named("output").is_some_and(|output| rule.events.any(output))),
+            wants_outputs: enabled().any(|rule| rule.events.any(Events::OUTPUT)),
             keeps_transcript: enabled().flat_map(|rule| &rule.tests).any(|test| test.field == Field::Transcript),
             has_state: enabled().any(|rule| rule.once || rule.predicate.is_some()),
         };

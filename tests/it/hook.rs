@@ -44,7 +44,8 @@ fn each_party_is_told_its_part() {
     let specific = json!({ "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": asked, "additionalContext": format!("{asked}\n\n{warned}") });
     assert_eq!(home.bash("aaa www").json(), json!({ "systemMessage": warned, "hookSpecificOutput": specific }));
     let blocked = home.bash("aaa bbb").is("block").omits("from a.").json();
-    assert_eq!(blocked["systemMessage"], blocked["hookSpecificOutput"]["permissionDecisionReason"]);
+    let reason = blocked["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap();
+    assert!(blocked["systemMessage"].as_str().unwrap().starts_with(reason));
 }
 
 #[test]

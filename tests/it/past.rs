@@ -1,4 +1,4 @@
-//! `replay` and `stats`. The tests in `client` run them on transcripts that the real client wrote.
+//! `replay` and `stats`. The tests in `agents` run them on transcripts that the real client wrote.
 
 use serde_json::{Value, json};
 
@@ -81,6 +81,28 @@ fn replay_takes_a_draft_or_a_pack_and_a_selection() {
 }
 
 #[test]
+fn replay_tries_rules_on_output_and_starts_and_shows_no_output() {
+    let home = Home::new();
+    let mut printed = rows("1", 1, "main", "./doctor.sh");
+    printed[1]["message"]["content"][0]["content"] = "a plum".into();
+    let compacted = json!({ "type": "system", "subtype": "compact_boundary" });
+    home.write(&format!("{FOLDER}/a.jsonl"), jsonl([printed, vec![compacted], rows("2", 1, "main", "ls")].concat()));
+    home.rule("hide", "event: output\npattern: plum\naction: block").rule("hello", "event: start\naction: allow");
+    let report = home.run(&["replay", "--json"]).omits("plum").says("the output of ./doctor.sh").json();
+    assert_eq!([fired(&report, "hide"), fired(&report, "hello"), report["outputs"].clone()], [1, 2, 2]);
+}
+
+#[test]
+fn stats_does_not_take_an_unanswered_question_for_a_change_of_course() {
+    let home = Home::new();
+    let mut asked = call_rows("1", "Bash", json!({ "command": "make deploy" }), "denied");
+    asked[1]["message"]["content"][0]["content"] = "**[sure]**\nIs it ready?".into();
+    home.write(&format!("{FOLDER}/a.jsonl"), jsonl([asked, rows("2", 1, "main", "ls")].concat()));
+    let rule = &home.run(&["stats", "--json"]).json()["rules"][0];
+    assert_eq!([&rule["fired"], &rule["unanswered"], &rule["changed_course"]], [1, 1, 0]);
+}
+
+#[test]
 fn with_no_transcripts_both_say_where_they_looked() {
     for command in ["replay", "stats"] {
         Home::new().run(&[command]).exits(0).says("no transcripts in").says("projects");
@@ -107,7 +129,7 @@ fn stats_tells_advice_that_worked_from_advice_that_did_not() {
         jsonl([denied("1", 1), denied("2", 3), rows("3", 3, "main", "pnpm i"), quoted].concat()),
     );
     home.write(&format!("{FOLDER}/copy.jsonl"), home.read(&format!("{FOLDER}/a.jsonl")));
-    let expected = json!({ "name": "use-pnpm", "fired": 2, "actions": { "block": 2 }, "changed_course": 1, "repeated": 1, "ended_turn": 0, "by_day": { "2026-12-01": 1, "2026-12-03": 1 } });
+    let expected = json!({ "name": "use-pnpm", "fired": 2, "actions": { "block": 2 }, "changed_course": 1, "repeated": 1, "ended_turn": 0, "unanswered": 0, "by_day": { "2026-12-01": 1, "2026-12-03": 1 } });
     assert_eq!(home.run(&["stats", "--json"]).json()["rules"], json!([expected]));
     home.run(&["stats"]).says("···········▇·▇");
     home.env.push(("COLUMNS".into(), "50".into()));

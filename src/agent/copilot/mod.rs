@@ -75,7 +75,7 @@ impl Agent for Copilot {
     }
 
     fn transcript_lag(&self) -> Lag {
-        Lag::Turn
+        Lag::Message
     }
 
     fn has_written(&self, first_row: &str) -> bool {

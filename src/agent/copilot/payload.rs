@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::tools;
+use super::{tools, transcript};
 use crate::agent::Agent;
 use crate::agent::payload::{self, Payload, PayloadError};
 use crate::agent::reply::is_stop_reason;
@@ -104,7 +104,11 @@ pub fn event(mut payload: Payload) -> Result<Option<Event>, PayloadError> {
         Phase::Prompt | Phase::Stop if payload.has("agent_id") => return Ok(None),
         Phase::Prompt if is_stop_reason(payload.prompt()?) => return Ok(None),
         Phase::Prompt => Kind::Prompt(payload.prompt()?.to_owned()),
-        Phase::Stop => payload.stop("last_assistant_message"),
+        Phase::Stop => {
+            let words = transcript::last_message(Path::new(&payload.text("transcript_path")));
+            payload.0.insert("last_assistant_message".to_owned(), words.into());
+            payload.stop("last_assistant_message")
+        }
         Phase::Start if payload.find("source") == Some("new") => Kind::Start { source: "startup".to_owned() },
         Phase::Start => Kind::Start { source: payload.text("source") },
     };

@@ -1,12 +1,15 @@
 //! The rows of Copilot's transcript. It has a call as the model made it, before any rewrite.
 
+use std::path::Path;
+use std::time::{Duration, Instant};
+
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::tools;
 use crate::agent::history::row::decode;
-use crate::agent::history::{Detail, Entry, Row};
+use crate::agent::history::{Detail, Entry, Row, lines};
 use crate::agent::reply::is_stop_reason;
 use crate::event::Phase;
 use crate::host::past::Ending;
@@ -14,6 +17,9 @@ use crate::rule::Action;
 
 /// What comes before the context that hooks add to a result.
 const GUIDANCE: &str = "Additional guidance from postToolUse hooks:\n";
+
+/// The client writes its rows once it has been quiet for a tenth of a second.
+const PATIENCE: Duration = Duration::from_millis(600);
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -99,4 +105,26 @@ pub fn row(bytes: &[u8], detail: Detail) -> serde_json::Result<Row> {
         _ => {}
     }
     Ok(row)
+}
+
+/// The model's last words, which a stop's payload lacks. Under the client, it waits for the row of the stop itself.
+pub fn last_message(transcript: &Path) -> String {
+    let since = Instant::now();
+    let is_live = std::env::var_os("COPILOT_CLI").is_some();
+    loop {
+        let tail = lines::tail(transcript).unwrap_or_default();
+        let last_row = tail.lines().next_back().unwrap_or_default();
+        if is_live
+            && since.elapsed() < PATIENCE
+            && !(last_row.contains("\"hook.start\"") && last_row.contains("agentStop"))
+        {
+            std::thread::sleep(Duration::from_millis(10));
+            continue;
+        }
+        let rows = tail.lines().rev().filter_map(|line| row(line.as_bytes(), Detail::default()).ok());
+        return match rows.flat_map(|row| row.entries).next() {
+            Some(Entry::Words(words)) => words,
+            _ => String::new(),
+        };
+    }
 }

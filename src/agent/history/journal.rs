@@ -54,14 +54,13 @@ impl Journal {
 
     /// Without a transcript the journal is the only history, so nothing is dropped from it.
     pub fn add(&self, event: &Event, has_transcript: bool) -> Option<()> {
-        let lag = agent::of(event).transcript_lag();
-        if lag == Lag::None && has_transcript {
+        if has_transcript && agent::of(event).transcript_lag() == Lag::None {
             return None;
         }
         let (path, line) = (self.path.as_ref()?, line_for(event)?);
         let size = path.metadata().map(|found| found.len()).ok();
         let is_full = size >= Some(MAX_SIZE);
-        let is_new_turn = matches!(line, Line::Prompt { .. }) && lag < Lag::Turn;
+        let is_new_turn = matches!(line, Line::Prompt { .. });
         let bytes = serde_json::to_string(&line).ok()? + "\n";
         if size.is_none() || has_transcript && (is_new_turn || is_full) {
             super::progress::keep(path, bytes.as_bytes());

@@ -136,6 +136,13 @@ fn read_at(file: &mut File, bytes: Range<u64>) -> io::Result<Vec<u8>> {
     Ok(read)
 }
 
+/// The last rows of a file. The first of them may be cut.
+pub fn tail(path: &Path) -> io::Result<String> {
+    let mut file = open(path)?;
+    let size = file.metadata()?.len();
+    Ok(String::from_utf8_lossy(&read_at(&mut file, size.saturating_sub(256 << 10)..size)?).into_owned())
+}
+
 /// A hash of the bytes just before `offset`, by which to tell later that the file has only grown since.
 pub fn seal(path: &Path, offset: u64) -> Option<u64> {
     let bytes = read_at(&mut open(path).ok()?, offset.saturating_sub(1024)..offset).ok()?;

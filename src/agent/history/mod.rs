@@ -12,7 +12,7 @@ pub mod lines;
 mod progress;
 pub mod row;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::io;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -22,8 +22,8 @@ use journal::{Journal, Line};
 use progress::Progress;
 pub use row::{Anchor, Detail, Entry, Row, Said};
 
-use super::Agent;
-use crate::event::Event;
+use super::{Agent, Lag};
+use crate::event::{Event, Phase};
 use crate::host::disk;
 use crate::host::past::{Answers, Past, PastCall, Sort, Test};
 
@@ -38,7 +38,6 @@ pub struct Live {
     launch_dir: String,
     /// Whether it may write files of its own.
     may_save: bool,
-    has_recorded: Cell<bool>,
     known: OnceCell<Result<Known, String>>,
 }
 
@@ -61,7 +60,6 @@ impl Live {
             call_id: event.call_id.clone(),
             launch_dir: event.launch_dir.clone().unwrap_or_default(),
             may_save,
-            has_recorded: Cell::new(false),
             known: OnceCell::new(),
         }
     }
@@ -204,8 +202,11 @@ impl Past for Live {
         Some(born >= began)
     }
 
-    fn record(&self, event: &Event) {
-        if self.may_save && !self.has_recorded.replace(true) {
+    fn record(&self, event: &Event, a_rule_reads_session: bool) {
+        let is_unseen_write = self.agent.transcript_lag() == Lag::Message
+            && event.tool().is_some_and(|tool| Sort::of(tool) == Sort::Writes);
+        let is_kept = matches!(event.phase(), Phase::Prompt | Phase::Output);
+        if self.may_save && is_kept && (a_rule_reads_session || is_unseen_write) {
             Journal::of(&self.session_id).add(event, self.transcript.is_file());
         }
     }

@@ -39,9 +39,8 @@ pub struct Occasion {
     pub(crate) repeated_stop: bool,
     /// The agent's own name for the tool.
     pub(crate) tool_name: String,
-    /// After a call: its response with the texts taken out, and how many those were.
+    /// After a call: its response with the texts taken out.
     pub(crate) response: Value,
-    pub(crate) output_texts: usize,
 }
 
 impl Default for Occasion {
@@ -60,9 +59,8 @@ impl Occasion {
             ..Occasion::unread(agent, agent.hook_name(event))
         };
         occasion.tool_name = event.tool().map(|tool| tool.own_name.clone()).unwrap_or_default();
-        if let Some(output) = event.output() {
+        if event.output().is_some() {
             occasion.response = event.payload.get("tool_response").cloned().unwrap_or_default();
-            occasion.output_texts = output.texts.len();
         }
         occasion
     }
@@ -80,7 +78,6 @@ impl Occasion {
             repeated_stop: false,
             tool_name: String::new(),
             response: Value::Null,
-            output_texts: 0,
         }
     }
 }

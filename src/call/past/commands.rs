@@ -36,18 +36,18 @@ struct Match {
 }
 
 fn matches_in(script: &Script, pattern: &Pattern) -> Result<Vec<Match>, pattern::Error> {
-    let mut commands: Vec<(usize, &Command)> = script.line.commands.iter().enumerate().collect();
-    commands.sort_by_key(|(_, command)| command.at);
+    let mut commands: Vec<&Command> = script.line.commands.iter().collect();
+    commands.sort_by_key(|command| command.at);
     let mut matches = Vec::new();
     script.each(pattern, |found| {
         // It is about the first command that begins within it, or else the one in whose arguments it lies.
         let range = found.range();
-        let (before, from) = commands.split_at(commands.partition_point(|(_, command)| command.at < range.start));
-        let begun = from.first().filter(|(_, command)| command.at < range.end);
-        let about = begun.or_else(|| before.iter().rfind(|(_, command)| command.span.end > range.start));
+        let (before, from) = commands.split_at(commands.partition_point(|command| command.at < range.start));
+        let begun = from.first().filter(|command| command.at < range.end);
+        let about = begun.or_else(|| before.iter().rfind(|command| command.span.end > range.start));
         matches.push(Match {
-            command: about.map_or(0, |(index, _)| *index),
-            is_proven_by_line: about.is_some_and(|(_, command)| command.proven),
+            command: about.map_or(0, |command| command.order),
+            is_proven_by_line: about.is_some_and(|command| command.proven),
         });
     })?;
     Ok(matches)

@@ -26,14 +26,13 @@ pub struct Cache {
     answers: Answers,
     origins: OnceCell<touches::Origins>,
     transcript: OnceCell<Rc<String>>,
-    deeds: OnceCell<Deeds>,
 }
 
 /// When something happened in the session. In `make && rm a`, the command comes before the change to the file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Moment {
     pub step: usize,
-    /// Which command of that step's line.
+    /// The command's turn within that step's line.
     pub command: usize,
 }
 
@@ -134,49 +133,3 @@ impl Call {
         }
     }
 }
-
-// OLD BEGIN
-pub struct Deeds {
-    commands: Vec<String>,
-    edits: Vec<Edit>,
-}
-
-pub struct Edit {
-    pub path: String,
-    pub ok: bool,
-}
-
-impl Deeds {
-    pub fn commands(&self) -> impl DoubleEndedIterator<Item = (usize, &str, bool)> {
-        self.commands.iter().map(|command| (0, command.as_str(), true))
-    }
-
-    pub fn edits(&self, _: &Call) -> &[Edit] {
-        &self.edits
-    }
-}
-
-impl Call {
-    pub fn deeds(&self) -> io::Result<&Deeds> {
-        let other = |error: Error| match error {
-            Error::Unknown(error) => error,
-            error => io::Error::other(error.to_string()),
-        };
-        let mut commands = Vec::new();
-        for step in self.past_commands().map_err(other)?.iter() {
-            commands.extend(self.host.past.call(*step)?.tool.command().map(str::to_owned));
-        }
-        let edits =
-            self.past_edits().map_err(other)?.paths().map(|path| Edit { path: path.to_owned(), ok: true }).collect();
-        Ok(self.past_cache.deeds.get_or_init(|| Deeds { commands, edits }))
-    }
-
-    pub fn has_run<'a>(
-        &self,
-        _: impl DoubleEndedIterator<Item = &'a str>,
-        pattern: &pattern::Pattern,
-    ) -> Result<bool, pattern::Error> {
-        Ok(self.last_run(pattern).map_err(|error| pattern::Error(error.to_string()))?.ran.is_some())
-    }
-}
-// OLD END

@@ -10,7 +10,8 @@ use crate::call::files::Via;
 use crate::call::{Call, File};
 use crate::event::Change;
 use crate::host::past::{Ending, PastCall, Sort};
-use crate::{paths, shell};
+use crate::paths;
+use crate::shell::{self, Command};
 
 /// Each time that a file was touched, in order. A path is stored once, however often it comes.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -112,8 +113,16 @@ impl Touches {
     }
 }
 
+fn command_of<'a>(call: &'a Call, file: &File) -> Option<&'a Command> {
+    call.commands().get(file.command?)
+}
+
+fn moment_of(call: &Call, file: &File, step: usize) -> Moment {
+    Moment { step, command: command_of(call, file).map_or(0, |command| command.order) }
+}
+
 fn origin(call: &Call, file: &File, ending: Ending) -> Origin {
-    let command = file.command.and_then(|index| call.script()?.line.commands.get(index));
+    let command = command_of(call, file);
     let runs = |program: &str| command.is_some_and(|command| command.program == program);
     let has_options = command.is_some_and(|command| command.args.iter().any(|arg| arg.value.starts_with('-')));
     let is_named = matches!(file.via, Via::Tool | Via::Name | Via::Redirection | Via::Source | Via::Patch);
@@ -151,7 +160,7 @@ impl Call {
         for file in call.writes() {
             let origin = if moved.contains(&file.path) { Origin::Moved } else { origin(&call, file, ending) };
             if !by_shell || paths::is_within(&file.path, self.project()) {
-                edits.add(&file.path, Moment { step, command: file.command.unwrap_or(0) }, ok, origin);
+                edits.add(&file.path, moment_of(&call, file, step), ok, origin);
             } else {
                 edits.entry(&file.path, origin);
             }
@@ -165,8 +174,9 @@ impl Call {
                 Some(false) if past.tool.command().is_some() => None,
                 ok => ok,
             };
-            for file in self.look_back_at(past).reads() {
-                reads.add(&file.path, Moment { step, command: file.command.unwrap_or(0) }, ok, Origin::Older);
+            let call = self.look_back_at(past);
+            for file in call.reads() {
+                reads.add(&file.path, moment_of(&call, file, step), ok, Origin::Older);
             }
             Ok(())
         })
