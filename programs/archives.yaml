@@ -1,4 +1,4 @@
-# Archives, downloads and patches.
+# Archives, downloads, remote copies and patches.
 
 tar:
   aliases: [gtar, bsdtar]
@@ -30,16 +30,45 @@ tar:
     -c: { traits: [recursive], operands: [read...], options: { -f: write } }
     -r, -u: { traits: [recursive], operands: [read...], options: { -f: append } }
     -x: { options: { -C: folder } }
+    -c --remove-files: { operands: [delete...] }
+    --delete: { options: { -f: edit } }
 
 unzip:
   operands: [read]
   options:
     -d: folder
     -P: value
+    -x: value
   when:
     -l, -t, -v, -Z, -p: { traits: [dry_run] }
 
-gzip, gunzip, bzip2, bunzip2, xz, unxz:
+zip:
+  operands: [edit, read...]
+  options:
+    -x, --exclude: value
+    -i, --include: value
+    -P, --password: value
+    -r, --recurse-paths: flag
+    -m, --move: flag
+    -d, --delete: flag
+  when:
+    -r: { traits: [recursive] }
+    -m: { operands: [edit, delete...] }
+    -d: { operands: [edit, value...] }
+
+7z:
+  aliases: [7za, 7zz]
+  verbs:
+    a, u: { traits: [recursive], operands: [edit, read...] }
+    x, e:
+      operands: [read]
+      options:
+        -o: folder
+
+unrar x, unrar e:
+  operands: [read, folder]
+
+gzip, gunzip, bzip2, bunzip2, xz, unxz, zstd, unzstd:
   operands: [edit...]
   options:
     -c, --stdout, --to-stdout: flag
@@ -51,7 +80,11 @@ gzip, gunzip, bzip2, bunzip2, xz, unxz:
     -r, --recursive: flag
     -v, --verbose: flag
     -S, --suffix: value
+    -T, --threads: value
+    -o: write
   when:
+    -k, -o: { operands: [read...] }
+    -r: { traits: [recursive] }
     -c: { traits: [dry_run], prints: content }
     -l, -t: { traits: [dry_run], prints: summary }
 
@@ -70,6 +103,62 @@ patch:
     --dry-run, -C, --check: flag
   when:
     --dry-run: { traits: [dry_run] }
+
+apply_patch, applypatch:
+  operands: [patch]
+  stdin: patch
+
+git ls-files:
+  operands: [list...]
+  prints: names
+  options:
+    -c, --cached: flag
+    -d, --deleted: flag
+    -m, --modified: flag
+    -o, --others: flag
+    -i, --ignored: flag
+    -s, --stage: flag
+    -x, --exclude: value
+
+git apply, git am:
+  operands: [patch...]
+  stdin: patch
+  options:
+    -p: value
+    -R, --reverse: flag
+    --directory: value
+    --exclude: value
+    --include: value
+    --whitespace: value
+  when:
+    --check, --stat, --numstat, --summary, --cached, --abort, --continue, --skip, --quit, --show-current-patch:
+      traits: [dry_run]
+    --apply: { traits: [not dry_run] }
+
+docker cp, podman cp, docker compose cp, kubectl cp:
+  traits: [host_paths, recursive]
+  operands: [read, target]
+
+aws s3:
+  verbs:
+    cp, sync, mv:
+      traits: [not remote]
+      operands: [read, target]
+      options:
+        --acl: value
+        --content-type: value
+        --cache-control: value
+        --storage-class: value
+      when:
+        --recursive: { traits: [recursive] }
+        --dryrun: { traits: [dry_run] }
+    sync: { traits: [recursive] }
+
+gh release download, gh run download:
+  options:
+    -D, --dir: folder
+    -O, --output: write
+    -p, --pattern: value
 
 curl:
   operands: [url...]
@@ -134,3 +223,7 @@ wget:
     --post-file: read
     -O, --output-document: write
     -o, --output-file: write
+    -a, --append-output: append
+    --spider: flag
+  when:
+    --spider: { traits: [dry_run] }

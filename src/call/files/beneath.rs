@@ -1,7 +1,6 @@
 //! The files beneath a folder that a call deletes, moves, copies over or formats.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use super::{File, Via};
 use crate::call::Call;
@@ -9,20 +8,7 @@ use crate::event::Change;
 use crate::host::{self, Entry, IgnoreFile, Ignored, Kind, Next, glob};
 use crate::paths;
 
-/// Which of a folder's files a change reaches.
-#[derive(Clone, Default)]
-pub(super) enum Contents {
-    /// Those that git does not ignore.
-    #[default]
-    All,
-    /// Those that a formatter takes on.
-    Formatted(Rc<Formatted>),
-    /// Those that git tracks.
-    Tracked,
-    /// Those that it does not, and with `ignored` also those that it ignores.
-    Untracked { ignored: bool },
-}
-
+/// Which of a folder's files a formatter takes on.
 pub(super) struct Formatted {
     /// Globs for their names. None means any name.
     pub names: Vec<String>,
@@ -44,7 +30,7 @@ pub(super) fn add(call: &Call, files: &mut Vec<File>) {
             }
         } else if !paths::ancestors(&folder.path).any(|above| done.contains(&(above, folder.change))) {
             add_contents(call, folder, &mut found);
-            if matches!(folder.contents, Contents::All) {
+            if folder.formatted.is_none() {
                 done.insert((&folder.path, folder.change));
             }
         }
@@ -62,28 +48,18 @@ fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
     if takes_link && folder.real_path(call) != call.real_place(&folder.path) {
         return;
     }
-    let ignore_file = match &folder.contents {
-        Contents::Formatted(formatted) => formatted.ignore_file.as_deref(),
-        _ => None,
-    };
+    let formatted = folder.formatted.as_deref();
+    let ignore_file = formatted.and_then(|formatted| formatted.ignore_file.as_deref());
     let left_alone = ignore_file.and_then(|file| IgnoreFile::read(host, file, paths::parent(file)?));
-    let work_tree = host.git.root(&folder.path);
-    let is_tracked = |path: &str| host.git.is_tracked(work_tree.as_ref()?, path).ok();
-    let reaches = |path: &str, name: &str| match &folder.contents {
-        Contents::All => true,
-        Contents::Formatted(it) => it.names.is_empty() || it.names.iter().any(|wanted| glob::matches(wanted, name)),
-        Contents::Tracked => is_tracked(path) != Some(false),
-        Contents::Untracked { .. } => is_tracked(path) != Some(true),
-    };
-    let with_ignored = matches!(folder.contents, Contents::Untracked { ignored: true });
-    let ignored = if with_ignored { Ignored::Last } else { Ignored::Skip };
-    let walked = host::walk(host, &folder.path, budget.limit(), ignored, |step| {
-        let is_folder = step.kind == Kind::Folder;
-        if step.name == ".git" || left_alone.as_ref().is_some_and(|file| file.covers(step.path, is_folder)) {
+    let names = formatted.map_or(&[][..], |formatted| &formatted.names);
+    let reaches = |name: &str| names.is_empty() || names.iter().any(|wanted| glob::matches(wanted, name));
+    let walked = host::walk(host, &folder.path, budget.limit(), Ignored::Skip, |entry| {
+        let is_folder = entry.kind == Kind::Folder;
+        if entry.name == ".git" || left_alone.as_ref().is_some_and(|file| file.covers(entry.path, is_folder)) {
             return Next::Skip;
         }
-        if !is_folder && reaches(step.path, step.name) {
-            found.push(inside(call, folder, &step.path[folder.path.len()..], Via::Folder, Some(step.kind)));
+        if !is_folder && reaches(entry.name) {
+            found.push(inside(call, folder, &entry.path[folder.path.len()..], Via::Folder, Some(entry.kind)));
         }
         Next::Continue
     });
@@ -102,9 +78,9 @@ fn add_copies(call: &Call, folder: &File, source: &str, found: &mut Vec<File>) {
     let ignored = if host::is_ignored(host, source, true) { Ignored::Include } else { Ignored::Skip };
     // Nothing is beneath a folder that is new, so the disk need not be asked about each file.
     let is_new = folder.change == Change::Create && host.files.entry(&folder.path).is_none();
-    let walked = host::walk(host, source, budget.limit(), ignored, |step| {
-        if step.kind != Kind::Folder && step.name != ".git" {
-            found.push(inside(call, folder, &step.path[source.len()..], Via::Folder, is_new.then_some(Kind::File)));
+    let walked = host::walk(host, source, budget.limit(), ignored, |entry| {
+        if entry.kind != Kind::Folder && entry.name != ".git" {
+            found.push(inside(call, folder, &entry.path[source.len()..], Via::Folder, is_new.then_some(Kind::File)));
         }
         Next::Continue
     });

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::beneath::Contents;
+use super::beneath::Formatted;
 use crate::call::Call;
 use crate::event::{Change, Edit};
 use crate::host::{Entry, Kind};
@@ -33,7 +33,8 @@ pub struct File {
     pub(super) given: String,
     /// What a listing showed it to be, which saves asking the disk again.
     pub(super) kind: Option<Kind>,
-    pub(super) contents: Contents,
+    /// If it is a folder, only these of its files are changed.
+    pub(super) formatted: Option<Rc<Formatted>>,
     pub(super) edits: Option<Rc<[Edit]>>,
     /// Its new text holds expansions, which the shell has yet to replace.
     pub(super) inexact: bool,

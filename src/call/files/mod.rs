@@ -10,6 +10,9 @@
 
 mod beneath;
 mod file;
+mod given_text;
+mod listing;
+pub(super) mod name;
 mod said;
 pub mod search;
 mod target;
@@ -21,7 +24,6 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub use file::{File, Via};
-pub use search::Search;
 pub use target::Target;
 pub use tool::patch_effects;
 
@@ -33,6 +35,8 @@ use crate::shell::Line;
 const MAX_LISTED: usize = 20_000;
 /// How many it lists beneath the folders that it changes.
 const MAX_BENEATH: usize = 5_000;
+/// How many bytes of files it reads to learn what a `grep -l` would print.
+const MAX_SEARCHED: usize = 32 << 20;
 /// What each further look may list once a bound is used up, so that one huge folder does not hide the next.
 const MIN_LOOK: usize = 100;
 
@@ -46,6 +50,7 @@ pub struct Cache {
     folders: RefCell<HashMap<String, Rc<file::Folder>>>,
     listed: Budget<MAX_LISTED>,
     beneath: Budget<MAX_BENEATH>,
+    searched: Budget<MAX_SEARCHED>,
 }
 
 #[derive(Default)]
@@ -54,7 +59,7 @@ struct Budget<const MAX: usize> {
 }
 
 impl<const MAX: usize> Budget<MAX> {
-    /// How many entries the next look may list.
+    /// How much the next look may take.
     fn limit(&self) -> usize {
         MAX.saturating_sub(self.spent.get()).max(MIN_LOOK)
     }
@@ -110,8 +115,4 @@ impl Call {
         }
         files
     }
-}
-
-pub fn from_shell(call: &Call, touch: &crate::shell::Touch) -> Vec<File> {
-    said::touched(call, touch, 0).iter().flat_map(|target| target.files(call).to_vec()).collect()
 }

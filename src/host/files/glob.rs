@@ -71,8 +71,9 @@ pub fn expand(host: &Host, folder: &str, glob: &str, limit: usize) -> Expanded {
     expanded
 }
 
+/// A folder may really be called `[id]`.
 fn matches_name(glob: &str, name: &str) -> bool {
-    (glob.starts_with('.') || !name.starts_with('.')) && matches(glob, name)
+    glob == name || (glob.starts_with('.') || !name.starts_with('.')) && matches(glob, name)
 }
 
 impl Expanded {

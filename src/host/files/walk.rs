@@ -9,7 +9,6 @@ use std::io::ErrorKind;
 use super::Kind;
 use super::ignore::IgnoreRules;
 use crate::host::Host;
-use crate::paths;
 
 /// What to do about the files that git ignores, and about `.git`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

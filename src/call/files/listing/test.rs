@@ -1,0 +1,194 @@
+//! Which entries a listing selects, as one of `find`'s expressions. The other listers are put in the same terms.
+
+use std::rc::Rc;
+
+use crate::call::Call;
+use crate::call::files::search::{Matcher, Prints, Search};
+use crate::host::{Kind, glob};
+use crate::paths;
+
+/// A search reads no more of one file than this. A larger one may match.
+const MAX_SEARCHED: u64 = 1 << 20;
+
+#[derive(Clone)]
+pub enum Test {
+    /// All of them, from left to right, until one fails.
+    All(Vec<Test>),
+    /// Any of them, until one holds.
+    Any(Vec<Test>),
+    Not(Box<Test>),
+    Name {
+        glob: String,
+        ignores_case: bool,
+    },
+    /// A glob for the path as it is printed.
+    Path {
+        glob: String,
+        ignores_case: bool,
+    },
+    NameRegex(Rc<Matcher>),
+    PathRegex(Rc<Matcher>),
+    Kind(Kind),
+    Empty,
+    /// The search's options let it read this file, or enter this folder.
+    InReach(Rc<Search>),
+    /// The search would print this file's name.
+    Found(Rc<Search>, Option<Rc<Matcher>>),
+    /// This other folder has nothing at the same place.
+    AbsentFrom(String),
+    /// Such as a test of the file's age.
+    Unknown,
+    /// It holds, and keeps the walk out of this folder.
+    Prune,
+    /// It holds, and this is where an entry is printed, deleted or given to the command.
+    Select,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Holds {
+    No,
+    Maybe,
+    Yes,
+}
+
+pub struct Candidate<'a> {
+    pub call: &'a Call,
+    pub path: &'a str,
+    pub printed: &'a str,
+    /// From the root of the listing.
+    pub relative: &'a str,
+    pub kind: Kind,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    /// It may be selected.
+    pub selected: bool,
+    /// It is surely not entered.
+    pub pruned: bool,
+}
+
+impl Test {
+    pub fn name(glob: &str) -> Test {
+        Test::Name { glob: glob.to_owned(), ignores_case: false }
+    }
+
+    /// Selects the entries that pass `tests`, and neither selects nor enters those that pass `left_out`.
+    pub fn selecting(mut tests: Vec<Test>, left_out: Vec<Test>) -> Test {
+        tests.push(Test::Select);
+        Test::Any(vec![Test::All(vec![Test::Any(left_out), Test::Prune]), Test::All(tests)])
+    }
+
+    /// Selects only those of its entries that also pass another test.
+    pub fn narrow(&mut self, other: &Test) {
+        match self {
+            Test::All(tests) | Test::Any(tests) => tests.iter_mut().for_each(|test| test.narrow(other)),
+            Test::Select => *self = Test::All(vec![other.clone(), Test::Select]),
+            _ => {}
+        }
+    }
+
+    pub fn apply(&self, entry: &Candidate<'_>) -> Outcome {
+        let mut outcome = Outcome::default();
+        self.evaluate(entry, true, &mut outcome);
+        outcome
+    }
+
+    /// `surely` says that the tests before this one are sure to lead here.
+    fn evaluate(&self, entry: &Candidate<'_>, surely: bool, outcome: &mut Outcome) -> Holds {
+        let mut so_far;
+        match self {
+            Test::All(tests) => {
+                so_far = Holds::Yes;
+                for test in tests {
+                    so_far = so_far.min(test.evaluate(entry, surely && so_far == Holds::Yes, outcome));
+                    if so_far == Holds::No {
+                        break;
+                    }
+                }
+            }
+            Test::Any(tests) => {
+                so_far = Holds::No;
+                for test in tests {
+                    so_far = so_far.max(test.evaluate(entry, surely && so_far == Holds::No, outcome));
+                    if so_far == Holds::Yes {
+                        break;
+                    }
+                }
+            }
+            Test::Not(test) => {
+                so_far = match test.evaluate(entry, surely, outcome) {
+                    Holds::No => Holds::Yes,
+                    Holds::Maybe => Holds::Maybe,
+                    Holds::Yes => Holds::No,
+                }
+            }
+            Test::Prune | Test::Select => {
+                outcome.pruned |= surely && matches!(self, Test::Prune);
+                outcome.selected |= matches!(self, Test::Select);
+                so_far = Holds::Yes;
+            }
+            _ => so_far = self.holds(entry).map_or(Holds::Maybe, |holds| if holds { Holds::Yes } else { Holds::No }),
+        }
+        so_far
+    }
+
+    /// `None` if that is not known.
+    fn holds(&self, entry: &Candidate<'_>) -> Option<bool> {
+        let files = &entry.call.host.files;
+        let name = paths::basename(entry.printed);
+        Some(match self {
+            Test::Name { glob, ignores_case: false } => glob::matches(glob, name),
+            Test::Name { glob, .. } => glob::matches(&glob.to_lowercase(), &name.to_lowercase()),
+            Test::Path { glob, ignores_case: false } => glob::matches_across(glob, entry.printed),
+            Test::Path { glob, .. } => glob::matches_across(&glob.to_lowercase(), &entry.printed.to_lowercase()),
+            Test::NameRegex(matcher) => matcher.is_match(name),
+            Test::PathRegex(matcher) => matcher.is_match(entry.printed),
+            // `find -L` takes a link for what it leads to.
+            Test::Kind(kind) if entry.kind == Kind::Link && *kind != Kind::Link => return None,
+            Test::Kind(kind) => entry.kind == *kind,
+            Test::Empty if entry.kind == Kind::Folder => files.entries(entry.path, 1).ok()?.is_empty(),
+            Test::Empty => files.read_at_most(entry.path, 0).is_ok(),
+            Test::InReach(search) => {
+                entry.relative.is_empty() || search.selects(entry.path, entry.kind == Kind::Folder)
+            }
+            Test::Found(search, _) if search.prints == Prints::AllNames => true,
+            Test::Found(search, matcher) => {
+                let matcher = matcher.as_ref().filter(|_| !search.inverted)?;
+                let budget = &entry.call.file_cache.searched;
+                let bytes = files.read_at_most(entry.path, MAX_SEARCHED.min(budget.limit() as u64)).ok()?;
+                budget.spend(bytes.len());
+                matcher.is_match(&String::from_utf8_lossy(&bytes)) != (search.prints == Prints::OtherNames)
+            }
+            Test::AbsentFrom(folder) => files.entry(&paths::join(folder, entry.relative)).is_none(),
+            _ => return None,
+        })
+    }
+
+    /// A glob for the name of every entry that it selects: `*.log`, `?*` if another test narrows it, or none.
+    pub fn name_glob(&self) -> Option<&str> {
+        match self {
+            Test::All(tests) => {
+                let before = tests.iter().take_while(|test| !matches!(test, Test::Select));
+                let named = before.clone().find(|test| matches!(test, Test::Name { ignores_case: false, .. }));
+                named.into_iter().chain(before).find_map(Test::name_glob)
+            }
+            Test::Any(tests) => match tests.iter().filter(|test| test.selects()).collect::<Vec<_>>()[..] {
+                [only] => only.name_glob(),
+                _ => Some("?*"),
+            },
+            Test::Name { glob, ignores_case: false } => Some(glob),
+            Test::Path { .. } | Test::Name { .. } | Test::NameRegex(_) | Test::PathRegex(_) => Some("?*"),
+            Test::Empty | Test::Found(..) | Test::AbsentFrom(_) => Some("?*"),
+            // What an age, a kind or an exception leaves may still be nearly everything.
+            _ => None,
+        }
+    }
+
+    pub fn selects(&self) -> bool {
+        match self {
+            Test::All(tests) | Test::Any(tests) => tests.iter().any(Test::selects),
+            _ => matches!(self, Test::Select),
+        }
+    }
+}

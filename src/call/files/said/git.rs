@@ -1,0 +1,79 @@
+//! The files that `git checkout`, `git restore` and `git clean` change.
+
+use super::Said;
+use crate::call::files::listing::{Source, pathspec};
+use crate::call::files::target::Given;
+use crate::call::files::{File, Via};
+use crate::event::Change;
+use crate::host::Entry;
+use crate::paths;
+use crate::programs::{Arguments, Value};
+
+impl Said<'_> {
+    pub(super) fn add_git_paths(&mut self, arguments: &Arguments<'_>) {
+        let mut operands = arguments.operand_values().get(1..).unwrap_or_default();
+        let mut revision = arguments.flag_value(&["--source"]);
+        let is_clean = arguments.name == "git clean";
+        let changes_no_file = match arguments.name.as_str() {
+            "git clean" => arguments.has_flag(&["--dry-run"]),
+            "git restore" => arguments.has_flag(&["--staged"]) && !arguments.has_flag(&["--worktree"]),
+            _ => {
+                if let Some((first, rest)) =
+                    operands.split_first().filter(|(first, _)| self.is_revision(arguments, **first))
+                {
+                    (revision, operands) = (Some(arguments.text(*first)), rest);
+                }
+                arguments.has_flag(&["-b", "-B", "--orphan"])
+            }
+        };
+        if changes_no_file || operands.is_empty() && !is_clean {
+            return;
+        }
+        let (change, source) = match revision {
+            _ if is_clean => (Change::Delete, Source::Untracked { with_ignored: arguments.has_flag(&["-x", "-X"]) }),
+            None | Some("HEAD") => (Change::Replace, Source::Changed),
+            Some(_) => (Change::Replace, Source::Tracked),
+        };
+
+        let mut specs = Vec::new();
+        for given in operands.iter().flat_map(|operand| self.givens(self.word(*operand), 0)).collect::<Vec<_>>() {
+            let Given::Name(name) = &given else {
+                self.add(given, self.model(change, Via::Name));
+                continue;
+            };
+            let path = paths::resolve(&self.place.folder, &name.text);
+            let is_pattern = name.text.starts_with(':') || name.text.contains(['*', '?']);
+            if is_pattern || self.call.host.files.entry(&path) == Some(Entry::Folder) {
+                specs.push(name.clone());
+            }
+            if !is_pattern && !paths::is_within(&self.place.folder, &path) {
+                self.add(given, self.model(change, Via::Name));
+            }
+        }
+        if !specs.is_empty() || operands.is_empty() {
+            // An ignored folder is listed as one entry.
+            let model = File { recursive: is_clean, ..self.model(change, Via::Listing) };
+            self.add_listings(pathspec(self.call, specs, &self.place, source), model);
+        }
+    }
+
+    /// Whether the first operand of `git checkout` is a revision, and not a path.
+    fn is_revision(&self, arguments: &Arguments<'_>, first: Value) -> bool {
+        if let Some(dashes) = arguments.dashes {
+            return first.word < dashes;
+        }
+        let (text, host) = (arguments.text(first), &self.call.host);
+        if arguments.has_flag(&["--ours", "--theirs"]) || text.contains('*') || text == "{}" || text.starts_with(':') {
+            return false;
+        }
+        let path = paths::resolve(&self.place.folder, text);
+        let work_tree = host.git.root(&self.place.folder);
+        if host.files.entry(&path).is_some() {
+            return work_tree
+                .is_some_and(|root| host.git.has_ref(&root, &format!("refs/heads/{text}")).unwrap_or(false));
+        }
+        // A deleted file can be brought back. Branches seldom have an extension, and that spares reading the index.
+        let may_be_file = paths::basename(text).contains('.');
+        !(may_be_file && work_tree.is_some_and(|root| host.git.is_tracked(&root, &path).unwrap_or(true)))
+    }
+}

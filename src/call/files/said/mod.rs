@@ -1,0 +1,230 @@
+//! The targets that a command names: by the roles that the table of programs gives its words, by its redirections,
+//! and by the patch or the inline source that it is given.
+
+mod copies;
+mod git;
+mod renaming;
+mod texts;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::beneath::Formatted;
+use super::listing::{self, Feed, Listing, find};
+use super::name::{Name, Place, split_expansion};
+use super::target::{Given, Origin, Side};
+use super::{File, Target, Via};
+use crate::call::Call;
+use crate::event::{Change, Edit, Source};
+use crate::paths;
+use crate::programs::{Arguments, InFolders, Role, Trait, Value};
+use crate::shell::{Command, Line, Opened, Printed, Word};
+
+pub(super) fn targets(call: &Call, line: &Line, index: usize) -> Vec<Target> {
+    let command = &line.commands[index];
+    let place = Place::new(call, command.cwd.as_ref(), command.remote);
+    let mut said =
+        Said { call, line, index, command, place, added: Word::default(), feed: OnceCell::new(), targets: Vec::new() };
+    said.add_arguments();
+    said.add_inline_source();
+    command.opens.iter().for_each(|opened| said.add_redirection(opened));
+    said.targets
+}
+
+/// One command, and the targets found in it so far.
+struct Said<'a> {
+    call: &'a Call,
+    line: &'a Line,
+    index: usize,
+    command: &'a Command,
+    place: Place,
+    /// The operand that `xargs` adds, or that a formatter assumes.
+    added: Word,
+    feed: OnceCell<Option<Feed>>,
+    targets: Vec<Target>,
+}
+
+impl Said<'_> {
+    fn add_arguments(&mut self) {
+        let command = self.command;
+        let mut arguments = command.arguments();
+        let is_fed = self.feed().is_some_and(|feed| feed.appends) && !command.is_wrapper;
+        let names_no_file = || !arguments.operand_values().iter().any(|operand| operand.role.is_path());
+        let assumed =
+            arguments.usage.in_folders().and_then(|folders| folders.default.clone()).filter(|_| names_no_file());
+        let added = if is_fed { Some("{}".to_owned()) } else { assumed };
+        if let Some(added) = &added {
+            self.added = Word::literal(added);
+            let words = command.args.iter().map(|word| word.value.as_str()).chain([added.as_str()]);
+            arguments = self.call.programs.read(&command.program, words.collect());
+        }
+
+        match arguments.name.as_str() {
+            "git checkout" | "git restore" | "git clean" => return self.add_git_paths(&arguments),
+            "find" => {
+                let listings = find::listings(&command.args, &arguments, &self.place, find::Action::Delete);
+                self.add_listings(listings, self.model(Change::Delete, Via::Listing));
+            }
+            _ => {}
+        }
+        self.add_patches(&arguments);
+        if !self.add_renamed(&arguments) && !self.add_copies(&arguments) {
+            self.add_roles(&arguments, |_| true);
+        }
+    }
+
+    /// Adds a target for each wanted value whose role is that of a file.
+    fn add_roles(&mut self, arguments: &Arguments<'_>, wanted: impl Fn(Value) -> bool) {
+        let usage = &arguments.usage;
+        // As in `cargo fmt -- --check`.
+        let only_checks = usage.in_folders().is_some() && arguments.operands().any(|word| word == "--check");
+        let formatted = usage.in_folders().map(|folders| self.formatted(folders));
+        for value in arguments.values().filter(|value| wanted(*value)) {
+            let change = match value.role {
+                role if role.reads() && self.word(value).value == "." && formatted.is_some() => continue,
+                role if role.reads() => Change::Read,
+                _ if only_checks => continue,
+                Role::Write if usage.has(Trait::KeepsExisting) => Change::Create,
+                Role::Write | Role::Target => Change::Replace,
+                Role::Append => Change::Append,
+                Role::Edit | Role::Folder => Change::Edit,
+                Role::Create => Change::Create,
+                Role::Delete => Change::Delete,
+                Role::Move => Change::Move,
+                _ => continue,
+            };
+            let mut model = self.model(change, Via::Name);
+            model.recursive = value.role != Role::Folder && (usage.has(Trait::Recursive) || formatted.is_some());
+            model.formatted.clone_from(&formatted);
+            if model.writes && (usage.has(Trait::Copies) || usage.stdin == Some(Role::Text)) {
+                model.set_text(self.command.printed.as_ref());
+            }
+            for given in self.givens(self.word(value), value.offset) {
+                let expands_globs = formatted.is_some()
+                    || usage.has(Trait::PackageTool)
+                    || usage.has(Trait::Cmdlet)
+                    || self.command.program == "git";
+                let givens = match given {
+                    Given::Name(name) if expands_globs => own_globs(name).into_iter().map(Given::Name).collect(),
+                    given => vec![given],
+                };
+                givens.into_iter().for_each(|given| self.add(given, model.clone()));
+            }
+        }
+    }
+
+    fn add_redirection(&mut self, opened: &Opened) {
+        let redirect = &opened.redirect;
+        let mut model = match redirect.operator {
+            _ if !redirect.reads() && !redirect.writes() => return,
+            "<" => self.model(Change::Read, Via::Redirection),
+            "<>" => self.model(Change::Edit, Via::Redirection),
+            operator if operator.ends_with(">>") => self.model(Change::Append, Via::Redirection),
+            _ => self.model(Change::Replace, Via::Redirection),
+        };
+        if model.writes {
+            model.set_text(opened.printed.as_ref());
+        }
+        let place = Place::new(self.call, opened.cwd.as_ref(), opened.remote);
+        for given in self.givens(&redirect.target, 0) {
+            self.targets.push(Target::new(model.clone(), Origin::new(given, &place), Side::Itself));
+        }
+    }
+
+    fn model(&self, change: Change, via: Via) -> File {
+        File { from_shell: true, command: Some(self.index), ..File::new(change, via) }
+    }
+
+    fn add(&mut self, given: Given, model: File) {
+        self.targets.push(Target::new(model, Origin::new(given, &self.place), Side::Itself));
+    }
+
+    fn add_listings(&mut self, listings: Vec<Listing>, model: File) {
+        for listing in listings {
+            self.add(Given::Listed { listing, before: String::new(), after: String::new() }, model.clone());
+        }
+    }
+
+    fn word(&self, value: Value) -> &Word {
+        self.command.args.get(value.word).unwrap_or(&self.added)
+    }
+
+    fn feed(&self) -> Option<&Feed> {
+        self.feed.get_or_init(|| listing::feed(self.call, self.line, self.index, 0)).as_ref()
+    }
+
+    /// What a word stands for from `offset` on: its values, or the listings that fill it in.
+    fn givens(&self, word: &Word, offset: usize) -> Vec<Given> {
+        let text = word.value.get(offset..).unwrap_or_default();
+        if matches!(text, "" | "-") || text.starts_with("<(") || text.starts_with(">(") {
+            return Vec::new();
+        }
+        let listed = |listings: Vec<Listing>, before: &str, after: &str| {
+            let given = |listing| Given::Listed { listing, before: before.to_owned(), after: after.to_owned() };
+            listings.into_iter().map(given).collect()
+        };
+        let feed = self.feed();
+        let placeholder = feed.map(|feed| if std::ptr::eq(word, &self.added) { "{}" } else { &feed.placeholder });
+        if let (Some(feed), Some((before, after))) = (feed, placeholder.and_then(|it| text.split_once(it))) {
+            return match &feed.listings {
+                Some(listings) if !word.computed => listed(listings.clone(), before, after),
+                _ if before.is_empty() && after.is_empty() => vec![Given::Unknown],
+                _ => vec![Given::Name(Name { text: format!("{before}${{…}}{after}"), glob: false, known: false })],
+            };
+        }
+        if let Some((before, expansion, after)) = split_expansion(text).filter(|_| word.computed)
+            && split_expansion(after).is_none()
+            && let Some(listings) = self.listings_in(word, expansion)
+        {
+            return listed(listings, before, after);
+        }
+        Name::all_of(word, offset).into_iter().map(Given::Name).collect()
+    }
+
+    /// The paths in `$(find …)`, in a variable that a loop or `read` fills from them, or in a fed shell's `$1`.
+    fn listings_in(&self, word: &Word, expansion: &str) -> Option<Vec<Listing>> {
+        let variable = expansion.trim_matches(['$', '{', '}']);
+        if !expansion.starts_with("$(") && !expansion.starts_with('`') && variable.contains(['%', '#', '/', ':']) {
+            return None;
+        }
+        match word.sources[..] {
+            [source] if self.line.commands[source].program == "read" => {
+                let reader = &self.line.commands[source];
+                listing::input(self.call, self.line, reader, &reader.arguments(), 0)
+            }
+            [source] => listing::printed_by(self.call, self.line, source, 0),
+            [] if word.variables.iter().all(|name| !name.starts_with(|letter: char| letter.is_ascii_uppercase())) => {
+                self.feed().filter(|feed| feed.through_shell)?.listings.clone()
+            }
+            _ => None,
+        }
+    }
+
+    fn formatted(&self, folders: &InFolders) -> Rc<Formatted> {
+        let ignore_file = folders.ignore_file.as_ref().map(|name| paths::join(&self.place.folder, name));
+        Rc::new(Formatted { names: folders.names.clone(), ignore_file })
+    }
+}
+
+/// What a program that expands globs itself makes of `"src/**/*.{js,ts}"`, or Go of `./...`.
+fn own_globs(name: Name) -> Vec<Name> {
+    let text = name.text.strip_suffix("/...").unwrap_or(&name.text);
+    let with_text = |text: String| Name { glob: name.glob || text.contains('*'), text, known: name.known };
+    let braces = text.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+    match braces.filter(|_| name.known) {
+        Some((before, (choices, after))) => {
+            choices.split(',').map(|choice| with_text([before, choice, after].concat())).collect()
+        }
+        None => vec![with_text(text.to_owned())],
+    }
+}
+
+impl File {
+    fn set_text(&mut self, printed: Option<&Printed>) {
+        if let Some(printed) = printed {
+            let new = Source::Derived(printed.text.as_str().to_owned());
+            self.edits = Some([Edit { old: None, new, everywhere: false }].into());
+            self.inexact = !printed.exact;
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Programs that choose the name of what they write: compressors, unpackers and downloaders.
+
+use super::Said;
+use crate::call::files::Via;
+use crate::call::files::name::Name;
+use crate::call::files::target::Given;
+use crate::event::Change;
+use crate::paths;
+use crate::programs::{Arguments, Role, Trait};
+
+/// Each compressor, its opposite, and its ending.
+const COMPRESSORS: [(&str, &str, &str); 4] =
+    [("gzip", "gunzip", ".gz"), ("bzip2", "bunzip2", ".bz2"), ("xz", "unxz", ".xz"), ("zstd", "unzstd", ".zst")];
+
+impl Said<'_> {
+    /// Returns whether that is all that the command's arguments name.
+    pub(super) fn add_renamed(&mut self, arguments: &Arguments<'_>) -> bool {
+        if arguments.usage.has(Trait::DryRun) {
+            return false;
+        }
+        let lacks = |role| arguments.with_role(role).next().is_none();
+        match arguments.name.as_str() {
+            "curl" if arguments.has_flag(&["--remote-name", "--remote-name-all"]) => {
+                self.add_downloads(arguments, arguments.flag_value(&["--output-dir"]));
+            }
+            "wget" if !arguments.has_flag(&["--output-document"]) => {
+                self.add_downloads(arguments, arguments.flag_value(&["--directory-prefix"]));
+            }
+            "tar" if arguments.has_flag(&["--extract"]) && !arguments.has_flag(&["--to-stdout"]) => {
+                self.add_unpacked(arguments, arguments.flag_value(&["--directory"]), 0);
+            }
+            "tar"
+                if arguments.has_flag(&["--create", "--append", "--update"])
+                    && arguments.has_flag(&["--directory"]) =>
+            {
+                // The archive is named from here, and its members from that folder.
+                let first_member = arguments.operand_values().first().map_or(usize::MAX, |operand| operand.word);
+                self.add_roles(arguments, |value| value.role != Role::Read || value.word < first_member);
+                self.place = self.place.enter(&written(arguments.flag_value(&["--directory"]).unwrap_or(".")));
+                self.add_roles(arguments, |value| value.role == Role::Read && value.word >= first_member);
+                return true;
+            }
+            "unzip" => self.add_unpacked(arguments, arguments.flag_value(&["-d"]), 1),
+            "7z x" | "7z e" | "unrar x" | "unrar e" | "expand-archive" | "split"
+                if lacks(Role::Folder) && lacks(Role::Create) =>
+            {
+                self.add(Given::Name(Name::plain(".")), self.model(Change::Edit, Via::Name));
+            }
+            program => {
+                if let Some((_, opposite, ending)) = COMPRESSORS.iter().find(|it| program == it.0 || program == it.1) {
+                    self.add_compressed(
+                        arguments,
+                        ending,
+                        program == *opposite || arguments.has_flag(&["--decompress"]),
+                    );
+                }
+            }
+        }
+        false
+    }
+
+    fn add_downloads(&mut self, arguments: &Arguments<'_>, folder: Option<&str>) {
+        for url in arguments.values().filter(|value| value.role == Role::Url) {
+            for name in Name::all_of(self.word(url), url.offset) {
+                let address = name.text.split(['?', '#']).next().unwrap_or_default();
+                let file = written(&paths::join(folder.unwrap_or_default(), paths::basename(address)));
+                self.add(Given::Name(file), self.model(Change::Replace, Via::Name));
+            }
+        }
+    }
+
+    /// The members that are named, which follow `skipped` other operands, or else the current folder.
+    fn add_unpacked(&mut self, arguments: &Arguments<'_>, folder: Option<&str>, skipped: usize) {
+        let keeps_paths = !arguments.has_flag(&["--strip-components", "--transform"]);
+        let members: Vec<&str> = arguments.operands().skip(skipped).filter(|_| keeps_paths).collect();
+        for member in &members {
+            let name = Name { glob: member.contains('*'), ..written(&paths::join(folder.unwrap_or_default(), member)) };
+            let mut model = self.model(Change::Replace, Via::Name);
+            model.recursive = true;
+            self.add(Given::Name(name), model);
+        }
+        if folder.is_none() && members.is_empty() {
+            self.add(Given::Name(Name::plain(".")), self.model(Change::Edit, Via::Name));
+        }
+    }
+
+    fn add_compressed(&mut self, arguments: &Arguments<'_>, ending: &str, decompresses: bool) {
+        for operand in arguments.operand_values().iter().filter(|_| !arguments.has_flag(&["-o"])) {
+            for mut name in Name::all_of(self.word(*operand), 0) {
+                name.text = match name.text.strip_suffix(ending) {
+                    Some(plain) if decompresses => plain.to_owned(),
+                    None if !decompresses && name.text != "{}" => format!("{}{ending}", name.text),
+                    _ => continue,
+                };
+                // Without `--force`, a file that exists is left alone.
+                let change = if arguments.has_flag(&["--force"]) { Change::Replace } else { Change::Create };
+                self.add(Given::Name(name), self.model(change, Via::Name));
+            }
+        }
+    }
+}
+
+/// A name that is put together from words as they are written.
+fn written(text: &str) -> Name {
+    Name { known: !text.contains(['$', '`']), ..Name::plain(text) }
+}

@@ -1,0 +1,124 @@
+//! The files that are named inside a text that a command is given: a patch, or inline source.
+
+use std::borrow::Cow;
+
+use super::Said;
+use crate::call::files::name::Name;
+use crate::call::files::target::{Destination, Given, Origin, Side};
+use crate::call::files::{File, Target, Via, tool};
+use crate::call::inline::{self, Language};
+use crate::event::Change;
+use crate::host::Entry;
+use crate::patch::{self, Action, FilePatch};
+use crate::paths;
+use crate::programs::{Arguments, Role, Trait};
+
+impl Said<'_> {
+    pub(super) fn add_patches(&mut self, arguments: &Arguments<'_>) {
+        let mut patches: Vec<Option<Cow<'_, str>>> = Vec::new();
+        for file in arguments.with_role(Role::Patch).filter(|file| *file != "-") {
+            // `apply_patch` may be given the patch itself.
+            let is_text = file.starts_with("*** Begin Patch");
+            let read = || self.call.text_at(self.line, self.index, &paths::resolve(&self.place.folder, file));
+            patches.push(if is_text { Some(file.into()) } else { read().map(Cow::from) });
+        }
+        if patches.is_empty() && arguments.usage.stdin == Some(Role::Patch) {
+            patches.push(self.call.input_of(self.line, self.index).map(Cow::from));
+        }
+        // `patch FILE` changes that file, whatever the patch calls it.
+        let names_file = arguments.values().any(|value| matches!(value.role, Role::Edit | Role::Write));
+        if names_file || arguments.usage.has(Trait::DryRun) {
+            return;
+        }
+        for text in patches {
+            match text {
+                Some(text) if !self.place.remote => self.add_patch(arguments, &text),
+                _ => self.add(Given::Unknown, self.model(Change::Edit, Via::Patch)),
+            }
+        }
+    }
+
+    fn add_patch(&mut self, arguments: &Arguments<'_>, text: &str) {
+        let mut place = self.place.clone();
+        // Git's own format leads from the root of the work tree.
+        if let Some(root) = self
+            .call
+            .host
+            .git
+            .root(&place.folder)
+            .filter(|_| self.command.program == "git" && text.contains("diff --git"))
+        {
+            place.folder = root.into();
+        }
+        if let Some(folder) = arguments.flag_value(&["--directory"]).filter(|_| self.command.program == "git") {
+            place = place.enter(&Name::plain(folder));
+        }
+        let excluded = arguments.flag_values(&["--exclude"]);
+        let strip = arguments.flag_value(&["-p"]).and_then(|number| number.parse().ok());
+        for mut file in patch::parse_stripped(text, strip) {
+            if excluded.iter().any(|glob| crate::host::glob::matches_across(glob, &file.path)) {
+                continue;
+            }
+            if arguments.has_flag(&["--reverse", "-R"]) {
+                reverse(&mut file);
+            }
+            let (from, to) = (
+                paths::resolve(&place.folder, &file.path),
+                file.moved_to.as_ref().map(|to| paths::resolve(&place.folder, to)),
+            );
+            for (path, change, edits) in tool::changes(file) {
+                let mut model = self.model(change, Via::Patch);
+                model.edits = if edits.is_empty() { None } else { Some(edits.into()) };
+                if change == Change::Move {
+                    model.moved_to.clone_from(&to);
+                } else if to.is_some() {
+                    model.source = Some(from.clone());
+                }
+                self.targets.push(Target::new(
+                    model,
+                    Origin::new(Given::Name(Name::plain(&path)), &place),
+                    Side::Itself,
+                ));
+            }
+        }
+    }
+
+    pub(super) fn add_inline_source(&mut self) {
+        let command = self.command;
+        let Some(language) = Language::of(&command.program).filter(|_| !command.texts.is_empty()) else { return };
+        let arguments = command.arguments();
+        let own: Vec<&str> = arguments.operands().filter(|word| *word != "-").collect();
+        let home = self.call.host.files.home();
+        let given = |name: Name| match name.starred().as_str() {
+            "*" if !name.known => Given::Unknown,
+            _ => Given::Name(Name { text: paths::expand_home(&name.text, home), ..name }),
+        };
+        for access in command.texts.iter().flat_map(|(_, source)| inline::accesses(source.as_str(), language, &own)) {
+            let model = File { recursive: access.recursive, ..self.model(access.change, Via::Source) };
+            match (given(access.name), access.source.map(given)) {
+                (Given::Name(to), Some(from)) if to.known && !to.glob && self.place.known => {
+                    let path = paths::join(&self.place.folder, &to.text);
+                    let is_folder = self.call.host.files.entry(&path) == Some(Entry::Folder);
+                    let copies_tree =
+                        access.recursive && !self.targets.last().is_some_and(|last| last.change == Change::Move);
+                    let destination =
+                        if is_folder && !copies_tree { Destination::Into(path) } else { Destination::Exactly(path) };
+                    self.targets.push(Target::new(model, Origin::new(from, &self.place), Side::Arriving(destination)));
+                }
+                (given, _) => self.add(given, model),
+            }
+        }
+    }
+}
+
+fn reverse(file: &mut FilePatch) {
+    file.action = match file.action {
+        Action::Add => Action::Delete,
+        Action::Delete => Action::Add,
+        Action::Update => Action::Update,
+    };
+    if let Some(new_path) = &mut file.moved_to {
+        std::mem::swap(&mut file.path, new_path);
+    }
+    file.hunks.iter_mut().for_each(|hunk| std::mem::swap(&mut hunk.old, &mut hunk.new));
+}

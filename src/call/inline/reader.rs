@@ -1,0 +1,361 @@
+//! Reads tokens as expressions, keeps the values of variables, and notes each call that touches a file.
+
+use std::collections::{HashMap, HashSet};
+
+use super::functions::{Argument, Deed, Invocation};
+use super::tokens::{self, Part, Token};
+use super::value::Value;
+use super::{Access, Language};
+use crate::event::Change;
+
+/// Brackets nested deeper than this are read as if they were not there.
+const MAX_DEPTH: usize = 48;
+/// After this many, further accesses count as one of an unknown file.
+const MAX_ACCESSES: usize = 20_000;
+
+pub fn read(tokens: &[Token<'_>], language: Language, arguments: &[&str]) -> Vec<Access> {
+    let mut script =
+        Script { arguments: arguments.iter().map(|word| Value::text(word)).collect(), ..Script::default() };
+    Reader::new(tokens, language, &mut script).items("");
+    // A function is defined before it is called, so its parameters are only known the second time round.
+    if script.functions.iter().any(|name| script.calls.contains_key(name)) {
+        script.accesses.clear();
+        script.folder = None;
+        script.earlier_calls = std::mem::take(&mut script.calls);
+        Reader::new(tokens, language, &mut script).items("");
+    }
+    script.accesses
+}
+
+/// What is known so far. All variables share one scope.
+#[derive(Default)]
+struct Script {
+    arguments: Vec<Value>,
+    variables: HashMap<String, Value>,
+    functions: HashSet<String>,
+    /// By function, then by position: the values that its calls pass.
+    calls: HashMap<String, Vec<Vec<Value>>>,
+    earlier_calls: HashMap<String, Vec<Vec<Value>>>,
+    /// Where `chdir` has led.
+    folder: Option<Value>,
+    accesses: Vec<Access>,
+    depth: usize,
+}
+
+struct Reader<'a, 's> {
+    rest: &'a [Token<'a>],
+    language: Language,
+    script: &'s mut Script,
+    /// The values of the parameters that come next, as of the callback in `files.forEach(f => …)`.
+    parameters: Vec<Value>,
+}
+
+impl<'a, 's> Reader<'a, 's> {
+    fn new(tokens: &'a [Token<'a>], language: Language, script: &'s mut Script) -> Self {
+        Reader { rest: tokens, language, script, parameters: Vec::new() }
+    }
+
+    fn skip(&mut self, count: usize) {
+        self.rest = self.rest.get(count..).unwrap_or_default();
+    }
+
+    fn take(&mut self, sign: &str) -> bool {
+        let found = self.rest.first() == Some(&Token::Sign(sign));
+        self.skip(usize::from(found));
+        found
+    }
+
+    /// Reads what commas divide, up to a closing sign. An item of several expressions has no known value.
+    fn items(&mut self, closer: &str) -> Vec<Argument<'a>> {
+        let (mut items, mut is_new_item, mut is_printing) = (Vec::<Argument<'a>>::new(), true, false);
+        while let Some(token) = self.rest.first() {
+            match token {
+                // The arguments of a call without brackets end with its statement.
+                Token::LineEnd | Token::Sign(";" | ")" | "}" | "|") | Token::Name("or" | "do") if closer == ";" => {
+                    break;
+                }
+                Token::Sign(sign) if *sign == closer => {
+                    self.skip(1);
+                    break;
+                }
+                Token::Sign(",") => {
+                    self.skip(1);
+                    is_new_item = true;
+                }
+                Token::LineEnd | Token::Sign(";") => {
+                    self.skip(1);
+                    is_printing = false;
+                }
+                Token::Sign(sign @ (">" | ">>")) if is_printing => {
+                    self.skip(1);
+                    let change = if *sign == ">" { Change::Replace } else { Change::Append };
+                    let path = self.expression();
+                    self.note(Deed::Changes { path, change, recursive: false });
+                }
+                _ => {
+                    is_printing |= self.language == Language::Awk && matches!(token, Token::Name("print" | "printf"));
+                    let item = self.item(closer);
+                    if std::mem::take(&mut is_new_item) {
+                        items.push(item);
+                    } else if let Some(last) = items.last_mut().filter(|_| closer != "}") {
+                        last.value = Value::default();
+                    }
+                }
+            }
+        }
+        items
+    }
+
+    fn item(&mut self, closer: &str) -> Argument<'a> {
+        let name = if let [Token::Name(name), ..] = self.rest { Some(*name) } else { None };
+        let keyword_sign = if self.language == Language::Python { "=" } else { ":" };
+        let keyword = name.filter(|_| closer == ")" && self.rest.get(1) == Some(&Token::Sign(keyword_sign)));
+        self.skip(if keyword.is_some() { 2 } else { 0 });
+        Argument { keyword, name, value: self.expression() }
+    }
+
+    /// Reads at least one token, if there is one.
+    fn expression(&mut self) -> Value {
+        if self.script.depth >= MAX_DEPTH {
+            self.skip(1);
+            return Value::default();
+        }
+        self.script.depth += 1;
+        let mut value = self.operand();
+        loop {
+            value = match (self.rest, self.language) {
+                ([Token::Sign("/"), ..], _) => value.joined(&self.operand_after(1)),
+                ([Token::Sign("+"), ..], _) | ([Token::Sign("."), ..], Language::Perl) => {
+                    value.followed_by(&self.operand_after(1))
+                }
+                ([Token::Sign("%"), ..], _) => {
+                    self.operand_after(1);
+                    value
+                        .map(|format| format.split('%').next().unwrap_or(format).to_owned())
+                        .followed_by(&Value::default())
+                }
+                _ => break,
+            };
+        }
+        self.script.depth -= 1;
+        value
+    }
+
+    fn operand_after(&mut self, signs: usize) -> Value {
+        self.skip(signs);
+        self.operand()
+    }
+
+    /// A simple value with the members, calls and indices that follow it.
+    fn operand(&mut self) -> Value {
+        let mut owner = if let [Token::Name(name), ..] = self.rest { *name } else { "" };
+        let mut value = self.simple();
+        loop {
+            match self.rest {
+                [Token::LineEnd, Token::Sign("."), ..] => self.skip(1),
+                [Token::Sign(dot @ ("." | "::" | "->")), Token::Name(name), ..]
+                    if *dot != "." || self.language != Language::Perl =>
+                {
+                    self.skip(2);
+                    value = self.invoke(owner, Some(&value), name);
+                    owner = name;
+                }
+                [Token::Sign("["), ..] => {
+                    let position =
+                        if let [_, Token::Name(number), ..] = self.rest { number.parse::<usize>().ok() } else { None };
+                    let is_rest = self.rest.get(2) == Some(&Token::Sign(":"));
+                    self.simple();
+                    value = self.script_argument(owner, position, is_rest).unwrap_or_default();
+                    owner = "";
+                }
+                _ => return value,
+            }
+        }
+    }
+
+    /// `sys.argv[1]`, `sys.argv[1:]` or `ARGV[0]`.
+    fn script_argument(&self, list: &str, position: Option<usize>, is_rest: bool) -> Option<Value> {
+        let position = match list {
+            "argv" => position?.checked_sub(1)?,
+            "ARGV" | "$ARGV" => position?,
+            _ => return None,
+        };
+        let rest = self.script.arguments.get(position..)?;
+        if is_rest { Some(Value::list(rest.iter())) } else { rest.first().cloned() }
+    }
+
+    fn simple(&mut self) -> Value {
+        let Some((token, after)) = self.rest.split_first() else { return Value::default() };
+        self.rest = after;
+        match token {
+            Token::Text(parts) => self.string(parts),
+            Token::Sign(opener @ ("(" | "[" | "{")) => {
+                self.block_parameters();
+                let items = self.items(match *opener {
+                    "(" => ")",
+                    "[" => "]",
+                    _ => "}",
+                });
+                if self.take("=>") {
+                    self.bind(items.iter().map(|item| item.name));
+                }
+                match &items[..] {
+                    [only] if *opener == "(" => only.value.clone(),
+                    _ => Value::list(items.iter().map(|item| &item.value)),
+                }
+            }
+            Token::Name(name) => self.named(name),
+            _ => Value::default(),
+        }
+    }
+
+    fn string(&mut self, parts: &[Part<'_>]) -> Value {
+        let mut whole = Value::text("");
+        for part in parts {
+            whole = whole.followed_by(&match part {
+                Part::Literal(text) => Value::text(text),
+                Part::Code(code) => {
+                    Reader::new(&tokens::split(code, self.language), self.language, self.script).expression()
+                }
+            });
+        }
+        whole
+    }
+
+    fn named(&mut self, name: &'a str) -> Value {
+        match (name, self.rest) {
+            ("for" | "foreach", _) => self.loop_head(),
+            ("def" | "function", _) => self.definition(),
+            ("with" | "if" | "elif" | "else" | "return" | "not" | "and" | "or" | "try", _) => {}
+            ("do", _) => self.block_parameters(),
+            ("await" | "new" | "async" | "my", [Token::Name(_) | Token::Sign("("), ..]) => return self.expression(),
+            (_, [Token::Sign("=>"), ..]) if self.language == Language::JavaScript => self.bind([Some(name)]),
+            (_, [Token::Sign("=" | ":="), ..]) => {
+                self.skip(1);
+                if matches!(
+                    self.rest,
+                    [Token::Sign("(") | Token::Name("function" | "async"), ..] | [_, Token::Sign("=>"), ..]
+                ) {
+                    self.define(name);
+                }
+                let value = self.expression();
+                self.script.variables.insert(name.to_owned(), value);
+            }
+            (_, [Token::Sign("+="), ..]) => _ = self.script.variables.remove(name),
+            _ => return self.invoke("", None, name),
+        }
+        Value::default()
+    }
+
+    /// `for path in paths`, `for (const [path, text] of pairs)` or `for my $path (…)`. The first name gets the items.
+    fn loop_head(&mut self) {
+        let head = &self.rest[..self.rest.len().min(16)];
+        let (names, list_at) = match head.iter().position(|token| matches!(token, Token::Name("in" | "of"))) {
+            Some(at) => (&head[..at], at + 1),
+            None if matches!(head, [Token::Name("my"), Token::Name(_), ..]) => (&head[..2], 2),
+            None => return,
+        };
+        if names.iter().any(|token| matches!(token, Token::Sign("=" | ";") | Token::LineEnd)) {
+            return;
+        }
+        self.skip(list_at);
+        self.parameters = vec![self.expression().item()];
+        self.bind(names.iter().filter_map(|token| match token {
+            Token::Name(name) if !matches!(*name, "const" | "let" | "var" | "my") => Some(Some(*name)),
+            _ => None,
+        }));
+        if names.first() == Some(&Token::Sign("(")) {
+            self.take(")");
+        }
+    }
+
+    fn definition(&mut self) {
+        if let [Token::Name(name), ..] = self.rest {
+            self.skip(1);
+            self.define(name);
+        }
+        if self.take("(") {
+            let parameters = self.items(")");
+            self.bind(parameters.iter().map(|parameter| parameter.name));
+        }
+    }
+
+    fn define(&mut self, function: &str) {
+        self.script.functions.insert(function.to_owned());
+        let passed = self.script.earlier_calls.remove(function).unwrap_or_default();
+        self.parameters = passed.iter().map(|values| Value::any_of(values)).collect();
+    }
+
+    /// Ruby's `|path|`.
+    fn block_parameters(&mut self) {
+        if let [Token::Sign("|"), Token::Name(name), ..] = self.rest {
+            self.bind([Some(*name)]);
+        }
+    }
+
+    fn bind<'n>(&mut self, names: impl IntoIterator<Item = Option<&'n str>>) {
+        let mut values = std::mem::take(&mut self.parameters).into_iter();
+        for name in names {
+            let value = values.next().unwrap_or_default();
+            if let Some(name) = name {
+                self.script.variables.insert(name.to_owned(), value);
+            }
+        }
+    }
+
+    /// A call with its arguments, or without them a variable or a property.
+    fn invoke(&mut self, owner: &'a str, receiver: Option<&Value>, name: &'a str) -> Value {
+        let mut call = Invocation { language: self.language, owner, receiver, name, arguments: &[] };
+        if matches!(name, "forEach" | "map" | "each") {
+            self.parameters = receiver.iter().map(|list| list.item()).collect();
+        }
+        let may_omit_brackets = matches!(self.language, Language::Ruby | Language::Perl);
+        let arguments = if self.take("(") {
+            self.items(")")
+        } else if may_omit_brackets
+            && matches!(self.rest, [Token::Text(_) | Token::Name(_), ..])
+            && (name == "open" || call.deed().is_some())
+        {
+            self.items(";")
+        } else if receiver.is_none() {
+            return self.script.variables.get(name).cloned().unwrap_or_default();
+        } else {
+            return if name == "parent" || may_omit_brackets { call.value() } else { Value::default() };
+        };
+        call.arguments = &arguments;
+        if receiver.is_none() && self.script.functions.contains(name) {
+            let passed = self.script.calls.entry(name.to_owned()).or_default();
+            passed.resize(passed.len().max(arguments.len()), Vec::new());
+            for (values, argument) in passed.iter_mut().zip(&arguments) {
+                values.push(argument.value.clone());
+            }
+        } else if let Some(deed) = call.deed() {
+            self.note(deed);
+        }
+        call.value()
+    }
+
+    fn note(&mut self, deed: Deed) {
+        match deed {
+            Deed::Changes { path, change, recursive } => self.access(&path, change, recursive, None),
+            Deed::Copies { from, to, recursive } => self.access(&to, Change::Replace, recursive, Some(&from)),
+            Deed::Moves { from, to } => {
+                self.access(&from, Change::Move, true, None);
+                self.access(&to, Change::Replace, true, Some(&from));
+            }
+            Deed::Enters(folder) => self.script.folder = Some(self.placed(&folder)),
+        }
+    }
+
+    fn placed(&self, path: &Value) -> Value {
+        self.script.folder.as_ref().map_or_else(|| path.clone(), |folder| folder.joined(path))
+    }
+
+    fn access(&mut self, path: &Value, change: Change, recursive: bool, source: Option<&Value>) {
+        let source = source.map(|source| self.placed(source)).filter(|source| source.only().is_some());
+        let source = source.and_then(|source| source.names().pop());
+        let path = if self.script.accesses.len() < MAX_ACCESSES { self.placed(path) } else { Value::default() };
+        let access = |name| Access { name, change, recursive, source: source.clone() };
+        self.script.accesses.extend(path.names().into_iter().map(access));
+    }
+}

@@ -1,0 +1,166 @@
+//! SQL in a plain form, so that a short pattern can tell what a statement does.
+//!
+//! `WITH x AS (SELECT 1) DELETE FROM Users /* all */ WHERE 1 = 1` becomes `delete from users`. A full parser
+//! would refuse most of what agents send, which mixes dialects, client commands and shell variables.
+
+mod tokens;
+
+use tokens::Token;
+
+/// How often a statement may hold further statements as text.
+const MAX_DEPTH: usize = 4;
+
+#[derive(Default)]
+pub struct Statements {
+    pub list: Vec<String>,
+    pub is_mysql: bool,
+    /// Where in `list` the open transaction began.
+    transaction: Option<usize>,
+}
+
+impl Statements {
+    /// With `runs_result`, the strings that it selects are run in turn, as by `\gexec`.
+    pub fn add(&mut self, sql: &str, runs_result: bool) {
+        self.add_text(sql, runs_result || sql.contains("\\gexec"), 0);
+    }
+
+    fn add_text(&mut self, sql: &str, runs_result: bool, depth: usize) {
+        if depth <= MAX_DEPTH {
+            for statement in tokens::split(sql, self.is_mysql).split(|token| *token == Token::Sign(';')) {
+                self.add_statement(statement, runs_result, depth);
+            }
+        }
+    }
+
+    fn add_statement(&mut self, whole: &[Token], runs_result: bool, depth: usize) {
+        let statement = without_prefix(whole);
+        let Some(verb) = statement.first().map(Token::word) else { return };
+        let runs_strings = matches!(verb, "execute" | "exec") || runs_result && verb == "select";
+        for token in whole.iter().filter(|_| !matches!(verb, "create" | "explain" | "prepare")) {
+            match token {
+                Token::Body(body) if verb == "do" => self.add_text(body, false, depth + 1),
+                // The name usually follows in another string.
+                Token::Text(text) if runs_strings => self.add_text(&format!("{text} name"), false, depth + 1),
+                Token::Group(inner)
+                    if runs_strings || matches!(inner.first().map(Token::word), Some("delete" | "update")) =>
+                {
+                    let execute = runs_strings.then(|| Token::Word("execute".to_owned()));
+                    self.add_statement(
+                        &execute.into_iter().chain(inner.iter().cloned()).collect::<Vec<_>>(),
+                        false,
+                        depth,
+                    );
+                }
+                _ => {}
+            }
+        }
+        match verb {
+            "begin" | "start" if depth == 0 => self.transaction = Some(self.list.len()),
+            "commit" | "end" => self.transaction = None,
+            "rollback" if statement.iter().all(|token| token.word() != "to") => {
+                // Not every database can roll back a `drop`, so only changes to rows are taken out.
+                let mut undone = self.list.split_off(self.transaction.take().unwrap_or(self.list.len()));
+                undone.retain(|text| !["delete ", "update ", "insert "].iter().any(|verb| text.starts_with(verb)));
+                self.list.append(&mut undone);
+            }
+            _ => {}
+        }
+        self.list.push(plain(&without_idle_where(statement)));
+    }
+}
+
+/// The statement proper, after `with …`, `explain analyze`, or `begin`, `if …` and `loop` in a procedure.
+fn without_prefix(statement: &[Token]) -> &[Token] {
+    const VERBS: [&str; 10] =
+        ["select", "insert", "update", "delete", "merge", "drop", "truncate", "alter", "execute", "exec"];
+    let has_prefix = match statement.first().map_or("", Token::word) {
+        "with" | "begin" | "if" | "else" | "while" | "loop" => true,
+        "for" => {
+            return statement
+                .iter()
+                .position(|token| token.word() == "loop")
+                .map_or(statement, |at| without_prefix(&statement[at..]));
+        }
+        "explain" => statement.iter().take(2).any(|token| plain(std::slice::from_ref(token)).contains("analyze")),
+        _ => false,
+    };
+    let start = statement.iter().position(|token| VERBS.contains(&token.word())).filter(|_| has_prefix);
+    &statement[start.unwrap_or(0)..]
+}
+
+/// Takes out a `where` that holds for every row, such as `where 1 = 1`.
+fn without_idle_where(statement: &[Token]) -> Vec<Token> {
+    let Some(start) = statement.iter().position(|token| token.word() == "where") else { return statement.to_vec() };
+    let ends = |token: &Token| matches!(token.word(), "returning" | "order" | "limit" | "group");
+    let end = statement[start..].iter().position(ends).map_or(statement.len(), |length| start + length);
+    if always_holds(&statement[start + 1..end]) {
+        [&statement[..start], &statement[end..]].concat()
+    } else {
+        statement.to_vec()
+    }
+}
+
+fn always_holds(condition: &[Token]) -> bool {
+    let test_holds = |test: &[Token]| match test {
+        [Token::Group(inner)] => always_holds(inner),
+        [left, Token::Sign('='), right] => left == right,
+        [_, like, Token::Text(pattern)] if like.word() == "like" => pattern == "%",
+        [left, Token::Sign('>'), right] if left.word() != "id" => {
+            matches!((left.word().parse::<u64>(), right.word().parse::<u64>()), (Ok(left), Ok(right)) if left > right)
+        }
+        _ => matches!(plain(test).as_str(), "true" | "1" | "id is not null" | "id > 0" | "id > = 0"),
+    };
+    let mut choices = condition.split(|token| token.word() == "or");
+    choices.any(|choice| choice.split(|token| token.word() == "and").all(test_holds))
+}
+
+/// Single-spaced, with each string as `''` and each subquery as `()`.
+fn plain(tokens: &[Token]) -> String {
+    let mut text = String::new();
+    for token in tokens {
+        if !text.is_empty() && !text.ends_with('.') && !matches!(token, Token::Sign('.' | ',')) {
+            text.push(' ');
+        }
+        match token {
+            Token::Word(word) => text.push_str(word),
+            Token::Text(_) | Token::Body(_) => text.push_str("''"),
+            Token::Sign(sign) => text.push(*sign),
+            Token::Group(inner) => match inner.first().map_or("", Token::word) {
+                "select" | "with" | "delete" | "update" => text.push_str("()"),
+                _ => text.extend(["(", &plain(inner), ")"]),
+            },
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(sql: &str) -> Vec<String> {
+        let mut statements = Statements::default();
+        statements.add(sql, false);
+        statements.list
+    }
+
+    #[test]
+    fn a_statement_is_brought_into_its_plain_form() {
+        assert_eq!(read("WITH x AS (SELECT 1) DELETE FROM Users -- all\nWHERE (1 = 1)"), ["delete from users"]);
+        assert_eq!(
+            read("UPDATE a.\"B c\" SET n = 'x; drop table y' WHERE id IN (SELECT 1)"),
+            ["update a.\"b_c\" set n = '' where id in ()"]
+        );
+    }
+
+    #[test]
+    fn what_is_rolled_back_does_not_count() {
+        assert_eq!(read("begin; delete from a; drop table b; rollback"), ["begin", "drop table b", "rollback"]);
+    }
+
+    #[test]
+    fn brackets_and_quotes_that_never_close_hide_no_earlier_statement() {
+        assert_eq!(read("select ((1; drop table a; select '")[1], "drop table a");
+        assert_eq!(read(&"(".repeat(100_000)).len(), 1);
+    }
+}
