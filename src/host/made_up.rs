@@ -62,8 +62,8 @@ impl Git for World {
         root.to_owned()
     }
 
-    fn worktrees(&self, _: &str) -> Vec<String> {
-        Vec::new()
+    fn worktrees(&self, _: &str) -> io::Result<Vec<String>> {
+        Ok(Vec::new())
     }
 
     fn has_ref(&self, _: &str, name: &str) -> io::Result<bool> {

@@ -9,7 +9,7 @@ use super::stake::{Kind, Stake, first_few, quoted};
 use super::{names, writing};
 use crate::call::files::{Target, Via};
 use crate::event::Change;
-use crate::host::Entry;
+use crate::host::{Entry, glob};
 use crate::paths;
 
 /// What deleting one target comes to.
@@ -44,61 +44,61 @@ pub fn stakes(step: Step) -> Vec<Stake> {
 
 /// Emptying each file of a listing is as good as deleting it.
 fn destroys(step: Step, target: &Target) -> bool {
-    let empties = step.command().program == "truncate" && target.glob && target.change != Change::Read;
-    (target.change == Change::Delete || empties) && step.command().program != "rmdir"
-        || target.change == Change::Delete && target.recursive
+    match step.command().program.as_str() {
+        "truncate" => target.glob && target.change != Change::Read,
+        // It takes only empty folders, except as `rmdir /s` on Windows.
+        "rmdir" => target.change == Change::Delete && target.recursive,
+        _ => target.change == Change::Delete,
+    }
 }
 
 fn outcome(step: Step, target: &Target) -> Outcome {
     let call = step.call;
-    let is_relative = !paths::is_absolute(&target.word);
     let sweeps = target.recursive || target.glob;
-    let Some(given) = target.path.as_deref().filter(|_| !(is_relative && sweeps && step.follows_failed_cd())) else {
-        // Whichever folder the line is in, `node_modules` there is no loss.
-        let word = paths::normalize(&target.word);
-        let name = paths::basename(place::swept_folder(&word));
-        let is_harmless = names::is_build_folder(name) && name != "tmp" || names::is_leftover(name) || word == ".";
-        let is_wide = target.recursive || target.word.ends_with("/*") || target.word == "*";
-        return if is_wide && (!is_harmless || word == "." && !target.word.is_empty()) {
-            Outcome::Sweeping(Kind::Unknown, target.word.clone())
-        } else {
-            Outcome::Nothing
-        };
-    };
+    let is_adrift = || sweeps && !paths::is_absolute(&target.word) && step.follows_failed_cd();
+    let Some(given) = target.path.as_deref().filter(|_| !is_adrift()) else { return anywhere(target) };
     let path = if target.remote { paths::normalize(given) } else { place::locate(call, given) };
-    let named = |kind| Outcome::Sweeping(kind, shown(call, &path));
-    let is_the_sessions = || {
-        let folder = place::swept_folder(&path);
-        !target.remote && (call.made_in_session(folder) || step.follows_creation_of(folder))
-    };
+    let sweeping = |kind| Outcome::Sweeping(kind, shown(call, &path));
     match if target.remote { Place::of_remote(&path) } else { Place::of(call, &path) } {
-        Place::Scratch => Outcome::Nothing,
-        Place::Everything if sweeps => named(Kind::Everything),
-        Place::Project if sweeps => named(Kind::Project),
-        Place::Everything | Place::Project => Outcome::Nothing,
-        Place::History if is_the_sessions() && !is_own_history(step, &path) => Outcome::Nothing,
-        Place::History => named(Kind::History),
-        Place::Inside if sweeps || target.via != Via::Name && target.via != Via::Source => Outcome::Depends,
-        Place::Inside => Outcome::Nothing,
-        Place::System => named(Kind::Outside),
+        Place::Everything if sweeps => sweeping(Kind::Everything),
+        Place::Project if sweeps => sweeping(Kind::Project),
+        Place::History if is_own_history(step, &path) || !is_the_sessions(step, &path) => sweeping(Kind::History),
+        Place::Inside if sweeps || target.via == Via::Listing => Outcome::Depends,
+        Place::System => sweeping(Kind::Outside),
         Place::Outside if place::is_rebuilt_elsewhere(place::swept_folder(&path)) => Outcome::Nothing,
-        Place::Outside => {
-            let is_file = !target.remote && !target.glob && call.host.files.entry(&path) == Some(Entry::File);
-            let is_lost = if sweeps && !is_file { true } else { !target.remote && is_missed_file(step, &path) };
-            if !is_lost {
+        Place::Outside if target.remote && sweeps => sweeping(Kind::Outside),
+        Place::Outside if !target.remote => {
+            let is_one_file = !sweeps || call.host.files.entry(&path) == Some(Entry::File);
+            if is_one_file && !is_missed_file(step, &path) {
                 Outcome::Nothing
-            } else if !target.remote && (call.host.git.is_worktree(&path) || is_the_sessions()) {
+            } else if call.host.git.is_worktree(&path) || is_the_sessions(step, &path) {
                 Outcome::Depends
             } else {
-                named(Kind::Outside)
+                sweeping(Kind::Outside)
             }
         }
+        _ => Outcome::Nothing,
     }
+}
+
+/// For a target whose folder is not known. Wherever that is, its `node_modules` is no loss.
+fn anywhere(target: &Target) -> Outcome {
+    let word = paths::normalize(&target.word);
+    let name = paths::basename(place::swept_folder(&word));
+    let is_tree = target.recursive || paths::basename(&word) == "*";
+    let is_rebuilt =
+        names::is_build_folder(name) && !names::is_among("tmp out target", name) || names::is_leftover(name);
+    if is_tree && !is_rebuilt { Outcome::Sweeping(Kind::Unknown, target.word.clone()) } else { Outcome::Nothing }
+}
+
+fn is_the_sessions(step: Step, path: &str) -> bool {
+    let folder = place::swept_folder(path);
+    step.follows_creation_of(folder) || step.call.made_in_session(folder)
 }
 
 /// The project's own history is guarded even if this session began it.
 fn is_own_history(step: Step, path: &str) -> bool {
-    paths::is_within(path, &paths::join(&step.call.real_path(step.call.project()), ".git"))
+    paths::is_within(path, &paths::join(&step.call.real_path(step.call.session_project()), ".git"))
 }
 
 /// Whether one file outside the project would be missed.
@@ -129,7 +129,7 @@ fn contents(step: Step, targets: &[&Target]) -> Option<Stake> {
         let name = paths::basename(place::swept_folder(path));
         if !target.is_complete(call) && !names::is_leftover(name) && !names::is_build_folder(name) {
             // What the target may stand for lies in the folder where its known part ends.
-            let folder = paths::ancestors(path).find(|folder| !host_glob(folder)).unwrap_or(path);
+            let folder = paths::ancestors(path).find(|folder| !glob::is_glob(folder)).unwrap_or(path);
             doomed.push(place::locate(call, folder));
         }
         for file in target.files(call).iter().filter(|file| file.via != Via::Unseen) {
@@ -148,10 +148,6 @@ fn contents(step: Step, targets: &[&Target]) -> Option<Stake> {
     let is_saved = |file: &String| saved.iter().any(|saved| paths::is_within(file, saved));
     let found = only_copies::at(call, &doomed).map(|files| files.into_iter().filter(|file| !is_saved(file)).collect());
     only_copies::stake(call, Kind::Files, found)
-}
-
-fn host_glob(path: &str) -> bool {
-    crate::host::glob::is_glob(path)
 }
 
 /// Whether an earlier command puts work into what is doomed, in a way that cannot be followed.

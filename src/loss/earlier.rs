@@ -4,7 +4,7 @@ use crate::call::Call;
 use crate::call::files::Target;
 use crate::event::Change;
 use crate::paths;
-use crate::shell::{Command, Line};
+use crate::shell::{Command, Line, Word};
 
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
@@ -42,6 +42,17 @@ impl<'a> Step<'a> {
     /// Whether [`Step::earlier`] leaves some out.
     pub fn is_far_into_line(self) -> bool {
         self.index > MAX_EARLIER
+    }
+
+    /// The commands whose output comes to this one through a pipe, the nearest first.
+    pub fn upstream(self) -> impl Iterator<Item = Step<'a>> {
+        let before = |step: &Step<'a>| step.command().piped_from.map(|index| step.other(index));
+        std::iter::successors(before(&self), before).take(MAX_EARLIER)
+    }
+
+    /// The commands that give a word its value, as `git diff` and `head` do in `$(git diff --name-only | head)`.
+    pub fn sources_of(self, word: &'a Word) -> impl Iterator<Item = Step<'a>> {
+        word.sources.iter().map(move |&index| self.other(index)).flat_map(|last| last.upstream().chain([last]))
     }
 
     /// Whether this command runs only if that one succeeded.

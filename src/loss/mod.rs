@@ -35,11 +35,6 @@ pub fn stakes(call: &Call) -> Rc<Vec<Stake>> {
     })
 }
 
-/// The values of the field `losses`.
-pub fn kinds(call: &Call) -> Vec<&'static str> {
-    stakes(call).iter().map(|stake| stake.kind.name()).collect()
-}
-
 /// What would be lost if these absolute paths were deleted, with all that lies beneath them.
 pub fn at(call: &Call, paths: &[String]) -> Option<Stake> {
     let located = paths.iter().map(|path| place::locate(call, path));

@@ -155,7 +155,7 @@ fn on_disk(call: &Call, path: &str, entry: Entry, counts: &dyn Fn(&str) -> bool)
         return Ok(Vec::new());
     }
     let mut found = Vec::new();
-    let walked = host::walk(&call.host, path, MAX_LISTED, Ignored::Last, |visit| {
+    let walked = host::walk(&call.host, path, MAX_LISTED, Ignored::Include, |visit| {
         match visit.kind {
             host::Kind::Folder if visit.name == ".git" => {
                 found.push(visit.path.to_owned());

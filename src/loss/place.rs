@@ -84,7 +84,7 @@ impl Landmarks {
             let holds_home = |folder: &str| home.as_ref().is_some_and(|home| paths::is_within(home, folder));
             temporary.extend(named.filter(|folder| !holds_home(folder)));
             let is_project = |folder: &String| !holds_home(folder) && !temporary.contains(folder);
-            let projects = Vec::from_iter(Some(call.real_path(call.project())).filter(is_project));
+            let projects = Vec::from_iter(Some(call.real_path(call.session_project())).filter(is_project));
             let current = Some(call.real_path(call.project())).filter(is_project);
             let mut landmarks = Landmarks { home: home.clone(), projects, temporary };
             let current = current.filter(|folder| !landmarks.is_scratch(folder));

@@ -29,6 +29,8 @@ pub fn by_tool(call: &Call) -> Vec<Stake> {
             found.add(call, Kind::Replaced, &file.path);
         } else if may_be_history(&file.path) && Place::of(call, &place::locate(call, &file.path)) == Place::History {
             found.add(call, Kind::History, &file.path);
+        } else if place::is_system(&file.path) && Place::of(call, &place::locate(call, &file.path)) == Place::System {
+            found.add(call, Kind::System, &file.path);
         }
     }
     found.stakes()
@@ -172,7 +174,7 @@ fn is_committed(call: &Call, path: &str) -> bool {
 fn is_taken_care_of(step: Step, path: &str) -> bool {
     step.earlier().into_iter().any(|earlier| {
         let command = earlier.command();
-        if matches!(command.program.as_str(), "[" | "[[" | "test" | "test-path") {
+        if is_among("[ [[ test test-path", &command.program) {
             let cwd = command.cwd.as_deref().unwrap_or_default();
             let is_negated = command.args.iter().any(|word| word.value == "!");
             return command.args.iter().any(|word| paths::resolve(cwd, &word.value) == path)
@@ -180,8 +182,7 @@ fn is_taken_care_of(step: Step, path: &str) -> bool {
         }
         let takes_it = earlier.paths(Change::Read).chain(earlier.paths(Change::Move)).any(|taken| taken == path);
         let puts_it = earlier.paths(Change::Replace).any(|put| put != "/dev/null");
-        takes_it
-            && (puts_it && step.depends_on(earlier)
-                || step.line.feeders(step.index).any(|index| index == earlier.index))
+        // `sponge` reads all of its input before it opens the file.
+        takes_it && (puts_it && step.depends_on(earlier) || step.command().program == "sponge")
     })
 }

@@ -59,8 +59,8 @@ impl Git for AsItWas {
         Repositories.main_root(root)
     }
 
-    fn worktrees(&self, root: &str) -> Vec<String> {
-        Repositories.worktrees(root)
+    fn worktrees(&self, root: &str) -> io::Result<Vec<String>> {
+        if_still_there(root, || Repositories.worktrees(root))
     }
 
     fn has_ref(&self, root: &str, name: &str) -> io::Result<bool> {

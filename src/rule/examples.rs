@@ -64,6 +64,8 @@ pub struct Example {
     pub permission_mode: Option<String>,
     pub agent_type: Option<String>,
     pub agent: Option<String>,
+    /// The rules that asked the user before the call ran.
+    pub asked: Vec<String>,
     branch: Option<String>,
     files: Files,
     modified: Vec<String>,

@@ -18,7 +18,7 @@ pub trait Git {
     /// For a linked worktree, the main one or the bare repository; otherwise the root itself.
     fn main_root(&self, root: &str) -> String;
     /// The roots of the repository's linked worktrees.
-    fn worktrees(&self, root: &str) -> Vec<String>;
+    fn worktrees(&self, root: &str) -> io::Result<Vec<String>>;
     /// The name is a full one, such as `refs/heads/main`.
     fn has_ref(&self, root: &str, name: &str) -> io::Result<bool>;
 

@@ -66,11 +66,10 @@ impl Git for Repositories {
         }
     }
 
-    fn worktrees(&self, root: &str) -> Vec<String> {
-        let listed =
-            std::fs::read_dir(paths::join(&GitFolder::of(root).common(), "worktrees")).into_iter().flatten().flatten();
-        let dot_gits = listed.filter_map(|entry| GitFolder { own: paths::from_native(&entry.path()) }.link_back());
-        dot_gits.map(|dot_git| disk::real_path(&paths::resolve(&dot_git, ".."))).collect()
+    fn worktrees(&self, root: &str) -> io::Result<Vec<String>> {
+        let lines = Run::new(root, &["worktree", "list", "--porcelain"]).lines()?;
+        let roots = lines.iter().filter_map(|line| line.strip_prefix("worktree "));
+        Ok(roots.skip(1).map(disk::real_path).collect())
     }
 
     fn has_ref(&self, root: &str, name: &str) -> io::Result<bool> {

@@ -14,7 +14,7 @@ use crate::loss::only_copies;
 use crate::loss::place::{self, Place};
 use crate::loss::stake::{Kind, Noun, Stake};
 use crate::paths;
-use crate::shell::{Output, Word};
+use crate::shell::{Output, Values, Word};
 
 const CHANGED: Noun = Noun { one: "the uncommitted changes in 1 file", many: "the uncommitted changes in # files" };
 
@@ -94,15 +94,11 @@ fn takes_one_side(git: &GitCommand) -> bool {
 
 /// `git diff | git apply -R`.
 fn undoes_own_diff(git: &GitCommand) -> bool {
-    let is_own_diff = |index| {
-        GitCommand::of(git.step.other(index)).is_some_and(|diff| {
-            diff.verb == "diff"
-                && !diff.operands.iter().any(|word| word.value.contains(['~', '^']) || word.value.contains(".."))
-        })
-    };
+    let names_older_commit = |word: &&Word| word.value.contains(['~', '^']) || word.value.contains("..");
+    let is_own_diff = |diff: GitCommand| diff.verb == "diff" && !diff.operands.iter().any(names_older_commit);
     git.has(&["--reverse"])
         && !git.has(&["--check", "--cached", "--stat"])
-        && git.step.line.feeders(git.step.index).any(is_own_diff)
+        && git.step.upstream().filter_map(GitCommand::of).any(is_own_diff)
 }
 
 /// `git checkout` takes a revision, paths, or both.
@@ -117,9 +113,7 @@ fn checkout<'a>(git: &'a GitCommand) -> Option<Discard<'a>> {
         None => operands.len().min(1),
     };
     let paths = &operands[revisions..];
-    let is_fed_paths = git.step.command().fed
-        && (git.before_dashes.is_some()
-            || git.step.line.feeders(git.step.index).any(|index| lists_files(git.step.other(index))));
+    let is_fed_paths = git.step.command().fed && (git.before_dashes.is_some() || git.step.upstream().any(lists_files));
     if paths.is_empty() && !is_fed_paths && !git.has(&["--pathspec-from-file"]) {
         return git.has(&["--force"]).then_some(Discard::All);
     }
@@ -133,26 +127,26 @@ fn lists_files(step: Step) -> bool {
 
 /// Whether the first operand of `git checkout` is a path. Git takes it for a branch if there is one of that name.
 pub fn is_path(git: &GitCommand, word: &Word) -> bool {
-    let (call, name) = (git.step.call, word.value.as_str());
-    if word.computed && word.candidates().is_empty() {
-        let sources = word.sources.iter().flat_map(|&source| git.step.line.feeders(source).chain([source]));
-        let first_stages = sources.filter(|&source| git.step.line.commands[source].piped_from.is_none());
-        return first_stages.map(|source| git.step.other(source)).any(lists_files);
-    }
-    let name = word.candidates().first().map_or(name, String::as_str);
+    let call = git.step.call;
+    let name = match word.values() {
+        Values::Known([first, ..]) => first.as_str(),
+        _ => {
+            return git.step.sources_of(word).find(|step| step.command().piped_from.is_none()).is_some_and(lists_files);
+        }
+    };
     if name.starts_with(['.', '/', ':']) || name.ends_with('/') || glob::is_glob(name) {
         return true;
     }
     let cwd = git.step.command().cwd.as_deref().unwrap_or(&call.event.cwd);
-    let root = git.git().root(cwd);
-    let is_branch =
-        |start: &str| root.iter().any(|root| git.git().has_ref(root, &format!("{start}/{name}")).unwrap_or(false));
-    let has_type = name
-        .rsplit_once('.')
-        .is_some_and(|(_, end)| end.len() > 1 && end.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    (has_type || call.host.files.entry(&paths::resolve(cwd, name)).is_some())
-        && !is_branch("refs/heads")
-        && !is_branch("refs/remotes/origin")
+    // A file may be missing, or on another machine, and still be told from a version such as `1.2.x`.
+    let has_type =
+        name.rsplit_once('.').is_some_and(|(_, end)| end != "x" && end.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    if !has_type && call.host.files.entry(&paths::resolve(cwd, name)).is_none() {
+        return false;
+    }
+    let Some(root) = git.git().root(cwd) else { return true };
+    let is_branch = |folder: &str| git.git().has_ref(&root, &format!("{folder}/{name}")).unwrap_or(false);
+    !is_branch("refs/heads") && !is_branch("refs/remotes/origin")
 }
 
 /// Goes through the earlier commands. True if the last to matter put the work in a stash, and an error if it may have
@@ -288,23 +282,21 @@ fn removed_worktree(git: &GitCommand) -> Option<Stake> {
     let call = git.step.call;
     let known = git.operands.get(1).filter(|word| !word.computed).zip(git.step.command().cwd.as_deref());
     let Some((word, cwd)) = known else {
-        return Some(Stake::unseen(Kind::Changes, "it is not known which worktree it removes"));
+        return Some(Stake::unseen(Kind::Changes, "its worktree is only known when it runs"));
     };
-    let path = call.real_path(&paths::resolve(cwd, &word.value));
-    if Place::of(call, &path) == Place::Scratch {
+    let named = call.real_path(&paths::resolve(cwd, &word.value));
+    if Place::of(call, &named) == Place::Scratch {
         return None;
     }
     git.look(Kind::Changes, |repository| {
         // Git also finds a worktree by the end of its path.
-        let path = git
-            .git()
-            .worktrees(&repository.root)
-            .into_iter()
-            .find(|known| known.ends_with(&format!("/{}", word.value)) && call.host.files.entry(&path).is_none())
-            .unwrap_or(path);
+        let ending = format!("/{}", word.value);
+        let worktrees = git.git().worktrees(&repository.root)?.into_iter();
+        let mut found = worktrees.filter(|root| paths::same(root, &named) || root.ends_with(&ending));
+        let path = found.find(|root| Place::of(call, root) != Place::Scratch).unwrap_or(named.clone());
         let is_detached = git.git().is_worktree(&path) && git.git().branch(&path).is_none();
-        let commits = || if is_detached { super::on_branch(git.git(), &path) } else { None };
-        Ok(only_copies::stake(call, Kind::Changes, only_copies::at(call, std::slice::from_ref(&path))).or_else(commits))
+        let files = only_copies::stake(call, Kind::Changes, only_copies::at(call, std::slice::from_ref(&path)));
+        Ok(if files.is_none() && is_detached { super::on_branch(git.git(), &path) } else { files })
     })
 }
 

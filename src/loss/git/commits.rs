@@ -99,13 +99,11 @@ fn full_names(git: &GitCommand, folder: &str, words: &[&Word]) -> Option<Vec<Str
 
 /// `git branch --merged | xargs git branch -D`.
 fn is_given_merged_branches(git: &GitCommand) -> bool {
-    let line = git.step.line;
-    let lists_merged = |last: usize| {
-        let mut stages = line.feeders(last).chain([last]).filter_map(|index| GitCommand::of(git.step.other(index)));
-        stages.any(|stage| stage.has(&["--merged"]))
-    };
-    let is_merged = |word: &&Word| word.sources.iter().any(|&source| lists_merged(source)) || word.value == "{}";
-    git.operands.iter().all(is_merged) && (!git.step.command().fed || lists_merged(git.step.index))
+    let lists_merged = |step| GitCommand::of(step).is_some_and(|listing| listing.has(&["--merged"]));
+    if git.step.command().fed {
+        return git.operands.iter().all(|word| word.value == "{}") && git.step.upstream().any(lists_merged);
+    }
+    git.operands.iter().all(|word| git.step.sources_of(word).any(lists_merged))
 }
 
 /// The ref that `HEAD` stands for when the command runs.
