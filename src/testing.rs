@@ -1,85 +1,145 @@
 //! Runs a rule's examples through the one evaluator, in their made-up worlds.
 
-use serde_json::json;
+use std::rc::Rc;
 
-use crate::agent::claude::payload;
-use crate::call::Field;
+use crate::agent::{self, sample};
+use crate::call::{Call, Field};
 use crate::engine::{self, Options};
-use crate::event::{Event, Kind, Object};
-use crate::host::made_up::PROJECT;
+use crate::event::{Event, Kind, Object, Output, Tool};
+use crate::host::made_up::{PROJECT, World};
 use crate::rule::examples::{Example, Expected, absolute};
 use crate::rule::{Action, Events, Rule, Rules, ToolMatcher};
 use crate::verdict::Verdict;
 
-fn tool(name: &str, input: serde_json::Value) -> Kind {
-    Kind::Tool(payload::tool(name, input.as_object().cloned().unwrap_or_default()))
+/// An example's call, and what the rules made of it.
+pub struct Tried {
+    pub call: Rc<Call>,
+    pub verdict: Verdict,
 }
 
-fn write(path: Option<&str>, text: &str) -> Kind {
-    tool("Write", json!({ "file_path": absolute(path.unwrap_or("example.txt")), "content": text }))
-}
-
-/// The call that an example stands for. Plain text is the rule's main field, or the only field that it tests.
-fn kind(rule: &Rule, example: &Example) -> Kind {
-    let (events, path) = (rule.events, example.file_path.as_deref());
-    let stop = |text: &str| Kind::Stop { last_message: text.to_owned(), repeated: false };
-    let tests = |fields: &[Field]| rule.tests.iter().any(|test| fields.contains(&test.field));
-    let named_tool =
-        if let Some(ToolMatcher::Names(names)) = &rule.tools { names.first().map(String::as_str) } else { None };
-    let read = |path: &str| tool("Read", json!({ "file_path": absolute(path) }));
-    let text = example.text.as_deref().unwrap_or_default();
-    match example {
-        Example { tool: Some(_), .. } | Example { input: Some(_), .. } => {
-            let name = example.tool.as_deref().or(named_tool).unwrap_or("Bash");
-            Kind::Tool(payload::tool(name, example.input.clone().unwrap_or_default()))
-        }
-        Example { command: Some(command), .. } => tool("Bash", json!({ "command": command })),
-        Example { prompt: Some(prompt), .. } => Kind::Prompt(prompt.clone()),
-        Example { last_message: Some(message), .. } => stop(message),
-        Example { new_text: Some(new_text), .. } => write(path, new_text),
-        Example { file_path: Some(path), text: None, .. } if events.any(Events::READ) => read(path),
-        Example { file_path: Some(_), .. } => write(path, text),
-        _ if events.any(Events::BASH) => tool("Bash", json!({ "command": text })),
-        _ if events.any(Events::FILE | Events::TOOL)
-            && tests(&[Field::FilePath])
-            && !tests(&[Field::Main, Field::NewText]) =>
-        {
-            write(Some(text), "")
-        }
-        _ if events.any(Events::FILE) || tests(&[Field::NewText]) => write(None, text),
-        _ if events.any(Events::READ) => read(text),
-        _ if events.any(Events::PROMPT) && (!events.any(Events::TOOL) || tests(&[Field::Prompt])) => {
-            Kind::Prompt(text.to_owned())
-        }
-        _ if !events.any(Events::TOOL) || events.any(Events::STOP) && tests(&[Field::LastMessage]) => stop(text),
-        _ => {
-            let key =
-                rule.tests.iter().find(|test| test.field == Field::Input).map_or("command", |test| test.name.as_str());
-            let input: Object = [(key.trim_start_matches("input.").to_owned(), text.into())].into_iter().collect();
-            Kind::Tool(payload::tool(named_tool.unwrap_or("Bash"), input))
-        }
+fn named_tool(rule: &Rule) -> &str {
+    match &rule.tools {
+        Some(ToolMatcher::Names(names)) => names.first().map_or("Bash", String::as_str),
+        _ => "Bash",
     }
 }
 
-pub fn evaluate(rules: &Rules, rule: &Rule, example: &Example, options: Options<'_>) -> Verdict {
-    let event = Event {
-        session_id: "example".to_owned(),
-        permission_mode: example.permission_mode.clone().unwrap_or_else(|| "default".to_owned()),
-        agent_type: example.agent_type.clone().unwrap_or_default(),
-        ..Event::new(kind(rule, example), &example.cwd.as_deref().map_or_else(|| PROJECT.to_owned(), absolute))
-    };
-    let host = example.world().into_host();
-    let verdicts = (0..example.times.unwrap_or(1).clamp(1, 1000))
-        .map(|_| engine::evaluate(rules, event.clone(), host.clone(), options));
-    verdicts.reduce(|earlier, later| if earlier.failures.is_empty() { later } else { earlier }).unwrap_or_default()
+fn write(example: &Example, text: &str) -> Tool {
+    let path = absolute(example.file_path.as_deref().unwrap_or("example.txt"));
+    match &example.old_text {
+        Some(old) => sample::edit(&path, old, text),
+        None => sample::write(&path, text),
+    }
+}
+
+/// The tool call that an example spells out with its keys, if it does.
+fn given_call(rule: &Rule, example: &Example) -> Option<Tool> {
+    if example.tool.is_some() || example.input.is_some() {
+        let name = example.tool.as_deref().unwrap_or(named_tool(rule));
+        return Some(sample::named(name, example.input.clone().unwrap_or_default()));
+    }
+    if let Some(command) = &example.command {
+        return Some(sample::shell(command));
+    }
+    if let Some(new_text) = &example.new_text {
+        return Some(write(example, new_text));
+    }
+    let path = example.file_path.as_deref()?;
+    let reads = rule.events.any(Events::READ) && example.text.is_none() || example.output.is_some();
+    Some(if reads {
+        sample::read(&absolute(path))
+    } else {
+        write(example, example.text.as_deref().unwrap_or_default())
+    })
+}
+
+/// The event that an example stands for.
+fn kind(rule: &Rule, example: &Example) -> Kind {
+    let tool = given_call(rule, example);
+    let output = example.output.as_ref().or(example.text.as_ref().filter(|_| rule.events == Events::OUTPUT));
+    if let Some(output) = output {
+        let tool = tool.unwrap_or_else(|| sample::named(named_tool(rule), Object::new()));
+        return Kind::Output(tool, Output { texts: vec![output.clone()], failed: example.failed });
+    }
+    match (tool, example) {
+        (Some(tool), _) => Kind::Tool(tool),
+        (_, Example { prompt: Some(prompt), .. }) => Kind::Prompt(prompt.clone()),
+        (_, Example { last_message: Some(message), .. }) => stop(message),
+        (_, Example { source: Some(source), .. }) => Kind::Start { source: source.clone() },
+        _ => from_text(rule, example, example.text.as_deref().unwrap_or_default()),
+    }
+}
+
+fn stop(message: &str) -> Kind {
+    Kind::Stop { last_message: message.to_owned(), repeated: false }
+}
+
+/// Plain text is the rule's main field, or the only field that it tests.
+fn from_text(rule: &Rule, example: &Example, text: &str) -> Kind {
+    let events = rule.events;
+    let tests = |fields: &[Field]| rule.tests.iter().any(|test| fields.contains(&test.field));
+    let tests_text = tests(&[Field::NewText, Field::AddedText, Field::ResultingText]);
+    if events.any(Events::BASH) || !rule.runs.is_empty() {
+        Kind::Tool(sample::shell(text))
+    } else if events.any(Events::FILE | Events::TOOL)
+        && tests(&[Field::FilePath])
+        && !tests_text
+        && !tests(&[Field::Main])
+    {
+        Kind::Tool(sample::write(&absolute(text), ""))
+    } else if events.any(Events::FILE) || tests_text {
+        Kind::Tool(write(example, text))
+    } else if events.any(Events::READ) {
+        Kind::Tool(sample::read(&absolute(text)))
+    } else if events.any(Events::PROMPT) && (!events.any(Events::TOOL) || tests(&[Field::Prompt])) {
+        Kind::Prompt(text.to_owned())
+    } else if events.any(Events::STOP) && (!events.any(Events::TOOL) || tests(&[Field::LastMessage])) {
+        stop(text)
+    } else if !events.any(Events::TOOL) {
+        Kind::Start { source: text.to_owned() }
+    } else {
+        let key = rule.tests.iter().find(|test| test.field == Field::Input).map_or("command", |test| &test.name);
+        let input: Object = [(key.trim_start_matches("input.").to_owned(), text.into())].into_iter().collect();
+        Kind::Tool(sample::named(named_tool(rule), input))
+    }
+}
+
+/// The example's event. Without a rule, its keys must say what kind of call it is.
+pub fn event(rule: Option<&Rule>, example: &Example) -> Event {
+    let kind = kind(rule.unwrap_or(&Rule::default()), example);
+    let mut event = Event::new(kind, &example.cwd.as_deref().map_or_else(|| PROJECT.to_owned(), absolute));
+    event.session_id = "example".to_owned();
+    event.launch_dir = Some(PROJECT.to_owned());
+    event.permission_mode = example.permission_mode.clone().unwrap_or_else(|| "default".to_owned());
+    event.agent_type = example.agent_type.clone().unwrap_or_default();
+    event.agent = example.agent.as_deref().and_then(agent::named).map_or(event.agent, |agent| agent.name());
+    event
+}
+
+pub fn evaluate(rules: &Rules, rule: Option<&Rule>, example: &Example, options: Options<'_>) -> Tried {
+    in_world(rules, event(rule, example), example.world(), example.times, options)
+}
+
+/// Makes the call `times` times. The last counts, unless one fails.
+pub fn in_world(rules: &Rules, event: Event, world: World, times: Option<usize>, options: Options<'_>) -> Tried {
+    let host = world.into_host();
+    let mut left = times.unwrap_or(1).clamp(1, 1000);
+    loop {
+        let call = Call::new(event.clone(), host.clone(), rules.programs.clone());
+        let verdict = engine::judge_call(rules, &call, options);
+        left -= 1;
+        if left == 0 || !verdict.failures.is_empty() {
+            return Tried { call, verdict };
+        }
+    }
 }
 
 /// The example in a few words.
 pub fn describe(rule: &Rule, example: &Example) -> String {
     match kind(rule, example) {
-        Kind::Prompt(text) | Kind::Stop { last_message: text, .. } => text,
-        Kind::Start { source } => source,
-        Kind::Tool(tool) | Kind::Output(tool, _) => match (&example.text, tool.command()) {
+        Kind::Prompt(text) | Kind::Stop { last_message: text, .. } | Kind::Start { source: text } => text,
+        Kind::Output(_, output) => output.texts.concat(),
+        Kind::Tool(tool) => match (&example.text, tool.command()) {
             (Some(text), _) => text.clone(),
             (_, Some(command)) => command.to_owned(),
             _ => format!("{} {}", tool.name, serde_json::Value::Object(tool.input)),
@@ -96,7 +156,7 @@ pub fn fault(
     options: Options<'_>,
 ) -> Option<String> {
     let rule = rules.entries[index].rule()?;
-    let verdict = evaluate(rules, rule, example, Options { only: Some(index), ..options });
+    let verdict = evaluate(rules, Some(rule), example, Options { only: Some(index), ..options }).verdict;
     if let Some(failure) = verdict.failures.first() {
         return Some(failure.to_string());
     }
@@ -106,27 +166,34 @@ pub fn fault(
         Expected::Pass | Expected::Instead => got <= Some(Action::Allow),
     };
     if !as_expected {
-        return Some(format!(
-            "expected {}, got {}",
-            expected.name().replace("instead", "pass"),
-            got.map_or("pass", Action::name)
-        ));
+        let wanted = expected.name().replace("instead", "pass");
+        return Some(format!("expected {wanted}, got {}", got.map_or("pass", Action::name)));
     }
     let said = verdict.hits.iter().map(|hit| hit.message.as_str()).collect::<Vec<_>>().join("\n");
-    let became = || verdict.rewritten.iter().flat_map(|input| input.values()).filter_map(|value| value.as_str());
+    let inputs = verdict.rewritten.iter().flat_map(|input| input.values()).filter_map(|value| value.as_str());
+    let became: Vec<&str> = inputs.chain(verdict.output.iter().flatten().map(String::as_str)).collect();
     match example {
         Example { says: Some(text), .. } if !said.contains(text) => {
             Some(format!("the message does not say `{text}`: {said}"))
         }
         Example { omits: Some(text), .. } if said.contains(text) => Some(format!("the message says `{text}`")),
-        Example { becomes: Some(text), .. } if !became().any(|value| value == text) => {
-            Some(format!("it became {}", verdict.became))
-        }
-        _ if expected == Expected::Instead => {
-            let together = evaluate(rules, rule, example, options);
-            let blocker = together.hits.iter().find(|hit| hit.action == Action::Block);
-            blocker.map(|hit| format!("the advised alternative is blocked by `{}`", hit.rule))
-        }
+        Example { becomes: Some(text), .. } if !became.contains(&text.as_str()) => Some(format!(
+            "it became {}",
+            verdict.output.as_ref().map_or(verdict.became.clone(), |texts| texts.concat())
+        )),
+        _ if expected == Expected::Instead => unsafe_advice(rules, rule, example, options),
         _ => None,
     }
+}
+
+/// The advised alternative must get past the other rules, and must lose nothing in a tree with changes.
+fn unsafe_advice(rules: &Rules, rule: &Rule, example: &Example, options: Options<'_>) -> Option<String> {
+    let together = evaluate(rules, Some(rule), example, options).verdict;
+    if let Some(hit) = together.hits.iter().find(|hit| hit.action == Action::Block) {
+        return Some(format!("the advised alternative is blocked by `{}`", hit.rule));
+    }
+    let dirty = in_world(rules, event(Some(rule), example), example.world().dirtied(), example.times, options).verdict;
+    let is_new = |rule: &String| together.hits.iter().all(|hit| hit.rule != *rule);
+    let hit = dirty.hits.iter().find(|hit| hit.action >= Action::Ask && hit.rule != rule.name && is_new(&hit.rule))?;
+    Some(format!("in a tree with changes, the advised alternative is stopped by `{}`", hit.rule))
 }

@@ -12,7 +12,7 @@ use crate::lint;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  steerhook check\n  steerhook check --strict .claude/steerhook")]
 pub struct Args {
-    /// Rule files or folders [default: the installed rules]
+    /// Rule files or folders, or names of rules or packs [default: the installed rules]
     paths: Vec<PathBuf>,
     /// Exit with 1 on a warning too
     #[arg(long)]

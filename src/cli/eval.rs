@@ -2,31 +2,37 @@
 
 use std::io::Read;
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::explain::{self, Explanation};
 use super::out::{self, BOLD, DIM, paint};
 use super::watch::Watch;
-use crate::agent::claude;
-use crate::agent::claude::payload::{self, Hook, MAX_PAYLOAD, PayloadError};
-use crate::agent::claude::reply::{Occasion, Reply};
+use crate::agent::payload::{self, MAX_PAYLOAD, PayloadError};
+use crate::agent::reply::{Occasion, Reply};
 use crate::call::Call;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{self, Options};
-use crate::event::Event;
-use crate::lint;
-use crate::rule::{Action, Rules};
+use crate::event::{Event, Phase};
+use crate::load::{self, Reading, Scope};
+use crate::rule::examples::{self, Example};
+use crate::rule::{Action, Rules, yaml};
+use crate::testing::{self, Tried};
 use crate::verdict::{Cause, Verdict};
+use crate::{agent, lint};
 
 /// Try rules on one call, and show what Claude would be told
 #[derive(clap::Args, Clone)]
 #[command(
-    group = clap::ArgGroup::new("call").required(true),
-    after_help = "Nothing is executed, and no state is changed.\n\nExample:\n  steerhook eval rule.md --input sample.json\n  steerhook eval --bash 'git push -f' --explain"
+    group = clap::ArgGroup::new("call"),
+    group = clap::ArgGroup::new("given").required(true).multiple(true).args(["input", "bash", "prompt", "example", "world"]),
+    after_help = "Nothing is executed, and no state is changed.\n\nExample:\n  steerhook eval rule.md --input sample.json\n  steerhook eval --bash 'git push -f' --explain\n  steerhook eval git --bash 'git reset --hard' --world 'modified: [src/a.rs]'\n  steerhook eval rule.md --example 2 --explain"
 )]
 pub struct Args {
-    /// Rule files or folders [default: the installed rules]
+    /// Rule files or folders, or names of rules or packs [default: the installed rules]
     paths: Vec<PathBuf>,
     /// A hook payload, or `-` for stdin. {"tool_name", "tool_input"} or {"prompt"} is enough
     #[arg(long, value_name = "FILE", group = "call")]
@@ -37,7 +43,13 @@ pub struct Args {
     /// A prompt
     #[arg(long, value_name = "TEXT", group = "call", allow_hyphen_values = true)]
     prompt: Option<String>,
-    /// Show code and data, what matched where, and why each other rule did not fire
+    /// One of the rule's own examples, by the number that `steerhook test` gives it
+    #[arg(long, value_name = "NUMBER", group = "call", conflicts_with = "world")]
+    example: Option<usize>,
+    /// A made-up world, or a whole call, in the keys of an example: YAML, or the name of a file of it
+    #[arg(long, value_name = "KEYS")]
+    world: Option<String>,
+    /// Show what the call does, what matched where, and why each other rule did not fire
     #[arg(long)]
     explain: bool,
     /// Exit with 1 unless this is the verdict
@@ -48,66 +60,116 @@ pub struct Args {
     json: bool,
 }
 
-fn event(args: &Args) -> Result<Option<Event>> {
-    let (name, bytes) = match (&args.input, &args.bash) {
-        (Some(path), _) => {
-            let mut bytes = Vec::new();
-            let open = || -> std::io::Result<Box<dyn Read>> {
-                Ok(if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) })
-            };
-            open()
-                .and_then(|input| input.take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes))
-                .with_context(|| format!("cannot read {}", path.display()))?;
-            (if path == "-" { "stdin".to_owned() } else { path.display().to_string() }, bytes)
-        }
-        (_, Some(command)) => (
-            String::new(),
-            json!({ "tool_name": "Bash", "tool_input": { "command": command } }).to_string().into_bytes(),
-        ),
-        _ => (String::new(), json!({ "prompt": args.prompt }).to_string().into_bytes()),
+/// The event of `--input`; `None` for one that rules have no say in.
+fn read_payload(path: &PathBuf) -> Result<Option<Event>> {
+    let mut bytes = Vec::new();
+    let open = || -> std::io::Result<Box<dyn Read>> {
+        Ok(if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) })
     };
-    payload::parse(&bytes).map_err(|error| match error {
+    open()
+        .and_then(|input| input.take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    let name = if path == "-" { "stdin".to_owned() } else { path.display().to_string() };
+    payload::parse(&bytes, None).map_err(|error| match error {
         PayloadError::Malformed(line, cause) => anyhow!("{name}:{line}: {cause}"),
-        PayloadError::Limit(_, cause) => anyhow!("{name}: {cause}"),
+        other => anyhow!("{name}: {other}"),
     })
 }
 
-pub fn run(args: &Args) -> Result<bool> {
-    let Some(event) = event(args)? else {
-        super::rules(&args.paths, &super::cwd())?;
-        out::complain("Rules have no say in this event: it is not a tool call, a typed prompt or a stop.");
-        return report(args, &Verdict::default(), Occasion { hook: Hook::Stop, repeated_stop: false }, &[], None);
+fn read_world(given: &str) -> Result<Example> {
+    let file = std::path::Path::new(given);
+    let text =
+        if file.is_file() { crate::host::disk::read_text(file, crate::rule::MAX_FILE)? } else { given.to_owned() };
+    // Several keys on one line need no braces around them.
+    let keys = yaml::parse(&text).or_else(|error| yaml::parse(&format!("{{{text}}}")).map_err(|_| error));
+    let keys = keys.map_err(|error| anyhow!("--world:{}: {}", error.line, error.message))?;
+    if !keys.is_object() {
+        bail!("--world takes the keys of an example, as in `branch: main`, or the name of a file of them");
+    }
+    Example::deserialize(keys).context("cannot read --world")
+}
+
+fn own_example(rules: &Rules, number: usize) -> Result<Example> {
+    let [rule] = Vec::from_iter(rules.iter())[..] else {
+        bail!("--example needs exactly one rule; name it or its file")
     };
+    let mut all = examples::read(rule).map_err(|problem| anyhow!("{problem}"))?;
+    if number == 0 || number > all.len() {
+        bail!("`{}` has {}, so there is no example {number}", rule.name, out::count(all.len(), "example"));
+    }
+    Ok(all.swap_remove(number - 1).2)
+}
+
+/// Where the call is judged.
+enum Stage {
+    Here(Rc<Call>),
+    MadeUp(Box<(Event, Example)>),
+}
+
+/// `None` for an event that rules have no say in.
+fn set_stage(args: &Args) -> Result<Option<(Rules, Stage)>> {
+    let mut example = args.world.as_deref().map(read_world).transpose()?.unwrap_or_default();
+    example.command = args.bash.clone().or(example.command);
+    example.prompt = args.prompt.clone().or(example.prompt);
+    let payload = args.input.as_ref().map(read_payload).transpose()?;
+    if matches!(payload, Some(None)) {
+        return super::rules(&args.paths, &super::cwd()).map(|_| None);
+    }
+    let payload = payload.flatten();
+    if args.world.is_some() || args.example.is_some() {
+        let rules = super::rules(&args.paths, &super::cwd())?;
+        let example = args.example.map_or(Ok(example), |number| own_example(&rules, number))?;
+        let mut event = testing::event(rules.iter().next().filter(|_| rules.entries.len() == 1), &example);
+        if let Some(payload) = payload {
+            event = Event { cwd: event.cwd, launch_dir: event.launch_dir, ..payload };
+        }
+        return Ok(Some((rules, Stage::MadeUp(Box::new((event, example))))));
+    }
+    let event = payload.unwrap_or_else(|| Event::new(testing::event(None, &example).kind, &super::cwd()));
+    let host = agent::host(&event, false);
+    if args.paths.is_empty() {
+        let (rules, call) = load::for_call(event, host, Scope::User, Reading::Whole);
+        return Ok(Some((rules, Stage::Here(call))));
+    }
     let rules = super::rules(&args.paths, &event.cwd)?;
-    let (occasion, host) = (Occasion::of(&event), claude::host(&event, false));
+    let call = Call::new(event, host, rules.programs.clone());
+    Ok(Some((rules, Stage::Here(call))))
+}
+
+pub fn run(args: &Args) -> Result<bool> {
+    let Some((rules, stage)) = set_stage(args)? else {
+        out::complain("Rules have no say in this event.");
+        return report(args, &Verdict::default(), &Occasion::default(), &[], None);
+    };
+    let occasion = Occasion::of(match &stage {
+        Stage::Here(call) => &call.event,
+        Stage::MadeUp(made_up) => &made_up.0,
+    });
     // A rule that is named is broken even if this call does not reach its fault.
     let broken = broken(&rules, args.paths.iter().any(|path| path.is_file()));
 
-    let (late_args, late_broken) = (args.clone(), broken.clone());
+    let (late_args, late_broken, late_occasion) = (args.clone(), broken.clone(), occasion.clone());
     let watch = Watch::start(move |verdict, cause| {
-        let verdict = verdict.interrupted(cause, occasion.hook == Hook::PreToolUse);
-        let _ = report(&late_args, &verdict, occasion, &late_broken, None);
+        let verdict = verdict.interrupted(cause, late_occasion.phase == Phase::Call);
+        let _ = report(&late_args, &verdict, &late_occasion, &late_broken, None);
         1
     });
-    let call = Call::new(event, host, rules.programs.clone());
-    let verdict =
-        watch.guard(|options| engine::judge_call(&rules, &call, Options { explain: args.explain, ..options }));
-    if rules.entries.is_empty() {
-        out::complain(&format!(
-            "There are no rules in {}.",
-            args.paths
-                .first()
-                .cloned()
-                .or_else(crate::load::rules_folder)
-                .map_or_else(String::new, |path| out::path(&path))
-        ));
+    let Tried { call, verdict } = watch.guard(|options| {
+        let options = Options { explain: args.explain, ..options };
+        match stage {
+            Stage::Here(call) => Tried { verdict: engine::judge_call(&rules, &call, options), call },
+            Stage::MadeUp(made_up) => testing::in_world(&rules, made_up.0, made_up.1.world(), made_up.1.times, options),
+        }
+    });
+    if rules.entries.iter().all(|entry| entry.rule().is_none_or(|rule| rule.path.as_os_str().is_empty())) {
+        let place = args.paths.first().cloned().or_else(load::rules_folder);
+        out::complain(&format!("There are no rules in {}.", place.map_or_else(String::new, |path| out::path(&path))));
     }
     for rule in rules.iter().filter(|rule| !rule.enabled && args.paths.contains(&rule.path)) {
         out::complain(&format!("{} is disabled, so it was not tried.", out::harmless(&rule.name)));
     }
-    let explanation =
-        args.explain.then(|| super::explain::Explanation { rules: &rules, call: &call, verdict: &verdict });
-    report(args, &verdict, occasion, &broken, explanation)
+    let explanation = args.explain.then(|| Explanation { rules: &rules, call: &call, verdict: &verdict });
+    report(args, &verdict, &occasion, &broken, explanation)
 }
 
 fn broken(rules: &Rules, thorough: bool) -> Vec<Diagnostic> {
@@ -120,9 +182,9 @@ fn broken(rules: &Rules, thorough: bool) -> Vec<Diagnostic> {
 fn report(
     args: &Args,
     verdict: &Verdict,
-    occasion: Occasion,
+    occasion: &Occasion,
     broken: &[Diagnostic],
-    explanation: Option<super::explain::Explanation<'_>>,
+    explanation: Option<Explanation<'_>>,
 ) -> Result<bool> {
     let (mut problems, mut limits) = (broken.to_vec(), Vec::new());
     for failure in &verdict.failures {
@@ -147,6 +209,7 @@ fn report(
         let mut all =
             json!({ "action": action, "rules": hits.collect::<Value>(), "errors": errors.collect::<Value>() });
         verdict.rewritten.iter().for_each(|input| all["input"] = input.clone().into());
+        verdict.output.iter().for_each(|texts| all["output"] = texts.join("\n").into());
         explanation.iter().for_each(|explanation| all["explain"] = explanation.json());
         verdict.printed.iter().for_each(|(rule, line)| out::complain(&out::harmless(&format!("[{rule}] {line}"))));
         out::json(&all)?;
@@ -162,15 +225,15 @@ fn report(
     Ok(problems.is_empty())
 }
 
-fn plain(verdict: &Verdict, occasion: Occasion) -> String {
-    let meaning = match (verdict.action(), occasion.hook) {
+fn plain(verdict: &Verdict, occasion: &Occasion) -> String {
+    let meaning = match (verdict.action(), occasion.phase) {
         (None, _) => "no rule fired",
-        (Some(Action::Block), Hook::PreToolUse) => "the call is denied",
-        (Some(Action::Block), Hook::UserPromptSubmit) => "the prompt is rejected",
-        (Some(Action::Block), Hook::Stop) if occasion.repeated_stop => {
-            "Claude was sent back once already, so the turn ends"
-        }
-        (Some(Action::Block), Hook::Stop) => "Claude goes back to work",
+        (Some(Action::Block), Phase::Call) => "the call is denied",
+        (Some(Action::Block | Action::Ask), Phase::Output) => "the output is withheld",
+        (Some(Action::Rewrite), Phase::Output) => "the output is changed",
+        (Some(Action::Block), Phase::Prompt) => "the prompt is rejected",
+        (Some(Action::Block), _) if occasion.repeated_stop => "Claude was sent back once already, so the turn ends",
+        (Some(Action::Block), _) => "Claude goes back to work",
         (Some(Action::Ask), _) => "the call waits for the user",
         (Some(Action::Rewrite), _) => "the call is changed",
         (Some(Action::Approve), _) => "the call skips the permission prompt",
@@ -190,14 +253,14 @@ fn plain(verdict: &Verdict, occasion: Occasion) -> String {
         );
     }
     let reply = Reply::new(verdict, occasion);
-    let (for_claude, for_user) = (reply.for_claude(), reply.for_user());
-    let printed: Vec<_> = verdict.printed.iter().map(|(rule, line)| format!("[{rule}] {line}")).collect();
+    let (for_claude, for_user) = (reply.for_agent(), reply.for_user());
+    let output = ("The output becomes:", verdict.output.as_ref().map(|texts| texts.join("\n")).unwrap_or_default());
     let sections = match for_claude == for_user {
-        true => [("Claude and the user are told:", for_claude), ("", String::new()), ("Printed:", printed.join("\n"))],
-        false => [("Claude is told:", for_claude), ("The user is told:", for_user), ("Printed:", printed.join("\n"))],
+        true => [("Claude and the user are told:", for_claude), ("", String::new()), output],
+        false => [("Claude is told:", for_claude), ("The user is told:", for_user), output],
     };
     for (title, body) in sections.iter().filter(|(_, body)| !body.is_empty()) {
         text += &format!("\n{}\n{}", paint(BOLD, title), out::indented(&out::harmless(body)));
     }
-    text
+    if verdict.printed.is_empty() { text } else { text + "\n" + &explain::printed(verdict) }
 }

@@ -5,12 +5,14 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::out::{self, BOLD, CYAN, DIM, GREEN, brief, paint};
-use crate::call::{Call, Field, Subject};
-use crate::rule::{Events, OPERATORS, Rule, Rules};
+use crate::call::{Call, FIELDS, Field, File, Subject};
+use crate::rule::{Events, OPERATORS, Rule, Rules, findings};
 use crate::shell::{Command, Line};
-use crate::verdict::{Reason, Verdict};
+use crate::verdict::{Reason, Step, Verdict};
 
 const MAX_LINES: usize = 60;
+/// With more rules than this, those that plainly do not apply share one line.
+const FEW_RULES: usize = 3;
 
 pub struct Explanation<'a> {
     pub rules: &'a Rules,
@@ -18,17 +20,73 @@ pub struct Explanation<'a> {
     pub verdict: &'a Verdict,
 }
 
+struct Explained<'a> {
+    rule: &'a Rule,
+    fired: bool,
+    /// It plainly does not apply.
+    is_remote: bool,
+    why: String,
+}
+
+/// What predicates printed, as a section.
+pub fn printed(verdict: &Verdict) -> String {
+    let lines: Vec<_> = verdict.printed.iter().map(|(rule, line)| format!("[{rule}] {line}")).collect();
+    if lines.is_empty() {
+        return String::new();
+    }
+    format!("{}\n{}", paint(BOLD, "Printed:"), out::indented(&out::harmless(&lines.join("\n"))))
+}
+
 impl Explanation<'_> {
     fn line(&self) -> Option<&Line> {
         self.call.script().map(|script| &*script.line)
     }
 
-    /// Each rule, whether it fired, and why.
-    fn steps(&self) -> impl Iterator<Item = (&Rule, bool, String)> {
-        self.verdict.trace.iter().filter_map(|step| {
-            let rule = self.rules.entries[step.index].rule()?;
-            Some((rule, matches!(step.reason, Reason::Fired { .. }), self.reason(rule, &step.reason)))
-        })
+    /// Each rule that was tried, those that fired first.
+    fn steps(&self) -> Vec<Explained<'_>> {
+        let explained = |step: &Step| {
+            let entry = &self.rules.entries[step.index];
+            let rule = entry.rule()?;
+            let is_remote = step.reason.rank() <= 1 && !entry.gate.admits(self.call);
+            let fired = matches!(step.reason, Reason::Fired { .. });
+            Some(Explained { rule, fired, is_remote, why: self.reason(rule, &step.reason) })
+        };
+        self.verdict.trace.iter().filter_map(explained).collect()
+    }
+
+    fn files(&self) -> impl Iterator<Item = &File> {
+        self.call.writes().iter().chain(self.call.reads())
+    }
+
+    /// What steerhook has worked out about losses and secrets, each with its field and kind.
+    fn findings(&self) -> String {
+        let mut text = String::new();
+        for (name, field) in FIELDS {
+            if let Field::Finding(finding) = field {
+                for item in findings::of(self.call, self.call.subject(), finding).iter().take(MAX_LINES) {
+                    text += &format!("{name} {}: {}\n", item.kind, out::harmless(&item.summary));
+                }
+            }
+        }
+        text
+    }
+
+    fn rule_lines(&self) -> String {
+        let mut steps = self.steps();
+        steps.sort_by_key(|step| !step.fired);
+        let folds = steps.len() > FEW_RULES;
+        let (folded, shown): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| folds && step.is_remote);
+        let mut text = String::new();
+        for step in shown {
+            let sign = if step.fired { paint(GREEN, "+") } else { paint(DIM, "-") };
+            text += &format!("{sign} {}: {}\n", paint(BOLD, &step.rule.name), out::harmless(&step.why));
+        }
+        if !folded.is_empty() {
+            let names: Vec<&str> = folded.iter().map(|step| step.rule.name.as_str()).collect();
+            let line = format!("- Not about this call ({}): {}", names.len(), brief(&names.join(", "), 80));
+            text += &(paint(DIM, &line) + "\n");
+        }
+        text
     }
 
     pub fn text(&self) -> String {
@@ -49,26 +107,26 @@ impl Explanation<'_> {
                 line.peeled().take(MAX_LINES).map(|(_, command)| described(command, &self.call.event.cwd) + "\n");
             section("Runs:", listed.collect());
         }
-        let files = self.call.files().iter().take(MAX_LINES);
-        section(
-            "Files:",
-            files
-                .map(|file| {
-                    format!("{} {}\n", if file.writes { "writes" } else { "reads " }, out::harmless(&file.path))
-                })
-                .collect(),
-        );
-        let step = |(rule, fired, why): (&Rule, bool, String)| {
-            format!(
-                "{} {}: {}\n",
-                if fired { paint(GREEN, "+") } else { paint(DIM, "-") },
-                paint(BOLD, &rule.name),
-                out::harmless(&why)
-            )
-        };
-        let mut steps: Vec<_> = self.steps().collect();
-        steps.sort_by_key(|(_, fired, _)| !fired);
-        section("Rules:", steps.into_iter().map(step).collect());
+        for script in self.call.scripts_run() {
+            let commands = script.commands().iter().filter(|command| !command.is_wrapper).take(MAX_LINES);
+            section(
+                "Runs, in a script of its own:",
+                commands.map(|command| described(command, &self.call.event.cwd) + "\n").collect(),
+            );
+        }
+        let files = self
+            .files()
+            .take(MAX_LINES)
+            .map(|file| format!("{:7} {}\n", file.change.name(), out::harmless(&file.path)));
+        let more = self
+            .files()
+            .count()
+            .checked_sub(MAX_LINES)
+            .filter(|more| *more > 0)
+            .map(|more| format!("and {more} more\n"));
+        section("Files:", files.chain(more).collect());
+        section("At stake:", self.findings());
+        section("Rules:", self.rule_lines());
         text
     }
 
@@ -83,8 +141,13 @@ impl Explanation<'_> {
             let args: Vec<_> = command.args.iter().map(|arg| &arg.value).collect();
             json!({ "program": command.program, "args": args, "wrappers": command.wrappers, "cwd": command.cwd.as_deref(), "dynamic": command.is_dynamic() })
         });
-        let rules = self.steps().map(|(rule, fired, why)| json!({ "name": rule.name, "fired": fired, "why": why }));
-        json!({ "parsed": line.map(|line| !line.incomplete), "data": data.collect::<Value>(), "commands": commands.collect::<Value>(), "rules": rules.collect::<Value>() })
+        let rules = self
+            .steps()
+            .into_iter()
+            .map(|step| json!({ "name": step.rule.name, "fired": step.fired, "why": step.why }));
+        let files: Value =
+            self.files().map(|file| json!({ "path": file.path, "change": file.change.name() })).collect();
+        json!({ "parsed": line.map(|line| !line.incomplete), "data": data.collect::<Value>(), "commands": commands.collect::<Value>(), "files": files, "rules": rules.collect::<Value>() })
     }
 
     fn reason(&self, rule: &Rule, reason: &Reason) -> String {
@@ -112,6 +175,9 @@ impl Explanation<'_> {
                 "the text being written is not known".to_owned()
             }
             Reason::Lacks(test) => format!("the call has no {}", field(test)),
+            Reason::NoMatch(test) if rule.tests[*test].field == Field::Main && rule.events == Events::FILE => {
+                "its pattern matches no line that the call adds or changes".to_owned()
+            }
             Reason::NoMatch(test) if rule.tests[*test].field == Field::Main => "its pattern does not match".to_owned(),
             Reason::NoMatch(index) => {
                 let test = &rule.tests[*index];
@@ -138,7 +204,7 @@ impl Explanation<'_> {
             Reason::Excluded => "`exclude_pattern` drops the match".to_owned(),
             Reason::NoOpinion if rule.predicate.is_some() => "its predicate has no opinion".to_owned(),
             Reason::NoOpinion => "it would change nothing, or would change quoted text".to_owned(),
-            Reason::AlreadySaid => "it has been said once in this session".to_owned(),
+            Reason::AlreadySaid => "it has been said once already".to_owned(),
             Reason::Unapproved(why) => format!("it does not approve: {why}"),
             Reason::Failed => "it is broken".to_owned(),
         }

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::explain::{self, Explanation};
 use super::out::{self, BOLD, DIM, GREEN, RED, paint};
 use super::watch::Watch;
+use crate::engine::Options;
 use crate::rule::{Rules, examples};
 use crate::{lint, testing};
 
@@ -16,7 +18,7 @@ use crate::{lint, testing};
     after_help = "Examples run in a made-up project, and nothing is executed.\n\nExample:\n  steerhook test\n  steerhook test no-force-push.md"
 )]
 pub struct Args {
-    /// Rule files or folders [default: the installed rules]
+    /// Rule files or folders, or names of rules or packs [default: the installed rules]
     paths: Vec<PathBuf>,
 }
 
@@ -40,16 +42,27 @@ fn of_rule(rules: &Rules, index: usize, watch: &Watch) -> Option<Tally> {
         return Some(Tally { failed: broken.iter().map(out::diagnostic).collect(), ..Tally::default() });
     }
     let mut tally = Tally { untested: examples.is_empty().then(|| rule.name.clone()), ..Tally::default() };
-    for (expected, line, example) in &examples {
+    for (number, (expected, line, example)) in (1..).zip(&examples) {
         match watch.guard(|options| testing::fault(rules, index, *expected, example, options)) {
             None => tally.passed += 1,
             Some(fault) => {
-                let place = paint(DIM, &format!("({}:{line})", out::path(&rule.path)));
+                let place = paint(DIM, &format!("({}:{line}, example {number})", out::path(&rule.path)));
+                let tried = watch.guard(|options| {
+                    testing::evaluate(
+                        rules,
+                        Some(rule),
+                        example,
+                        Options { only: Some(index), explain: true, ..options },
+                    )
+                });
+                let explanation = Explanation { rules, call: &tried.call, verdict: &tried.verdict };
                 let details = format!(
-                    "{}: {}\n{}",
+                    "{}: {}\n{}\n\n{}{}",
                     expected.name(),
                     out::brief(&testing::describe(rule, example), 200),
-                    out::harmless(&fault)
+                    out::harmless(&fault),
+                    explanation.text(),
+                    explain::printed(&tried.verdict),
                 );
                 tally.failed.push(format!(
                     "{} {} {place}\n{}\n",

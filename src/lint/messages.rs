@@ -1,7 +1,7 @@
 //! Warnings about a rule as a whole, mostly where its message and its keys disagree.
 
 use super::{looks_like, warning};
-use crate::agent::claude::payload;
+use crate::agent::sample;
 use crate::call::Field;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Options;
@@ -13,15 +13,19 @@ use crate::testing;
 /// Past this many UTF-16 units, Claude gets a file's path in place of the message.
 const MAX_MESSAGE: usize = 10_000;
 
-pub const ALL: [fn(&Rule) -> Option<Diagnostic>; 8] = [
+type Lint = fn(&Rule) -> Option<Diagnostic>;
+
+/// With one of these, a rule can hardly ever fire.
+pub const DEAD: [Lint; 1] = [other_tools];
+pub const OTHERS: [Lint; 8] = [
     guards_reading,
     allow_as_approval,
     fence_as_predicate,
     message_length,
     idle_key,
-    other_tools,
     foreign_group,
     second_rule,
+    glob_as_duty,
 ];
 
 /// The line on which a piece of the message stands.
@@ -104,10 +108,12 @@ fn idle_key(rule: &Rule) -> Option<Diagnostic> {
 }
 
 fn other_tools(rule: &Rule) -> Option<Diagnostic> {
-    let Some(ToolMatcher::Names(names)) = rule.tools.as_ref().filter(|_| !rule.events.any(Events::TOOL)) else {
+    let Some(ToolMatcher::Names(names)) =
+        rule.tools.as_ref().filter(|_| !rule.events.any(Events::TOOL | Events::OUTPUT))
+    else {
         return None;
     };
-    let is_heard = |name: &String| match payload::tool(name, Object::new()).effects.first() {
+    let is_heard = |name: &String| match sample::named(name, Object::new()).effects.first() {
         Some(Effect::Run { .. }) => true,
         Some(Effect::Write { .. }) => rule.events.any(Events::FILE),
         Some(_) => rule.events.any(Events::READ),
@@ -117,6 +123,16 @@ fn other_tools(rule: &Rule) -> Option<Diagnostic> {
         format!("no `{}` event comes from these tools, so the rule never fires", rule.events.names().join("` or `"));
     let help = "mend the name, or use `event: tool`";
     warning(rule, rule.line_of("tool_matcher"), message, help).filter(|_| !names.iter().any(is_heard))
+}
+
+fn glob_as_duty(rule: &Rule) -> Option<Diagnostic> {
+    let regex = crate::pattern::regex_for_glob(rule.duty.after_changing.as_ref()?.source())?;
+    warning(
+        rule,
+        rule.line_of("after_changing"),
+        "this looks like a glob, which is not read as one",
+        format!("write `{regex}`"),
+    )
 }
 
 fn foreign_group(rule: &Rule) -> Option<Diagnostic> {
@@ -141,8 +157,10 @@ fn second_rule(rule: &Rule) -> Option<Diagnostic> {
 
 /// Tries the rule on each command that its message recommends.
 pub fn catches_own_advice(rules: &Rules, index: usize, rule: &Rule) -> Option<Diagnostic> {
-    let applies =
-        rule.events.any(Events::BASH | Events::TOOL) && rule.action() >= Action::Ask && rule.predicate.is_none();
+    let applies = rule.events.any(Events::BASH | Events::TOOL)
+        && rule.action() >= Action::Ask
+        && rule.predicate.is_none()
+        && rule.duty.is_empty();
     let only_on_command =
         rule.tests.iter().all(|test| matches!(test.field, Field::Main | Field::Command | Field::CommandRaw));
     let pieces: Vec<&str> = rule.message.split('`').collect();
@@ -158,7 +176,9 @@ pub fn catches_own_advice(rules: &Rules, index: usize, rule: &Rule) -> Option<Di
     };
     let fires = |command: &&str| {
         let example = Example::of_command(command);
-        testing::evaluate(rules, rule, &example, Options { only: Some(index), ..Options::default() }).action()
+        testing::evaluate(rules, Some(rule), &example, Options { only: Some(index), ..Options::default() })
+            .verdict
+            .action()
             >= Some(Action::Ask)
     };
     let fenced = looks_like!(

@@ -31,25 +31,38 @@ fn warning(rule: &Rule, line: usize, message: impl Into<String>, help: impl Into
 
 /// What keeps a rule from working, including what shows only when its patterns and its Lua are compiled.
 pub fn errors(rule: &Rule) -> Vec<Diagnostic> {
+    compiled(rule).into_iter().filter(Diagnostic::is_error).collect()
+}
+
+fn compiled(rule: &Rule) -> Vec<Diagnostic> {
     let matcher = if let Some(ToolMatcher::Regex(pattern)) = &rule.tools { Some(&**pattern) } else { None };
     let keyed = [(rule.exclude.as_ref(), "exclude_pattern"), (matcher, "tool_matcher")];
-    let keyed = keyed.into_iter().filter_map(|(pattern, key)| Some((pattern?, rule.line_of(key))));
+    let keyed = keyed.into_iter().filter_map(|(pattern, key)| Some((pattern?, key))).chain(rule.duty.patterns());
+    let keyed = keyed.map(|(pattern, key)| (pattern, rule.line_of(key)));
     let compile = |(pattern, line): (&Pattern, usize)| {
         pattern.compile().err().map(|error| rule.error(line, format!("cannot use this pattern: {error}")))
     };
-    let compiled = rule.tests.iter().map(|test| (&test.pattern, test.line)).chain(keyed).filter_map(compile);
-    let known = rule.problems.iter().filter(|problem| problem.is_error()).cloned();
-    known.chain(compiled).chain(rule.predicate.as_ref().and_then(lua::check)).collect()
+    let patterns = rule.tests.iter().map(|test| (&test.pattern, test.line)).chain(keyed).filter_map(compile);
+    rule.problems.iter().cloned().chain(patterns).chain(lua::check(rule)).collect()
+}
+
+/// Whether the rule is read and sound, and yet can hardly ever fire as its author meant.
+pub fn hardly_fires(rule: &Rule) -> bool {
+    rule.tests.iter().any(|test| patterns::DEAD.iter().any(|lint| lint(rule, test).is_some()))
+        || messages::DEAD.iter().any(|lint| lint(rule).is_some())
 }
 
 fn of_rule(rules: &Rules, index: usize, rule: &Rule) -> Vec<Diagnostic> {
-    let mut found = errors(rule);
-    let works = found.is_empty();
-    found.extend(rule.problems.iter().filter(|problem| !problem.is_error()).cloned());
+    let mut found = compiled(rule);
+    let works = !found.iter().any(Diagnostic::is_error);
     found.extend(examples::read(rule).err());
-    found.extend(rule.tests.iter().flat_map(|test| patterns::ALL.iter().filter_map(move |lint| lint(rule, test))));
+    found.extend(
+        rule.tests
+            .iter()
+            .flat_map(|test| patterns::DEAD.iter().chain(&patterns::LOOSE).filter_map(move |lint| lint(rule, test))),
+    );
     if rule.body_line > 0 {
-        found.extend(messages::ALL.iter().filter_map(|lint| lint(rule)));
+        found.extend(messages::DEAD.iter().chain(&messages::OTHERS).filter_map(|lint| lint(rule)));
     }
     if works {
         found.extend(messages::catches_own_advice(rules, index, rule));
@@ -85,30 +98,33 @@ pub fn passed_over(folder: &Path) -> Vec<Diagnostic> {
     let listed = |entry: &walkdir::DirEntry| entry.depth() == 0 || !crate::load::scan::is_skipped(entry.path());
     let files =
         walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(listed).flatten();
-    let problem = |path: &Path| {
-        let extension = path.extension().and_then(|end| end.to_str()).unwrap_or_default().to_lowercase();
-        let candidate = matches!(extension.as_str(), "md" | "markdown" | "txt" | "yaml" | "yml" | "");
-        let text = candidate.then(|| disk::read_text(path, rule::MAX_FILE).ok())??;
-        let has_key = |key: &str| {
-            text.lines()
-                .skip(1)
-                .take_while(|line| !line.starts_with("```"))
-                .take(20)
-                .chain(text.lines().take(1))
-                .any(|line| line.starts_with(key))
-        };
-        let (message, help) = match (rule::is_markdown(path), rule::frontmatter::split(&text).is_some()) {
-            _ if !(has_key("event:") || has_key("action:")) || !(has_key("pattern:") || has_key("conditions:")) => {
-                return None;
-            }
-            (true, true) => return None,
-            (true, false) => (
-                "this looks like a rule, but does not begin with `---`, so it is not read",
-                "make `---` its first line",
-            ),
-            (false, _) => ("this looks like a rule, but only `.md` files are read", "rename it to end in `.md`"),
-        };
-        Some(Diagnostic::error(path, &text, 1, message).help(help.to_owned()).warning())
+    files.filter_map(|entry| passed_over_file(entry.path())).collect()
+}
+
+/// Why a file that looks like a rule is not read as one.
+pub fn passed_over_file(path: &Path) -> Option<Diagnostic> {
+    let extension = path.extension().and_then(|end| end.to_str()).unwrap_or_default().to_lowercase();
+    let candidate = matches!(extension.as_str(), "md" | "markdown" | "txt" | "yaml" | "yml" | "");
+    let text = candidate.then(|| disk::read_text(path, rule::MAX_FILE).ok())??;
+    let has_key = |key: &str| {
+        text.lines()
+            .skip(1)
+            .take_while(|line| !line.starts_with("```"))
+            .take(20)
+            .chain(text.lines().take(1))
+            .any(|line| line.starts_with(key))
     };
-    files.filter_map(|entry| problem(entry.path())).collect()
+    let (message, help) = match (rule::is_markdown(path), rule::frontmatter::split(&text).is_some()) {
+        _ if !(has_key("event:") || has_key("action:"))
+            || !["pattern:", "conditions:", "runs:", "after_changing:"].into_iter().any(has_key) =>
+        {
+            return None;
+        }
+        (true, true) => return None,
+        (true, false) => {
+            ("this looks like a rule, but does not begin with `---`, so it is not read", "make `---` its first line")
+        }
+        (false, _) => ("this looks like a rule, but only `.md` files are read", "rename it to end in `.md`"),
+    };
+    Some(Diagnostic::error(path, &text, 1, message).help(help.to_owned()).warning())
 }

@@ -3,21 +3,15 @@
 use super::{looks_like, warning};
 use crate::call::{FIELDS, Field};
 use crate::diagnostic::{Diagnostic, nearest};
+use crate::pattern;
 use crate::rule::{Action, Events, Operator, Rule, Test};
 
 type Lint = fn(&Rule, &Test) -> Option<Diagnostic>;
 
-pub const ALL: [Lint; 9] = [
-    foreign_notation,
-    glob_as_path,
-    regex_as_string,
-    path_as_text,
-    prose_as_code,
-    bare_word,
-    crosses_commands,
-    case_of_flag,
-    misspelt_field,
-];
+/// With one of these, a rule can hardly ever fire.
+pub const DEAD: [Lint; 5] = [foreign_notation, glob_as_path, regex_as_string, path_as_text, prose_as_code];
+/// With one of these, it fires on more or less than was meant.
+pub const LOOSE: [Lint; 4] = [bare_word, guesses_at_flags, case_of_flag, misspelt_field];
 
 /// A positive regex on what the shell runs.
 fn is_on_code(rule: &Rule, test: &Test) -> bool {
@@ -32,7 +26,9 @@ fn foreign_notation(rule: &Rule, test: &Test) -> Option<Diagnostic> {
         _ if looks_like!(r#"^\[\s*["'].+["']\s*,\s*["'].+["']\s*\]$"#, text).is_some() => {
             ("a list, and as a regex it matches any one of its characters", "join the choices with `|`")
         }
-        _ if looks_like!(r#"^/.*[\\ |].*/[gimsu]{1,3}$|^/\^.*/$|^r["'].*["']$|^[“‘].*[”’]$"#, text).is_some() => {
+        _ if looks_like!(r#"^/.*[\\ |].*/[gimsu]{1,3}$|^/\^.*/$|^r["'].*["']$|^[“‘].*[”’]$|^`[^`]+`$"#, text)
+            .is_some() =>
+        {
             ("wrapped in marks that are now part of the regex", "write the regex alone")
         }
         _ if looks_like!(r"\S\s+# \w+", text).is_some() => {
@@ -50,7 +46,8 @@ fn glob_as_path(rule: &Rule, test: &Test) -> Option<Diagnostic> {
     let on_path = test.field == Field::FilePath || test.field == Field::Main && rule.events == Events::READ;
     let is_glob = looks_like!(r"\*\*/|/\*\*|/\*\.|/\*$", &test.text).is_some()
         || test.operator != Operator::Regex && test.text.starts_with('*');
-    let help = r"write a regex with `operator: regex_match`, such as `^src/.*\.ts$`";
+    let regex = pattern::regex_for_glob(&test.text).unwrap_or_else(|| r"^src/.*\.ts$".to_owned());
+    let help = format!("write a regex, with `operator: regex_match`, such as `{regex}`");
     warning(rule, test.line, "this looks like a glob, which is not read as one", help).filter(|_| on_path && is_glob)
 }
 
@@ -85,8 +82,12 @@ fn path_as_text(rule: &Rule, test: &Test) -> Option<Diagnostic> {
 }
 
 fn prose_as_code(rule: &Rule, test: &Test) -> Option<Diagnostic> {
-    let alone =
-        rule.tests.iter().filter(|other| !other.negated && matches!(other.field, Field::Main | Field::Command)).count()
+    let alone = rule.runs.is_empty()
+        && rule
+            .tests
+            .iter()
+            .filter(|other| !other.negated && matches!(other.field, Field::Main | Field::Command))
+            .count()
             == 1;
     let words = test.text.replace(r"\s+", " ").replace(r"\s", " ").replace(r"\b", "");
     let words = words.trim_start_matches("(?i)").trim_start_matches('(');
@@ -99,7 +100,7 @@ fn prose_as_code(rule: &Rule, test: &Test) -> Option<Diagnostic> {
         words
     );
     (is_on_code(rule, test) && alone && is_command.is_none() && is_prose.is_some()).then_some(())?;
-    let help = "use a condition with `field: command_raw`, or begin the pattern with the command, as in `git commit[\\s\\S]*…`";
+    let help = "name its command too, as in `runs: git commit`, or use a condition with `field: command_raw`";
     warning(
         rule,
         test.line,
@@ -131,15 +132,56 @@ fn bare_word(rule: &Rule, test: &Test) -> Option<Diagnostic> {
             Some(host) => format!("`{word}` also matches inside other words, such as `{host}`"),
             None => (word.len() <= 2).then(|| format!("`{word}` also matches inside other words"))?,
         };
-        warning(rule, test.line, message, format!(r"write `\b{word}\b`"))
+        // `\b` takes an underscore for a letter, so `\bkey\b` would lose `api_key`.
+        let on_command =
+            is_on_code(rule, test) && !matches!(lower.as_str(), "key" | "token" | "secret" | "pass" | "env");
+        let bounded = if on_command { format!(r"\b{word}\b") } else { format!(r"(\b|_){word}(\b|_)") };
+        warning(rule, test.line, message, format!("write `{bounded}`"))
     })
 }
 
-fn crosses_commands(rule: &Rule, test: &Test) -> Option<Diagnostic> {
-    let applies = is_on_code(rule, test) && rule.predicate.is_none() && rule.action != Some(Action::Approve);
-    looks_like!(r"[^\\!=]\.[*+]\??(\\s[+*]?|\\b| |\((\?:)?)*-[-\w\[(]", &test.text).filter(|_| applies)?;
-    let message = "`.*` can run on into the next command and find the flag there, as in `git push && rm -f x`";
-    warning(rule, test.line, message, r"write `[^;&|\n]*` in its place")
+/// A regex for an option misses its other spellings, and with `.*` it finds the option in the next command.
+fn guesses_at_flags(rule: &Rule, test: &Test) -> Option<Diagnostic> {
+    if !is_on_code(rule, test) || rule.predicate.is_some() || matches!(rule.action(), Action::Approve | Action::Rewrite)
+    {
+        return None;
+    }
+    let crosses = looks_like!(r"[^\\!=]\.[*+]\??(\\s[+*]?|\\b| |\((\?:)?)*-[-\w\[(]", &test.text).is_some();
+    let phrase = phrase_for(&test.text).filter(|_| rule.runs.is_empty());
+    let use_runs = |phrase| format!("write `runs: {phrase}`, which knows every spelling and stays within one command");
+    if crosses {
+        let message = "`.*` can run on into the next command and find the flag there, as in `git push && rm -f x`";
+        // A pattern that names a pipe means to cross it.
+        let stays = if test.pattern.features().pipes { r"[^;&\n]*" } else { r"[^;&|\n]*" };
+        return warning(
+            rule,
+            test.line,
+            message,
+            phrase.map_or_else(|| format!("write `{stays}` in its place"), use_runs),
+        );
+    }
+    warning(rule, test.line, "this regex guesses at how options are spelt and where they stand", use_runs(phrase?))
+}
+
+/// The phrase that a regex such as `git\s+push.*(--force|-f)` or `rm -rf` is after, if it is that simple.
+fn phrase_for(source: &str) -> Option<String> {
+    let mut plain = source.trim_start_matches("(?i)").trim_start_matches('^').to_owned();
+    for gap in [r"[^;&|\n]*", r"[^;&\n]*", r"\s+", r"\s*", r"\s", ".*?", ".*", ".+", r"\b"] {
+        plain = plain.replace(gap, " ");
+    }
+    let parts = looks_like!(
+        r"^ *([a-z][\w-]*(?: +[a-z][\w-]*){0,2}) +(?:\((?:\?:)?(-[\w-]+)(?:\|-[\w-]+)+\)|(-[\w-]+)) *$",
+        &plain
+    )?;
+    let words = parts[1].split_whitespace().collect::<Vec<_>>().join(" ");
+    let option = parts.get(2).or(parts.get(3))?.as_str();
+    let is_bundle = words == "rm" && !option.starts_with("--");
+    let options = if is_bundle {
+        option.chars().skip(1).map(|letter| format!(" -{letter}")).collect()
+    } else {
+        format!(" {option}")
+    };
+    Some(words + &options)
 }
 
 fn case_of_flag(rule: &Rule, test: &Test) -> Option<Diagnostic> {

@@ -2,12 +2,9 @@
 
 use mlua::Error;
 
-use super::{Chunk, api, sandbox};
+use super::{Chunk, api, hints, sandbox};
 use crate::diagnostic::{Diagnostic, did_you_mean};
 use crate::rule::Predicate;
-
-const CLOSED: [&str; 9] =
-    ["io", "debug", "package", "load", "loadfile", "dofile", "execute", "popen", "collectgarbage"];
 
 pub fn diagnose(error: &Error, chunks: &[Chunk], predicate: &Predicate) -> Diagnostic {
     let mut traceback = String::new();
@@ -62,15 +59,11 @@ fn place<'a, 'b>(text: &'a str, chunks: &'b [Chunk]) -> Option<(&'b Chunk, usize
 /// Lua names what was nil: `attempt to call a nil value (global 'blok')`.
 fn remedy(message: &str) -> Option<String> {
     let name = message.strip_suffix("')").filter(|_| message.contains("a nil value"))?.rsplit('\'').next()?;
-    if CLOSED.contains(&name) {
-        return Some(format!("a predicate has no `{name}`; use `fs`, `git`, `env` and `require`"));
-    }
-    if matches!(name, "new_text" | "old_text") {
+    if name.ends_with("_text") {
         return Some(format!("a command such as `rm` or `sed -i` has no known text; write `(call.{name} or \"\")`"));
     }
-    let names = api::names();
-    let is_global = message.contains("(global ");
-    let candidates =
-        names.iter().filter(|known| known.contains('.') != is_global).filter_map(|known| known.rsplit('.').next());
-    did_you_mean(name, candidates.chain(sandbox::BASE.into_iter().filter(|_| is_global)))
+    if message.contains("(global ") || matches!(name, "execute" | "popen") {
+        return hints::for_global(name);
+    }
+    did_you_mean(name, api::names().iter().filter_map(|known| Some(known.split_once('.')?.1)))
 }

@@ -1,6 +1,6 @@
 //! What someone probably meant by a name that the API does not have.
 
-use super::api;
+use super::{api, types};
 use crate::diagnostic::did_you_mean;
 
 /// Names that people guess, and the right form.
@@ -35,7 +35,7 @@ const GUESSES: [(&str, &str); 27] = [
 ];
 
 /// A name of the API as it is written in code: a function with its brackets, and a method with its colon.
-fn as_written(name: &str) -> String {
+pub fn as_written(name: &str) -> String {
     match name.split_once('.') {
         Some(("command", key)) if api::command::is_method(key) => format!("command:{key}()"),
         Some(("call" | "command", _)) | None => name.to_owned(),
@@ -49,7 +49,7 @@ pub fn for_member(owner: &str, key: &str) -> String {
     if let Some((_, meant)) = GUESSES.iter().find(|(guess, _)| *guess == wanted) {
         return format!("use `{meant}`");
     }
-    let own: Vec<&str> = names.iter().filter_map(|name| name.strip_prefix(owner)?.strip_prefix('.')).collect();
+    let own: Vec<&str> = types::members(owner).collect();
     if let Some(help) = did_you_mean(key, own.iter().copied()) {
         return help;
     }
@@ -65,4 +65,21 @@ pub fn for_flag(name: &str) -> Option<String> {
     }
     let dashes = if name.chars().count() == 1 { "-" } else { "--" };
     Some(format!("an option's name has its dashes; write \"{dashes}{name}\""))
+}
+
+/// What to do about a global that does not exist.
+pub fn for_global(name: &str) -> Option<String> {
+    const CLOSED: [&str; 9] =
+        ["io", "debug", "package", "load", "loadfile", "dofile", "execute", "popen", "collectgarbage"];
+    if CLOSED.contains(&name) {
+        return Some(format!("a predicate has no `{name}`; use `fs`, `git`, `env` and `require`"));
+    }
+    let in_call = types::named(&format!("call.{name}")).map(|_| format!("use `call.{name}`"));
+    let in_input = || (name == "command").then(|| "use `input.command`, or a command from `call.matched`".to_owned());
+    in_call.or_else(in_input).or_else(|| did_you_mean(name, api::globals()))
+}
+
+/// What is wrong with a glob, if anything.
+pub fn for_glob(glob: &str) -> Option<String> {
+    fast_glob::validate(glob).err().map(|error| format!("`{glob}` is not a valid glob: {error}"))
 }

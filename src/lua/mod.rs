@@ -6,18 +6,20 @@
 
 mod answer;
 mod api;
+mod check;
 mod errors;
 mod hints;
 mod json;
 mod lazy;
 mod sandbox;
-mod source;
+mod types;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use check::check;
 use mlua::{MultiValue, Value};
 pub use sandbox::skip_clean_up;
 
@@ -76,6 +78,8 @@ struct Context {
     origin: Arc<Origin>,
     reads: Vec<String>,
     notes: RefCell<Notes>,
+    /// It has called `block`, `ask` or the like, whether or not it goes on to return that.
+    made_objection: Cell<bool>,
     /// The user's code that has been loaded, for error messages.
     chunks: RefCell<Vec<Chunk>>,
     commands: api::command::Registry,
@@ -125,6 +129,7 @@ pub fn run(predicate: &Predicate, request: Request<'_>, notes: &mut Notes) -> Re
         origin: request.rule.origin.clone(),
         reads: request.rule.reads.clone(),
         notes: RefCell::new(std::mem::take(notes)),
+        made_objection: Cell::new(false),
         chunks: RefCell::default(),
         commands: Default::default(),
     });
@@ -139,17 +144,9 @@ pub fn run(predicate: &Predicate, request: Request<'_>, notes: &mut Notes) -> Re
     });
     *notes = context.notes.take();
     let answer = outcome.map_err(|error| errors::diagnose(&error, &context.chunks.borrow(), predicate))?;
-    match answer {
-        Answer::NoOpinion | Answer::Say(Action::Allow, _) => source::lost_answer(predicate).map_or(Ok(answer), Err),
-        answer => Ok(answer),
+    let is_silent = matches!(answer, Answer::NoOpinion | Answer::Say(Action::Allow, _));
+    if is_silent && (context.made_objection.get() || check::ends_in_function(&predicate.code)) {
+        return check::lost_answer(request.rule, predicate).map_or(Ok(answer), Err);
     }
-}
-
-/// What is wrong with a predicate, as far as can be told without running it.
-pub fn check(predicate: &Predicate) -> Option<Diagnostic> {
-    let (lua, chunks) = (mlua::Lua::new(), RefCell::default());
-    let syntax = sandbox::load(&lua, &chunks, predicate)
-        .err()
-        .map(|error| errors::diagnose(&error, &chunks.borrow(), predicate));
-    syntax.or_else(|| source::lost_answer(predicate)).or_else(|| source::misspelt_name(predicate))
+    Ok(answer)
 }

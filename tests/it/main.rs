@@ -15,7 +15,6 @@ mod eval;
 mod files;
 mod hook;
 mod in_force;
-#[cfg(unix)]
 mod index;
 mod install;
 #[cfg(unix)]

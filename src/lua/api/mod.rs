@@ -6,7 +6,7 @@ pub mod command;
 mod git;
 mod loss;
 mod reading;
-mod require;
+pub mod require;
 mod secrets;
 mod session;
 mod text;
@@ -44,7 +44,8 @@ const GLOBALS: &[Member] = &[
     ("allow", |lua, context| say(lua, context, "allow")),
     ("approve", |lua, context| function(lua, context, approve)),
     ("rewrite", |lua, context| {
-        function(lua, context, |lua, _, (changes, message): (Value, Value)| {
+        function(lua, context, |lua, context, (changes, message): (Value, Value)| {
+            context.made_objection.set(true);
             lua.create_table_from([("action", "rewrite".into_lua(lua)?), ("changes", changes), ("message", message)])
         })
     }),
@@ -92,18 +93,26 @@ pub fn names() -> Vec<String> {
     modules.chain([lazy::names(GLOBALS), within("command", lazy::names(command::COMMAND))]).flatten().collect()
 }
 
+/// Every global that a predicate has.
+pub fn globals() -> Vec<&'static str> {
+    let lazy = MODULES.iter().map(|(name, _)| *name).chain(GLOBALS.iter().chain(STANDARD).map(|(name, _)| *name));
+    lazy.chain(super::sandbox::BASE).chain(["setmetatable", "_ENV"]).collect()
+}
+
 fn library(lua: &Lua, name: &str, library: StdLib) -> Result<Value> {
     lua.load_std_libs(library)?;
     lua.globals().raw_get(name)
 }
 
 fn say(lua: &Lua, context: &Rc<Context>, action: &'static str) -> Result<Value> {
-    function(lua, context, move |lua, _, message: Value| {
+    function(lua, context, move |lua, context, message: Value| {
+        context.made_objection.set(context.made_objection.get() || action != "allow");
         lua.create_table_from([("action", action.into_lua(lua)?), ("message", message)])
     })
 }
 
-fn approve(lua: &Lua, _: &Rc<Context>, arguments: MultiValue) -> Result<Table> {
+fn approve(lua: &Lua, context: &Rc<Context>, arguments: MultiValue) -> Result<Table> {
+    context.made_objection.set(true);
     let answer = lua.create_table_from([("action", "approve")])?;
     let given = !arguments.is_empty();
     match lua.unpack_multi::<(Value, Value)>(arguments)? {
@@ -138,35 +147,4 @@ fn print(_: &Lua, context: &Rc<Context>, values: MultiValue) -> Result<()> {
 }
 
 #[cfg(test)]
-mod tests {
-    use std::collections::BTreeSet;
-
-    /// The first word after `start` on a line, with a method's colon as a dot.
-    fn name_after(line: &str, start: &str) -> Option<String> {
-        Some(line.strip_prefix(start)?.split([' ', '(', '?']).next()?.replace(':', "."))
-    }
-
-    #[test]
-    fn the_type_definitions_list_exactly_what_is_bound() {
-        let (mut declared, mut class) = (BTreeSet::new(), String::new());
-        for line in include_str!("../../../lua/types/steerhook.lua").lines() {
-            class = name_after(line, "---@class steerhook.").map_or(class, |name| name.to_lowercase());
-            let field = name_after(line, "---@field ").filter(|_| class == "call" || class == "command");
-            declared.extend(field.map(|field| format!("{class}.{field}")));
-            declared.extend(name_after(line, "function "));
-            declared.extend(line.strip_suffix(" = {}").filter(|name| !name.contains(' ')).map(str::to_owned));
-        }
-        assert_eq!(declared, super::names().into_iter().collect());
-    }
-
-    #[test]
-    fn the_reference_page_lists_exactly_what_is_bound() {
-        let (page, bound) = (include_str!("../../../docs/lua-api.md"), BTreeSet::from_iter(super::names()));
-        let is_owner = |name: &str| bound.iter().any(|other| other.starts_with(&format!("{name}.")));
-        let named = page.split('`').skip(1).step_by(2).filter_map(|code| name_after(code, ""));
-        let named =
-            named.filter(|name| name.split_once('.').map_or(bound.contains(name), |(owner, _)| is_owner(owner)));
-        let members = |names: BTreeSet<String>| Vec::from_iter(names.into_iter().filter(|name| !is_owner(name)));
-        assert_eq!(members(named.collect()), members(bound.clone()));
-    }
-}
+mod reference;

@@ -1,5 +1,6 @@
 //! `require`: a module from the bundled library, or from `lib/` in the rules folder.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use mlua::chunk::ChunkMode;
@@ -8,7 +9,7 @@ use mlua::{Error, Function, Lua, Result, Value};
 use crate::host::disk;
 use crate::lua::{Context, lazy, sandbox};
 use crate::paths;
-use crate::rule::{MAX_FILE, Predicate};
+use crate::rule::{Origin, Predicate};
 
 /// The bundled modules, compiled by the build script. No other bytecode is ever loaded.
 static COMPILED: include_dir::Dir<'_> = include_dir::include_dir!("$OUT_DIR/lua");
@@ -30,27 +31,48 @@ pub fn function(lua: &Lua, context: &Rc<Context>) -> Result<Value> {
     })
 }
 
-fn load(lua: &Lua, context: &Context, name: &str) -> Result<Function> {
+/// The file of a module, from `lib/`.
+fn file_of(name: &str) -> std::result::Result<String, String> {
     let is_word = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
-    if !name.split(['.', '/']).all(is_word) {
-        return Err(Error::runtime(format!(
-            "`{name}` is no module name; `team.checks` is lib/team/checks.lua in the rules folder"
-        )));
+    if name.split(['.', '/']).all(is_word) {
+        Ok(name.replace('.', "/") + ".lua")
+    } else {
+        Err(format!("`{name}` is no module name; `team.checks` is lib/team/checks.lua in the rules folder"))
     }
-    let file = name.replace('.', "/") + ".lua";
+}
+
+fn library(origin: &Origin) -> PathBuf {
+    let library = origin.folder.join("lib");
+    std::path::absolute(&library).unwrap_or(library)
+}
+
+/// The source of one of the user's modules; `None` for a bundled one.
+pub fn find(origin: &Origin, name: &str) -> std::result::Result<Option<Predicate>, String> {
+    let file = file_of(name)?;
+    if COMPILED.contains(&file) {
+        return Ok(None);
+    }
+    let path = library(origin).join(file);
+    let fault =
+        |cause: &dyn std::fmt::Display| format!("cannot load the module `{name}` from {}: {cause}", path.display());
+    let bytes = origin.read(&path).map_err(|error| fault(&error))?;
+    let code = String::from_utf8(bytes).map_err(|_| fault(&"it is not UTF-8"))?;
+    Ok(Some(Predicate { code: code.trim_start_matches('\u{FEFF}').to_owned(), path, line: 1 }))
+}
+
+fn load(lua: &Lua, context: &Context, name: &str) -> Result<Function> {
+    let file = file_of(name).map_err(Error::runtime)?;
     if let Some(compiled) = COMPILED.get_file(&file) {
         return lua.load(compiled.contents()).set_mode(ChunkMode::Binary).into_function();
     }
-
-    let library = std::path::absolute(context.origin.folder.join("lib")).map_err(Error::runtime)?;
-    let path = library.join(&file);
     let real = |path: &std::path::Path| disk::real_path(&paths::from_native(path));
+    let library = library(&context.origin);
+    let path = library.join(&file);
     let in_library = context.origin.project.is_none() && paths::is_within(&real(&path), &real(&library));
     if !in_library && !context.may_read(&real(&path)) {
         return Err(Error::runtime(format!("{} is a link that leads out of what this rule may read", path.display())));
     }
     context.keep_secrets(&real(&path))?;
-    let code = disk::read_text(&path, MAX_FILE)
-        .map_err(|error| Error::runtime(format!("cannot load the module `{name}` from {}: {error}", path.display())))?;
-    sandbox::load(lua, &context.chunks, &Predicate { code, path, line: 1 })
+    let source = find(&context.origin, name).map_err(Error::runtime)?;
+    sandbox::load(lua, &context.chunks, &source.ok_or_else(|| Error::runtime("the module is missing"))?)
 }

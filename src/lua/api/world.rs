@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind};
 use mlua::{Error, Result, Variadic};
 
 use crate::host::{self, Entry};
-use crate::lua::Context;
 use crate::lua::lazy::{Member, function};
+use crate::lua::{Context, hints};
 use crate::{paths, secrets};
 
 impl Context {
@@ -121,8 +121,7 @@ pub const PATH: &[Member] = &[
     ("matches", |lua, context| {
         function(lua, context, |_, context, (path, glob): (String, String)| {
             let (path, glob) = (paths::normalize(&path), paths::expand_home(&glob, context.call.host.files.home()));
-            fast_glob::validate(&glob)
-                .map_err(|error| Error::runtime(format!("`{glob}` is not a valid glob: {error}")))?;
+            hints::for_glob(&glob).map_or(Ok(()), |fault| Err(Error::runtime(fault)))?;
             let name = Some(paths::basename(&path)).filter(|_| !glob.contains('/'));
             let forms = [Some(path.as_str()), paths::relative(&path, context.project()), name];
             Ok(forms.into_iter().flatten().any(|form| fast_glob::glob_match(&glob, form)))

@@ -1,0 +1,94 @@
+//! The API as the type definitions in `lua/types/` describe it. `check` and the reference page both read this.
+
+use std::sync::LazyLock;
+
+use super::BUNDLED;
+
+/// A global, a field or a function.
+#[derive(Debug, Default)]
+pub struct Definition {
+    /// `block`, `git.branch` or, for a member of a class, `command.args`.
+    pub name: String,
+    /// For a function, its parameters as written.
+    pub parameters: Option<String>,
+    /// Its type, or that of a function's first result. It ends in `?` if it may be nil.
+    pub holds: String,
+    pub about: String,
+}
+
+static ALL: LazyLock<Vec<Definition>> = LazyLock::new(|| {
+    let files = BUNDLED.get_dir("types").into_iter().flat_map(|folder| folder.files());
+    files.filter_map(|file| file.contents_utf8()).flat_map(read).collect()
+});
+
+#[cfg(test)]
+pub fn all() -> &'static [Definition] {
+    &ALL
+}
+
+pub fn named(name: &str) -> Option<&'static Definition> {
+    ALL.iter().find(|definition| definition.name == name)
+}
+
+pub fn members(owner: &str) -> impl Iterator<Item = &'static str> {
+    ALL.iter().filter_map(move |definition| definition.name.strip_prefix(owner)?.strip_prefix('.'))
+}
+
+/// The name under which the members of a type such as `steerhook.Command?` stand.
+pub fn owner_of(holds: &str) -> Option<String> {
+    let class = holds.trim_end_matches('?').strip_prefix("steerhook.")?;
+    class.chars().all(char::is_alphanumeric).then(|| class.to_lowercase())
+}
+
+/// A type and the words after it. Inside brackets a type may hold blanks.
+fn split_type(text: &str) -> (&str, &str) {
+    let mut depth = 0;
+    for (at, character) in text.char_indices() {
+        match character {
+            '{' | '<' | '(' => depth += 1,
+            '}' | '>' | ')' => depth -= 1,
+            ' ' if depth == 0 && !text[..at].ends_with(':') => return (&text[..at], &text[at + 1..]),
+            _ => {}
+        }
+    }
+    (text, "")
+}
+
+fn read(text: &str) -> Vec<Definition> {
+    let (mut all, mut class, mut next) = (Vec::new(), String::new(), Definition::default());
+    for line in text.lines() {
+        let (tag, rest) = line.split_once(' ').unwrap_or((line, ""));
+        let (first, after) = rest.split_once(' ').unwrap_or((rest, ""));
+        match tag {
+            "---@class" => class = owner_of(first).unwrap_or_default(),
+            "---@field" => {
+                let (holds, about) = split_type(after);
+                let optional = if first.ends_with('?') { "?" } else { "" };
+                let name = format!("{class}.{}", first.trim_end_matches('?'));
+                all.push(Definition {
+                    name,
+                    parameters: None,
+                    holds: format!("{holds}{optional}"),
+                    about: about.to_owned(),
+                });
+            }
+            "---@param" if !split_type(after).1.is_empty() => {
+                next.about += &format!(" `{}`: {}", first.trim_end_matches('?'), split_type(after).1);
+            }
+            "---@return" | "---@type" if next.holds.is_empty() => split_type(rest).0.clone_into(&mut next.holds),
+            "function" => {
+                let (name, parameters) = rest.trim_end_matches(") end").split_once('(').unwrap_or_default();
+                all.push(Definition {
+                    name: name.replace(':', "."),
+                    parameters: Some(parameters.to_owned()),
+                    ..std::mem::take(&mut next)
+                });
+            }
+            _ if tag.starts_with("---@") => {}
+            _ if tag.starts_with("---") => next.about += &format!(" {}", &line[3..]),
+            _ if rest == "= {}" => all.push(Definition { name: tag.to_owned(), ..std::mem::take(&mut next) }),
+            _ => next = Definition::default(),
+        }
+    }
+    all
+}
