@@ -1,8 +1,8 @@
 std = "lua54"
 max_line_length = 120
 read_globals = {
-  "allow", "approve", "ask", "block", "call", "env", "fs", "git", "input", "json", "path", "re", "rewrite",
-  "session", "shell", "state", "warn",
+  "allow", "approve", "ask", "block", "call", "env", "fs", "git", "input", "json", "loss", "path", "re",
+  "reading", "rewrite", "secrets", "session", "shell", "state", "warn",
 }
 not_globals = { "io", "debug", "package", "load", "loadfile", "dofile", "collectgarbage" }
 

@@ -6,14 +6,9 @@ use std::sync::LazyLock;
 
 use steerhook::fuzzing;
 
-static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("STEERHOOK_FUZZ").as_deref() {
-    Ok("frontmatter") => fuzzing::frontmatter,
-    Ok("pattern") => fuzzing::pattern,
-    Ok("shell") => fuzzing::shell,
-    Ok("payload") => fuzzing::payload,
-    Ok("transcript") => fuzzing::transcript,
-    Ok("cache") => fuzzing::cache,
-    other => panic!("no such target: {other:?}"),
+static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| {
+    let wanted = std::env::var("STEERHOOK_FUZZ").unwrap_or_default();
+    fuzzing::TARGETS.iter().find(|(name, _)| *name == wanted).expect("no such target").1
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));

@@ -3,15 +3,16 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a target fails")]
 
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
-use crate::agent::claude::archive::{Selection, Session};
-use crate::agent::claude::payload;
-use crate::agent::claude::reply::{Occasion, Reply};
+use crate::agent::history::archive::{Selection, Session};
+use crate::agent::reply::{Occasion, Reply};
+use crate::agent::{self, payload, sample};
 use crate::engine::{self, Options};
+use crate::event::Kind;
 use crate::host::made_up::{PROJECT, World};
 use crate::pattern::{Folded, Pattern, Replacement, Search};
+use crate::programs::{Phrase, Programs};
 use crate::rule::{Gate, Rule, Rules, examples, frontmatter};
 use crate::{Event, Verdict, lua, replay, stats};
 
@@ -27,6 +28,12 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "event: [file, read]\nconditions:\n- field: file_path\n  pattern: \\.env$",
         "event: bash\naction: approve\npattern: (ls|echo|sudo)",
         "event: bash\naction: rewrite\npattern: npm (\\w+)\nreplacement: pnpm $1",
+        "runs: [git push --force, rm -r, \"* delete\"]\nexclude_runs: \"* --help\"",
+        "event: tool\nconditions:\n- field: losses\n  pattern: .",
+        "event: tool\nconditions:\n- field: secrets_shown\n  pattern: .",
+        "event: tool\nconditions:\n- field: secrets_at_risk\n  pattern: .",
+        "event: bash\nconditions:\n- field: sql_statements\n  pattern: drop",
+        "event: file\npattern: ^a",
         "event: stop\nconditions:\n- field: files_changed\n  pattern: .\n- field: commands_run\n  pattern: ls",
     ];
     let rule = |(keys, n): (&str, u8)| parse(format!("---\nname: {n}\n{keys}\n---\nNo.").as_bytes()).unwrap().into();
@@ -44,7 +51,7 @@ fn judge(event: &Event, explain: bool) -> Verdict {
 /// A rule file. Switching a sound rule off changes nothing else about it.
 pub fn frontmatter(bytes: &[u8]) {
     let Some(rule) = parse(bytes) else { return };
-    let _ = (Gate::of(Some(&rule)), examples::read(&rule), rule.predicate.as_ref().map(lua::check));
+    let _ = (Gate::of(Some(&rule)), examples::read(&rule), lua::check(&rule));
     if let Some(off) = frontmatter::with_enabled(&rule.text, false).filter(|_| rule.problems.is_empty()) {
         let off = parse(off.as_bytes()).unwrap();
         assert!(!off.enabled && off.message == rule.message && off.tests.len() == rule.tests.len());
@@ -59,22 +66,58 @@ pub fn pattern(bytes: &[u8]) {
     };
     if let Ok(Some(_)) = pattern.find(Search::new(text)) {
         assert!(pattern.filter().passes(&Folded::of([text])));
-        let _ = (pattern.replace_all(text, &Replacement::new(text)), pattern.permissive());
+        let _ = (pattern.replace_all(text, &Replacement::new(text)), pattern.permissive(), pattern.by_line());
     }
 }
 
-/// A command line. Gates never change the verdict.
-pub fn shell(bytes: &[u8]) {
-    let call = serde_json::json!({ "cwd": PROJECT, "tool_name": "Bash", "tool_input": { "command": String::from_utf8_lossy(bytes) } });
-    let event = payload::parse(call.to_string().as_bytes()).unwrap().unwrap();
+/// Gates never change the verdict on a command, and working out its losses and secrets never fails.
+fn command(tool: &str, bytes: &[u8]) {
+    let input = [("command".to_owned(), String::from_utf8_lossy(bytes).into())].into_iter().collect();
+    let event = Event::new(Kind::Tool(sample::named(tool, input)), PROJECT);
     let (gated, ungated) = (judge(&event, false), judge(&event, true));
     assert_eq!((gated.hits, gated.failures), (ungated.hits, ungated.failures));
 }
 
-/// A hook's input. The reply is JSON, with no `null` to void it.
+/// A bash line, with the inline code, patches, SQL and cmd lines that it may hold.
+pub fn shell(bytes: &[u8]) {
+    command("Bash", bytes);
+}
+
+pub fn powershell(bytes: &[u8]) {
+    command("PowerShell", bytes);
+}
+
+pub fn patch(bytes: &[u8]) {
+    crate::patch::parse(&String::from_utf8_lossy(bytes));
+}
+
+/// A user's file of programs, and then a phrase.
+pub fn programs(bytes: &[u8]) {
+    let (text, mut programs) = (String::from_utf8_lossy(bytes), Programs::default());
+    let _ = programs.add_file(Path::new("own.yaml"), &text);
+    programs.read("acme", vec!["-fo", "x", "--env=y", "exec", "ls"]);
+    if let Ok(phrase) = Phrase::parse(&text) {
+        assert_eq!(Phrase::parse(&phrase.to_string()).unwrap().to_string(), phrase.to_string());
+    }
+}
+
+/// A call's output.
+pub fn output(bytes: &[u8]) {
+    let event = Event::new(Kind::Tool(sample::shell("ls")), PROJECT);
+    let call = crate::call::Call::new(event, World::default().into_host(), Arc::default());
+    crate::secrets::redact(&call, &String::from_utf8_lossy(bytes));
+}
+
+/// Any agent's payload. The reply is JSON, with no `null` to void it.
 pub fn payload(bytes: &[u8]) {
-    let Ok(Some(event)) = payload::parse(bytes) else { return };
-    let reply = Reply::new(&judge(&event, false), Occasion::of(&event)).to_json();
+    for agent in agent::ALL {
+        if let Ok(Some(event)) = payload::parse(bytes, Some(agent)) {
+            has_no_null(Reply::new(&judge(&event, false), &Occasion::of(&event)).to_json());
+        }
+    }
+}
+
+fn has_no_null(reply: String) {
     if !reply.is_empty() {
         let reply: serde_json::Value = serde_json::from_str(&reply).unwrap();
         let parts = [&reply, &reply["hookSpecificOutput"]].into_iter().filter_map(|part| part.as_object());
@@ -86,10 +129,10 @@ pub fn payload(bytes: &[u8]) {
 pub fn transcript(bytes: &[u8]) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    let session = Session { files: vec![file.path().to_owned()], bytes: 0 };
-    let past: Rc<dyn crate::host::Past> =
-        Rc::new(crate::agent::claude::session::OnDisk::new(file.path().to_str().unwrap()));
-    let _ = (past.history().unwrap(), past.transcript().unwrap());
+    let session = Session::at(file.path());
+    let mut event = Event::new(Kind::Stop { last_message: String::new(), repeated: false }, PROJECT);
+    event.transcript_path = file.path().to_str().unwrap().to_owned();
+    engine::evaluate(&RULES, event.clone(), agent::host(&event, false), Options::default());
     let judge = |call: &_| engine::judge_call(&RULES, call, Options::default());
     let replay = replay::Replay { rules: &RULES, selection: &Selection::default(), judge: &judge, progress: &|_| () };
     let stats = stats::Stats::of(&session, &Selection::default(), &jiff::tz::TimeZone::UTC, &|_| ()).unwrap();
@@ -112,20 +155,26 @@ pub fn cache(bytes: &[u8]) {
     Folded::of(["a b"]).meets(&String::from_utf8_lossy(bytes));
 }
 
+/// Each target by its name.
+#[allow(clippy::type_complexity, reason = "it is a plain table")]
+pub const TARGETS: [(&str, fn(&[u8])); 10] = [
+    ("frontmatter", frontmatter),
+    ("pattern", pattern),
+    ("shell", shell),
+    ("powershell", powershell),
+    ("patch", patch),
+    ("programs", programs),
+    ("output", output),
+    ("payload", payload),
+    ("transcript", transcript),
+    ("cache", cache),
+];
+
 #[test]
 fn inputs_that_once_failed_pass() {
-    type Target = fn(&[u8]);
-    let targets: &[(&str, Target)] = &[
-        ("frontmatter", frontmatter),
-        ("pattern", pattern),
-        ("shell", shell),
-        ("payload", payload),
-        ("transcript", transcript),
-        #[cfg(unix)]
-        ("cache", cache),
-    ];
     let inputs: toml::Table = include_str!("../tests/fuzzed.toml").parse().unwrap();
-    for (name, target) in targets {
-        inputs[*name].as_array().unwrap().iter().for_each(|input| target(input.as_str().unwrap().as_bytes()));
+    for (name, list) in &inputs {
+        let (_, target) = TARGETS.iter().find(|(known, _)| known == name).unwrap();
+        list.as_array().unwrap().iter().for_each(|input| target(input.as_str().unwrap().as_bytes()));
     }
 }

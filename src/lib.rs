@@ -71,8 +71,7 @@ pub mod fuzzing;
 
 use std::path::{Path, PathBuf};
 
-use agent::claude;
-pub use agent::claude::payload::PayloadError;
+pub use agent::payload::PayloadError;
 pub use diagnostic::{Diagnostic, Severity};
 pub use event::Event;
 pub use rule::{Action, Rules};
@@ -95,14 +94,14 @@ impl Rules {
     /// There is no deadline here, and a predicate can hang inside one Lua library call. The `steerhook` command
     /// ends its process after two seconds; do the like if the rules are not your own.
     pub fn evaluate(&self, event: Event) -> Verdict {
-        let host = claude::host(&event, false);
+        let host = agent::host(&event, false);
         engine::evaluate(self, event, host, engine::Options::default())
     }
 }
 
 impl Event {
-    /// Reads a Claude Code hook payload. `None` for an event that rules have no say in.
+    /// Reads a hook payload. `None` for an event that rules have no say in.
     pub fn from_payload(json: &[u8]) -> Result<Option<Event>, PayloadError> {
-        claude::payload::parse(json)
+        agent::payload::parse(json, None)
     }
 }

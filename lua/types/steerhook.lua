@@ -32,74 +32,108 @@ function allow(message) end
 ---@return steerhook.Answer
 function approve(commands, options) end
 
----Changes the call.
----@param changes table<string, any> Laid over the tool's input.
+---Changes the call or, on `output`, what it gave back.
+---@param changes table<string, any>|fun(text: string): string Keys to lay over the tool's input, where `json.null` removes one. On `output`, a function from each text to the new one.
 ---@param message? string Default: the rule's body.
 ---@return steerhook.Answer
 function rewrite(changes, message) end
 
----Loads `lib/NAME.lua` from the rules folder, or a bundled `steerhook.NAME`.
+---Loads `lib/NAME.lua` from the rules folder.
 ---@param name string
 ---@return any
 function require(name) end
 
----Shows values in `steerhook eval`, and never in the hook's reply.
+---Shows values in `steerhook eval` and in a failing example, and never in the hook's reply.
 ---@param ... any
 function print(...) end
 
----The tool's input. Empty on a prompt or a stop.
+---The tool's input. Empty where there is no tool.
 ---@type table<string, any>
 input = {}
 
 ---@class steerhook.Call
----@field event "bash"|"file"|"read"|"tool"|"prompt"|"stop"
----@field tool? string
----@field cwd string
----@field project string The git work tree around `cwd`, else where Claude Code was started, else `cwd`.
----@field session_id string
----@field permission_mode string
----@field agent_type string Empty outside a subagent.
----@field prompt? string
----@field last_message? string
----@field file_path? string The file being tried, absolute.
----@field new_text? string What is written to it, if known.
----@field old_text? string What an edit replaces.
+---@field matched steerhook.Command[] The commands that `runs` or the pattern matched. On a file, the command that touches it.
+---@field commands steerhook.Command[] Every command that would run, nested ones included, with wrappers such as `sudo` peeled.
 ---@field captures table<integer, string> The pattern's groups; 0 is the whole match.
----@field writes string[] Every file that the call plainly writes, absolute.
----@field reads string[] Every file that the call plainly reads, absolute.
----@field commands steerhook.Command[] Every command that would run, with wrappers peeled.
+---@field event "bash"|"file"|"read"|"tool"|"output"|"prompt"|"start"|"stop" What is being judged.
+---@field tool? string The tool's name, as Claude Code calls it.
+---@field file_path? string The file being judged, as an absolute path.
+---@field change? "read"|"create"|"replace"|"append"|"edit"|"move"|"delete" What happens to that file.
+---@field added_text? string The lines that the call adds to it or changes. Each text is nil where it is not known, as for `sed -i`.
+---@field new_text? string All that is written to it.
+---@field old_text? string What an edit replaces.
+---@field resulting_text? string The whole file as it will be.
+---@field files steerhook.File[] Every file that the call touches.
+---@field writes string[] The paths of those that it changes.
+---@field reads string[] The paths of those that it reads.
+---@field sql string[] The SQL statements that it runs, in lower case, without comments and strings.
 ---@field assigned string[] The variables that the line sets for later commands.
----@field parsed boolean The command line was fully parsed.
----@field payload table<string, any> All that Claude Code sent.
+---@field parsed boolean The command line was understood in full.
+---@field read_only boolean Every command of the line only reads.
+---@field background boolean The agent runs the command in the background.
+---@field output? string On `output`: what the tool gave back.
+---@field failed? boolean On `output`: the call failed.
+---@field can_replace? boolean On `output`: the agent lets it be changed or withheld.
+---@field asked string[] On `output`: the rules that asked about this call, which the user then let run.
+---@field prompt? string On `prompt`: what the user typed.
+---@field source? string On `start`: `startup`, `resume`, `compact` or the like.
+---@field last_message? string On `stop`: Claude's last message.
+---@field cwd string The working folder.
+---@field project string The git work tree around `cwd`, else where the session was started, else `cwd`.
+---@field agent "claude"|"codex"|"gemini"|"copilot" Which agent makes the call.
+---@field agent_type string The kind of subagent; empty outside one.
+---@field session_id string The session's id.
+---@field permission_mode string As the agent sent it.
+---@field payload table<string, any> All that the agent sent.
 call = {}
 
+---@class steerhook.File
+---@field path string An absolute path.
+---@field change "read"|"create"|"replace"|"append"|"edit"|"move"|"delete" What happens to it.
+
 ---@class steerhook.Redirect
----@field op ">"|">>"|"<"|"<>"|"&>"|">&"|"<&"|"<<"|"<<<"
----@field fd? integer
----@field target string
+---@field op ">"|">>"|"<"|"<>"|"&>"|">&"|"<&"|"<<"|"<<<" The operator.
+---@field fd? integer The descriptor before it.
+---@field target string The word after it.
 ---@field writes boolean Output goes to a file, a device or a socket.
 ---@field harmless boolean It writes nothing and cannot open a connection.
 
 ---@class steerhook.Command
----@field program string The base name. Empty for a redirection with no command.
----@field path string The program as written, folder included.
----@field args string[] Unquoted, with `~`, `$HOME` and `{a,b}` expanded; other expansions stay as written.
----@field dynamic boolean Some word is computed, or `fed` is true.
----@field fed boolean `xargs`, `parallel` or `find -exec` adds arguments.
+---@field program string Its one name: `rm` for `/bin/rm` and for `RM.exe`. Empty for a redirection with no command.
+---@field path string The program as written.
+---@field args string[] Unquoted, with what the line makes plain filled in. Other expansions stay as written.
 ---@field text string As written, with its assignments and wrappers.
----@field stdin? string If known.
----@field env table<string, string> The assignments before it.
----@field cwd? string After `cd` and `git -C`; nil if unknown or remote.
+---@field cwd? string Where it runs, after `cd` and `git -C`; nil if unknown or remote.
+---@field branch? string The branch there, after any `git switch` of the line.
 ---@field remote boolean It runs on another machine or in a container.
+---@field files steerhook.File[] The files that it names, with globs and listings worked out.
+---@field writes string[] The paths of those that it changes.
+---@field reads string[] The paths of those that it reads.
+---@field read_only boolean It only reads.
+---@field output "shown"|"piped"|"file"|"captured"|"discarded" Where what it prints goes.
+---@field piped_to? steerhook.Command The next command of its pipe.
+---@field piped_from? steerhook.Command The one before it.
+---@field stdin? string Its input, if known.
+---@field redirects steerhook.Redirect[] Its own, and those of the loops and groups around it.
+---@field env table<string, string> The assignments before it.
 ---@field wrappers string[] What runs it, outermost first: `sudo`, `uv run`, `bash`.
 ---@field wrapped_by? steerhook.Command The innermost of those.
----@field redirects steerhook.Redirect[] Its own, and those of the loops and groups around it.
----@field piped_from? steerhook.Command
----@field reads string[] Absolute.
----@field writes string[] Absolute.
+---@field repeats_while? steerhook.Command[] Inside `while` or `until`: the commands of the loop's condition.
+---@field dynamic boolean Some word is computed, or `fed` is true.
+---@field fed boolean `xargs`, `parallel` or `find -exec` adds arguments.
 local command = {}
 
----Whether any of these options is given. Knows `-am x`, `--message=x` and `--`.
+---Whether any of these phrases selects it, as in `runs`.
+---@param ... string
+---@return boolean
+function command:matches(...) end
+
+---The values that one of its words takes, such as the items of a loop; nil if they are not known.
+---@param word string
+---@return string[]?
+function command:values(word) end
+
+---Whether any of these options is given, in any spelling: `"--force"` also finds `-f` and `-uf`.
 ---@param ... string
 ---@return boolean
 function command:has_flag(...) end
@@ -109,7 +143,7 @@ function command:has_flag(...) end
 ---@return string?
 function command:flag_value(...) end
 
----Every option, with bundles taken apart. `global` is true for those before git's subcommand.
+---Every option, with bundles taken apart. `global` is true for those before the subcommand.
 ---@return { name: string, value?: string, global: boolean }[]
 function command:flags() end
 
@@ -131,15 +165,20 @@ function command:is_computed(word) end
 ---@return boolean
 function command:is_glob(word) end
 
+---Whether this word of the command holds backticks that the shell would run.
+---@param word? string Default: any word.
+---@return boolean
+function command:has_backticks(word) end
+
 shell = {}
 
----The call's commands, wrappers included, with this program and these first operands. A list means any of.
----@param program string|string[]
----@param ... string|string[]
+---The call's commands, wrappers included, that a phrase such as `"git push --force"` selects. A list means any of.
+---@param phrase string|string[]
+---@param ... string|string[] Its first operands, if the phrase is only a program.
 ---@return steerhook.Command[]
-function shell.find(program, ...) end
+function shell.find(phrase, ...) end
 
----The commands in a text.
+---The commands in a text, and whether it was understood in full.
 ---@param text string
 ---@return steerhook.Command[] commands
 ---@return boolean parsed
@@ -155,9 +194,10 @@ function shell.split(text) end
 ---@return string
 function shell.quote(word) end
 
----Regexes in the dialect of rules, so case is ignored unless the pattern says `(?-i)`.
+---Regexes in the dialect of rules, so case is ignored unless the pattern says `(?-i)`. Write them in long brackets, as in `[[\d+]]`.
 re = {}
 
+---Whether the pattern matches.
 ---@param pattern string
 ---@param text string
 ---@return boolean
@@ -176,12 +216,15 @@ function re.captures(pattern, text) end
 ---@return string
 function re.replace(pattern, text, replacement) end
 
+---A pattern that matches the text.
 ---@param text string
 ---@return string
 function re.escape(text) end
 
+---Relative paths start from `call.cwd`, and `~` is the home folder.
 path = {}
 
+---The parts as one path.
 ---@param ... string
 ---@return string
 function path.join(...) end
@@ -210,54 +253,65 @@ function path.is_within(name, folder) end
 ---@return boolean
 function path.matches(name, glob) end
 
+---The last part.
 ---@param name string
 ---@return string
 function path.basename(name) end
 
+---The folder that holds it.
 ---@param name string
 ---@return string
 function path.dirname(name) end
 
----Without the dot.
+---The extension, without its dot.
 ---@param name string
 ---@return string?
 function path.extension(name) end
 
+---The home folder.
 ---@return string?
 function path.home() end
 
----Read-only, within the project, the rules folder and the rule's `reads`. Elsewhere is an error.
+---`fs` only reads, within the project, the rules folder and the rule's `reads`. Elsewhere is an error.
 fs = {}
 
+---Whether it exists.
 ---@param name string
 ---@return boolean
 function fs.exists(name) end
 
+---Whether it is a folder.
 ---@param name string
 ---@return boolean
 function fs.is_dir(name) end
 
+---A file's text; nil if there is no such file.
 ---@param name string
----@return string? text nil if there is no such file.
+---@return string?
 function fs.read(name) end
 
+---A folder's names, sorted; nil if there is no such folder.
 ---@param name string
----@return string[]? names Sorted; nil if there is no such folder.
+---@return string[]?
 function fs.list(name) end
 
+---@class steerhook.Json
+---@field null lightuserdata Stands for null in `json.encode`, and removes a key in `rewrite`.
 json = {}
 
+---The value of a JSON text. Null is nil.
 ---@param text string
 ---@return any
 function json.decode(text) end
 
+---A value as JSON.
 ---@param value any
 ---@return string
 function json.encode(value) end
 
 env = {}
 
----Closed to a project's rules.
+---An environment variable. Closed to a project's rules.
 ---@param name string
 ---@return string?
 function env.get(name) end

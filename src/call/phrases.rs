@@ -1,8 +1,8 @@
-//! The commands of a call that phrases such as `git push --force` select.
+//! The commands of a call that a phrase such as `git push --force`, or a pattern's match, selects.
 
-use super::Call;
+use super::{Call, Found};
 use crate::programs::Phrase;
-use crate::shell::Command;
+use crate::shell::{Command, Line};
 
 /// Whether any of the phrases selects the command, with any of the values that its words take.
 pub fn is_selected(command: &Command, phrases: &[Phrase]) -> bool {
@@ -25,4 +25,19 @@ impl Call {
         let commands = self.commands().iter().enumerate();
         commands.filter(|(_, command)| is_selected(command, phrases)).map(|(index, _)| index).collect()
     }
+}
+
+/// The command in which a match begins, with its wrappers peeled.
+pub fn command_of(line: &Line, found: &Found) -> Option<usize> {
+    let range = found.range();
+    let lead = line.text.get(range.clone())?.find(|c: char| !c.is_whitespace() && !";&|(".contains(c));
+    let after = line.commands.partition_point(|command| command.at <= range.start + lead.unwrap_or(0));
+    let in_statement = |index: &usize| Some(line.commands[*index].statement) == found.statement;
+    // A match that begins at an assignment belongs to the command after it.
+    let nearest = (0..after)
+        .rev()
+        .take(64)
+        .find(in_statement)
+        .or(Some(after).filter(|_| after < line.commands.len()).filter(in_statement))?;
+    (nearest..line.commands.len()).filter(in_statement).find(|index| !line.commands[*index].is_wrapper)
 }

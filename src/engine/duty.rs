@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use super::conditions::{Held, Miss, Trial};
-use super::selection;
-use crate::call::past::Moment;
+use crate::call::command_of;
+use crate::call::past::{Moment, Runs};
 use crate::diagnostic::Diagnostic;
 use crate::pattern::Pattern;
 use crate::verdict::Reason;
@@ -78,13 +78,13 @@ impl Check<'_> {
         Ok(edits.latest(matches)?.map(|(_, moment)| moment))
     }
 
-    fn last_run(&self, pattern: &Pattern, key: &str) -> Result<crate::call::past::Runs, Diagnostic> {
+    fn last_run(&self, pattern: &Pattern, key: &str) -> Result<Runs, Diagnostic> {
         let (call, line) = (self.trial.call, self.trial.rule.line_of(key));
         let mut runs = call.last_run(pattern).map_err(self.trial.unknown_past(line))?;
         let (Some(own), Some(script)) = (self.own, call.script()) else { return Ok(runs) };
         let mut matched = BTreeSet::new();
         script
-            .each(pattern, |found| matched.extend(selection::command_of(&script.line, &found)))
+            .each(pattern, |found| matched.extend(command_of(&script.line, &found)))
             .map_err(self.trial.fault(line))?;
         let succeeded: BTreeSet<usize> = script.line.succeeded_before(own).collect();
         for command in matched {

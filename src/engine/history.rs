@@ -3,7 +3,7 @@
 use super::conditions::{Miss, Trial};
 use crate::call::Field;
 use crate::call::past::Error;
-use crate::rule::Test;
+use crate::rule::{Operator, Test};
 use crate::verdict::Reason;
 
 pub fn holds(trial: &Trial<'_>, index: usize, test: &Test) -> Result<(), Miss> {
@@ -17,6 +17,7 @@ fn matches(trial: &Trial<'_>, test: &Test) -> Result<bool, Error> {
     let is_match = |text: &str| test.find(text, test.field, trial.strict && !test.negated).map(|found| found.is_some());
     let matched = match test.field {
         Field::CommandsRun => call.last_run(&test.pattern)?.ran.is_some(),
+        Field::Transcript if spans_rows(test) => is_match(call.transcript()?)?,
         Field::Transcript => call.transcript_matches(&format!("{:?} {}", test.operator, test.text), is_match)?,
         Field::LastPrompt => match call.prompt() {
             Some(prompt) => is_match(prompt)?,
@@ -29,4 +30,12 @@ fn matches(trial: &Trial<'_>, test: &Test) -> Result<bool, Error> {
         }
     };
     Ok(matched)
+}
+
+/// Whether a test must see all of the transcript at once, and not a few rows at a time.
+fn spans_rows(test: &Test) -> bool {
+    let features = test.pattern.features();
+    let crosses_lines =
+        test.operator == Operator::Regex && ["(?s", r"\n", r"\s\S", "[^]"].iter().any(|sign| test.text.contains(sign));
+    crosses_lines || features.caret || features.dollar || features.looks_ahead || features.looks_behind
 }

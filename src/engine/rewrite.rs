@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::conditions::{Trial, touches};
-use super::selection;
-use crate::call::{Field, Found, Script, Subject};
+use crate::call::{Field, Found, Script, Subject, command_of};
 use crate::diagnostic::Diagnostic;
 use crate::event::Tool;
 use crate::pattern::{self, Groups, Pattern, Replacement, Search};
@@ -118,7 +117,7 @@ impl CodeEdit<'_> {
         if line.marks.is_foreign(found.range().start) || self.trial.excludes(self.script, found.statement)? {
             return Ok(Fate::Leave);
         }
-        if let Some(index) = selection::command_of(line, &found) {
+        if let Some(index) = command_of(line, &found) {
             let command = &line.commands[index];
             if command.remote || self.selected.is_some_and(|selected| !selected.contains(&index)) {
                 return Ok(Fate::Leave);

@@ -6,10 +6,9 @@
 use std::collections::BTreeSet;
 
 use super::conditions::{Held, Miss, Trial};
-use crate::call::{self, Field, Finding, Found, Subject};
+use crate::call::{self, Field, Finding, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::rule::{Test, findings};
-use crate::shell::Line;
 use crate::verdict::Reason;
 
 /// How many findings a message names.
@@ -86,7 +85,7 @@ fn without_phrases(trial: &Trial<'_>) -> Result<Option<Vec<usize>>, Diagnostic> 
         script.each(&test.pattern, |found| matches.push(found)).map_err(trial.fault(test.line))?;
         for found in matches {
             if !trial.excludes(script, found.statement).map_err(trial.fault(test.line))? {
-                commands.extend(command_of(&script.line, &found));
+                commands.extend(call::command_of(&script.line, &found));
             }
         }
     }
@@ -94,21 +93,6 @@ fn without_phrases(trial: &Trial<'_>) -> Result<Option<Vec<usize>>, Diagnostic> 
         commands.extend(script.line.peeled().map(|(index, _)| index));
     }
     Ok(Some(commands.into_iter().collect()))
-}
-
-/// The command in which a match begins, with its wrappers peeled.
-pub fn command_of(line: &Line, found: &Found) -> Option<usize> {
-    let range = found.range();
-    let lead = line.text.get(range.clone())?.find(|c: char| !c.is_whitespace() && !";&|(".contains(c));
-    let after = line.commands.partition_point(|command| command.at <= range.start + lead.unwrap_or(0));
-    let in_statement = |index: &usize| Some(line.commands[*index].statement) == found.statement;
-    // A match that begins at an assignment belongs to the command after it.
-    let nearest = (0..after)
-        .rev()
-        .take(64)
-        .find(in_statement)
-        .or(Some(after).filter(|_| after < line.commands.len()).filter(in_statement))?;
-    (nearest..line.commands.len()).filter(in_statement).find(|index| !line.commands[*index].is_wrapper)
 }
 
 fn on_branch(trial: &Trial<'_>, test: &Test, held: &mut Held) -> Result<bool, Diagnostic> {

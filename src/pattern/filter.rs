@@ -6,28 +6,32 @@
 use regex_syntax::ast::{AssertionKind, Ast, ClassPerlKind, RepetitionKind, RepetitionRange};
 
 use super::Features;
-use super::folded::{ALL, ANY, CLOSE, EDGE, Folded, fold};
+use super::folded::{EDGE, Folded, fold};
 
-/// Needs in the notation of [`super::folded`], all of which must be met. The most telling comes first.
+/// How many needs a choice such as `git push|npm publish` gives. More would rule out little else.
+const NEEDS_OF_A_CHOICE: usize = 2;
+
+/// Words, one of which a text must hold. A word has `\b` at each end where no letter or digit may touch it.
+type Need = Vec<String>;
+
+/// Needs, all of which must be met, each with blanks between its words. The most telling comes first.
+///
+/// `git\s+push|npm\s+publish` has the needs `\bpush \bpublish` and `git\b npm\b`.
 #[derive(Debug, Clone, Default)]
 pub struct Filter(Vec<String>);
 
 impl Filter {
     pub(super) fn of(outline: &Ast, features: Features) -> Filter {
-        let mut needs = needs(outline, [false; 2]);
+        let needs = most_telling_first(needs(outline, [false; 2])).into_iter().map(|need| need.join(" "));
         // An outline has the inside of a look-around in a row with its neighbours, which the text does not.
-        if features.looks_ahead || features.looks_behind {
-            needs.iter_mut().for_each(|need| need.retain(|mark| mark != EDGE));
-        }
-        let shortest_word = |need: &String| need.split_terminator(' ').map(str::len).filter(|len| *len > 1).min();
-        needs.sort_by_cached_key(|need| std::cmp::Reverse(shortest_word(need)));
-        Filter(needs)
+        let looks_around = features.looks_ahead || features.looks_behind;
+        Filter(needs.map(|need| if looks_around { need.replace(EDGE, "") } else { need }).collect())
     }
 
     /// For a text that is one of these names.
     pub fn any_of(names: &[String]) -> Filter {
-        let word = |name: &String| name.chars().map_while(fold).chain([' ']).collect();
-        Filter(vec![group(ANY, names.iter().map(word).collect())])
+        let words: Need = names.iter().map(|name| name.chars().map_while(fold).collect()).collect();
+        Filter(vec![words.join(" ")])
     }
 
     pub fn needs(&self) -> impl Iterator<Item = &str> {
@@ -43,8 +47,21 @@ impl Filter {
     }
 }
 
-fn group(kind: char, mut needs: Vec<String>) -> String {
-    if needs.len() == 1 { needs.remove(0) } else { format!("{kind}{}{CLOSE}", needs.concat()) }
+/// A long word rules out more texts than a short one.
+fn most_telling_first(mut needs: Vec<Need>) -> Vec<Need> {
+    needs.sort_by_cached_key(|need| std::cmp::Reverse(need.iter().map(|word| word.replace(EDGE, "").len()).min()));
+    needs
+}
+
+/// What a choice needs: the most telling word of some branch, then the second most telling of some branch.
+fn choice(branches: Vec<Vec<Need>>) -> Vec<Need> {
+    if branches.iter().any(Vec::is_empty) {
+        return Vec::new();
+    }
+    let branches: Vec<Vec<Need>> = branches.into_iter().map(most_telling_first).collect();
+    let count = branches.iter().map(Vec::len).max().unwrap_or(0).min(NEEDS_OF_A_CHOICE);
+    let need = |n: usize| branches.iter().flat_map(|needs| needs.get(n).unwrap_or(&needs[0])).cloned().collect();
+    (0..count).map(need).collect()
 }
 
 fn is_optional(kind: &RepetitionKind) -> bool {
@@ -74,22 +91,18 @@ fn makes_edge(ast: &Ast, after: bool, beyond: bool) -> bool {
 }
 
 /// What every match of `ast` needs. `edges` says whether a word's edge comes before the match, and after it.
-fn needs(ast: &Ast, edges: [bool; 2]) -> Vec<String> {
+fn needs(ast: &Ast, edges: [bool; 2]) -> Vec<Need> {
     match ast {
         Ast::Literal(_) => sequence(std::slice::from_ref(ast), edges),
         Ast::Concat(concat) => sequence(&concat.asts, edges),
         Ast::Group(group) => needs(&group.ast, edges),
         Ast::Repetition(repetition) if !is_optional(&repetition.op.kind) => needs(&repetition.ast, [false; 2]),
-        Ast::Alternation(choice) => {
-            let each = choice.asts.iter().map(|ast| Some(needs(ast, edges)).filter(|needs| !needs.is_empty()));
-            let each: Option<Vec<_>> = each.map(|needs| Some(group(ALL, needs?))).collect();
-            each.map(|each| group(ANY, each)).into_iter().collect()
-        }
+        Ast::Alternation(branches) => choice(branches.asts.iter().map(|ast| needs(ast, edges)).collect()),
         _ => Vec::new(),
     }
 }
 
-fn sequence(parts: &[Ast], [mut before, last]: [bool; 2]) -> Vec<String> {
+fn sequence(parts: &[Ast], [mut before, last]: [bool; 2]) -> Vec<Need> {
     let literal = |part: &Ast| if let Ast::Literal(literal) = part { fold(literal.c) } else { None };
     let in_word = |part: &Ast| literal(part).is_some_and(|c| c.is_ascii_alphanumeric() || "_-.:".contains(c));
     let (mut found, mut end) = (Vec::new(), 0);
@@ -98,9 +111,9 @@ fn sequence(parts: &[Ast], [mut before, last]: [bool; 2]) -> Vec<String> {
         let after = parts.get(end).map_or(last, |next| makes_edge(next, false, false));
         let word: String = run.iter().filter_map(literal).collect();
         if !word.is_empty() {
-            let edge = |sure: bool, letter: Option<char>| (sure && letter?.is_ascii_alphanumeric()).then_some(EDGE);
-            let (open, close) = (edge(before, word.chars().next()), edge(after, word.chars().next_back()));
-            found.push(open.into_iter().chain(word.chars()).chain(close).chain([' ']).collect());
+            let open = if before && word.starts_with(char::is_alphanumeric) { EDGE } else { "" };
+            let close = if after && word.ends_with(char::is_alphanumeric) { EDGE } else { "" };
+            found.push(vec![format!("{open}{word}{close}")]);
         } else if !matches!(run[0], Ast::Literal(_)) {
             found.extend(needs(&run[0], [before, after]));
         }

@@ -1,12 +1,7 @@
-//! A text as the literal filter sees it, and the filter's notation.
-//!
-//! A need is a word with a space after it, or a group of needs between [`ALL`] or [`ANY`] and [`CLOSE`].
+//! A text as the literal filter sees it.
 
-pub const ALL: char = '\x01';
-pub const ANY: char = '\x02';
-pub const CLOSE: char = '\x03';
-/// Before or after a word: no letter or digit may touch it there.
-pub const EDGE: char = '\x04';
+/// Before or after a needed word: no letter or digit may touch it there. No folded text holds a backslash.
+pub const EDGE: &str = r"\b";
 
 /// Stands for every character beyond ASCII.
 const FOREIGN: u8 = b'#';
@@ -78,54 +73,44 @@ impl Folded {
     }
 
     pub fn of_command(command: &str) -> Folded {
+        Folded::of_spellings(command, &[])
+    }
+
+    /// A command, and the other spellings of it that hold words which it lacks.
+    pub fn of_spellings(command: &str, others: &[&str]) -> Folded {
         let numeric =
             |at: usize| command[at + 1..].starts_with(|next: char| next.is_ascii_digit() || "xuU\\".contains(next));
-        let opaque = command.contains("$'") && command.match_indices('\\').any(|(at, _)| numeric(at));
+        let mut folded = Folded::of(std::iter::once(command).chain(others.iter().copied()));
+        folded.opaque = command.contains("$'") && command.match_indices('\\').any(|(at, _)| numeric(at));
         // After `\n` or `%s`, a nested script may begin in what looks like the middle of a word.
-        let has_edges = !command.contains('\\') && !command.contains("printf");
-        let mut folded = Folded { opaque, ..Folded::of([command]) };
-        folded.gaps.take_if(|_| !has_edges);
+        if command.contains('\\') || command.contains("printf") {
+            folded.gaps = None;
+        }
         folded
     }
 
-    pub fn meets(&self, mut need: &str) -> bool {
-        self.opaque || self.next(&mut need, true)
-    }
-
-    /// Takes one need off `rest`, and tries it if the answer is still `wanted`.
-    fn next(&self, rest: &mut &str, wanted: bool) -> bool {
-        let Some(group) = rest.strip_prefix([ALL, ANY]) else {
-            let (word, after) = rest.split_at(rest.bytes().position(|byte| byte == b' ').unwrap_or(rest.len()));
-            *rest = after.get(1..).unwrap_or_default();
-            return wanted
-                && word.bytes().all(|byte| byte == EDGE as u8 || self.lacks & bit(byte) == 0)
-                && self.has(word);
-        };
-        let all = std::mem::replace(rest, group).starts_with(ALL);
-        let mut met = all;
-        while !rest.is_empty() && !rest.starts_with(CLOSE) {
-            let open = wanted && met == all;
-            let this = self.next(rest, open);
-            met = if open { this } else { met };
-        }
-        *rest = rest.get(1..).unwrap_or_default();
-        met
+    /// Whether the text holds any of the words of a need.
+    pub fn meets(&self, need: &str) -> bool {
+        self.opaque || need.split(' ').any(|word| self.has(word))
     }
 
     fn has(&self, needed: &str) -> bool {
-        let (text, word) = (self.text.as_bytes(), needed.trim_matches(EDGE));
-        let fits = |gaps: &Vec<usize>| {
-            let parted = |at: usize, neighbour: usize| {
-                !text[neighbour].is_ascii_alphanumeric() || gaps.binary_search(&at).is_ok()
-            };
-            // A script may also be joined to its option, as in `-cls`.
-            let in_option = |at: usize| text[..at].iter().rfind(|byte| !byte.is_ascii_alphanumeric()) == Some(&b'-');
-            (1..text.len().saturating_sub(word.len())).any(|at| {
-                text[at..].starts_with(word.as_bytes())
-                    && (!needed.starts_with(EDGE) || parted(at, at - 1) || in_option(at))
-                    && (!needed.ends_with(EDGE) || parted(at + word.len(), at + word.len()))
-            })
-        };
-        self.text.contains(word) && (word.len() == needed.len() || self.gaps.as_ref().is_none_or(fits))
+        let (opens, closes) = (needed.starts_with(EDGE), needed.ends_with(EDGE));
+        let word = needed.trim_start_matches(EDGE).trim_end_matches(EDGE);
+        if word.bytes().any(|byte| self.lacks & bit(byte) != 0) || !self.text.contains(word) {
+            return false;
+        }
+        let Some(gaps) = self.gaps.as_ref().filter(|_| opens || closes) else { return true };
+        let text = self.text.as_bytes();
+        let parted =
+            |at: usize, neighbour: usize| !text[neighbour].is_ascii_alphanumeric() || gaps.binary_search(&at).is_ok();
+        // A script may also be joined to its option, as in `-cls`.
+        let in_option = |at: usize| text[..at].iter().rfind(|byte| !byte.is_ascii_alphanumeric()) == Some(&b'-');
+        (1..text.len().saturating_sub(word.len())).any(|at| {
+            let end = at + word.len();
+            text[at..].starts_with(word.as_bytes())
+                && (!opens || parted(at, at - 1) || in_option(at))
+                && (!closes || parted(end, end))
+        })
     }
 }

@@ -12,6 +12,8 @@ use crate::programs::Phrase;
 
 /// No need: the rule can hide output, which is therefore withheld if the rule fails.
 const GUARDS_OUTPUT: u8 = b'g';
+/// No need: the rule reads the session's history, so the calls that the transcript lacks must be recorded.
+const READS_SESSION: u8 = b'y';
 /// Words that the literal filter must find in a text.
 const TOOL: u8 = b't';
 const MAIN: u8 = b'm';
@@ -83,6 +85,9 @@ impl Gate {
         if !rule.runs.is_empty() {
             cheap += &line(RUNS, &rule.runs.iter().map(Phrase::to_string).collect::<Vec<_>>().join("\t"));
         }
+        if rule.reads_session() {
+            dear += &line(READS_SESSION, "");
+        }
         Gate { events: rule.reach(), needs: (cheap + &dear).into() }
     }
 
@@ -92,6 +97,11 @@ impl Gate {
 
     pub fn guards_output(&self) -> bool {
         self.needs.as_bytes().first() == Some(&GUARDS_OUTPUT)
+    }
+
+    pub fn reads_session(&self) -> bool {
+        self.needs.as_bytes().ends_with(&[b'\n', READS_SESSION, b'\n'])
+            || *self.needs.as_bytes() == [READS_SESSION, b'\n']
     }
 
     pub fn admits(&self, call: &Call) -> bool {

@@ -180,6 +180,16 @@ impl Rule {
         }
     }
 
+    /// Whether it may ask what the session has done. A module of the user's may ask for it.
+    pub fn reads_session(&self) -> bool {
+        let code = self.predicate.as_ref().map_or("", |predicate| &predicate.code);
+        let in_lua =
+            code.contains("session.") || code.matches("require").count() > code.matches("(\"steerhook.").count();
+        in_lua
+            || !self.duty.is_empty()
+            || self.tests.iter().any(|test| test.field.is_history() && test.field != Field::Transcript)
+    }
+
     pub fn first_error(&self) -> Option<&Diagnostic> {
         self.problems.iter().find(|problem| problem.is_error())
     }

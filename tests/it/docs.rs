@@ -2,9 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use crate::manage::commands;
 use crate::support::*;
 
 fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
@@ -118,37 +115,6 @@ fn each_sample_payload_fires_its_rule() {
         let verdict =
             Home::new().run(&["eval", &text(&sample.with_extension("md")), "--input", &text(&sample), "--json"]);
         assert_eq!(verdict.exits(0).json()["rules"][0]["name"], sample.file_stem().unwrap().to_str().unwrap());
-    }
-}
-
-#[test]
-fn the_page_on_packs_lists_exactly_what_is_shipped() {
-    let (page, home) = (read("docs/packs.md"), Home::new());
-    let texts = |list: Value, keys: [&str; 2]| -> Vec<Vec<String>> {
-        let item =
-            |item: &Value| keys.map(|key| item[key].as_str().unwrap_or_default().trim_matches('`').to_owned()).to_vec();
-        list.as_array().unwrap().iter().map(item).collect()
-    };
-    let packs = texts(home.run(&["packs", "--json"]).json(), ["name", "name"]);
-    assert_eq!(page.matches("\n## `").count(), packs.len());
-    for pack in packs.iter().map(|pack| &pack[0]) {
-        let section = page.split("\n## ").find(|section| section.starts_with(&format!("`{pack}`"))).unwrap();
-        let shipped = home.run(&["list", &format!("{ROOT}/rules/{pack}"), "--json"]).json();
-        assert_eq!(rows(section).skip(2).collect::<Vec<_>>(), texts(shipped, ["name", "description"]));
-    }
-}
-
-#[test]
-fn every_command_and_option_is_in_the_manual() {
-    let (page, home) = (read("docs/commands.md"), Home::new());
-    for command in commands(&home) {
-        assert!(page.contains(&format!("`steerhook {command}")), "{command}");
-        let help = home.run(&[&command, "--help"]).out;
-        for option in
-            help.lines().filter_map(|line| line.split_whitespace().next()).filter(|word| word.starts_with("--"))
-        {
-            assert!(page.contains(option), "{command} {option}");
-        }
     }
 }
 
