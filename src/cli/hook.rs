@@ -91,16 +91,16 @@ pub fn run(args: &Args) -> u8 {
 /// Whose rules this run of the hook is to judge by; `None` if another run has them in hand.
 fn scope(args: &Args, event: &Event) -> Option<Scope> {
     let project = event.launch_dir.as_ref().unwrap_or(&event.cwd);
-    let user_hook_runs = || setup::user_hook_runs(event.agent, event.hook, project);
     if !args.project {
-        return if args.plugin && user_hook_runs() { None } else { Some(Scope::User) };
+        return if args.plugin && setup::user_hook_runs(event.agent, event.hook, project) { None } else { Some(Scope::User) };
     }
     // Copilot also runs a project's hooks for Claude Code, beside its own.
     let is_borrowed = args.agent.is_none() && agent::of(event).runs_hooks_of_default();
     if is_borrowed && agent::setup::project_hook_runs(event.agent, project) {
         return None;
     }
-    Some(if user_hook_runs() { Scope::ProjectOnly } else { Scope::UserAndProject })
+    let is_second = setup::user_or_plugin_hook_runs(event.agent, event.hook, project);
+    Some(if is_second { Scope::ProjectOnly } else { Scope::UserAndProject })
 }
 
 fn judge(event: Event, scope: Scope, occasion: &Occasion, options: Options<'_>) -> String {

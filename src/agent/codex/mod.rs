@@ -12,7 +12,8 @@ use serde_json::Value;
 use super::history::{Detail, Row};
 use super::payload::{Payload, PayloadError};
 use super::reply::{Limit, Reply};
-use super::{Agent, Lag, folder_from};
+use super::setup::Setup;
+use super::{Agent, Lag};
 use crate::event::{Event, Object, Phase, Tool};
 use crate::host::past::Ending;
 
@@ -63,7 +64,7 @@ impl Agent for Codex {
     }
 
     fn transcripts(&self) -> Option<PathBuf> {
-        Some(folder_from("CODEX_HOME").or_else(|| Some(std::env::home_dir()?.join(".codex")))?.join("sessions"))
+        Some(self.folder()?.join("sessions"))
     }
 
     fn transcript_lag(&self) -> Lag {

@@ -13,7 +13,8 @@ use serde_json::Value;
 use super::history::{Detail, Row};
 use super::payload::{Payload, PayloadError};
 use super::reply::{Limit, Reply};
-use super::{Agent, Lag, folder_from};
+use super::setup::Setup;
+use super::{Agent, Lag};
 use crate::event::{Event, Object, Phase, Tool};
 use crate::host::past::Ending;
 
@@ -69,9 +70,7 @@ impl Agent for Copilot {
     }
 
     fn transcripts(&self) -> Option<PathBuf> {
-        Some(
-            folder_from("COPILOT_HOME").or_else(|| Some(std::env::home_dir()?.join(".copilot")))?.join("session-state"),
-        )
+        Some(self.folder()?.join("session-state"))
     }
 
     fn transcript_lag(&self) -> Lag {

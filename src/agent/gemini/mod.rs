@@ -13,7 +13,8 @@ use serde_json::Value;
 use super::history::{Detail, Row};
 use super::payload::{Payload, PayloadError};
 use super::reply::{Limit, Reply};
-use super::{Agent, Lag, folder_from};
+use super::setup::Setup;
+use super::{Agent, Lag};
 use crate::event::{Event, Object, Phase, Tool};
 use crate::host::disk;
 
@@ -65,7 +66,7 @@ impl Agent for Gemini {
     }
 
     fn transcripts(&self) -> Option<PathBuf> {
-        Some(folder_from("GEMINI_CLI_HOME").or_else(std::env::home_dir)?.join(".gemini/tmp"))
+        Some(self.folder()?.join("tmp"))
     }
 
     fn transcript_lag(&self) -> Lag {
