@@ -32,6 +32,9 @@ pub struct Args {
     /// Stay silent if the hook is also registered in the user's settings
     #[arg(long)]
     plugin: bool,
+    /// For Copilot: also print messages for the user. This voids the reply unless a shell starts the hook
+    #[arg(long)]
+    progress: bool,
 }
 
 /// Reads the value of `--agent`.
@@ -48,6 +51,7 @@ impl Args {
                 "--agent" => args.agent = Some(agent::named(arguments.next()?.to_str()?)?),
                 "--project" => args.project = true,
                 "--plugin" => args.plugin = true,
+                "--progress" => args.progress = true,
                 _ => return None,
             }
         }
@@ -76,7 +80,7 @@ pub fn run(args: &Args) -> u8 {
         Err(error) => Err(PayloadError::Malformed(1, error.to_string())),
     };
     match parsed {
-        Ok(Some(event)) => scope(args, &event).map_or(0, |scope| send(&answer(event, scope))),
+        Ok(Some(event)) => scope(args, &event).map_or(0, |scope| send(&answer(args, event, scope))),
         Ok(None) => 0,
         Err(PayloadError::Limit(occasion, cause)) => send(&cut_short(&Verdict::default(), cause, &occasion)),
         // Only Claude Code shows the user what a failed hook wrote. The others run the call, or deny it with no reason.
@@ -92,7 +96,11 @@ pub fn run(args: &Args) -> u8 {
 fn scope(args: &Args, event: &Event) -> Option<Scope> {
     let project = event.launch_dir.as_ref().unwrap_or(&event.cwd);
     if !args.project {
-        return if args.plugin && setup::user_hook_runs(event.agent, event.hook, project) { None } else { Some(Scope::User) };
+        return if args.plugin && setup::user_hook_runs(event.agent, event.hook, project) {
+            None
+        } else {
+            Some(Scope::User)
+        };
     }
     // Copilot also runs a project's hooks for Claude Code, beside its own.
     let is_borrowed = args.agent.is_none() && agent::of(event).runs_hooks_of_default();
@@ -113,8 +121,8 @@ fn judge(event: Event, scope: Scope, occasion: &Occasion, options: Options<'_>) 
     reply.to_json()
 }
 
-fn answer(event: Event, scope: Scope) -> String {
-    let occasion = Occasion::of(&event);
+fn answer(args: &Args, event: Event, scope: Scope) -> String {
+    let occasion = Occasion { may_show_progress: args.progress, ..Occasion::of(&event) };
     let prepare = |verdict: &Verdict, rule: Option<&Rule>| {
         signals::prepare(
             cut_short(verdict, watch::out_of_time(rule), &occasion),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::tools;
-use crate::agent::reply::{Decision, Reply, as_stop_reason, shortened};
+use crate::agent::reply::{Decision, Reply, as_stop_reason, joined, shortened};
 use crate::event::Phase;
 
 /// How much of a result the client would have shown.
@@ -15,7 +15,9 @@ pub fn lines(reply: &Reply<'_>) -> Vec<Value> {
         (Phase::Call, decision) => {
             let word = if decision == Some(Decision::Ask) { "ask" } else { reply.if_blocked("deny") };
             line["permissionDecision"] = json!(word);
-            line["permissionDecisionReason"] = json!(reply.reason);
+            // The user also sees the reason of a denial.
+            let way_through = if reply.occasion.may_show_progress { "" } else { &reply.way_through };
+            line["permissionDecisionReason"] = json!(joined(&[&reply.reason, way_through]));
             line["modifiedArgs"] =
                 reply.input.map(|input| tools::arguments_of(&reply.occasion.tool_name, input)).into();
         }
@@ -27,10 +29,10 @@ pub fn lines(reply: &Reply<'_>) -> Vec<Value> {
         (_, Some(_)) => line = json!({ "decision": "block", "reason": reply.reason }),
         (_, None) => {}
     }
-    // The user is told by a line of its own, before the reply.
-    if reply.notice.is_empty() {
-        vec![line]
-    } else {
-        vec![json!({ "type": "progress", "message": reply.notice }), line]
+    // The user is told by a line of its own. Unless the client started the hook through a shell, it takes that line
+    // for a part of the reply, and ignores both.
+    if reply.occasion.may_show_progress && !reply.notice.is_empty() {
+        return vec![json!({ "type": "progress", "message": reply.notice }), line];
     }
+    vec![line]
 }

@@ -35,6 +35,8 @@ pub struct Occasion {
     pub(crate) phase: Phase,
     pub(crate) can: Capabilities,
     pub(crate) unattended: bool,
+    /// The hook may print a message for the user on a line before its reply.
+    pub(crate) may_show_progress: bool,
     /// The agent has been sent back to work once in this turn, which is enough.
     pub(crate) repeated_stop: bool,
     /// The agent's own name for the tool.
@@ -75,6 +77,7 @@ impl Occasion {
             phase,
             can: Capabilities { ask: phase == Phase::Call && agent.can_ask(), tell: true, ..Capabilities::default() },
             unattended: false,
+            may_show_progress: false,
             repeated_stop: false,
             tool_name: String::new(),
             response: Value::Null,
@@ -100,6 +103,8 @@ pub struct Reply<'a> {
     pub context: String,
     /// What else the user is told.
     pub notice: String,
+    /// How the user can get past a block. The notice or the reason has this already.
+    pub way_through: String,
     /// The call's new input.
     pub input: Option<&'a Object>,
     /// The new texts of the call's output.
@@ -144,7 +149,7 @@ impl Parts<'_> {
         if commands.is_empty() {
             return Vec::new();
         }
-        vec![format!("To let it through once, run {} in your own terminal.", commands.join(" and "))]
+        vec![format!("To let it through once, the user can run {} in a terminal.", commands.join(" and "))]
     }
 }
 
@@ -216,6 +221,7 @@ impl<'a> Reply<'a> {
             reason: fit::paragraphs(&reason, REASON_LIMIT),
             context: fit::paragraphs(&context, occasion.agent.context_limit()),
             notice: fit::paragraphs(&for_terminal([notice, failures, verdict.notices.clone()].concat()), USER_LIMIT),
+            way_through: parts.way_through().concat(),
             input: verdict.rewritten.as_ref().filter(|_| !is_blocked),
             output: verdict.output.as_deref().filter(|_| occasion.can.rewrite),
         }

@@ -230,11 +230,21 @@ fn claude_codes_hook_understands_copilot_and_leaves_cursor_alone() {
     guards_gen(&home);
     home.blocks("b", "make").rule("y", "event: bash\npattern: ls\naction: approve");
     let from_copilot = |event| merged(event, &json!({ "timestamp": "2026-12-01T10:00:00Z" }));
-    assert_eq!(hook(&home, "", from_copilot(tool("Edit", PATCH.into())))[1]["permissionDecision"], "deny");
+    assert_eq!(hook(&home, "", from_copilot(tool("Edit", PATCH.into())))[0]["permissionDecision"], "deny");
     assert!(hook(&home, "", from_copilot(tool("Edit", PATCH.replace("gen/", "src/").into()))).is_empty());
     assert!(hook(&home, "", from_copilot(bash("ls"))).is_empty(), "its `allow` would beat the user's deny rules");
     assert!(hook(&home, "", json!({ "sessionId": "s1", "reason": "complete" })).is_empty());
     assert!(hook(&home, "", merged(on("preToolUse", bash("make")), &json!({ "cursor_version": "3.0" }))).is_empty());
+}
+
+#[test]
+fn copilot_gets_a_line_for_the_user_only_where_it_does_not_void_the_reply() {
+    let home = Home::new();
+    let [denial] = &hook(home.blocks("b", "make"), "copilot", bash("make"))[..] else { panic!("one line") };
+    assert!(denial["permissionDecisionReason"].as_str().unwrap().contains("steerhook allow b"));
+    let payload = home.payload(&bash("make")).to_string();
+    let ran = finish(home.command(program()).args(["hook", "--agent", "copilot", "--progress"]), payload.as_bytes());
+    assert!(ran.out.starts_with(r#"{"type":"progress""#) && ran.out.lines().count() == 2, "{}", ran.out);
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn obeys_the_rules(client: Client) {
     assert!(heard.contains("Advice from stop"), "{heard}");
     assert_eq!(session.requests.len(), scenarios.len() + 2, "a stop is blocked once a turn");
 
-    is_documented(client, "`ask` puts a question", yes_or_no(!heard.contains("steerhook allow ask")));
+    is_documented(client, "`ask` puts a question", yes_or_no(!heard.contains("Have the user run")));
     is_documented(client, "A stop rule sees", yes_or_no(heard.contains("Advice from words")));
     let copies = super::files_holding(&home, &format!("~/.{}", client.name()), SECRET);
     is_documented(client, "A redacted secret stays out", yes_or_no(copies.is_empty()));
