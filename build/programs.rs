@@ -19,6 +19,7 @@ use std::fs;
 use std::path::Path;
 
 use entry::Entry;
+use vocabulary::Role;
 
 pub fn compile(out: &Path) -> Result<(), Box<dyn Error>> {
     let table = read_all()?;
@@ -26,7 +27,10 @@ pub fn compile(out: &Path) -> Result<(), Box<dyn Error>> {
     for (name, entry) in &table {
         let real_name = entry.same_as.as_ref().unwrap_or(name);
         let with_verbs = table.range(real_name.clone()..format!("{real_name}!"));
-        let may_write = with_verbs.into_iter().any(|(_, entry)| entry.may_write());
+        let may_write = with_verbs
+            .into_iter()
+            .flat_map(|(_, entry)| entry.roles())
+            .any(|role| role.writes() || role == Role::Patch);
         let (name_at, name_length, entry_at, is_alias) =
             (names.len(), name.len(), entries.len(), entry.same_as.is_some());
         rows += &format!(

@@ -56,6 +56,10 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
+    pub fn words(&self) -> &[&'a str] {
+        &self.words
+    }
+
     pub fn text(&self, value: Value) -> &'a str {
         &self.words[value.word][value.offset..]
     }

@@ -82,7 +82,7 @@ pub enum Takes {
 }
 
 /// One way in which a command only reads. The default allows everything.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Allowance {
     /// One of these phrases must match, if there are any.
     pub phrases: Vec<String>,
@@ -118,9 +118,9 @@ impl Entry {
         }
     }
 
-    /// In some use it changes a file.
-    pub fn may_write(&self) -> bool {
-        self.facts.may_write() || self.modes.iter().any(|mode| mode.facts.may_write())
+    /// Every role that something has in some use of it.
+    pub fn roles(&self) -> impl Iterator<Item = Role> {
+        std::iter::once(&self.facts).chain(self.modes.iter().map(|mode| &mode.facts)).flat_map(Facts::roles)
     }
 }
 
@@ -139,14 +139,19 @@ impl Facts {
         }
     }
 
-    fn may_write(&self) -> bool {
-        let changes = |role: Role| role.writes() || role == Role::Patch;
-        let option_writes = |option: &KnownOption| match option.takes {
-            Takes::One(role) | Takes::Two(_, role) => changes(role),
-            _ => false,
+    fn roles(&self) -> impl Iterator<Item = Role> {
+        let of_options = self.options.iter().flat_map(|option| option.takes.roles());
+        of_options.chain(self.operands.iter().flatten().map(|(role, _)| *role)).chain(self.stdin)
+    }
+}
+
+impl Takes {
+    pub fn roles(self) -> impl Iterator<Item = Role> {
+        let roles = match self {
+            Takes::One(role) => [Some(role), None],
+            Takes::Two(first, second) => [Some(first), Some(second)],
+            _ => [None, None],
         };
-        self.options.iter().any(option_writes)
-            || self.operands.iter().flatten().any(|(role, _)| changes(*role))
-            || self.stdin.is_some_and(changes)
+        roles.into_iter().flatten()
     }
 }

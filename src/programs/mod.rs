@@ -9,6 +9,7 @@ mod format;
 mod old;
 mod parse;
 mod phrase;
+mod read_only;
 mod shipped;
 pub mod usage;
 mod user;
@@ -27,6 +28,7 @@ use entry::Entry;
 pub use entry::InFolders;
 pub use old::{Effect, Kind, rows};
 pub use phrase::Phrase;
+pub use read_only::{Doubt, is_plain_setting, steers_programs};
 pub use usage::Usage;
 pub use vocabulary::{Prints, Role, Trait};
 
@@ -46,7 +48,7 @@ pub fn name(word: &str) -> Cow<'_, str> {
 }
 
 /// Without folder, Windows extension and capitals. A variable's name keeps its capitals.
-fn plain_name(word: &str) -> Cow<'_, str> {
+pub fn plain_name(word: &str) -> Cow<'_, str> {
     let mut name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     if let Some((stem, extension)) = name.rsplit_once('.')
         && !stem.is_empty()

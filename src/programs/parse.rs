@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::arguments::{Arguments, Flag, Level, Value};
-use super::entry::{Entry, Takes};
+use super::entry::{Entry, Facts, Takes};
 use super::{Programs, Role, Trait, Usage, phrase};
 
 pub fn read<'a>(programs: &Programs, usage: Usage, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
@@ -259,21 +259,30 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// Applies each `when` of the last verb that these arguments match.
+    /// Applies each `when` that these arguments match. That of a program or an earlier verb leaves the operands alone.
     fn apply_modes(&mut self) {
-        let Some(entry) = self.read.usage.entry.clone() else { return };
-        for mode in &entry.modes {
-            if !mode.phrases.iter().any(|phrase| phrase::matches_from(&self.read, self.first_operand, phrase)) {
-                continue;
+        for level in 0..self.read.levels.len() {
+            let (entry, first_operand) = (self.read.levels[level].entry.clone(), self.read.levels[level].first_operand);
+            for mode in &entry.modes {
+                if mode.phrases.iter().any(|phrase| phrase::matches_from(&self.read, first_operand, phrase)) {
+                    self.apply(&mode.facts, first_operand == self.first_operand);
+                }
             }
-            self.read.usage.apply(&mode.facts);
-            for option in &mode.facts.options {
-                let Takes::One(role) = option.takes else { continue };
-                for n in 0..self.read.flags.len() {
-                    let is_it = option.names().any(|name| self.read.is_named(&self.read.flags[n], name));
-                    if let Some(value) = self.read.flags[n].value.as_mut().filter(|_| is_it) {
-                        value.role = role;
-                    }
+        }
+    }
+
+    fn apply(&mut self, facts: &Facts, is_of_last_verb: bool) {
+        let operands = self.read.usage.operands.clone();
+        self.read.usage.apply(facts);
+        if !is_of_last_verb {
+            self.read.usage.operands = operands;
+        }
+        for option in &facts.options {
+            let Takes::One(role) = option.takes else { continue };
+            for n in 0..self.read.flags.len() {
+                let is_it = option.names().any(|name| self.read.is_named(&self.read.flags[n], name));
+                if let Some(value) = self.read.flags[n].value.as_mut().filter(|_| is_it) {
+                    value.role = role;
                 }
             }
         }

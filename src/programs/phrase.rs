@@ -4,6 +4,7 @@
 //! first operand, and that `-f` is a spelling of `--force`.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::arguments::{Arguments, Flag};
 use super::entry::Takes;
@@ -69,6 +70,11 @@ impl Arguments<'_> {
 
 /// Whether a phrase without its program matches, with its operands counted from `first_operand`.
 pub(super) fn matches_from(arguments: &Arguments<'_>, first_operand: usize, phrase: &str) -> bool {
+    matches_within(arguments, first_operand, usize::MAX, phrase)
+}
+
+/// The same, with only the operands among the first `words` of the command.
+pub(super) fn matches_within(arguments: &Arguments<'_>, first_operand: usize, words: usize, phrase: &str) -> bool {
     let is_option = |word: &str| {
         word.len() > 1 && (word.starts_with('-') || word.starts_with('/') && arguments.usage.has(Trait::Slashes))
     };
@@ -95,7 +101,8 @@ pub(super) fn matches_from(arguments: &Arguments<'_>, first_operand: usize, phra
             return false;
         }
     }
-    operands_match(arguments, first_operand, &operands)
+    let count = arguments.operands.partition_point(|operand| operand.word < words);
+    operands_match(arguments, first_operand..count.max(first_operand), &operands)
 }
 
 #[derive(Clone, Copy, Default)]
@@ -149,9 +156,9 @@ fn is_switched_off(arguments: &Arguments<'_>, flag: &Flag) -> bool {
     is_switch && flag.value.is_some_and(|value| words::matches("false|$false", arguments.text(value), true))
 }
 
-/// Whether the operands from `first` on begin with these words. `**` stands for any number of them.
-fn operands_match(arguments: &Arguments<'_>, first: usize, wanted: &[&str]) -> bool {
-    let count = arguments.operands.len();
+/// Whether the operands in this range begin with these words. `**` stands for any number of them.
+fn operands_match(arguments: &Arguments<'_>, range: Range<usize>, wanted: &[&str]) -> bool {
+    let (first, count) = (range.start, range.end);
     // The operands that the next word may be compared with, in order.
     let mut places = vec![first];
     for word in wanted {

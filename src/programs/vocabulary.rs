@@ -61,6 +61,8 @@ vocabulary! {
         Script = "script",
         /// `name=script`, as `alias` takes it.
         Alias = "alias",
+        /// `name=value`, a setting that may name a program to run: `git -c`.
+        Setting = "setting",
         /// Text for a database.
         Query = "query",
         /// Source text in another language.
@@ -161,6 +163,10 @@ vocabulary! {
         HostPaths = "host_paths",
         /// It may run programs that the configuration in its folder names, so it only reads inside the project.
         Configured = "configured",
+        /// It is a verb of git that does not look at the work tree.
+        HistoryOnly = "history_only",
+        /// What it reads, it uploads or packs into an archive: `curl -T`, `tar -c`.
+        Sends = "sends",
     }
 }
 
@@ -179,8 +185,10 @@ vocabulary! {
         Matches = "matches",
         /// The names of files: `ls`, `grep -l`.
         Names = "names",
-        /// Counts, checksums and the like: `wc`.
+        /// Counts, checksums, single words and the like: `wc`, `git rev-parse`.
         Summary = "summary",
+        /// A folder where a tool keeps its packages: `go env GOMODCACHE`.
+        Folder = "folder",
         /// The environment: `env`.
         Environment = "environment",
         /// A credential that it holds or fetches: `gh auth token`.
@@ -199,19 +207,9 @@ vocabulary! {
         Awk = "awk",
         /// The jq or yq filter reads no environment and no other file.
         Jq = "jq",
-        /// The format of `printf` assigns to no variable.
-        Printf = "printf",
-        /// No option of `ps` shows the environment of processes.
-        Ps = "ps",
-        /// The variables that are set steer no program.
+        /// No option follows an operand.
+        OptionsFirst = "options_first",
+        /// Each operand sets a variable that steers no program.
         Variables = "variables",
-        /// The format of `docker inspect` picks fields, and none that holds the environment.
-        DockerFormat = "docker_format",
-        /// The `--query` of `aws` picks only names, states and the like.
-        AwsQuery = "aws_query",
-        /// The operation of `aws` is given no file to write.
-        AwsOutfile = "aws_outfile",
-        /// Only names of groups stand before the verb of `gcloud` or `az` that asks.
-        CloudVerb = "cloud_verb",
     }
 }

@@ -1,15 +1,48 @@
-//! Which commands only read.
+//! `reading`: which commands only read.
 
-use mlua::{Lua, Result, Value};
+use std::rc::Rc;
 
+use mlua::{Error, Lua, Result, Table, Value};
+
+use super::command;
 use crate::call::Call;
+use crate::lua::Context;
+use crate::lua::lazy::{Member, function};
+use crate::programs::Phrase;
+use crate::secrets;
+
+pub const READING: &[Member] = &[("approve", |lua, context| function(lua, context, approve))];
 
 /// `command.read_only`, for the command at `index` of the call's own line.
-pub fn command(_: &Lua, _: &Call, _index: usize) -> Result<Value> {
-    Ok(Value::Nil)
+pub fn command(_: &Lua, call: &Call, index: usize) -> Result<Value> {
+    Ok(Value::Boolean(call.doubt_about(index).is_none() && !secrets::may_show(call)))
 }
 
 /// `call.read_only`.
-pub fn call(_: &Lua, _: &Call) -> Result<Value> {
-    Ok(Value::Nil)
+pub fn call(_: &Lua, call: &Call) -> Result<Value> {
+    let readers = call.readers();
+    let commands = call.script().map_or(0, |script| script.line.peeled().count());
+    let all_read = commands > 0 && readers.commands.len() == commands && readers.assignments;
+    Ok(Value::Boolean(all_read && !secrets::may_show(call)))
+}
+
+fn approve(lua: &Lua, context: &Rc<Context>, lists: Option<Table>) -> Result<Option<Table>> {
+    let call = &context.call;
+    let readers = match &lists {
+        Some(lists) => Rc::new(call.readers_with(&phrases(lists, "add")?, &phrases(lists, "remove")?)),
+        None => call.readers(),
+    };
+    if readers.commands.is_empty() || secrets::may_show(call) {
+        return Ok(None);
+    }
+    let answer = lua.create_table_from([("action", "approve")])?;
+    answer.raw_set("commands", command::at_indices(lua, context, &readers.commands)?)?;
+    answer.raw_set("assignments", readers.assignments)?;
+    Ok(Some(answer))
+}
+
+fn phrases(lists: &Table, name: &str) -> Result<Vec<Phrase>> {
+    let wrong = |cause: String| Error::runtime(format!("in the list `{name}`: {cause}"));
+    let texts = lists.get::<Option<Vec<String>>>(name).map_err(|_| wrong("expected a list of texts".to_owned()))?;
+    texts.unwrap_or_default().iter().map(|text| Phrase::parse(text).map_err(wrong)).collect()
 }

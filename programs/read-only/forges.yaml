@@ -1,0 +1,33 @@
+# The verbs of gh and glab that only query.
+
+gh, glab:
+  read_only:
+    - check: jq
+      if:
+        - pr|mr|issue|repo|run|workflow|release|gist|label|cache|ruleset|project|codespace|org|ci list|ls|view
+        - secret|ssh-key|gpg-key|extension|alias|config list|ls
+        - pr|mr diff|checks|status, issue status, run watch, ruleset check, project item-list|field-list
+        - repo gitignore|license, repo deploy-key list, extension search, config get, auth status
+        - status|search|version|help
+    - if: [pr|mr|issue|repo|run|workflow|release|gist|label|secret|variable|auth|api|search --help]
+      only_options: [--help]
+      max_operands: 2
+  not_read_only: [--web, --show-token, auth status -t, "pr|mr|issue|repo|release|workflow|gist|search -w", "config * *token*"]
+  verbs:
+    api:
+      read_only:
+        # With a field and no method, the request is a POST.
+        - only_options: [-H, -q, -t, -i, -p, --cache, --paginate, --slurp, --silent]
+          check: jq
+        - if: [-X GET|HEAD]
+          only_options: &any [-X, -f, -F, -H, -q, -t, -i, -p, --cache, --paginate, --slurp, --silent]
+          unless: [-X POST|PUT|PATCH|DELETE]
+          check: jq
+        - if: [graphql -f query=*, graphql -F query=*]
+          only_options: *any
+          unless: [-X PUT|PATCH|DELETE, "-f query=*mutation*|query=$*|query=`*", "-F query=*mutation*|query=$*|query=`*"]
+          check: jq
+      not_read_only: ["*://*", "-F *=@*", "-H *override*", "*/contents/*.env*"]
+
+gh:
+  read_only: { if: [variable list|get], check: jq }

@@ -1,0 +1,77 @@
+//! Where a command may run and still only read.
+//!
+//! `git status` runs the programs that its repository's settings name, and so do many other tools. The user chose to
+//! work in the session's project. Of any other folder, nothing is known.
+
+use super::{Judge, require};
+use crate::paths;
+use crate::programs::{Arguments, Doubt, Trait};
+use crate::shell::Command;
+
+const MAX_SETTINGS: u64 = 1 << 20;
+/// What `git init` and `git clone` write, and a user's name. None of these names a program.
+const PLAIN_SETTINGS: [(&str, &[&str]); 5] = [
+    (
+        "core",
+        &[
+            "repositoryformatversion",
+            "filemode",
+            "bare",
+            "logallrefupdates",
+            "ignorecase",
+            "precomposeunicode",
+            "symlinks",
+            "autocrlf",
+        ],
+    ),
+    ("remote", &["url", "pushurl", "fetch", "gh-resolved"]),
+    ("branch", &["remote", "merge", "rebase", "vscode-merge-base"]),
+    ("user", &["name", "email"]),
+    ("pull", &["rebase", "ff"]),
+];
+
+impl Judge<'_> {
+    pub(super) fn folder(&self, command: &Command, arguments: &Arguments<'_>) -> Result<(), Doubt> {
+        let Some(folder) = command.cwd.as_deref() else {
+            return require(command.is_wrapper || arguments.is_safe_with_any_words(), "its folder is not known");
+        };
+        if !arguments.usage.has(Trait::Configured) || self.call.is_in_session_project(folder) {
+            return Ok(());
+        }
+        let is_plain = command.program == "git" && self.git_runs_nothing(&self.call.real_path(folder), arguments);
+        require(is_plain, "outside the session's project, it may run programs that are configured there")
+    }
+
+    fn git_runs_nothing(&self, folder: &str, arguments: &Arguments<'_>) -> bool {
+        let files = &self.call.host.files;
+        let Some(root) = self.call.host.git.root(folder) else {
+            let is_in_bare_repository =
+                paths::ancestors(folder).any(|at| files.entry(&paths::join(at, "HEAD")).is_some());
+            return !is_in_bare_repository;
+        };
+        // A look at the work tree also runs hooks, and whatever each nested repository configures.
+        let settings = || files.read_at_most(&paths::join(&root, ".git/config"), MAX_SETTINGS);
+        arguments.usage.has(Trait::HistoryOnly)
+            && settings()
+                .is_ok_and(|text| (text.len() as u64) < MAX_SETTINGS && are_plain(&String::from_utf8_lossy(&text)))
+    }
+}
+
+fn are_plain(settings: &str) -> bool {
+    let mut plain_keys: &[&str] = &[];
+    for line in settings.to_lowercase().lines().map(str::trim) {
+        if let Some((header, after)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            let section = header.split(' ').next().unwrap_or(header);
+            plain_keys = PLAIN_SETTINGS.iter().find(|(name, _)| *name == section).map_or(&[], |(_, keys)| keys);
+            if !after.is_empty() {
+                return false;
+            }
+        } else if !line.is_empty() && !line.starts_with(['#', ';']) {
+            let key = line.split('=').next().unwrap_or(line).trim_end();
+            if !plain_keys.contains(&key) {
+                return false;
+            }
+        }
+    }
+    true
+}

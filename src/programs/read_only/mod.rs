@@ -1,0 +1,142 @@
+//! What the table says about whether a command only reads. `call::read_only` adds what the rest of the line says.
+
+mod awk;
+mod jq;
+mod sed;
+mod variables;
+
+pub use variables::{is_plain_setting, steers_programs};
+
+use super::arguments::{Arguments, Flag, Level};
+use super::entry::Allowance;
+use super::vocabulary::Check;
+use super::{Prints, Role, Trait, phrase};
+
+/// Why a command is not known to only read.
+pub type Doubt = &'static str;
+
+impl Arguments<'_> {
+    /// Why this use of the program may do more than read. What it runs in turn is judged by itself.
+    pub fn doubt(&self) -> Option<Doubt> {
+        if !self.allowances().any(|(level, allowance)| self.is_allowed_by(level, allowance)) {
+            return Some("no `read_only` in the table of programs covers it");
+        }
+        if self.levels.iter().any(|level| self.matches_any(level, &level.entry.not_read_only)) {
+            return Some("a `not_read_only` in the table of programs matches it");
+        }
+        if self.with_role(Role::Setting).any(|setting| !variables::is_plain_git_setting(setting)) {
+            return Some("a setting may name a program");
+        }
+        if self.values().any(|value| acts(value.role)) {
+            return Some("an argument names a file to change or code to run");
+        }
+        if self.usage.prints == Some(Prints::Credential) {
+            return Some("it prints a credential");
+        }
+        let last_verb = self.operands.iter().rfind(|operand| operand.role == Role::Verb);
+        if last_verb.is_some_and(|verb| verb.word >= self.known_words()) {
+            return Some("an unknown option stands before its verb");
+        }
+        if self.unlisted_flags().any(|flag| self.may_be_short_for_a_risk(flag)) {
+            return Some("an option may be short for one that does more than read");
+        }
+        None
+    }
+
+    /// Whether no argument at all could make it write, run something or show what is in a file: `ls`, `echo`, `wc`.
+    pub fn is_safe_with_any_words(&self) -> bool {
+        let [Level { entry, .. }] = &self.levels[..] else { return false };
+        let allows_all = |allowance: &Allowance| *allowance == Allowance::default();
+        let is_about_an_option = |phrase: &String| phrase.split(' ').any(|word| word.starts_with('-'));
+        let hides_content = matches!(entry.facts.prints, Some(Prints::Names | Prints::Summary | Prints::Nothing));
+        entry.read_only.iter().any(allows_all)
+            && !entry.has_verbs
+            && !entry.not_read_only.iter().any(is_about_an_option)
+            && entry.modes.iter().all(|mode| mode.facts.prints.is_none())
+            && !entry.roles().any(|role| role.writes() || role.runs() || role.reads() && !hides_content)
+    }
+
+    /// Whether the table has any way for this program to only read.
+    pub fn may_only_read(&self) -> bool {
+        self.allowances().next().is_some()
+    }
+
+    fn allowances(&self) -> impl Iterator<Item = (&Level, &Allowance)> {
+        self.levels.iter().flat_map(|level| level.entry.read_only.iter().map(move |allowance| (level, allowance)))
+    }
+
+    fn is_allowed_by(&self, level: &Level, allowance: &Allowance) -> bool {
+        let is_asked = |phrase: &String| phrase::matches_within(self, level.first_operand, self.known_words(), phrase);
+        (allowance.phrases.is_empty() || allowance.phrases.iter().any(is_asked))
+            && allowance.max_operands.is_none_or(|most| self.operands.len() - level.first_operand <= most)
+            && allowance.only_options.as_ref().is_none_or(|names| self.has_only_options(level, names))
+            && !self.matches_any(level, &allowance.unless)
+            && allowance.check.is_none_or(|check| self.passes(check))
+    }
+
+    fn matches_any(&self, level: &Level, phrases: &[String]) -> bool {
+        phrases.iter().any(|phrase| phrase::matches_from(self, level.first_operand, phrase))
+    }
+
+    /// The options that are not those of a command that it runs.
+    fn own_flags(&self) -> impl Iterator<Item = &Flag> {
+        let command = self.operands.iter().find(|operand| operand.role == Role::Command);
+        self.flags.iter().filter(move |flag| command.is_none_or(|command| flag.word < command.word))
+    }
+
+    fn unlisted_flags(&self) -> impl Iterator<Item = &Flag> {
+        self.own_flags().filter(|flag| flag.listed.is_none())
+    }
+
+    /// How many words come before the first option that the table lacks. What follows it may be its value.
+    fn known_words(&self) -> usize {
+        self.unlisted_flags().next().map_or(self.words.len(), |flag| flag.word)
+    }
+
+    fn has_only_options(&self, level: &Level, names: &[String]) -> bool {
+        let first_word = level.first_operand.checked_sub(1).map_or(0, |verb| self.operands[verb].word);
+        let is_count = |flag: &Flag| flag.name.len() > 1 && flag.name.bytes().skip(1).all(|b| b.is_ascii_digit());
+        let is_allowed = |flag: &Flag| is_count(flag) || names.iter().any(|name| self.is_named(flag, name));
+        // To `find`, what follows `--` is still an expression.
+        let hides_options = self.dashes.is_some() && self.usage.has(Trait::Long);
+        !hides_options && self.own_flags().filter(|flag| flag.word >= first_word).all(is_allowed)
+    }
+
+    /// Many programs take `--outp` for `--output`, whether or not the table knows that they do.
+    fn may_be_short_for_a_risk(&self, flag: &Flag) -> bool {
+        let is_longer = |name: &str| name.len() > flag.name.len() && name.starts_with(&flag.name);
+        let has_longer = |Level { entry, .. }: &Level| {
+            let exceptions = entry.read_only.iter().flat_map(|allowance| &allowance.unless);
+            let mut refused =
+                entry.not_read_only.iter().chain(exceptions).flat_map(|phrase| phrase.split([' ', '|', '=']));
+            let is_risky = |role: Role| role.writes() || role.runs();
+            let mut risky = entry.facts.options.iter().filter(|option| option.takes.roles().any(is_risky));
+            refused.any(is_longer) || risky.any(|option| option.names().any(is_longer))
+        };
+        flag.name.len() > 2 && flag.name.starts_with("--") && self.levels.iter().any(has_longer)
+    }
+
+    fn passes(&self, check: Check) -> bool {
+        let scripts: Vec<&str> = self.with_role(Role::Pattern).collect();
+        let first_operand = self.operands.first().map_or(usize::MAX, |operand| operand.word);
+        match check {
+            // BSD's takes its first operand for the script, even if `-e` follows.
+            Check::Sed => {
+                let is_late = self.values().any(|value| value.role == Role::Pattern && value.word > first_operand);
+                !scripts.is_empty() && !is_late && sed::only_prints(&scripts.join("\n"))
+            }
+            Check::Awk => !scripts.is_empty() && scripts.into_iter().all(awk::only_prints),
+            Check::Jq => scripts.into_iter().chain(self.flag_values(&["--jq"])).all(jq::stays_in_its_input),
+            Check::OptionsFirst => self.flags.iter().all(|flag| flag.word < first_operand),
+            Check::Variables => self.operands().all(|operand| match operand.split_once('=') {
+                Some((name, value)) => is_plain_setting(name, value),
+                None => false,
+            }),
+        }
+    }
+}
+
+/// It changes a file, or runs code that is not itself a command of the line.
+fn acts(role: Role) -> bool {
+    role.writes() || matches!(role, Role::Patch | Role::Alias | Role::Query | Role::Source | Role::File)
+}
