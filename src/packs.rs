@@ -47,29 +47,18 @@ impl Pack {
     }
 }
 
-pub fn each() -> impl Iterator<Item = Pack> {
+pub fn all() -> impl Iterator<Item = Pack> {
     SHIPPED.dirs().map(|folder| Pack { name: folder.path().to_str().unwrap_or_default(), folder })
 }
 
 pub fn named(name: &str) -> Option<Pack> {
-    each().find(|pack| pack.name == name)
+    all().find(|pack| pack.name == name)
 }
 
 /// A rule by its name, or by `PACK/NAME`.
 pub fn rule(name: &str) -> Option<ShippedRule> {
     match name.split_once('/') {
         Some((pack, name)) => named(pack)?.rules().find(|rule| rule.name == name),
-        None => each().flat_map(Pack::rules).find(|rule| rule.name == name),
+        None => all().flat_map(Pack::rules).find(|rule| rule.name == name),
     }
-}
-
-/// For `replay`, until it takes packs by name as the other commands do.
-pub struct Unpacked {
-    pub name: String,
-    pub files: Vec<(String, &'static [u8])>,
-}
-
-pub fn all() -> Vec<Unpacked> {
-    let file = |rule: ShippedRule| (format!("{}/{}.md", rule.pack, rule.name), rule.bytes);
-    each().map(|pack| Unpacked { name: pack.name.to_owned(), files: pack.rules().map(file).collect() }).collect()
 }

@@ -191,13 +191,13 @@ pub fn list_packs(as_json: bool) -> Result<bool> {
                 "notice": pack.notice(),
             })
         };
-        return out::json(&packs::each().map(describe).collect()).map(|()| true);
+        return out::json(&packs::all().map(describe).collect()).map(|()| true);
     }
     let row = |pack: Pack| {
         let added = if is_added(pack) { "yes" } else { "" };
         vec![pack.name.to_owned(), pack.rules().count().to_string(), added.to_owned(), pack.summary()]
     };
-    let table = out::table(&["pack", "rules", "added", "covers"], packs::each().map(row));
+    let table = out::table(&["pack", "rules", "added", "covers"], packs::all().map(row));
     out::say(&(table + "\nSee a pack's rules with `steerhook list PACK`, and add it with `steerhook add PACK`."))?;
     Ok(true)
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::out::{self, BOLD, RED, count, paint};
 use crate::host::disk;
-use crate::load::projects::{self, Place};
+use crate::load::projects::Place;
 use crate::load::{self, trust::List};
 use crate::paths;
 
@@ -16,12 +16,10 @@ pub struct Args {
     dir: Option<PathBuf>,
 }
 
-pub use load::projects_around;
-
 fn project(args: &Args) -> String {
     let cwd = super::cwd();
     let named = args.dir.as_ref().map(|dir| paths::join(&cwd, &paths::from_native(dir)));
-    disk::real_path(&named.or_else(|| projects_around(&cwd).into_iter().next()).unwrap_or(cwd))
+    disk::real_path(&named.or_else(|| load::projects_around(&cwd).into_iter().next()).unwrap_or(cwd))
 }
 
 pub fn grant(args: &Args) -> Result<bool> {
@@ -52,7 +50,7 @@ pub fn revoke(args: &Args) -> Result<bool> {
     let project = project(args);
     let place = Place::at(&project);
     let name = place.in_main_checkout();
-    let is_it = |trusted: &String| projects::is_same(&Place::at(trusted).in_main_checkout(), &name);
+    let is_it = |trusted: &String| paths::same(&Place::at(trusted).in_main_checkout(), &name);
     let shown = |project: &str| out::path(Path::new(project));
 
     let (own, others): (Vec<_>, Vec<_>) =

@@ -14,6 +14,7 @@ use crate::agent::claude;
 use crate::call::Call;
 use crate::host::disk;
 use crate::load::{projects, settings};
+use crate::paths;
 use crate::rule::{Action, MAX_FILE, Rule};
 use crate::verdict::Verdict;
 
@@ -105,7 +106,7 @@ impl<'a> Claims<'a> {
     /// It may be the session's project, the rule's own, or the one where all of the work is done.
     fn is_in(&self, project: &str, rule: &Rule) -> bool {
         let event = &self.call.event;
-        let is_it = |folder: &str| projects::is_same(&projects::name_of(folder), project);
+        let is_it = |folder: &str| paths::same(&projects::name_of(folder), project);
         let own = [Some(&event.cwd), event.launch_dir.as_ref(), rule.origin.project.as_ref()];
         own.into_iter().flatten().any(|folder| is_it(folder))
             || projects::working_folders(self.call).into_iter().all(is_it)

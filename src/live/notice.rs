@@ -1,6 +1,6 @@
 //! The one notice of a session, which tells the user what is silently off. Any later event costs one look at a file.
 
-use crate::agent::claude;
+use crate::agent::{self, claude};
 use crate::event::Event;
 use crate::host::state;
 use crate::load::{self, Scope};
@@ -36,6 +36,8 @@ fn untrusted(event: &Event) -> Vec<String> {
     }
     projects.sort();
     projects.dedup();
+    // Their own hook reads them.
+    projects.retain(|project| !agent::setup::project_hook_runs(event.agent, project));
     let note = |project: &String| {
         let project = shell::quote(project);
         format!("This project has rules that are not read. Review them, then run `steerhook trust {project}`.")
@@ -47,10 +49,7 @@ fn untrusted(event: &Event) -> Vec<String> {
 fn unregistered(rules: &Rules, event: &Event) -> Option<String> {
     let is_needed = |events: Events| rules.entries.iter().any(|entry| entry.gate.events.any(events));
     let lacks = |events, hook| event.agent == "claude" && is_needed(events) && claude::setup::lacks_event(hook);
-    let kinds = match (
-        lacks(Events::NONE /*SHIM OUTPUT*/, "PostToolUse"),
-        lacks(Events::NONE /*SHIM START*/, "SessionStart"),
-    ) {
+    let kinds = match (lacks(Events::OUTPUT, "PostToolUse"), lacks(Events::START, "SessionStart")) {
         (true, true) => "`output` and `start`",
         (true, false) => "`output`",
         (false, true) => "`start`",

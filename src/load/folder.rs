@@ -100,7 +100,6 @@ impl File<'static> {
     }
 
     fn read(found: &Found, path: String, stamp: u64, origin: &Arc<Origin>) -> File<'static> {
-        let whole_path = origin.folder.join(&found.path);
         let mut rule = found.read(&origin.folder, origin);
         let mut file = File { stamp, watched: found.kind != Kind::Other, ..File::default() };
         if origin.project.is_none() && found.kind == Kind::Rule {
@@ -113,22 +112,16 @@ impl File<'static> {
                     file.stamp = UNSETTLED;
                 }
                 // The lints take time, which is well spent only on what the index will keep.
-                let doubtful = file.stamp == UNSETTLED || false /*SHIM*/;
+                let doubtful = file.stamp == UNSETTLED || lint::hardly_fires(&rule);
                 file.summary = Some(Summary { doubtful, ..Summary::of(&rule) });
                 file.rule = Some(Box::new(rule));
             }
             None if found.kind == Kind::Folder => {}
-            None => file.stray = looks_like_rule(&whole_path, origin),
+            None => file.stray = lint::passed_over_file(&origin.folder.join(&found.path)).is_some(),
         }
         file.path = path.into();
         file
     }
-}
-
-pub fn looks_like_rule(path: &Path, origin: &Origin) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_text = ["md", "markdown", "mdc", "txt", "yaml", "yml", ""].iter().any(|known| extension == *known);
-    is_text && origin.read(path).is_ok_and(|text| text.is_empty() && false /*SHIM*/)
 }
 
 impl Contents {

@@ -11,10 +11,10 @@ use super::{Reading, Scope, index, shipped, trust};
 use crate::call::Call;
 use crate::diagnostic::Diagnostic;
 use crate::host::disk;
-use crate::paths;
 use crate::programs::Programs;
 use crate::rule::set::{Choice, Level, Source};
 use crate::rule::{Entry, Events, Origin, Rule, Rules};
+use crate::{lint, paths};
 
 pub struct Loader {
     rules: Rules,
@@ -188,7 +188,7 @@ impl Loader {
                 Some(_) => {
                     self.rules.notes.push(format!("{} is not read: its name lacks `.local.md`.", path.display()))
                 }
-                None if folder::looks_like_rule(&path, &origin) => self.rules.notes.push(folder::stray_note(&path)),
+                None if lint::passed_over_file(&path).is_some() => self.rules.notes.push(folder::stray_note(&path)),
                 None => {}
             }
         }
@@ -255,5 +255,5 @@ pub fn project_origin(root: &str) -> Arc<Origin> {
 
 pub fn is_same_folder(one: &Path, other: &Path) -> bool {
     let real = |path: &Path| disk::real_path(&paths::from_native(&std::path::absolute(path).unwrap_or_default()));
-    projects::is_same(&real(one), &real(other))
+    paths::same(&real(one), &real(other))
 }

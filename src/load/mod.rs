@@ -25,8 +25,8 @@ use crate::agent::claude;
 use crate::call::Call;
 use crate::event::Event;
 use crate::host::Host;
-use crate::lint;
 use crate::rule::{Entry, Rule, Rules};
+use crate::{lint, paths};
 use in_force::Loader;
 use projects::{Place, Project};
 
@@ -58,10 +58,6 @@ pub enum Scope {
 
 pub fn installed(cwd: &str, reading: Reading) -> Rules {
     in_scope(rules_folder(), cwd, Scope::User, reading)
-}
-
-pub fn in_force(folder: Option<PathBuf>, cwd: &str, reading: Reading) -> Rules {
-    in_scope(folder, cwd, Scope::User, reading)
 }
 
 /// The rules for a call that stays in `cwd`. `folder` is the user's rules folder.
@@ -114,7 +110,7 @@ pub fn projects_around(cwd: &str) -> Vec<String> {
 pub fn is_trusted(project: &str) -> bool {
     let place = Place::at(project);
     let trusted = trust::List::read().map(|list| list.projects).unwrap_or_default();
-    trusted.iter().filter_map(|trusted| place.under(trusted)).any(|found| projects::is_same(&found.root, project))
+    trusted.iter().filter_map(|trusted| place.under(trusted)).any(|found| paths::same(&found.root, project))
 }
 
 /// The projects around `cwd` whose rules wait for `steerhook trust`.
@@ -135,7 +131,7 @@ fn has_rules(project: &str) -> bool {
 pub fn notes(rules: &Rules) -> Vec<String> {
     let doubtful = rules.entries.iter().filter(|entry| entry.doubtful && entry.is_on()).filter_map(Entry::rule);
     let idle = doubtful
-        .filter(|rule| false /*SHIM*/)
+        .filter(|rule| rule.first_error().is_none() && lint::hardly_fires(rule))
         .map(|rule| format!("{} can hardly ever fire. `steerhook check` says why.", rule.path.display()));
     rules.notes.iter().cloned().chain(idle).collect()
 }

@@ -108,7 +108,7 @@ pub fn advice(rules: &Rules, name: &str) -> String {
     if let Some(ShippedRule { pack, .. }) = shipped_rules(name).first() {
         return format!("it is shipped, and `steerhook add {pack}` adds it");
     }
-    let shipped = packs::each().map(|pack| pack.name).chain(packs::each().flat_map(Pack::rules).map(|rule| rule.name));
+    let shipped = packs::all().map(|pack| pack.name).chain(packs::all().flat_map(Pack::rules).map(|rule| rule.name));
     let mut known: Vec<&str> = rules.entries.iter().map(|entry| &*entry.name).collect();
     shipped.for_each(|name| known.push(name));
     did_you_mean(name, known)

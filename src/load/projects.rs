@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::call::Call;
-use crate::call::files::Target;
+use crate::call::files::Via;
 use crate::event::Change;
 use crate::host::git::Repositories;
 use crate::host::{Git, disk};
@@ -57,10 +57,6 @@ impl Worktree {
         }
         None
     }
-}
-
-pub fn is_same(one: &str, other: &str) -> bool {
-    paths::relative(one, other) == Some("")
 }
 
 /// `path`, which is in the folder `from`, at the same spot in the folder `to`.
@@ -148,23 +144,25 @@ impl Touched {
         let targets = (0..script.line.commands.len()).flat_map(|command| call.targets(command));
         for target in targets.filter(|target| !target.remote) {
             let Some(path) = &target.path else { continue };
-            // A glob in the last part alone matches in one known folder.
-            let is_in_one_folder = !paths::parent(path).is_some_and(|folder| folder.contains(['*', '?', '[']));
-            if !target.glob || is_in_one_folder && !target.recursive {
-                touched.add(path, target);
+            let is_glob = |path: &str| target.glob && path.contains(['*', '?', '[']);
+            let searched = path.split_once("/**").map(|(root, _)| root).filter(|root| !is_glob(root));
+            if let Some(root) = searched.filter(|_| target.via == Via::Listing) {
+                touched.add(root, true, target.change);
+            } else if !is_glob(path) || !target.recursive && !paths::parent(path).is_some_and(is_glob) {
+                touched.add(path, target.recursive, target.change);
             } else {
-                target.files(call).iter().for_each(|file| touched.add(&file.path, target));
+                target.files(call).iter().for_each(|file| touched.add(&file.path, target.recursive, target.change));
             }
         }
         touched
     }
 
-    fn add(&mut self, path: &str, target: &Target) {
+    fn add(&mut self, path: &str, recursive: bool, change: Change) {
         let path = paths::normalize(path);
-        if !target.recursive {
+        if !recursive {
             // Many files share a folder, and each path costs several looks at the disk.
             self.paths.insert(paths::parent(&path).unwrap_or(&path).to_owned());
-        } else if target.change == Change::Read {
+        } else if change == Change::Read {
             self.paths.insert(path);
         } else {
             self.trees.insert(path);

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::folder::{Contents, File, Known};
 use super::settings::{self, Editor};
 use crate::host::disk;
-use crate::lint;
-use crate::rule::{MAX_FILE, Origin, Rule};
+use crate::rule::{MAX_FILE, Origin, Rule, Rules, examples};
+use crate::{lint, testing};
 
 const TABLE: &str = include_str!("packs-0.1.0.txt");
 
@@ -90,10 +90,20 @@ pub fn examine(path: &str, rule: &mut Option<Rule>, origin: &Arc<Origin>) -> Opt
         working = Some(OldCopy::Adapted);
     }
     let has_successor = in_place.is_some() || old_files().any(|old| old.name == rule.name);
-    if has_successor && !lint::errors(rule).is_empty() {
+    if has_successor && !works(rule) {
         return Some(OldCopy::Broken { enabled: rule.enabled, outdated });
     }
     working
+}
+
+/// Its examples may expect what it did before the edit, but none may make it fail.
+fn works(rule: &Rule) -> bool {
+    let copy = Rule::parse(rule.text.as_bytes(), &rule.path, &rule.origin);
+    let alone = Rules { entries: copy.into_iter().map(Into::into).collect(), ..Rules::default() };
+    let fails =
+        |example| !testing::evaluate(&alone, Some(rule), example, Default::default()).verdict.failures.is_empty();
+    lint::errors(rule).is_empty()
+        && !examples::read(rule).unwrap_or_default().iter().any(|(_, _, example)| fails(example))
 }
 
 /// What the user wants of one of 0.1.0's rules.
