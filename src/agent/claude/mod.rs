@@ -1,7 +1,7 @@
 //! Claude Code's formats: payloads, replies, transcripts and settings.
 
-pub mod payload;
-pub mod reply;
+mod payload;
+mod reply;
 mod said;
 pub mod sample;
 pub mod setup;
@@ -12,13 +12,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub use super::folder_from;
 use super::history::{Detail, Row};
-use super::{Agent, Lag};
-// OLD BEGIN
-pub use super::{folder_from, host};
-// OLD END
 use super::payload::{Payload, PayloadError};
 use super::reply::{Limit, Reply};
+use super::{Agent, Lag};
 use crate::event::{Event, Object, Phase, Tool};
 use crate::host::past::Ending;
 

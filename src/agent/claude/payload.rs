@@ -1,8 +1,7 @@
 //! What Claude Code sends to a hook.
 
 use super::tools;
-pub use crate::agent::payload::PayloadError;
-use crate::agent::payload::{Payload, folder_in, saved_copy, take_texts};
+use crate::agent::payload::{Payload, PayloadError, folder_in, saved_copy, take_texts};
 use crate::event::{Capabilities, Event, Kind, Output, Phase};
 
 /// The events that rules have a say in. The first of each phase is its usual one.
@@ -94,43 +93,3 @@ pub fn event(mut payload: Payload) -> Result<Option<Event>, PayloadError> {
     }
     Ok(Some(event))
 }
-
-// OLD BEGIN
-pub use super::tools::tool;
-pub use crate::agent::payload::MAX_PAYLOAD;
-
-pub fn parse(bytes: &[u8]) -> Result<Option<Event>, PayloadError> {
-    crate::agent::payload::parse(bytes, None)
-}
-
-/// The three events that steerhook is registered for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Hook {
-    /// Before a tool call.
-    PreToolUse,
-    /// On a prompt.
-    UserPromptSubmit,
-    /// At the end of a turn.
-    Stop,
-}
-
-impl Hook {
-    pub const ALL: [Hook; 3] = [Hook::PreToolUse, Hook::UserPromptSubmit, Hook::Stop];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Hook::PreToolUse => "PreToolUse",
-            Hook::UserPromptSubmit => "UserPromptSubmit",
-            Hook::Stop => "Stop",
-        }
-    }
-
-    pub fn of(event: &Event) -> Hook {
-        match event.kind {
-            Kind::Tool(_) | Kind::Output(..) => Hook::PreToolUse,
-            Kind::Prompt(_) | Kind::Start { .. } => Hook::UserPromptSubmit,
-            Kind::Stop { .. } => Hook::Stop,
-        }
-    }
-}
-// OLD END

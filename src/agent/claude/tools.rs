@@ -20,6 +20,12 @@ pub fn tool(name: &str, input: Object) -> Tool {
     }
 }
 
+/// The client splits at blanks, and at commas unless there are braces.
+fn globs_in(text: &str) -> Vec<String> {
+    let split = |part| str::split(part, move |c| c == ',' && !part.contains('{'));
+    text.split_whitespace().flat_map(split).filter(|glob| !glob.is_empty()).map(str::to_owned).collect()
+}
+
 fn effects(name: &str, input: &Object) -> Vec<Effect> {
     let is_set = |key: &str| input.get(key).and_then(Value::as_bool).unwrap_or(false);
     let text = |key: &str| input.get(key).and_then(Value::as_str);
@@ -53,7 +59,7 @@ fn effects(name: &str, input: &Object) -> Vec<Effect> {
         "grep" => Effect::Search(Search {
             pattern: text("pattern").unwrap_or_default().to_owned(),
             ignores_case: is_set("-i"),
-            globs: text("glob").map(str::to_owned).into_iter().collect(),
+            globs: globs_in(text("glob").unwrap_or_default()),
             shows_lines: text("output_mode") == Some("content"),
             context: ["-A", "-B", "-C", "context"].iter().filter_map(|key| input.get(*key)?.as_u64()).max().unwrap_or(0)
                 as usize,

@@ -15,7 +15,7 @@ use crate::host::disk;
 /// Reading less than this costs less than saving, so a short session leaves no file.
 pub const WORTH_SAVING: u64 = 256 << 10;
 /// Long work is saved after this much, so that a hook that runs out of time has not worked in vain.
-pub const BATCH: u64 = 32 << 20;
+pub const BATCH: u64 = 16 << 20;
 const MAX_SAVED: u64 = 256 << 20;
 
 #[derive(Default, Serialize, Deserialize)]

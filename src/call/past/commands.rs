@@ -9,7 +9,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Moment};
-use crate::call::{Call, Script};
+use crate::call::{Call, Script, command_of};
 use crate::host::past::{PastCall, Sort};
 use crate::pattern::{self, Folded, Pattern};
 use crate::shell::{Command, Output};
@@ -36,18 +36,12 @@ struct Match {
 }
 
 fn matches_in(script: &Script, pattern: &Pattern) -> Result<Vec<Match>, pattern::Error> {
-    let mut commands: Vec<&Command> = script.line.commands.iter().collect();
-    commands.sort_by_key(|command| command.at);
     let mut matches = Vec::new();
     script.each(pattern, |found| {
-        // It is about the first command that begins within it, or else the one in whose arguments it lies.
-        let range = found.range();
-        let (before, from) = commands.split_at(commands.partition_point(|command| command.at < range.start));
-        let begun = from.first().filter(|command| command.at < range.end);
-        let about = begun.or_else(|| before.iter().rfind(|command| command.span.end > range.start));
+        let command = command_of(&script.line, &found).map(|index| &script.line.commands[index]);
         matches.push(Match {
-            command: about.map_or(0, |command| command.order),
-            is_proven_by_line: about.is_some_and(|command| command.proven),
+            command: command.map_or(0, |command| command.order),
+            is_proven_by_line: command.is_some_and(|command| command.proven),
         });
     })?;
     Ok(matches)

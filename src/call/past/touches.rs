@@ -11,7 +11,7 @@ use crate::call::{Call, File};
 use crate::event::Change;
 use crate::host::past::{Ending, PastCall, Sort};
 use crate::paths;
-use crate::shell::{self, Command};
+use crate::shell::Command;
 
 /// Each time that a file was touched, in order. A path is stored once, however often it comes.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -113,6 +113,23 @@ impl Touches {
     }
 }
 
+/// What an earlier call wrote, or read. A folder stands for its files: today's disk cannot say which of them
+/// `cargo fmt` changed, nor today's git which of them `git clean` found.
+fn files_named_by(call: &Call, writes: bool) -> Vec<&File> {
+    if call.command().is_none() {
+        return if writes { call.writes() } else { call.reads() }.iter().collect();
+    }
+    let mut files = Vec::new();
+    for (index, command) in call.commands().iter().enumerate() {
+        for target in call.targets(index).iter().filter(|target| (target.change != Change::Read) == writes) {
+            if target.via != Via::Listing || command.program != "git" {
+                files.extend(target.files(call));
+            }
+        }
+    }
+    files
+}
+
 fn command_of<'a>(call: &'a Call, file: &File) -> Option<&'a Command> {
     call.commands().get(file.command?)
 }
@@ -144,9 +161,7 @@ impl Call {
     pub fn past_edits(&self) -> Result<Rc<Touches>, Error> {
         let question = format!("edits in {}", self.project());
         self.go_through(&question, &[Sort::Runs, Sort::Writes], |edits: &mut Touches, step, past| {
-            if past.tool.command().is_none_or(shell::may_write) {
-                self.add_edits(edits, step, past);
-            }
+            self.add_edits(edits, step, past);
             Ok(())
         })
     }
@@ -156,8 +171,9 @@ impl Call {
         // `sed -i … && make` has changed the file even if `make` failed.
         let ok = if by_shell { Some(true) } else { ending.ok() };
         let call = self.look_back_at(past);
-        let moved: HashSet<&String> = call.writes().iter().filter_map(|file| file.moved_to.as_ref()).collect();
-        for file in call.writes() {
+        let files = files_named_by(&call, true);
+        let moved: HashSet<&String> = files.iter().filter_map(|file| file.moved_to.as_ref()).collect();
+        for file in files {
             let origin = if moved.contains(&file.path) { Origin::Moved } else { origin(&call, file, ending) };
             if !by_shell || paths::is_within(&file.path, self.project()) {
                 edits.add(&file.path, moment_of(&call, file, step), ok, origin);
@@ -175,7 +191,7 @@ impl Call {
                 ok => ok,
             };
             let call = self.look_back_at(past);
-            for file in call.reads() {
+            for file in files_named_by(&call, false) {
                 reads.add(&file.path, moment_of(&call, file, step), ok, Origin::Older);
             }
             Ok(())
