@@ -126,7 +126,10 @@ fn examine(report: &mut Report, agent: &dyn Setup, cwd: &str) -> Result<()> {
 }
 
 fn install_command(agent: &dyn Setup) -> String {
-    format!("steerhook install {}", agent.arguments(Scope::User)[1..].join(" ")).trim_end().to_owned()
+    if agent.name() == agents::ALL[0].name() {
+        return "steerhook install".to_owned();
+    }
+    format!("steerhook install --agent {}", agent.name())
 }
 
 /// Whether some rule would be missed without the event.

@@ -49,7 +49,10 @@ impl Registration<'_> {
         // If the user has wrapped the command, a new event gets the same wrapper.
         let for_new_event = match kept.iter().position(|handler| handler.event == self.agent.hooks()[0].0) {
             Some(at) => commands[at].clone(),
-            None => self.agent.form(self.scope, None).keys(self.program, &self.agent.arguments(self.scope)),
+            None => {
+                let form = self.agent.form(self.scope, None);
+                form.keys(self.program, &self.agent.arguments(self.scope, form))
+            }
         };
         for &(event, phase) in self.agent.hooks() {
             if !self.agent.rejects(event) && kept.iter().all(|handler| handler.event != event) {
@@ -91,8 +94,8 @@ impl Registration<'_> {
         let is_own_spelling = !Path::new(handler.program()).is_absolute() || !handler.is_plain();
         let is_sound = |file: std::path::PathBuf| program::lasts(&file) && !program::is_launcher(&file);
         let works = !handler.is_dead() && (!handler.is_plain() || handler.location().is_none_or(is_sound));
-        let arguments = self.agent.arguments(self.scope);
         let form = self.agent.form(self.scope, Some(handler.form));
+        let arguments = self.agent.arguments(self.scope, form);
         if handler.is_plain() && !(is_own_spelling && works && handler.words[1..] == arguments && form == handler.form)
         {
             return form.keys(self.program, &arguments);

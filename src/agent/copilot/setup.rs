@@ -22,6 +22,9 @@ const PROJECT_SETTINGS: [&str; 4] = [
     ".github/copilot/settings.local.json",
 ];
 
+/// Lets the hook show the user a line. Unless a shell starts the hook, that line voids the reply, a denial included.
+const PROGRESS: &str = "--progress";
+
 impl Setup for Copilot {
     fn title(&self) -> &'static str {
         "Copilot CLI"
@@ -43,8 +46,13 @@ impl Setup for Copilot {
         Some(json!({ "version": 1 }))
     }
 
-    fn form(&self, _scope: Scope, now: Option<Form>) -> Form {
-        now.unwrap_or(Form::Direct("exec"))
+    fn form(&self, scope: Scope, now: Option<Form>) -> Form {
+        let has_bash = cfg!(unix) && scope == Scope::User;
+        now.unwrap_or(if has_bash { Form::Posix } else { Form::Direct("exec") })
+    }
+
+    fn option(&self, form: Form) -> Option<&'static str> {
+        (form == Form::Posix && cfg!(unix)).then_some(PROGRESS)
     }
 
     fn entry(&self, _hook: Hook, _scope: Scope, command: Value) -> Value {
@@ -69,6 +77,11 @@ impl Setup for Copilot {
                 Scope::Project,
                 untrusted.clone().or(switched_off(&file)).as_deref(),
             ));
+        }
+        for found in all.iter_mut().filter(|found| matches!(found.handler.form, Form::Direct(_))) {
+            if found.handler.words.iter().any(|word| word == PROGRESS) {
+                found.obstacle = Some(format!("`{PROGRESS}` in {} voids each reply; remove it", found.file.display()));
+            }
         }
         all
     }

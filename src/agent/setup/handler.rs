@@ -99,8 +99,9 @@ impl Handler {
 
     /// Whether the command is steerhook's alone, with nothing of the user's around it.
     pub fn is_plain(&self) -> bool {
-        let is_option =
-            |word: &String| matches!(word.as_str(), "--agent" | "--project") || super::named(word).is_some();
+        let is_option = |word: &String| {
+            matches!(word.as_str(), "--agent" | "--project" | "--progress") || super::named(word).is_some()
+        };
         self.program_at == 0 && self.words[2..].iter().all(is_option)
     }
 

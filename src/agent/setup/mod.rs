@@ -106,12 +106,18 @@ pub trait Setup: Agent {
         false
     }
 
+    /// An option that the hook gets when its command has this form.
+    fn option(&self, _form: Form) -> Option<&'static str> {
+        None
+    }
+
     /// The arguments that the hook is started with.
-    fn arguments(&self, scope: Scope) -> Vec<&'static str> {
+    fn arguments(&self, scope: Scope, form: Form) -> Vec<&'static str> {
         let mut arguments = vec!["hook"];
         if self.name() != ALL[0].name() {
             arguments.extend(["--agent", self.name()]);
         }
+        arguments.extend(self.option(form));
         if scope == Scope::Project {
             arguments.push("--project");
         }

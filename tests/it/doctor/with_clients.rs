@@ -282,6 +282,7 @@ fn copilot_s_hooks_can_be_switched_off_by_the_user_or_a_trusted_project() {
     let off = json!({ "disableAllHooks": true });
     set(&home, "~/.copilot/config.json", json!({ "trustedFolders": [text(&home.project)] }));
     is_enforced(Client::Copilot, &home, "sub");
+    assert!(home.read("~/.copilot/hooks/steerhook.json").contains("--progress"));
     for file in [".github/copilot/settings.json", ".claude/settings.json", "~/.copilot/settings.json"] {
         set(&home, file, off.clone());
         is_off(Client::Copilot, &home, "sub", "disableAllHooks");
