@@ -1,25 +1,460 @@
 # PowerShell and its cmdlets.
+#
+# `acts_as` gives the POSIX command that does the same, so that a rule on `rm` also holds for Remove-Item.
+# A name that begins with `powershell:` counts only in PowerShell.
 
 pwsh, powershell:
-  traits: [single_dash, ignores_case]
-  operands: [file]
+  traits: [shell, single_dash, ignores_case]
   stdin: script
   options:
-    -c, -Command: script
-    -f, -File: file
-    -ep, -ExecutionPolicy: value
+    -Command, -c, -co, -com, -comm, -cwa, -CommandWithArgs: line
+    -File, -f: file
+    -EncodedCommand, -e, -ec, -enc: value
+    -ExecutionPolicy, -ep, -ex, -exec: value
+    -WorkingDirectory, -wd: dir
+    -WindowStyle, -w: value
+    -InputFormat, -if: value
+    -OutputFormat, -of, -o: value
+    -Version: value
+
+pwsh:
+  operands: [file]
+
+powershell:
+  operands: [line]
+
+Invoke-Expression:
+  aliases: ["powershell:iex"]
+  traits: [cmdlet, shell, same_shell]
+  operands: [script]
+  stdin: script
+  options:
+    -Command: script
+
+Start-Process:
+  aliases: ["powershell:start", "powershell:saps"]
+  acts_as: eval <-FilePath> <-ArgumentList...>
+  options:
+    -FilePath: value
+    -ArgumentList, -Args: value
+    -WorkingDirectory: value
+    -Verb: value
+    -WindowStyle: value
+    -RedirectStandardOutput: write
+    -RedirectStandardError: write
+    -RedirectStandardInput: read
+    -Wait: flag
+    -NoNewWindow: flag
+    -PassThru: flag
+
+# What every cmdlet takes.
+? Start-Process, Invoke-Expression, Set-Location, Push-Location, Pop-Location, Get-Location, Get-ChildItem, Get-Item,
+  Test-Path, Get-Content, Select-String, Get-FileHash, Set-Content, Add-Content, Out-File, Tee-Object, Clear-Content,
+  Export-Csv, New-Item, New-Directory, Remove-Item, Copy-Item, Move-Item, Rename-Item, Expand-Archive, Compress-Archive,
+  Write-Output, Write-Host, Write-Warning, Write-Error, Out-Null, Out-String, Out-Host, Select-Object, Sort-Object,
+  Measure-Object, Invoke-WebRequest, Invoke-RestMethod, Stop-Process, Get-Process, Start-Sleep, Get-Command, Get-Date,
+  Format-Volume, Clear-Disk, Initialize-Disk, Remove-Partition, Stop-Computer, Restart-Computer
+: traits: [cmdlet]
+  options:
+    -ErrorAction, -ea: value
+    -ErrorVariable, -ev: value
+    -WarningAction, -wa: value
+    -WarningVariable, -wv: value
+    -InformationAction, -infa: value
+    -InformationVariable, -iv: value
+    -ProgressAction, -proga: value
+    -OutVariable, -ov: value
+    -OutBuffer, -ob: value
+    -PipelineVariable, -pv: value
+    -Verbose, -vb: flag
+    -WhatIf, -wi: flag
+    -Confirm, -cf: flag
+
+? Set-Location, Push-Location, Get-ChildItem, Get-Item, Test-Path, Get-Content, Select-String, Get-FileHash,
+  Set-Content, Add-Content, Clear-Content, Export-Csv, New-Item, New-Directory, Remove-Item, Copy-Item, Move-Item,
+  Rename-Item, Expand-Archive, Compress-Archive
+: options:
+    -Path, -LiteralPath, -lp: value
+
+? Get-ChildItem, Get-Item, Test-Path, Get-Content, Set-Content, Add-Content, Clear-Content, Remove-Item, Copy-Item,
+  Move-Item
+: options:
+    -Filter: value
+    -Include: value
+    -Exclude: value
+    -Force: flag
+
+# Folders.
+
+Set-Location:
+  aliases: ["powershell:cd", "powershell:sl", "powershell:chdir"]
+  acts_as: cd <-Path>
+
+Push-Location:
+  aliases: ["powershell:pushd"]
+  acts_as: pushd <-Path>
+
+Pop-Location:
+  aliases: ["powershell:popd"]
+  acts_as: popd
+
+Get-Location:
+  aliases: ["powershell:pwd", "powershell:gl"]
+  acts_as: pwd
+
+Get-ChildItem:
+  aliases: ["powershell:ls", "powershell:dir", "powershell:gci"]
+  acts_as: |
+    -Recurse => find <-Path> -mindepth 1 [-Filter -iname] [-Include -iname] [-Exclude ! -iname] [-File -type f] [-Directory -type d]
+    -Filter => find <-Path> -maxdepth 1 [-Filter -iname] [-File -type f] [-Directory -type d]
+    ls [-Force -A] <-Path...>
+  options:
+    -Recurse, -s: flag
+    -Depth: value
+    -File, -af: flag
+    -Directory, -ad: flag
+    -Hidden, -ah: flag
+    -Name: flag
+    -Attributes: value
+
+Get-Item:
+  aliases: ["powershell:gi"]
+  acts_as: ls -d <-Path...>
+
+Test-Path:
+  acts_as: test -e <-Path>
+  options:
+    -PathType: value
+
+# Reading.
+
+Get-Content:
+  aliases: ["powershell:cat", "powershell:type", "powershell:gc"]
+  acts_as: |
+    -TotalCount => head [-TotalCount -n] <-Path...>
+    -Tail => tail [-Tail -n] [-Wait -f] <-Path...>
+    cat <-Path...>
+  options:
+    -TotalCount, -First, -Head: value
+    -Tail, -Last: value
+    -ReadCount: value
+    -Encoding: value
+    -Delimiter: value
+    -Raw: flag
+    -Wait: flag
+
+Select-String:
+  aliases: ["powershell:sls"]
+  acts_as: |
+    -SimpleMatch => grep -F -i [-NotMatch -v] [-Quiet -q] [-Context -C] <-Pattern> <-Path...>
+    grep -E -i [-NotMatch -v] [-Quiet -q] [-Context -C] <-Pattern> <-Path...>
+  options:
+    -Pattern: pattern
+    -SimpleMatch: flag
+    -NotMatch: flag
+    -CaseSensitive: flag
+    -AllMatches: flag
+    -Quiet: flag
+    -List: flag
+    -Context: value
+    -Include: value
+    -Exclude: value
+    -Encoding: value
+
+Get-FileHash:
+  acts_as: sha256sum <-Path...>
+  options:
+    -Algorithm: value
+
+# Writing.
+
+Set-Content, Add-Content, Out-File, Export-Csv:
+  options:
+    -Encoding: value
+    -NoNewline: flag
+
+Set-Content:
+  acts_as: tee <-Path> >/dev/null <<< <-Value...>
+  options:
+    -Value: text
+
+Add-Content:
+  aliases: ["powershell:ac"]
+  acts_as: tee -a <-Path> >/dev/null <<< <-Value...>
+  options:
+    -Value: text
+
+Out-File:
+  acts_as: tee [-Append -a] <-FilePath> >/dev/null <<< [-InputObject]
+  options:
+    -FilePath, -Path, -LiteralPath: value
+    -InputObject: text
+    -Append: flag
+    -Force: flag
+    -Width: value
+
+Export-Csv:
+  aliases: ["powershell:epcsv"]
+  acts_as: tee [-Append -a] <-Path> >/dev/null
+  options:
+    -Append: flag
+    -Delimiter: value
+
+Tee-Object:
+  aliases: ["powershell:tee"]
+  acts_as: tee [-Append -a] <-FilePath>
+  options:
+    -FilePath, -Path, -LiteralPath: value
+    -Variable: value
+    -Encoding: value
+    -Append: flag
+
+Clear-Content:
+  aliases: ["powershell:clc"]
+  acts_as: truncate -s 0 <-Path...>
+
+New-Item:
+  aliases: ["powershell:ni"]
+  acts_as: |
+    -ItemType=d* => mkdir -p <-Path/-Name...>
+    -ItemType=symboliclink|junction|hardlink => ln -s [-Force -f] [-Value] <-Path/-Name>
+    -Value => tee <-Path/-Name> >/dev/null <<< [-Value]
+    -Force => truncate -s 0 <-Path/-Name...>
+    touch <-Path/-Name...>
+  options:
+    -ItemType, -Type: value
+    -Name: value
+    -Value, -Target: value
+    -Force: flag
+
+# `mkdir` is a function of PowerShell, and has no cmdlet of its own.
+New-Directory:
+  aliases: ["powershell:mkdir", "powershell:md"]
+  acts_as: mkdir -p <-Path...>
+  options:
+    -Force: flag
 
 Remove-Item:
-  aliases: ["powershell:rm", "powershell:ri", "powershell:del"]
-  traits: [cmdlet]
-  operands: [delete...]
+  aliases: ["powershell:rm", "powershell:ri", "powershell:del", "powershell:erase", "powershell:rd", "powershell:rmdir"]
+  acts_as: |
+    -Recurse -Filter => find <-Path...> [-Filter -iname] -delete
+    -Recurse -Include => find <-Path...> [-Include -iname] -delete
+    rm [-Recurse -r] [-Force -f] <-Path...>
   options:
-    -Path: delete
-    -LiteralPath: delete
     -Recurse: flag
+
+Copy-Item:
+  aliases: ["powershell:cp", "powershell:copy", "powershell:cpi"]
+  acts_as: cp [-Recurse -r] [-Force -f] <-Path> <-Destination>
+  options:
+    -Destination: value
+    -Recurse: flag
+
+Move-Item:
+  aliases: ["powershell:mv", "powershell:move", "powershell:mi"]
+  acts_as: |
+    -Force => mv -f <-Path> <-Destination>
+    mv -n <-Path> <-Destination>
+  options:
+    -Destination: value
+
+Rename-Item:
+  aliases: ["powershell:ren", "powershell:rni"]
+  acts_as: mv -n <-Path> <../-NewName>
+  options:
+    -NewName: value
     -Force: flag
-    -WhatIf: flag
-    -ErrorAction, -ea: value
-  when:
-    -Recurse: { traits: [recursive] }
-    -WhatIf: { traits: [dry_run] }
+
+Expand-Archive:
+  acts_as: |
+    -Force => unzip -o <-Path> -d <-DestinationPath>
+    unzip -n <-Path> -d <-DestinationPath>
+  options:
+    -DestinationPath: value
+    -Force: flag
+
+Compress-Archive:
+  acts_as: zip -r [-DestinationPath] <-Path>
+  options:
+    -DestinationPath: value
+    -CompressionLevel: value
+    -Force: flag
+    -Update: flag
+
+# Output.
+
+Write-Output:
+  aliases: ["powershell:echo", "powershell:write"]
+  acts_as: echo <-InputObject...>
+  options:
+    -InputObject: text
+
+Write-Host:
+  acts_as: echo <-Object...>
+  options:
+    -Object: text
+    -ForegroundColor: value
+    -BackgroundColor: value
+    -Separator: value
+    -NoNewline: flag
+
+Write-Warning, Write-Error:
+  acts_as: echo <-Message...>
+  options:
+    -Message: text
+
+Out-Null:
+  acts_as: cat >/dev/null
+
+Out-String, Out-Host:
+  acts_as: cat
+  options:
+    -Width: value
+
+Select-Object:
+  aliases: ["powershell:select"]
+  traits: [filter]
+  acts_as: |
+    -First => head [-First -n]
+    -Last => tail [-Last -n]
+  options:
+    -First: value
+    -Last: value
+    -Skip: value
+    -Property: value
+    -ExpandProperty: value
+
+Sort-Object:
+  aliases: ["powershell:sort"]
+  acts_as: sort
+
+Measure-Object:
+  aliases: ["powershell:measure"]
+  acts_as: wc
+
+Where-Object:
+  aliases: ["powershell:where", "powershell:?"]
+
+ForEach-Object:
+  aliases: ["powershell:foreach", "powershell:%"]
+
+Format-Table:
+  aliases: ["powershell:ft"]
+
+Format-List:
+  aliases: ["powershell:fl"]
+
+Where-Object, Format-Table, Format-List, ConvertFrom-Json, ConvertTo-Json:
+  traits: [cmdlet, filter]
+  prints: content
+
+# The network.
+
+Invoke-WebRequest:
+  aliases: ["powershell:iwr"]
+
+Invoke-RestMethod:
+  aliases: ["powershell:irm"]
+
+Invoke-WebRequest, Invoke-RestMethod:
+  acts_as: curl [-Method -X] [-Headers -H] [-Body -d] [-InFile -T] [-OutFile -o] <-Uri>
+  options:
+    -Uri: value
+    -Method: value
+    -Headers: value
+    -Body: value
+    -InFile: value
+    -OutFile: value
+    -ContentType: value
+    -TimeoutSec: value
+    -UserAgent: value
+    -UseBasicParsing, -useb: flag
+
+# Processes and the machine.
+
+Stop-Process:
+  aliases: ["powershell:kill", "powershell:spps"]
+  acts_as: |
+    -Name => killall [-Force -9] [-Name]
+    kill [-Force -9] <-Id...>
+  options:
+    -Name, -ProcessName: value
+    -Id: value
+    -Force: flag
+
+Get-Process:
+  aliases: ["powershell:ps", "powershell:gps"]
+  acts_as: |
+    -Id => ps [-Id -p]
+    -Name => pgrep [-Name]
+    * => pgrep <>
+    ps
+  options:
+    -Name, -ProcessName: value
+    -Id: value
+
+Start-Sleep:
+  aliases: ["powershell:sleep"]
+  acts_as: |
+    -Milliseconds => sleep 0.1
+    sleep <-Seconds>
+  options:
+    -Seconds: value
+    -Milliseconds, -ms: value
+
+Get-Command:
+  aliases: ["powershell:gcm"]
+  acts_as: which <-Name...>
+  options:
+    -Name: value
+
+Get-Date:
+  acts_as: date
+  options:
+    -Format: value
+
+Format-Volume:
+  acts_as: mkfs /dev/disk
+  options:
+    -DriveLetter: value
+    -FileSystem: value
+
+Clear-Disk, Initialize-Disk, Remove-Partition:
+  acts_as: wipefs -a /dev/disk
+
+Stop-Computer:
+  acts_as: shutdown
+
+Restart-Computer:
+  acts_as: reboot
+
+# Calls into .NET: `powershell:io.file.delete` is `[System.IO.File]::Delete(…)`.
+
+"powershell:io.file.readalltext, powershell:io.file.readalllines, powershell:io.file.readallbytes":
+  acts_as: cat <>
+
+"powershell:io.file.writealltext, powershell:io.file.writealllines, powershell:io.file.writeallbytes":
+  acts_as: tee <> >/dev/null <<< <>
+
+"powershell:io.file.appendalltext, powershell:io.file.appendalllines":
+  acts_as: tee -a <> >/dev/null <<< <>
+
+"powershell:io.file.delete":
+  acts_as: rm <>
+
+"powershell:io.file.copy":
+  acts_as: cp <> <>
+
+"powershell:io.file.move, powershell:io.directory.move":
+  acts_as: mv <> <>
+
+"powershell:io.directory.delete":
+  acts_as: |
+    * $true => rm -r <>
+    rmdir <>
+
+"powershell:environment.getenvironmentvariable":
+  acts_as: printenv <>
+
+"powershell:environment.getenvironmentvariables":
+  acts_as: printenv

@@ -1,10 +1,101 @@
-# cmd's commands and other programs of Windows.
+# cmd, its builtins, and other programs of Windows.
+#
+# `acts_as` gives the POSIX command that does the same. A name that begins with `cmd:` counts only in cmd.
 
-rd:
-  traits: [slash_options, ignores_case]
-  operands: [delete...]
+? cmd, cmd:cd, cmd:dir, cmd:rd, cmd:del, cmd:copy, cmd:move, cmd:start, cmd:set, cmd:mklink, robocopy, xcopy, taskkill,
+  findstr
+: traits: [slash_options, ignores_case]
+
+cmd:
+  traits: [shell]
+  stdin: script
   options:
-    /s: flag
-    /q: flag
-  when:
-    /s: { traits: [recursive] }
+    /c, /k, /r: line
+
+"cmd:call":
+  traits: [prefix, same_shell]
+  operands: [command]
+
+"cmd:start":
+  operands: [command]
+  options:
+    /d: dir
+
+"cmd:cd":
+  aliases: ["cmd:chdir"]
+  acts_as: |
+    * => cd <>
+    pwd
+
+"cmd:set":
+  acts_as: |
+    *=* => export <>
+    * => printenv <>
+    printenv
+
+"cmd:dir":
+  acts_as: ls [/s -R] <...>
+
+"cmd:type":
+  acts_as: cat <...>
+
+"cmd:md":
+  aliases: ["cmd:mkdir"]
+  acts_as: mkdir -p <...>
+
+"cmd:rd":
+  aliases: ["cmd:rmdir"]
+  acts_as: |
+    /s => rm -r [/q -f] <...>
+    rmdir <...>
+
+"cmd:del":
+  aliases: ["cmd:erase"]
+  acts_as: |
+    /s => rm -r [/q -f] <...>
+    rm [/q -f] <...>
+
+"cmd:copy":
+  acts_as: |
+    nul * => truncate -s 0 <...>
+    * * => cp <...>
+    cp <> .
+
+"cmd:move":
+  acts_as: mv <...>
+
+"cmd:ren":
+  aliases: ["cmd:rename"]
+  acts_as: mv -n <> <../>
+
+"cmd:format":
+  acts_as: mkfs /dev/disk
+
+robocopy:
+  acts_as: |
+    /l => ls <>
+    /mir|/purge => rsync -r --delete <>/ <>
+    /move|/mov => mv <> <>
+    rsync -r <>/ <>
+
+xcopy:
+  acts_as: cp [/s|/e -r] <> <>
+
+taskkill:
+  acts_as: |
+    /im => killall [/f -9] [/im]
+    /pid => kill [/f -9] [/pid]
+  options:
+    /im, -im: value
+    /pid, -pid: value
+    /fi, -fi: value
+    /f, -f: flag
+    /t, -t: flag
+
+findstr:
+  traits: [filter]
+  acts_as: |
+    /c => grep -F [/i -i] [/v -v] [/s -r] [/m -l] [/c -e] <...>
+    grep [/i -i] [/v -v] [/s -r] [/m -l] <...>
+  options:
+    /c: pattern

@@ -2,28 +2,68 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Call, Script};
-use crate::event::{Dialect, Effect};
+use crate::event::{Dialect, Effect, Source};
+use crate::host::Host;
 use crate::paths;
-use crate::shell::{self, Line, Outside, Setting};
+use crate::programs::Programs;
+use crate::shell::{self, Line, Outside, Setting, Word};
 
 mod branch;
+mod own;
 
 pub use branch::Branch;
 
 #[derive(Default)]
 pub struct Cache {
     script: OnceCell<Script>,
+    scripts_run: OnceCell<Vec<Rc<Call>>>,
 }
 
-impl Outside for Call {
+/// What parsing a line needs of a call. A script keeps a copy, to read itself again with its values filled in.
+struct Surroundings {
+    host: Host,
+    programs: Arc<Programs>,
+    /// Where the agent was started, or else where it is now.
+    session_folder: String,
+    was_started_there: bool,
+    parameters: Vec<Word>,
+}
+
+impl Surroundings {
+    fn of(call: &Call) -> Surroundings {
+        Surroundings {
+            host: call.host.clone(),
+            programs: call.programs.clone(),
+            session_folder: call.event.launch_dir.as_ref().unwrap_or(&call.event.cwd).clone(),
+            was_started_there: call.event.launch_dir.is_some(),
+            parameters: Vec::new(),
+        }
+    }
+
+    fn into_script(self, command: &str, cwd: &str, dialect: Dialect) -> Script {
+        let line = self.parse(command, cwd, dialect);
+        let cwd = cwd.to_owned();
+        Script::with_values(line, move |filled| self.parse(filled, &cwd, dialect))
+    }
+
+    fn parse(&self, command: &str, cwd: &str, dialect: Dialect) -> Line {
+        let home = self.host.files.home();
+        shell::parse(
+            command,
+            Setting { dialect, cwd, home, programs: &self.programs, parameters: &self.parameters, outside: self },
+        )
+    }
+}
+
+impl Outside for Surroundings {
     fn variable(&self, name: &str) -> Option<String> {
         let given = self.host.files.variable(name).filter(|folder| !folder.is_empty());
         match name {
-            "CLAUDE_PROJECT_DIR" | "GEMINI_PROJECT_DIR" => {
-                Some(self.event.launch_dir.clone().or(given).unwrap_or_else(|| self.project().to_owned()))
-            }
+            "CLAUDE_PROJECT_DIR" | "GEMINI_PROJECT_DIR" if self.was_started_there => Some(self.session_folder.clone()),
+            "CLAUDE_PROJECT_DIR" | "GEMINI_PROJECT_DIR" => given.or_else(|| self.work_tree(&self.session_folder)),
             // An agent's sandbox sets it for commands only.
             "TMPDIR" => given.or_else(|| Some("/tmp/".to_owned())),
             _ => given,
@@ -31,38 +71,69 @@ impl Outside for Call {
     }
 
     fn work_tree(&self, folder: &str) -> Option<String> {
-        self.host.git.root(folder)
+        // Outside a repository the command fails, and the session's folder is what the line means.
+        let session = || paths::is_within(folder, &self.session_folder).then(|| self.session_folder.clone());
+        self.host.git.root(folder).or_else(session)
     }
 }
 
 impl Call {
+    /// Reads a bash line.
     pub fn parse(&self, command: &str, cwd: &str) -> Line {
         self.parse_as(command, cwd, Dialect::Posix)
     }
 
     pub fn parse_as(&self, command: &str, cwd: &str, dialect: Dialect) -> Line {
-        if dialect != Dialect::Posix {
-            return Line::plain(command);
-        }
-        let home = self.host.files.home();
-        shell::parse(command, Setting { dialect, cwd, home, programs: &self.programs, outside: self })
+        Surroundings::of(self).parse(command, cwd, dialect)
     }
 
+    /// Reads a line, for patterns to be matched against.
+    pub fn script_of(&self, command: &str, cwd: &str, dialect: Dialect) -> Script {
+        Surroundings::of(self).into_script(command, cwd, dialect)
+    }
+
+    /// The call's own command line.
     pub fn script(&self) -> Option<&Script> {
         let command = self.command()?;
         let Effect::Run { dialect, folder, .. } = self.event.tool()?.effects.first()? else { return None };
         Some(self.script_cache.script.get_or_init(|| {
             let cwd = paths::resolve(&self.event.cwd, folder.as_deref().unwrap_or("."));
-            Script::new(self.parse_as(command, &cwd, *dialect))
+            self.script_of(command, &cwd, *dialect)
         }))
     }
 
+    /// The command with its known values filled in. These texts can hold words that the command does not.
+    pub fn filled_texts(&self) -> Vec<&str> {
+        let effect = self.event.tool().and_then(|tool| tool.effects.first());
+        let is_bash = matches!(effect, Some(Effect::Run { dialect: Dialect::Posix, .. }));
+        if is_bash && !self.command().is_some_and(|command| shell::may_have_values(command, &self.programs)) {
+            return Vec::new();
+        }
+        self.script().map(|script| script.filled_texts().collect()).unwrap_or_default()
+    }
+
+    /// The shell scripts that this call runs and that it or its session wrote, each as a call of its own.
     pub fn scripts_run(&self) -> &[Rc<Call>] {
-        &[]
+        self.script_cache.scripts_run.get_or_init(|| own::scripts(self, |script| self.running(script)))
+    }
+
+    /// This call, as if its command were the text of that script.
+    fn running(&self, script: own::Script) -> Option<Rc<Call>> {
+        let own::Script { text, dialect, cwd, parameters } = script;
+        let parsed = Surroundings { parameters, ..Surroundings::of(self) }.into_script(&text, &cwd, dialect);
+        let tool = self.event.tool()?;
+        let mut tool = tool.aimed_at(&text).unwrap_or_else(|| tool.clone());
+        tool.effects =
+            vec![Effect::Run { script: Source::Derived(text), dialect, folder: Some(cwd), background: false }];
+        let call = self.rewritten(tool);
+        call.script_cache.script.get_or_init(|| parsed);
+        // What that script runs in turn is in this call's list.
+        call.script_cache.scripts_run.get_or_init(Vec::new);
+        Some(call)
     }
 
     pub fn nests_too_deep(&self) -> bool {
-        let suspect = self.command().is_some_and(|command| shell::may_nest_too_deep(command, &self.programs.wrappers));
+        let suspect = self.command().is_some_and(|command| shell::may_nest_too_deep(command, &self.programs));
         let script = if suspect { self.script() } else { self.script_cache.script.get() };
         script.is_some_and(|script| script.line.too_deep)
     }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
+use super::Dialect;
 use super::line::Successes;
 use super::text::Text;
 use super::word::Word;
-use super::{Dialect, Touch};
-use crate::programs::{Arguments, Role};
+use crate::programs::{Arguments, Programs, Role, Usage};
 
 /// How many combinations of its words' values a command is read in.
 const MAX_VARIANTS: usize = 64;
@@ -64,7 +65,9 @@ pub struct Command {
     pub repeats_while: Option<Rc<[usize]>>,
     /// The queries and the source text in another language that it is given, by argument or on standard input.
     pub texts: Vec<(Role, Rc<Text>)>,
-    pub files: Vec<Touch>,
+    pub(super) usage: Usage,
+    /// The table that its arguments are read by.
+    pub(super) programs: Option<Arc<Programs>>,
 }
 
 /// Where a command's standard output goes.
@@ -104,8 +107,9 @@ impl Command {
         self.fed || self.path.computed || self.args.iter().any(|arg| arg.computed)
     }
 
-    pub fn spelt_out<'a>(&'a self, value: &'a str) -> &'a str {
-        value
+    /// What its program does before any argument is read.
+    pub fn usage(&self) -> &Usage {
+        &self.usage
     }
 
     /// Its options and operands. Their word numbers are places in `args`.
@@ -125,7 +129,7 @@ impl Command {
     }
 
     fn read<'a>(&'a self, words: Vec<&'a str>) -> Arguments<'a> {
-        Arguments::read(&self.program, words)
+        self.programs.as_deref().unwrap_or(&Programs::default()).read_as(self.usage.clone(), &self.program, words)
     }
 }
 

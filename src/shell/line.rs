@@ -1,5 +1,6 @@
 //! A whole command line: its statements, its commands, and how they depend on each other.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::command::{Command, Output};
@@ -23,6 +24,15 @@ pub struct Line {
     /// Parts that nest too deeply were not looked into.
     pub too_deep: bool,
     pub(super) successes: Vec<Success>,
+    /// The parts of the line that stand for other text, by their first offset.
+    pub(super) fills: BTreeMap<usize, Fill>,
+}
+
+/// What could be written in the place of an expansion or of a cmdlet, with the same effect.
+#[derive(Debug)]
+pub(super) struct Fill {
+    pub end: usize,
+    pub values: Vec<String>,
 }
 
 /// A link in a list of commands that are known to have succeeded. Lists share their earlier links.
@@ -50,6 +60,13 @@ impl Line {
     pub fn statement_text(&self, statement: usize) -> String {
         let parts: Vec<&str> = self.statements[statement].ranges().map(|range| &self.text[range]).collect();
         parts.join("\n")
+    }
+
+    /// The statement in which `range` of the line begins, separators aside.
+    pub fn statement_of(&self, range: Range<usize>) -> Option<usize> {
+        let text = self.text.as_bytes().get(range.clone()).unwrap_or_default();
+        let first = text.iter().position(|byte| !b" \t\n;&|('\"`".contains(byte));
+        self.marks.statement_at(range.start + first.unwrap_or(0))
     }
 
     /// The commands that must have succeeded for this one to run, the latest first: `a` and `b` in `a && b && c`.

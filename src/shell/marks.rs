@@ -3,21 +3,23 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::text::Text;
+pub(super) type Flags = u16;
 
-pub(super) const DATA: u8 = 1;
+pub(super) const DATA: Flags = 1;
 /// A quote mark or backslash that the shell removes.
-pub(super) const QUOTING: u8 = 1 << 1;
+pub(super) const QUOTING: Flags = 1 << 1;
 /// The quoting of an outer shell inside a nested script. Every spelling leaves it out.
-pub(super) const OUTER: u8 = 1 << 2;
-/// Left out of the plain spelling: quotes on code, a system folder, git's global options.
-pub(super) const ORNATE: u8 = 1 << 3;
-pub(super) const LITERAL: u8 = 1 << 4;
-pub(super) const EXPANDED: u8 = 1 << 5;
+pub(super) const OUTER: Flags = 1 << 2;
+/// What changes nothing about a command, and the plain spelling leaves out: quotes on code, `/usr/bin/`, `.exe`.
+pub(super) const DECORATION: Flags = 1 << 3;
+pub(super) const LITERAL: Flags = 1 << 4;
+pub(super) const EXPANDED: Flags = 1 << 5;
 /// In a word of prose, whose line ends and `;` join no commands.
-pub(super) const PROSE: u8 = 1 << 6;
+pub(super) const PROSE: Flags = 1 << 6;
 /// Source text in another language, which is code only because it may start a process.
-pub(super) const FOREIGN: u8 = 1 << 7;
+pub(super) const FOREIGN: Flags = 1 << 7;
+/// An option before a verb, as in `kubectl -n prod apply`.
+pub(super) const BEFORE_VERB: Flags = 1 << 8;
 
 /// The line seen by its kinds of quoting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,23 +34,11 @@ pub enum View {
 
 #[derive(Debug, Default)]
 pub struct Marks {
-    pub(super) flags: Vec<u8>,
+    pub(super) flags: Vec<Flags>,
     /// The innermost statement that each run of bytes belongs to, by the run's first offset.
     owners: BTreeMap<usize, Option<usize>>,
     /// Bytes that the plain spelling shows as something else, such as the escapes of `$'…'`.
     pub(super) respelt: BTreeMap<usize, u8>,
-    /// The parts of the line that stand for something else, by their first offset.
-    pub(super) fills: BTreeMap<usize, Fill>,
-}
-
-/// What a filled spelling has in the place of an expansion, or of a program's other name.
-#[derive(Debug)]
-pub(super) struct Fill {
-    pub end: usize,
-    pub values: Vec<String>,
-    pub is_data: bool,
-    /// A value with quotes or `;` in it is always data here. If it is run, it is code where it was assigned.
-    pub may_be_code: bool,
 }
 
 impl Marks {
@@ -56,18 +46,9 @@ impl Marks {
         Marks { flags: vec![0; len], ..Marks::default() }
     }
 
-    pub(super) fn change(&mut self, range: Range<usize>, clear: u8, set: u8) {
+    pub(super) fn change(&mut self, range: Range<usize>, clear: Flags, set: Flags) {
         for flags in self.flags.get_mut(range).unwrap_or_default() {
             *flags = *flags & !clear | set;
-        }
-    }
-
-    /// Makes the values that are filled into `text` data, or code.
-    pub(super) fn mark_fills(&mut self, text: &Text, is_data: bool) {
-        for start in text.expansions() {
-            if let Some(fill) = self.fills.get_mut(&start) {
-                fill.is_data = is_data || !fill.may_be_code;
-            }
         }
     }
 
@@ -84,7 +65,7 @@ impl Marks {
         self.owners.range(..=at).next_back().and_then(|(_, owner)| *owner)
     }
 
-    fn has(&self, at: usize, flag: u8) -> bool {
+    fn has(&self, at: usize, flag: Flags) -> bool {
         self.flags.get(at).is_some_and(|flags| flags & flag != 0)
     }
 
@@ -92,8 +73,13 @@ impl Marks {
         self.has(at, DATA)
     }
 
+    /// Some spelling leaves it out.
+    pub fn is_decoration(&self, at: usize) -> bool {
+        self.has(at, DECORATION | BEFORE_VERB)
+    }
+
     pub fn is_ornate(&self, at: usize) -> bool {
-        self.has(at, ORNATE)
+        self.is_decoration(at)
     }
 
     pub fn is_prose(&self, at: usize) -> bool {
@@ -112,7 +98,7 @@ impl Marks {
     }
 
     /// The longest runs that agree in the flags of `mask`, each with those flags.
-    pub(super) fn runs(&self, mask: u8) -> impl Iterator<Item = (Range<usize>, u8)> {
+    pub(super) fn runs(&self, mask: Flags) -> impl Iterator<Item = (Range<usize>, Flags)> {
         self.flags.chunk_by(move |a, b| (a ^ b) & mask == 0).scan(0, move |at, run| {
             *at += run.len();
             Some((*at - run.len()..*at, run[0] & mask))

@@ -5,6 +5,8 @@
 
 mod choices;
 mod command;
+mod consumers;
+mod filled;
 mod glance;
 mod line;
 mod marks;
@@ -14,16 +16,28 @@ mod text;
 mod walk;
 mod word;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::programs::Programs;
 
 pub use command::{Command, Opened, Output, Printed, Redirect};
-pub use glance::{may_nest_too_deep, may_write};
+pub use filled::FilledText;
+pub use glance::{may_have_values, may_nest_too_deep, may_write};
 pub use line::{Line, Statement};
 pub use marks::{Marks, View};
 pub use text::Text;
 pub use word::{Values, Word};
+
+impl Dialect {
+    /// The language of the scripts that a program runs, by its one name.
+    pub fn of_shell(program: &str) -> Dialect {
+        match program {
+            "pwsh" | "powershell" => Dialect::PowerShell,
+            "cmd" => Dialect::Cmd,
+            _ => Dialect::Posix,
+        }
+    }
+}
 
 /// How deep substitutions, compound commands, wrappers and nested scripts may go.
 pub const MAX_NESTING: usize = 32;
@@ -61,7 +75,9 @@ pub struct Setting<'a> {
     pub dialect: Dialect,
     pub cwd: &'a str,
     pub home: Option<&'a str>,
-    pub programs: &'a Programs,
+    pub programs: &'a Arc<Programs>,
+    /// For a script's file: its path, and then the words that it is run with.
+    pub parameters: &'a [Word],
     pub outside: &'a dyn Outside,
 }
 
@@ -76,15 +92,4 @@ pub trait Outside {
 /// Reads a command line.
 pub fn parse(text: &str, setting: Setting<'_>) -> Line {
     walk::line(text, setting)
-}
-
-/// A file that a command plainly reads or writes.
-#[derive(Debug, Clone)]
-pub struct Touch {
-    /// Absolute but not normalized, so that `..` behind a link and a closing `/` survive.
-    pub path: String,
-    pub writes: bool,
-    pub new_text: Option<Rc<Text>>,
-    /// The names that `cp` or `mv` would create if `path` is a folder.
-    pub entries: Vec<String>,
 }

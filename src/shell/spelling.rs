@@ -1,13 +1,39 @@
 //! The spellings of a line that patterns are tried on, each with a map back to the line as written.
-//!
-//! The tidy one has no continued lines or repeated blanks. The plain one also has no quotes on code, no
-//! system folder before a program, and none of git's global options. The flat one is plain, with blanks for the line
-//! ends and the `;`, `&` and `|` in prose, so that `.*` can pass over a commit message to the flags after it.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::Line;
-use super::marks::{DATA, ORNATE, OUTER, PROSE};
+use super::line::Line;
+use super::marks::{BEFORE_VERB, DATA, DECORATION, Flags, OUTER, PROSE};
+
+/// Each form leaves out what the one before it does, and more.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// Without continued lines and repeated blanks.
+    Written,
+    /// Without quotes on code, a system folder or `.exe`.
+    Plain,
+    /// Without the options before a verb.
+    VerbFirst,
+    /// With blanks for the line ends and the `;`, `&` and `|` in prose, so that `.*` can pass over a commit message to
+    /// the flags after it.
+    Flat,
+}
+
+impl Form {
+    pub const ALL: [Form; 4] = [Form::Written, Form::Plain, Form::VerbFirst, Form::Flat];
+}
+
+/// The spellings of one line. Each is made on first use.
+#[derive(Debug, Default)]
+pub struct Spellings([OnceCell<Option<Spelling>>; 4]);
+
+impl Spellings {
+    /// `None` if it would be the same as the form before it.
+    pub fn get(&self, line: &Line, form: Form) -> Option<&Spelling> {
+        self.0[form as usize].get_or_init(|| Spelling::of(line, form)).as_ref()
+    }
+}
 
 #[derive(Debug)]
 pub struct Spelling {
@@ -16,40 +42,41 @@ pub struct Spelling {
     pub code_only: String,
     /// `text` with NUL for each `$` in data and for the dashes that begin a word there, so that a flag or a
     /// variable that is only mentioned is not one.
-    pub defused: String,
+    pub without_mentions: String,
     /// For each run of kept bytes, its offset here and in the line.
     runs: Vec<(usize, usize)>,
 }
 
 impl Spelling {
-    pub fn tidy(line: &Line) -> Spelling {
-        Spelling::new(line, line.text.as_bytes(), OUTER)
+    fn of(line: &Line, form: Form) -> Option<Spelling> {
+        let (text, marks) = (line.text.as_bytes(), &line.marks);
+        let has = |flag: Flags| marks.flags.iter().fold(0, |all, flags| all | flags) & flag != 0;
+        match form {
+            Form::Written => Some(Spelling::new(line, text, OUTER)),
+            Form::Plain if has(DECORATION) || !marks.respelt.is_empty() => {
+                Some(Spelling::new(line, text, OUTER | DECORATION))
+            }
+            Form::VerbFirst if has(BEFORE_VERB) => Some(Spelling::new(line, text, OUTER | DECORATION | BEFORE_VERB)),
+            Form::Flat if has(PROSE) => {
+                let flatten = |(byte, flags): (&u8, &Flags)| match byte {
+                    b'\n' | b';' | b'&' | b'|' if flags & PROSE != 0 => b' ',
+                    _ => *byte,
+                };
+                let flat: Vec<u8> = text.iter().zip(&marks.flags).map(flatten).collect();
+                (flat != text).then(|| Spelling::new(line, &flat, OUTER | DECORATION | BEFORE_VERB))
+            }
+            _ => None,
+        }
     }
 
-    /// `None` if the line is plain already.
-    pub fn plain(line: &Line) -> Option<Spelling> {
-        let differs = line.marks.flags.iter().any(|flags| flags & ORNATE != 0) || !line.marks.respelt.is_empty();
-        differs.then(|| Spelling::new(line, line.text.as_bytes(), OUTER | ORNATE))
-    }
-
-    /// `None` if there is nothing to flatten.
-    pub fn flat(line: &Line) -> Option<Spelling> {
-        let bytes = || line.text.bytes().zip(&line.marks.flags);
-        let parts_prose = |(byte, flags): (u8, &u8)| flags & PROSE != 0 && b"\n;&|".contains(&byte);
-        bytes().any(parts_prose).then(|| {
-            let flat: Vec<u8> = bytes().map(|marked| if parts_prose(marked) { b' ' } else { marked.0 }).collect();
-            Spelling::new(line, &flat, OUTER | ORNATE)
-        })
-    }
-
-    fn new(line: &Line, source: &[u8], dropped: u8) -> Spelling {
+    fn new(line: &Line, source: &[u8], dropped: Flags) -> Spelling {
         let mut out = Builder::default();
         for (range, flags) in line.marks.runs(DATA | dropped) {
             if flags == DATA {
                 out.data(&source[range.clone()], range.start);
             } else if flags == 0 {
                 for at in range {
-                    let respelt = if dropped & ORNATE == 0 { None } else { line.marks.respelt.get(&at) };
+                    let respelt = if dropped & DECORATION == 0 { None } else { line.marks.respelt.get(&at) };
                     match respelt.copied().unwrap_or(source[at]) {
                         b'\n' if out.ends_in_backslash() => out.take_back(),
                         b' ' | b'\t' if out.code_only.last() == Some(&b' ') => {}
@@ -62,7 +89,7 @@ impl Spelling {
         Spelling {
             text: ascii_repaired(out.text),
             code_only: ascii_repaired(out.code_only),
-            defused: ascii_repaired(out.defused),
+            without_mentions: ascii_repaired(out.without_mentions),
             runs: out.runs,
         }
     }
@@ -99,7 +126,7 @@ fn ascii_repaired(bytes: Vec<u8>) -> String {
 struct Builder {
     text: Vec<u8>,
     code_only: Vec<u8>,
-    defused: Vec<u8>,
+    without_mentions: Vec<u8>,
     runs: Vec<(usize, usize)>,
 }
 
@@ -115,7 +142,7 @@ impl Builder {
         self.place(at);
         self.text.push(byte);
         self.code_only.push(byte);
-        self.defused.push(byte);
+        self.without_mentions.push(byte);
     }
 
     fn ends_in_backslash(&self) -> bool {
@@ -124,7 +151,9 @@ impl Builder {
 
     fn take_back(&mut self) {
         let len = self.text.len() - 1;
-        [&mut self.text, &mut self.code_only, &mut self.defused].into_iter().for_each(|bytes| bytes.truncate(len));
+        [&mut self.text, &mut self.code_only, &mut self.without_mentions]
+            .into_iter()
+            .for_each(|bytes| bytes.truncate(len));
         self.runs.pop_if(|(here, _)| *here == len);
     }
 
@@ -133,13 +162,13 @@ impl Builder {
         let start = self.text.len();
         self.text.extend(bytes);
         self.code_only.resize(self.text.len(), 0);
-        self.defused.extend(bytes);
-        let defused = &mut self.defused[start..];
+        self.without_mentions.extend(bytes);
+        let without_mentions = &mut self.without_mentions[start..];
         for n in memchr::memchr2_iter(b'$', b'-', bytes) {
-            let in_word = n > 0 && (defused[n - 1].is_ascii_alphanumeric() || defused[n - 1] == b'-');
+            let in_word = n > 0 && (without_mentions[n - 1].is_ascii_alphanumeric() || without_mentions[n - 1] == b'-');
             let named = bytes.get(n + 1).is_some_and(|next| !next.is_ascii_whitespace());
             if named && (bytes[n] == b'$' || !in_word) {
-                defused[n] = 0;
+                without_mentions[n] = 0;
             }
         }
     }

@@ -11,6 +11,11 @@ pub struct Word {
     pub computed: bool,
     /// It holds an unquoted `*`, `?` or `[…]`, or the item of a loop over such a word.
     pub glob: bool,
+    /// An expansion with no single value stands outside quotes, so it may become several words.
+    pub may_split: bool,
+    /// Whatever is unknown in it is a number or the unchanged output of its `sources`, and so is no option that the line
+    /// has hidden in a variable.
+    pub only_sources: bool,
     /// It holds a substitution in backticks.
     pub backticks: bool,
     /// The variables from outside the line that it expands, also by way of the line's own.

@@ -2,7 +2,7 @@
 
 use shuck_ast as ast;
 
-use super::{Compound, Flow, Heredoc, Joint, Kind, Pipeline, Redirect, Script, Span, Stage};
+use super::tree::{Compound, Flow, Heredoc, Joint, Kind, Pipeline, Redirect, Script, Span, Stage};
 
 /// `None` if the parser's tree does not account for the text.
 pub fn script(text: &str, body: &ast::StmtSeq) -> Option<Script> {

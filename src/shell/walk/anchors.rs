@@ -2,14 +2,8 @@
 
 use super::scanned::Scanned;
 use super::state::{Source, Walk};
+use crate::programs::Trait;
 use crate::shell::syntax::Pipeline;
-
-/// After a pipe these only sift text. A rule on `^grep` is about searching files, and leaves `ps | grep` alone.
-const TEXT_FILTERS: [&str; 33] = [
-    "grep", "egrep", "fgrep", "rg", "ag", "ack", "head", "tail", "sed", "awk", "sort", "uniq", "jq", "yq", "cut", "tr",
-    "wc", "less", "more", "cat", "tac", "nl", "rev", "column", "fold", "fmt", "paste", "bat", "strings", "xxd", "od",
-    "hexdump", "findstr",
-];
 
 impl Walk<'_> {
     /// `^` also matches at this word.
@@ -21,8 +15,8 @@ impl Walk<'_> {
     pub(super) fn anchor(&mut self, source: Source<'_>, pipeline: &Pipeline, commands: &[Option<usize>]) {
         let (text, stages) = (source.text, &pipeline.stages);
         let command = |stage: usize| commands[stage].map(|command| &self.line.commands[command]);
-        // `xargs grep` searches files, though it stands after a pipe.
-        let filters = |stage: usize| command(stage).is_some_and(|c| !c.fed && TEXT_FILTERS.contains(&&*c.program));
+        // A rule on `^grep` is about searching files, which `| xargs grep` does and `| grep` does not.
+        let filters = |stage: usize| command(stage).is_some_and(|c| !c.fed && c.usage.has(Trait::Filter));
         let only_shows = |stage: usize| command(stage).is_some_and(|c| matches!(&*c.program, "head" | "tail" | "tee"));
 
         let mut starts = Vec::new();

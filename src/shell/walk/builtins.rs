@@ -6,12 +6,15 @@ use super::scanned::Scanned;
 use super::state::Walk;
 use super::stream::Stream;
 use super::variables::{Meaning, Variable};
+use crate::shell::Dialect;
+
+const PARAMETERS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
 impl Walk<'_> {
     /// Gives a variable a value that outlasts the command.
     pub(super) fn assign(&mut self, name: &str, text: Stream, meaning: Meaning) {
         self.line.assigned.push(name.to_owned());
-        self.variables.insert(name.to_owned(), text);
+        self.texts_given.insert(name.to_owned(), text);
         self.set(name, meaning);
         if name == "HOME" {
             self.setting.home = None;
@@ -24,19 +27,24 @@ impl Walk<'_> {
 
     pub(super) fn set(&mut self, name: &str, meaning: Meaning) {
         let exported = self.visible(name).is_some_and(|variable| variable.exported);
-        self.values
+        self.variables
             .set(name, Variable { meaning: Rc::new(meaning), is_array: false, exported, shell: self.scope.shell });
     }
 
     pub(super) fn export(&mut self, name: &str) {
         if let Some(variable) = self.visible(name).cloned() {
-            self.values.set(name, Variable { exported: true, ..variable });
+            self.variables.set(name, Variable { exported: true, ..variable });
         }
     }
 
     /// Follows `name=value`, `name+=more` and `name=(a b)`. Any other word is left alone.
     pub(super) fn assign_word(&mut self, word: &Scanned) {
         let Some((name, offset)) = word.assignment() else { return };
+        if self.scope.dialect == Dialect::Cmd {
+            let (name, meaning) = (name.to_uppercase(), self.meaning(&word.tail(offset)));
+            self.assign(&name, word.stream_from(offset), meaning);
+            return self.export(&name);
+        }
         let value = word.tail(offset);
         // An assignment expands no glob, but it can copy the item of a loop over one.
         let mut meaning = self.meaning(&Scanned { glob: false, ..value.clone() });
@@ -50,6 +58,7 @@ impl Walk<'_> {
                 let more = std::mem::replace(&mut meaning, Meaning::clone(&self.lookup(name)));
                 meaning.append(&more.values);
                 meaning.complete &= more.complete;
+                meaning.only_sources &= more.only_sources;
                 meaning.draws_on(&more);
             }
             _ => {
@@ -58,8 +67,37 @@ impl Walk<'_> {
             }
         }
         self.assign(name, word.stream_from(offset), meaning);
-        if let Some(variable) = self.values.get(name).cloned().filter(|_| is_array) {
-            self.values.set(name, Variable { is_array, ..variable });
+        if is_array {
+            self.make_array(name);
+        }
+    }
+
+    pub(super) fn make_array(&mut self, name: &str) {
+        if let Some(variable) = self.variables.get(name).cloned() {
+            self.variables.set(name, Variable { is_array: true, ..variable });
+        }
+    }
+
+    /// Sets `$0`, `$1` and so on, and `$@`.
+    pub(super) fn set_parameters(&mut self, parameters: Vec<Meaning>) {
+        if parameters.len() > 1 {
+            let mut all = Meaning::none();
+            parameters[1..].iter().for_each(|parameter| all.or(parameter));
+            let is_one_word =
+                |parameter: &Meaning| parameter.single().is_some_and(|value| !value.contains(char::is_whitespace));
+            all.complete &= parameters[1..].iter().all(is_one_word);
+            self.set("@", all);
+            self.make_array("@");
+        }
+        for (name, meaning) in PARAMETERS.into_iter().zip(parameters) {
+            self.set(name, meaning);
+        }
+    }
+
+    /// After `shift` or `set --`.
+    pub(super) fn forget_parameters(&mut self) {
+        for name in PARAMETERS.into_iter().skip(1).chain(["@"]) {
+            self.variables.doubt(name);
         }
     }
 
@@ -80,7 +118,7 @@ impl Walk<'_> {
                     self.assign_word(word);
                     let name = word.assignment().map_or(word.value(), |(name, _)| name);
                     if converts {
-                        self.values.doubt(name);
+                        self.variables.doubt(name);
                     }
                     if exports {
                         self.export(name);
@@ -91,6 +129,7 @@ impl Walk<'_> {
             "getopts" => names(args).for_each(|name| self.assign_unknown(name)),
             "read" | "mapfile" | "readarray" => {
                 let mut meaning = Meaning { sources: self.input_sources(index), ..Meaning::default() };
+                meaning.only_sources = self.scope.input.is_some() && self.scope.stdin.texts().is_empty();
                 if let Some(text) = self.scope.stdin.joined() {
                     meaning.draws_on(&self.flows_into(&text));
                 }
@@ -108,7 +147,11 @@ impl Walk<'_> {
                     meaning,
                 );
             }
+            "shift" => self.forget_parameters(),
             "set" => {
+                if args.first().is_some_and(|word| word.value() == "--" || !word.value().starts_with(['-', '+'])) {
+                    self.forget_parameters();
+                }
                 if let Some(pair) = args.windows(2).find(|pair| pair[1].value() == "pipefail") {
                     self.pipefail = pair[0].value().starts_with('-');
                 }
@@ -126,8 +169,7 @@ impl Walk<'_> {
     /// The commands whose output `read` gets. Where it reads a file, that is `read` itself.
     fn input_sources(&self, read: usize) -> Vec<usize> {
         if let Some(channel) = self.scope.input {
-            let writers = self.channels[channel].writers.iter().copied();
-            return writers.filter(|writer| !self.line.commands[*writer].is_wrapper).collect();
+            return self.writers(channel);
         }
         // As in `done < <(ls)`.
         let substituted = self.scope.redirects.iter().rfind(|redirect| redirect.operator.starts_with('<'));

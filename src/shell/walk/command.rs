@@ -4,33 +4,10 @@ use super::scanned::Scanned;
 use super::state::{Source, Walk};
 use super::stream::Walked;
 use super::written::Written;
-use crate::paths;
-use crate::programs::{Arguments, Role, Trait, Usage};
+use crate::programs::{Arguments, Programs, Role, Trait, Usage, Value};
+use crate::shell::Dialect;
 use crate::shell::command::Command;
-use crate::shell::marks::ORNATE;
-use crate::shell::syntax::Span;
-
-const SYSTEM_FOLDERS: [&str; 9] = [
-    "/bin/",
-    "/sbin/",
-    "/usr/bin/",
-    "/usr/sbin/",
-    "/usr/local/bin/",
-    "/usr/local/sbin/",
-    "/opt/homebrew/bin/",
-    "/opt/local/bin/",
-    "/snap/bin/",
-];
-
-/// Where `rm` stands in a program word such as `$(which rm)`.
-fn looked_up(word: &Scanned) -> Option<Span> {
-    let value = word.value();
-    let inner = value.strip_prefix("$(").and_then(|rest| rest.strip_suffix(')'));
-    let inner = inner.or_else(|| value.strip_prefix('`')?.strip_suffix('`'))?;
-    let name = ["which ", "command -v ", "type -p "].iter().find_map(|finder| inner.strip_prefix(finder))?;
-    let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
-    (is_name && word.text.is_computed(0..1)).then(|| value.len() - 1 - name.len()..value.len() - 1)
-}
+use crate::shell::word::Word;
 
 /// The command that a wrapper runs, as places among the wrapper's arguments.
 #[derive(Clone, Copy)]
@@ -40,33 +17,35 @@ struct Inner {
 }
 
 impl Inner {
-    fn find(args: &[Scanned], arguments: &Arguments<'_>) -> Option<Inner> {
-        let first = arguments.operand_values().iter().find(|value| value.role == Role::Command)?.word;
+    fn find(args: &[Scanned], arguments: &Arguments<'_>, programs: &Programs) -> Option<Inner> {
+        // `python -m pip` runs pip.
+        let begins_command = |value: &Value| match value.role {
+            Role::Module => value.offset == 0 && programs.knows(arguments.text(*value)),
+            role => role == Role::Command,
+        };
+        let mut first = arguments.values().find(begins_command)?.word;
+        // cmd's `start` takes a window's title first.
+        if arguments.name == "cmd:start" && !args[first].quoting.is_empty() {
+            first += 1;
+        }
         let assignments = args[first..].iter().position(|word| word.assignment().is_none())?;
         Some(Inner { first_assignment: first, program: first + assignments })
     }
 }
 
 impl Walk<'_> {
-    /// The row of a program, and how many words name it. The user's own prefixes may take several.
+    /// The usage of a program, and how many words name it. The user's own prefixes may take several.
     fn usage(&self, program: &str, words: &[Scanned]) -> (Usage, usize) {
         let named_by = |wrapper: &String| {
-            let given = std::iter::once(program).chain(words[1..].iter().map(Scanned::value));
+            let mut wanted = wrapper.split_whitespace();
             let count = wrapper.split_whitespace().count();
-            (count > 0 && wrapper.split_whitespace().eq(given.take(count))).then_some(count)
+            let is_program = self.setting.programs.name(wanted.next()?) == program;
+            (is_program && wanted.eq(words[1..].iter().map(Scanned::value).take(count - 1))).then_some(count)
         };
         match self.setting.programs.wrappers.iter().filter_map(named_by).max() {
-            Some(count) => (Usage::read("command @prefix"), count),
-            None => (Usage::of(program), 1),
+            Some(count) => (Usage::prefix(), count),
+            None => (self.setting.programs.usage(program), 1),
         }
-    }
-
-    fn program_name(&self, word: &Scanned, path: &str) -> String {
-        let name = paths::basename(looked_up(word).map_or(path, |name| &word.value()[name]));
-        // A runner takes a package with its version, as in `npx prettier@3`.
-        let is_package = self.scope.wrapped_by.is_some() && !name.contains('$');
-        let package = name.split_once('@').filter(|(package, _)| is_package && !package.is_empty());
-        package.map_or(name, |(package, _)| package).to_owned()
     }
 
     /// Walks the command that `words` spell. Returns what it prints, and the command at the end of its wrappers.
@@ -74,55 +53,50 @@ impl Walk<'_> {
         let name = &words[0];
         let mut path = self.to_word(name);
         path.computed |= path.glob;
-        let program = self.program_name(name, &path.value);
+        let builtin = if written.by_shell { self.windows_builtin(words) } else { None };
+        let program = builtin.unwrap_or_else(|| self.program_name(name, &path.value));
         let (usage, named_by) = self.usage(&program, words);
         let args = &words[named_by..];
-        let arguments = Arguments::with_usage(&program, usage, args.iter().map(Scanned::value).collect());
-        let inner = Inner::find(args, &arguments);
-        self.mark_name(name);
-        self.mark_arguments(&args[..inner.map_or(args.len(), |inner| inner.first_assignment)], &arguments);
+        let arguments =
+            self.setting.programs.read_as(usage.clone(), &program, args.iter().map(Scanned::value).collect());
+        let program = program.trim_start_matches("cmd:").trim_start_matches("powershell:").to_owned();
+        self.mark_name(name, &program);
 
         let place = self.place.clone();
         for folder in arguments.values().filter(|value| value.role == Role::Dir) {
-            let folder = self.to_word(&args[folder.word].tail(folder.offset));
+            let folder = self.to_path(&args[folder.word].tail(folder.offset));
             self.place.enter(&folder);
         }
-        let moves_shell = arguments.usage.has(Trait::Here) || matches!(&*program, "cd" | "pushd" | "popd");
+        let inner = Inner::find(args, &arguments, self.setting.programs);
+        let equivalent = self.equivalent(name, args, &arguments);
+        let moves_shell =
+            arguments.usage.has(Trait::Here) || equivalent.is_some() || matches!(&*program, "cd" | "pushd" | "popd");
         let at = name.extent.as_ref().map_or(0, |extent| extent.start);
         let command = Command {
             program,
             path,
-            args: words[1..].iter().map(|word| self.to_word(word)).collect(),
+            usage,
+            args: self.argument_words(&words[1..], &arguments),
             text: written.text.clone(),
             word_ends: written.word_ends.clone(),
             prefixed: written.prefixed.clone(),
-            is_wrapper: inner.is_some(),
+            is_wrapper: inner.is_some() || equivalent.is_some(),
             at,
-            span: at..words.last().and_then(|last| last.extent.as_ref()).map_or(at, |last| last.end.max(at)),
+            span: at..words.iter().filter_map(|word| word.extent.as_ref()).fold(at, |end, word| end.max(word.end)),
             ..self.blank_command()
         };
+        let is_wrapper = command.is_wrapper;
         let index = self.add(command);
-        self.touch_arguments(index, &arguments);
 
         let outer = self.scope.wrapped_by.replace(index);
         self.proved = self.scope.after;
-        let result = match inner {
-            Some(inner) => self.nested(|walk| {
-                walk.enter(&arguments);
-                let is_plain = arguments.usage.has(Trait::Prefix);
-                walk.with_env(&args[inner.first_assignment..inner.program], |walk| {
-                    walk.wrapped(source, &args[inner.program..], written, is_plain)
-                })
-            }),
-            None => {
-                self.runs(source, name, args, &arguments);
-                self.builtin(index, args);
-                let output = self.prints(args, &arguments);
-                self.line.commands[index].printed = output.printed();
-                (output, Some(index))
-            }
+        let written = Written { by_shell: false, ..written };
+        let result = match (equivalent, inner) {
+            (Some(equivalent), _) => self.nested(|walk| walk.act_as(source, index, equivalent, written)),
+            (None, Some(inner)) => self.nested(|walk| walk.wrapper(source, args, &arguments, inner, written)),
+            (None, None) => self.program(source, index, name, args, &arguments),
         };
-        let inside = if passes_on_status(&arguments, inner.is_some()) { self.proved } else { self.scope.after };
+        let inside = if passes_on_status(&arguments, is_wrapper) { self.proved } else { self.scope.after };
         self.proved = self.succeeded(index, inside);
         self.scope.wrapped_by = outer;
         if !moves_shell {
@@ -131,15 +105,58 @@ impl Walk<'_> {
         result
     }
 
-    fn wrapped(&mut self, source: Source<'_>, words: &[Scanned], mut written: Written, is_plain: bool) -> Walked {
-        written.anchored &= is_plain;
-        if is_plain {
-            written.prefixed.push(words[0].span.start - written.offset);
+    /// In PowerShell and cmd, a backslash parts a path in every word that is not some kind of text.
+    fn argument_words(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Vec<Word> {
+        let mut words: Vec<Word> = args.iter().map(|word| self.to_path(word)).collect();
+        if self.scope.dialect != Dialect::Posix {
+            for value in arguments.values().filter(|value| value.role != Role::Word && !value.role.is_path()) {
+                words[value.word] = self.to_word(&args[value.word]);
+            }
+        }
+        words
+    }
+
+    fn wrapper(
+        &mut self,
+        source: Source<'_>,
+        args: &[Scanned],
+        arguments: &Arguments<'_>,
+        inner: Inner,
+        mut written: Written,
+    ) -> Walked {
+        self.mark_arguments(&args[..inner.first_assignment], arguments);
+        self.enter(arguments);
+        let words = &args[inner.program..];
+        let is_prefix = arguments.usage.has(Trait::Prefix);
+        written.anchored &= is_prefix;
+        if is_prefix {
+            written.prefixed.push(words[0].span.start.saturating_sub(written.offset));
         }
         if written.anchored {
             self.start_at(&words[0]);
         }
-        self.invoke(source, words, written)
+        self.with_env(&args[inner.first_assignment..inner.program], |walk| walk.invoke(source, words, written))
+    }
+
+    /// A command that does work of its own.
+    fn program(
+        &mut self,
+        source: Source<'_>,
+        index: usize,
+        name: &Scanned,
+        args: &[Scanned],
+        arguments: &Arguments<'_>,
+    ) -> Walked {
+        let hidden = self.hidden_command(args, arguments);
+        self.mark_arguments(&args[..hidden.unwrap_or(args.len())], arguments);
+        self.runs(source, name, args, arguments);
+        if let Some(start) = hidden {
+            self.exec(source, &args[start..], arguments);
+        }
+        self.builtin(index, args);
+        let output = self.prints(args, arguments);
+        self.line.commands[index].printed = output.printed();
+        (output, Some(index))
     }
 
     /// Sets the scope for whatever this command runs.
@@ -154,27 +171,9 @@ impl Walk<'_> {
         }
     }
 
-    /// The plain spelling has a program's name without what only says where to find it.
-    fn mark_name(&mut self, name: &Scanned) {
-        self.classify(name, Some(Role::Command));
-        if let Some(folder) = SYSTEM_FOLDERS.iter().find(|folder| name.value().starts_with(*folder)) {
-            self.mark(&name.text, 0..folder.len(), 0, ORNATE);
-        }
-        let whole = name.text.extent(name.text.all()).filter(|whole| whole.len() == name.value().len());
-        if let (Some(program), Some(whole)) = (looked_up(name), whole) {
-            let program = whole.start + program.start..whole.start + program.end;
-            self.line.marks.own(program.clone(), self.scope.statement);
-            self.line.marks.change(whole.start..program.start, 0, ORNATE);
-            self.line.marks.change(program.end..whole.end, 0, ORNATE);
-        }
-    }
-
+    /// Marks each of `args`, which are the first of the command's arguments, as code or data.
     fn mark_arguments(&mut self, args: &[Scanned], arguments: &Arguments<'_>) {
-        if arguments.globals > 0
-            && let (Some(first), Some(verb)) = (&args[0].extent, &args[arguments.globals].extent)
-        {
-            self.line.marks.change(first.start..verb.start, 0, ORNATE);
-        }
+        self.mark_options_before_verbs(args, arguments);
         let mut roles = vec![Some(Role::Word); args.len()];
         for value in arguments.values().filter(|value| value.word < args.len()) {
             match value.role {
@@ -182,9 +181,6 @@ impl Walk<'_> {
                 Role::Exec => roles[value.word..arguments.exec_end(value.word).min(args.len())].fill(None),
                 role => roles[value.word] = Some(role),
             }
-        }
-        if let Some(start) = super::runs::hidden_shell(args, arguments) {
-            roles[start..].fill(None);
         }
         for (word, role) in args.iter().zip(roles).filter(|(_, role)| role.is_some()) {
             self.classify(word, role);
@@ -195,8 +191,11 @@ impl Walk<'_> {
 /// Whether a command succeeds only if what it runs does. `xargs` may run nothing, and `docker run -d` does not wait.
 fn passes_on_status(arguments: &Arguments<'_>, is_wrapper: bool) -> bool {
     let usage = &arguments.usage;
-    let detaches = matches!(&*arguments.name, "setsid" | "screen" | "systemd-run" | "entr" | "at" | "batch" | "!")
-        || usage.has(Trait::Remote) && arguments.has_flag(&["-d", "--detach", "-f"]);
+    let name = arguments.name.as_str();
+    let detaches = matches!(
+        name,
+        "setsid" | "screen" | "systemd-run" | "entr" | "at" | "batch" | "!" | "start-process" | "cmd:start"
+    ) || usage.has(Trait::Remote) && arguments.has_flag(&["-d", "--detach", "-f"]);
     let is_shell = usage.stdin == Some(Role::Script) || usage.has(Trait::Here);
     (is_wrapper || is_shell) && !detaches && !usage.has(Trait::Feeds)
 }

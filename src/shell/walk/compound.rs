@@ -1,8 +1,10 @@
 //! Groups, subshells, branches, loops and functions, and what each leaves behind.
 
-use super::state::{Source, Walk};
+use super::state::{Sink, Source, Walk};
 use super::stream::Stream;
 use super::variables::{Changes, Meaning};
+use crate::shell::Dialect;
+use crate::shell::command::Output;
 use crate::shell::syntax::{self, Compound, Flow, Pipeline};
 
 /// How many commands of a loop's condition are listed on the commands of its body.
@@ -20,7 +22,7 @@ impl Walk<'_> {
         let own = self.redirects(source, redirects);
 
         let before = self.place.clone();
-        let moment = self.values.moment();
+        let moment = self.variables.moment();
         let bodies = &compound.bodies;
         let output = match compound.flow {
             Flow::Group => self.in_turn(source, bodies),
@@ -30,14 +32,14 @@ impl Walk<'_> {
             Flow::Loop => {
                 self.doubt_reassigned(source, compound);
                 let output = self.rounds(source, bodies);
-                self.values.make_optional(moment);
+                self.variables.make_optional(moment);
                 output
             }
             Flow::Function => {
                 self.line.defines_function = true;
-                self.scope.in_function = true;
+                self.scope.runs_later = true;
                 let output = self.in_turn(source, bodies);
-                self.values.make_unsteady(moment);
+                self.variables.make_unsteady(moment);
                 output
             }
         };
@@ -58,6 +60,9 @@ impl Walk<'_> {
 
     /// The words before the body. A loop's variable may be any of them.
     fn heading(&mut self, source: Source<'_>, compound: &Compound) {
+        if let (Some(items), [variable]) = (&compound.items, &compound.variables[..]) {
+            return self.powershell_loop(source, variable.clone(), items.clone());
+        }
         let mut texts = Stream::default();
         let mut items = if compound.words.is_empty() { Meaning::default() } else { Meaning::none() };
         for word in self.words(source, &compound.words) {
@@ -67,7 +72,9 @@ impl Walk<'_> {
         }
         self.opaque(source, &compound.opaque);
         for variable in &compound.variables {
-            self.assign(&source.text.as_str()[variable.clone()], texts.clone(), items.clone());
+            let name = &source.text.as_str()[variable.clone()];
+            let name = name.strip_prefix('%').map_or(name.to_owned(), |letter| letter.replace('%', "").to_uppercase());
+            self.assign(&name, texts.clone(), items.clone());
         }
     }
 
@@ -88,7 +95,7 @@ impl Walk<'_> {
         for arm in bodies.chunks(2) {
             self.scope.after_failure = failed;
             if let [condition, _] = arm {
-                output.append(self.sequence(source, condition));
+                output.append(self.condition(source, condition));
                 self.scope.after = self.proved;
                 let last = self.line.commands.len().checked_sub(1);
                 match &condition[..] {
@@ -103,7 +110,18 @@ impl Walk<'_> {
         if bodies.len().is_multiple_of(2) {
             branches.push(Changes::new());
         }
-        self.values.merge(&branches);
+        self.variables.merge(&branches);
+        output
+    }
+
+    /// PowerShell tests what a condition prints, and does not show it.
+    fn condition(&mut self, source: Source<'_>, condition: &[Pipeline]) -> Stream {
+        let stdout = self.scope.stdout.clone();
+        if self.scope.dialect == Dialect::PowerShell {
+            self.scope.stdout = Sink::Other(Output::Discarded);
+        }
+        let output = self.sequence(source, condition);
+        self.scope.stdout = stdout;
         output
     }
 
@@ -111,7 +129,7 @@ impl Walk<'_> {
     fn rounds(&mut self, source: Source<'_>, bodies: &[Vec<Pipeline>]) -> Stream {
         let [condition, body] = bodies else { return self.in_turn(source, bodies) };
         let first = self.line.commands.len();
-        let mut output = self.sequence(source, condition);
+        let mut output = self.condition(source, condition);
         self.scope.repeats_while = Some((first..self.line.commands.len()).take(MAX_CONDITION).collect());
         output.append(self.sequence(source, body));
         output
@@ -123,24 +141,27 @@ impl Walk<'_> {
         for body in bodies {
             branches.push(self.branch(source, body, &mut output));
         }
-        self.values.merge(&branches);
+        self.variables.merge(&branches);
         output
     }
 
     fn branch(&mut self, source: Source<'_>, body: &[Pipeline], output: &mut Stream) -> Changes {
-        let moment = self.values.moment();
+        let moment = self.variables.moment();
         output.append(self.sequence(source, body));
-        self.values.undo(moment)
+        self.variables.undo(moment)
     }
 
     /// A loop's body is walked once, but its second round sees what the first one assigned.
     fn doubt_reassigned(&mut self, source: Source<'_>, compound: &Compound) {
         let mut pipelines = compound.bodies.iter().flatten();
-        let Some(first) = pipelines.next().filter(|_| !self.values.is_empty()) else { return };
+        let Some(first) = pipelines.next().filter(|_| !self.variables.is_empty()) else { return };
         let end = pipelines.last().unwrap_or(first).span.end;
         let body = source.text.as_str().get(first.span.start..end).unwrap_or_default();
         for name in syntax::assigned_names(body, self.scope.dialect) {
-            self.values.doubt(&name);
+            if name == "shift" {
+                self.forget_parameters();
+            }
+            self.variables.doubt(&name);
         }
     }
 }

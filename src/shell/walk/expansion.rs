@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::parameters;
-use super::scanned::{Context, Scanned, Splitting};
+use super::scanned::{Context, Scanned, Standing};
 use super::state::{Sink, Source, Walk};
 use super::stream::Stream;
 use super::variables::Meaning;
@@ -11,8 +11,13 @@ use crate::shell::marks::OUTER;
 use crate::shell::syntax::{self, Span};
 use crate::shell::text::Text;
 
-fn splitting(context: Context, word: &Scanned) -> Splitting {
-    if context == Context::Bare && !word.assigns { Splitting::AtBlanks } else { Splitting::Never }
+fn standing(context: Context, word: &Scanned) -> Standing {
+    match context {
+        Context::Bare if !word.assigns => Standing::Bare,
+        Context::Bare | Context::Opaque => Standing::Whole,
+        Context::DoubleQuotes => Standing::InQuotes,
+        Context::Heredoc => Standing::InHeredoc,
+    }
 }
 
 impl Walk<'_> {
@@ -34,7 +39,7 @@ impl Walk<'_> {
         self.line.incomplete |= at == rest.end;
         word.backticks = true;
         let span = rest.start..rest.end.min(at + 1);
-        self.substitute(source, span.clone(), &inner, splitting(context, word), word);
+        self.substitute(source, span.clone(), &inner, standing(context, word), word);
         span.end
     }
 
@@ -63,20 +68,21 @@ impl Walk<'_> {
         match whole.as_bytes() {
             // An outer shell has expanded it already.
             _ if source.text.is_computed(at..at + 1) => {
-                word.carries.append(self.variables.get(name).cloned().unwrap_or_default());
+                word.carries.append(self.texts_given.get(name).cloned().unwrap_or_default());
+                word.may_split |= context == Context::Bare;
                 word.text.copy(source.text, span);
             }
             [_, b'(', b'(', .., b')', b')'] if is_balanced(&whole[3..len - 2]) => {
                 self.arithmetic(source, at + 3..end - 2);
-                self.expand(source, span, Default::default(), Splitting::Never, word);
+                self.expand(source, span, (Rc::new(Meaning::number()), Stream::default()), Standing::Whole, word);
             }
             [_, b'(', ..] | [_, b'{', b' ' | b'\t' | b'\n' | b'|', ..] => {
                 let inner = inside(source.text, span.clone(), 2);
-                self.substitute(source, span, &inner, splitting(context, word), word);
+                self.substitute(source, span, &inner, standing(context, word), word);
             }
             [_, b'[', ..] => {
                 self.arithmetic(source, at + 2..end);
-                self.expand(source, span, Default::default(), Splitting::Never, word);
+                self.expand(source, span, (Rc::new(Meaning::number()), Stream::default()), Standing::Whole, word);
             }
             _ => self.parameter(source, span, name, context, word),
         }
@@ -85,14 +91,20 @@ impl Walk<'_> {
 
     /// `$name` or `${name…}`. `inside` is what follows the `$`, without its braces.
     fn parameter(&mut self, source: Source<'_>, span: Span, inside: &str, context: Context, word: &mut Scanned) {
-        let (name, operation) = parameters::split(inside);
-        let mut splitting = splitting(context, word);
+        let (name, operation) = match inside {
+            "@" | "*" => ("@", "[@]"),
+            "BASH_SOURCE" | "BASH_SOURCE[0]" => ("0", ""),
+            _ => parameters::split(inside),
+        };
+        let mut standing = standing(context, word);
         let mut meaning = self.lookup(name);
         if self.visible(name).is_some_and(|variable| variable.is_array) {
             let all = Meaning { values: vec![meaning.values.join(" ")], ..Meaning::clone(&meaning) };
             meaning = Rc::new(if operation == "[@]" { all } else { meaning.obscured() });
-            splitting = Splitting::AtBlanks;
-        } else if name.is_empty() {
+            standing = Standing::Bare;
+        } else if matches!(inside, "?" | "$" | "!") || inside.starts_with('#') {
+            meaning = Rc::new(Meaning::number());
+        } else if name.is_empty() || name == "@" {
             meaning = Rc::default();
         } else if !operation.is_empty() {
             meaning = Rc::new(parameters::apply(&meaning, operation));
@@ -107,8 +119,8 @@ impl Walk<'_> {
                 self.assign(name, Stream::default(), Meaning::clone(&meaning));
             }
         }
-        let carried = self.variables.get(inside).cloned().unwrap_or_default();
-        self.expand(source, span, (meaning, carried), splitting, word);
+        let carried = self.texts_given.get(inside).cloned().unwrap_or_default();
+        self.expand(source, span, (meaning, carried), standing, word);
     }
 
     pub(super) fn arithmetic(&mut self, source: Source<'_>, span: Span) {
@@ -155,10 +167,16 @@ impl Walk<'_> {
             self.nested(|walk| walk.subshell(|walk| walk.script(&inner)));
             let reader = (first..self.line.commands.len()).find(|index| !self.line.commands[*index].is_wrapper);
             let meaning = Meaning { sources: reader.into_iter().collect(), ..Meaning::default() };
-            self.expand(source, span.clone(), (Rc::new(meaning), Stream::default()), Splitting::Never, word);
+            self.expand(source, span.clone(), (Rc::new(meaning), Stream::default()), Standing::Whole, word);
         } else {
             let (meaning, output) = self.capture(&inner);
-            self.expand(source, span.clone(), (Rc::new(meaning.obscured()), output), Splitting::Never, word);
+            self.expand(
+                source,
+                span.clone(),
+                (Rc::new(Meaning { only_sources: true, ..meaning.obscured() }), output),
+                Standing::Whole,
+                word,
+            );
         }
         self.proved = self.scope.after;
         span.end
@@ -170,7 +188,7 @@ impl Walk<'_> {
         source: Source<'_>,
         span: Span,
         inner: &Text,
-        splitting: Splitting,
+        standing: Standing,
         word: &mut Scanned,
     ) {
         // An outer shell's substitution was walked where it was written.
@@ -178,11 +196,11 @@ impl Walk<'_> {
             return word.text.copy(source.text, span);
         }
         let (meaning, output) = self.capture(inner);
-        self.expand(source, span, (Rc::new(meaning), output), splitting, word);
+        self.expand(source, span, (Rc::new(meaning), output), standing, word);
     }
 
     /// Walks a script in a subshell, and returns what its output stands for and what it is known to print.
-    fn capture(&mut self, script: &Text) -> (Meaning, Stream) {
+    pub(super) fn capture(&mut self, script: &Text) -> (Meaning, Stream) {
         let channel = self.open_channel(false);
         let output = self.nested(|walk| {
             walk.scope.redirects.clear();
@@ -192,10 +210,9 @@ impl Walk<'_> {
         });
         let mut meaning = match output.printed().filter(|printed| printed.exact && !self.line.incomplete) {
             Some(printed) => Meaning::of(printed.text.as_str().trim_end_matches('\n')),
-            None => Meaning::default(),
+            None => Meaning { only_sources: true, ..Meaning::default() },
         };
-        let writers = self.channels[channel].writers.iter().copied();
-        meaning.sources = writers.filter(|writer| !self.line.commands[*writer].is_wrapper).collect();
+        meaning.sources = self.writers(channel);
         (meaning, output)
     }
 }

@@ -21,13 +21,14 @@ impl Walk<'_> {
     }
 
     pub(super) fn script(&mut self, text: &Text) -> Stream {
-        match syntax::parse(text.as_str()) {
+        match syntax::parse(text.as_str(), self.scope.dialect) {
             Ok(script) => self.parsed(text, &script),
             Err(error) => self.recover(text, error),
         }
     }
 
     pub(super) fn parsed(&mut self, text: &Text, script: &syntax::Script) -> Stream {
+        self.line.incomplete |= script.partial;
         for comment in &script.comments {
             self.mark_data(text, comment.start + 1..comment.end);
         }
@@ -70,8 +71,8 @@ impl Walk<'_> {
                     self.place = before_previous.clone();
                     self.scope.after = at_start;
                     self.scope.after_failure = self.only_proved_since(at_start).or(outer_failure);
-                    optional_since.inspect(|moment| self.values.make_optional(*moment));
-                    optional_since.get_or_insert(self.values.moment());
+                    optional_since.inspect(|moment| self.variables.make_optional(*moment));
+                    optional_since.get_or_insert(self.variables.moment());
                 }
             }
             let (commands_before, exits_before) = (self.line.commands.len(), self.early_exits.len());
@@ -98,13 +99,13 @@ impl Walk<'_> {
                 // As with the folder, a line is taken to get past its `cd` and its `mkdir`.
                 if !ran.iter().all(|command| matches!(&*command.program, "cd" | "mkdir" | "mktemp" | "export" | "pwd"))
                 {
-                    optional_since.get_or_insert(self.values.moment());
+                    optional_since.get_or_insert(self.variables.moment());
                 }
                 output.append(printed);
             }
             before_previous = before;
         }
-        optional_since.inspect(|moment| self.values.make_optional(*moment));
+        optional_since.inspect(|moment| self.variables.make_optional(*moment));
         self.scope.after = at_start;
         self.scope.after_failure = outer_failure;
         output
@@ -161,6 +162,11 @@ impl Walk<'_> {
             Kind::Test { name, words, opaque } => {
                 self.opaque(source, opaque);
                 self.test(source, stage, name, words)
+            }
+            Kind::Expression(span) => self.expression(source, span.clone(), &stage.redirects),
+            Kind::Assignment { target, value, is_expression } => {
+                self.powershell_assignment(source, target.clone(), value.clone(), *is_expression);
+                (Stream::empty(), None)
             }
             Kind::Compound(compound) => {
                 self.statement().compounds.extend(source.text.extent(stage.span.clone()));

@@ -12,9 +12,9 @@ mod command;
 mod compound;
 mod escapes;
 mod expansion;
-mod files;
 mod finish;
 mod flow;
+mod naming;
 mod parameters;
 mod place;
 mod printing;
@@ -28,6 +28,7 @@ mod state;
 mod stream;
 mod values;
 mod variables;
+mod windows;
 mod word;
 mod written;
 
@@ -38,6 +39,7 @@ use state::Walk;
 
 pub fn line(text: &str, setting: Setting<'_>) -> Line {
     let mut walk = Walk::new(text, setting);
+    walk.set_parameters(setting.parameters.iter().map(variables::Meaning::of_word).collect());
     walk.script(&Text::whole(text));
     walk.finish()
 }

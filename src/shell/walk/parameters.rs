@@ -16,7 +16,7 @@ pub fn apply(variable: &Meaning, operation: &str) -> Meaning {
         Some('?') => variable.clone(),
         Some('-' | '=') if is_set => variable.clone(),
         Some('-' | '=') => {
-            let mut either = Meaning { complete: false, ..variable.clone() };
+            let mut either = Meaning { complete: false, only_sources: false, ..variable.clone() };
             if is_plain {
                 either.or(&Meaning::of(&after_colon[1..]));
             }
@@ -30,7 +30,7 @@ pub fn apply(variable: &Meaning, operation: &str) -> Meaning {
             // What is cut from a glob is not what is cut from its matches, unless it is a fixed ending.
             let fits_globs = operation.starts_with('%') && !operation.contains('*');
             match edited.filter(|_| is_plain && (fits_globs || !variable.glob)) {
-                Some(values) => Meaning { values, ..variable.clone() },
+                Some(values) => Meaning { values, only_sources: false, ..variable.clone() },
                 None => variable.obscured(),
             }
         }

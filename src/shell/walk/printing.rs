@@ -57,7 +57,7 @@ impl Walk<'_> {
     /// The path that a command prints, for those that lines use to find their way.
     fn printed_path(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Option<String> {
         let name = arguments.name.as_str();
-        if !matches!(name, "pwd" | "mktemp" | "dirname" | "basename" | "git" | "git rev-parse")
+        if !matches!(name, "pwd" | "mktemp" | "dirname" | "basename" | "git" | "git rev-parse" | "join-path")
             || self.scope.fed
             || self.scope.remote
             || args.iter().any(|word| word.glob || word.unknown || word.text.is_computed(word.text.all()))
@@ -73,6 +73,7 @@ impl Walk<'_> {
                 let name = paths::basename(path);
                 Some(name.strip_suffix(ending).unwrap_or(name).to_owned())
             }
+            ("join-path", parts) => (!parts.iter().any(|part| part.starts_with('-'))).then(|| parts.join("/")),
             ("mktemp", _) => self.temporary_path(&words),
             (_, ["rev-parse", "--show-toplevel"]) => self.setting.outside.work_tree(self.place.cwd.as_deref()?),
             _ => None,
@@ -95,20 +96,23 @@ impl Walk<'_> {
 }
 
 /// The words with a blank between them, as `echo`, `eval` and `ssh` join them.
-pub fn join<'a>(words: impl IntoIterator<Item = &'a Scanned>) -> Text {
+pub fn join<'a>(words: impl IntoIterator<Item = &'a Scanned>, quotes_blanks: bool) -> Text {
     let (mut text, mut previous) = (Text::default(), None::<&Scanned>);
     for word in words {
         if let Some(previous) = previous {
             text.stand_in(" ", previous.extent.as_ref().map(|extent| extent.end));
         }
+        let quote = if quotes_blanks && word.value().contains(' ') && !word.value().contains('"') { "\"" } else { "" };
+        text.stand_in(quote, None);
         text.copy(&word.text, word.text.all());
+        text.stand_in(quote, None);
         previous = Some(word);
     }
     text
 }
 
 fn echo(words: &[&Scanned], escapes: bool, newline: bool) -> Text {
-    let mut text = join(words.iter().copied());
+    let mut text = join(words.iter().copied(), false);
     if escapes {
         let escaped = std::mem::take(&mut text);
         format(&mut text, &escaped, None);
@@ -126,7 +130,7 @@ fn printf(words: &[&Scanned]) -> Text {
         format(&mut text, &template.text, Some(&mut values));
         // A long template that is repeated for many values would take quadratic memory.
         if values.is_empty() || values.len() == left || text.len() > 8 * size {
-            text.copy(&join(values.iter().copied()), 0..usize::MAX);
+            text.copy(&join(values.iter().copied(), false), 0..usize::MAX);
             return text;
         }
     }

@@ -16,7 +16,7 @@ impl Walk<'_> {
             // A list means the same to a rule as a chain. Words are read from `text`, so quoted `&&` is kept.
             Error::LongChain => {
                 let unchained = text.as_str().replace("&&", "; ").replace("||", "; ");
-                if let Ok(script) = syntax::parse(&unchained) {
+                if let Ok(script) = syntax::parse(&unchained, self.scope.dialect) {
                     let output = self.parsed(text, &script);
                     self.proved = self.scope.after;
                     return output;
@@ -24,7 +24,7 @@ impl Walk<'_> {
             }
             Error::Syntax => {
                 if let Some(mended) = close_heredocs(text)
-                    && let Ok(script) = syntax::parse(mended.as_str())
+                    && let Ok(script) = syntax::parse(mended.as_str(), self.scope.dialect)
                 {
                     return self.parsed(&mended, &script);
                 }
@@ -52,7 +52,7 @@ impl Walk<'_> {
             let piece = text.slice(range.end - rest.len()..range.end);
             let unquoted = || without(&piece, &['\'', '"', '\\', '$', '<', '>', '{', '}']);
             for attempt in std::iter::once(piece.clone()).chain(std::iter::once_with(unquoted)) {
-                if let Ok(script) = syntax::parse(attempt.as_str()) {
+                if let Ok(script) = syntax::parse(attempt.as_str(), self.scope.dialect) {
                     self.parsed(&attempt, &script);
                     break;
                 }

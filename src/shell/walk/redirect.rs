@@ -6,7 +6,8 @@ use super::state::{Sink, Source, Walk};
 use super::stream::Stream;
 use crate::programs::Role;
 use crate::shell::command::{Command, Opened, Output, Redirect};
-use crate::shell::syntax;
+use crate::shell::word::Word;
+use crate::shell::{Dialect, syntax};
 
 impl Walk<'_> {
     /// Walks redirections and puts them in force for the current scope. Returns them.
@@ -46,7 +47,12 @@ impl Walk<'_> {
         if redirect.operator.starts_with('<') && redirect.descriptor.unwrap_or(0) == 0 {
             self.scope.input = None;
         }
-        Redirect { operator: redirect.operator, descriptor: redirect.descriptor, target: self.to_word(&target), body }
+        let mut target = self.to_path(&target);
+        let is_nowhere = ["$null", "nul"].iter().any(|name| target.value.eq_ignore_ascii_case(name));
+        if is_nowhere && self.scope.dialect != Dialect::Posix {
+            target = Word::literal("/dev/null");
+        }
+        Redirect { operator: redirect.operator, descriptor: redirect.descriptor, target, body }
     }
 
     /// Where an output redirection leads.
@@ -85,12 +91,6 @@ impl Walk<'_> {
         let last_for_stdout = own.iter().rposition(|redirect| redirect.takes(1));
         for (number, redirect) in own.iter().enumerate() {
             let printed = if last_for_stdout == Some(number) { output.printed() } else { None };
-            if redirect.reads() {
-                self.touch(command, &redirect.target.value, false, None);
-            }
-            if redirect.writes() {
-                self.touch(command, &redirect.target.value, true, printed.clone().map(|printed| printed.text));
-            }
             let (cwd, remote) = (self.place.cwd.clone(), self.scope.remote);
             self.line.commands[command].opens.push(Opened { redirect: redirect.clone(), cwd, remote, printed });
         }

@@ -5,27 +5,57 @@ use super::scanned::Scanned;
 use super::state::{Source, Walk};
 use super::stream::Stream;
 use super::written::Written;
-use crate::paths;
-use crate::programs::{Arguments, Value};
-use crate::programs::{Effect, Kind, Role, Trait, Usage};
+use crate::programs::{Arguments, Role, Trait, Value};
+use crate::shell::Dialect;
 
-/// Where `bash -c` begins among the arguments of a program that has no row. When in doubt, it is run.
-pub fn hidden_shell(args: &[Scanned], arguments: &Arguments<'_>) -> Option<usize> {
-    let inline = |pair: &[Scanned]| {
-        let flag = pair[1].value();
-        let shell = || Usage::of(paths::basename(pair[0].value())).option("-c") == Some(Kind::Switch(Effect::Inline));
-        flag.starts_with('-') && flag.ends_with('c') && shell()
-    };
-    let explained = arguments.values().any(|value| !matches!(value.role, Role::Word | Role::Verb | Role::Dir));
-    if explained { None } else { args.windows(2).position(inline) }
-}
+/// The verbs with which runners are usually told to run something.
+const RUNNING_VERBS: [&str; 6] = ["run", "exec", "execute", "x", "shell", "ssh"];
+/// How many words may come between an unknown runner and its command.
+const RUNNER_WORDS: usize = 16;
 
 impl Walk<'_> {
+    /// Where a command begins among arguments that the table does not explain. When in doubt, it is run.
+    ///
+    /// `sh -c` counts after any program. After one that is not in the table, so does a known program that follows
+    /// `--` or a verb such as `exec`, and one that comes first and is plainly a command: `proxy git push`, `proxy rm -rf build`.
+    pub(super) fn hidden_command(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Option<usize> {
+        if arguments.values().any(|value| !matches!(value.role, Role::Word | Role::Verb | Role::Dir)) {
+            return None;
+        }
+        let programs = self.setting.programs;
+        let is_unknown = !programs.usage(arguments.name.split(' ').next()?).known;
+        let first_operand = arguments.operand_values().first().map(|operand| operand.word);
+        (0..args.len().saturating_sub(1)).find(|&at| {
+            let (word, next) = (args[at].value(), args[at + 1].value());
+            if word.starts_with('-') {
+                return false;
+            }
+            if next.starts_with('-') && next.ends_with('c') && programs.usage(word).has(Trait::Shell) {
+                return true;
+            }
+            if !is_unknown || at > RUNNER_WORDS || word.contains('.') && !word.ends_with(".exe") {
+                return false;
+            }
+            let before = at.checked_sub(1).map_or("", |before| args[before].value());
+            if before == "--" || RUNNING_VERBS.contains(&before) {
+                return programs.usage(word).known;
+            }
+            first_operand == Some(at) && programs.usage(word).known && {
+                let inner = programs.read(word, args[at + 1..].iter().map(Scanned::value).collect());
+                let deletes_tree = inner.name == "rm" && inner.usage.has(Trait::Recursive);
+                inner.name.contains(' ')
+                    || inner.name == "git"
+                    || deletes_tree
+                    || inner.usage.stdin == Some(Role::Query)
+            }
+        })
+    }
+
     pub(super) fn runs(&mut self, source: Source<'_>, name: &Scanned, args: &[Scanned], arguments: &Arguments<'_>) {
         // `$command`, or `$(echo …)`, in the place of the program.
         self.feed(Role::Script, &name.carries);
 
-        let mut given = false;
+        let mut is_given = false;
         for value in arguments.values() {
             let word = &args[value.word];
             let stream = match value.role {
@@ -33,36 +63,48 @@ impl Walk<'_> {
                 Role::Pattern if arguments.usage.has(Trait::Computes) => word.stream_from(value.offset),
                 Role::Alias => word.stream_from(word.value().find('=').map_or(word.value().len(), |at| at + 1)),
                 Role::File | Role::Module => word.carries.clone(),
-                Role::Line => line(&args[value.word..]),
+                Role::Line => line(&args[value.word..], value.offset, arguments),
                 Role::Exec => {
                     self.exec(source, &args[value.word..arguments.exec_end(value.word)], arguments);
                     continue;
                 }
                 _ => continue,
             };
-            given |= !reads_stdin(value, arguments);
+            is_given |= !reads_stdin(value, arguments);
             let role = if value.role == Role::File { arguments.usage.stdin.unwrap_or(Role::Word) } else { value.role };
-            self.within(arguments, |walk| walk.feed(role, &stream));
+            // In `sh -c script name first second`, the words after the script are its `$0`, `$1` and `$2`.
+            let takes_words = value.role == Role::Script && arguments.usage.has(Trait::Shell);
+            let after = if takes_words { &args[value.word + 1..] } else { &[] };
+            let parameters: Vec<_> = after.iter().map(|word| self.meaning(word)).collect();
+            self.within(arguments, |walk| {
+                walk.set_parameters(parameters);
+                walk.feed(role, &stream);
+            });
+            if value.role == Role::Line {
+                break;
+            }
         }
-        if let Some(role) = arguments.usage.stdin.filter(|role| !given || *role == Role::Query) {
+        if let Some(role) = arguments.usage.stdin.filter(|role| !is_given || *role == Role::Query) {
             self.within(arguments, |walk| {
                 let stdin = std::mem::take(&mut walk.scope.stdin);
                 walk.feed(role, &stdin);
             });
         }
-        if let Some(start) = hidden_shell(args, arguments) {
-            self.exec(source, &args[start..], arguments);
-        }
     }
 
-    /// Runs `inner` in the scope that the command gives to what it runs.
+    /// Runs `inner` in the scope that the command gives to a script that it runs.
     fn within(&mut self, arguments: &Arguments<'_>, inner: impl FnOnce(&mut Self)) {
         let outer = self.scope.clone();
         self.enter(arguments);
         if arguments.usage.has(Trait::Here) {
             inner(self);
+        } else if arguments.name == "trap" {
+            self.scope.runs_later = true;
+            self.subshell(inner);
         } else {
             self.scope.shell += 1;
+            self.scope.runs_later = false;
+            self.scope.dialect = Dialect::of_shell(&arguments.name);
             self.subshell(|walk| {
                 walk.pipefail = arguments.flags().any(|(_, value, _)| value == Some("pipefail"));
                 inner(walk);
@@ -71,14 +113,16 @@ impl Walk<'_> {
         self.scope = outer;
     }
 
-    fn exec(&mut self, source: Source<'_>, words: &[Scanned], arguments: &Arguments<'_>) {
+    /// Walks a command that stands among the arguments of another.
+    pub(super) fn exec(&mut self, source: Source<'_>, words: &[Scanned], arguments: &Arguments<'_>) {
         if arguments.usage.has(Trait::Prefix) {
             self.start_at(&words[0]);
             self.statement().ends.extend(words.last().and_then(|last| last.extent.as_ref()).map(|extent| extent.end));
         }
         self.nested(|walk| {
             walk.enter(arguments);
-            walk.subshell(|walk| walk.invoke(source, words, Written::of(source.text, words.iter())))
+            let written = Written { by_shell: false, ..Written::of(source.text, words.iter()) };
+            walk.subshell(|walk| walk.invoke(source, words, written))
         });
     }
 
@@ -105,10 +149,14 @@ fn reads_stdin(value: Value, arguments: &Arguments<'_>) -> bool {
     matches!(arguments.text(value), "-" | "/dev/stdin" | "{}")
 }
 
-/// The words joined into one script. In `parallel`, `:::` ends it, and with no command each input is a script.
-fn line(words: &[Scanned]) -> Stream {
+/// The words joined into one script, from `offset` of the first on. In `parallel`, `:::` ends it, and with no command
+/// each input is a script.
+fn line(words: &[Scanned], offset: usize, arguments: &Arguments<'_>) -> Stream {
     let command = words.split(|word| word.value().starts_with(":::")).next().unwrap_or_default();
-    let mut stream = Stream::of(printing::join(command));
+    // Windows hands cmd its words with quotes around those that have a blank.
+    let keeps_words = arguments.name == "cmd" && command.len() > 1;
+    let text = printing::join(command, keeps_words);
+    let mut stream = Stream::of(text.slice(offset.min(text.len())..text.len()));
     match command {
         [] => words[1..].iter().for_each(|word| stream.append(word.stream())),
         _ => command.iter().for_each(|word| stream.append(word.carries.clone())),

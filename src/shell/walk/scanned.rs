@@ -19,10 +19,13 @@ pub enum Context {
 
 /// How an expansion stands in its word.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Splitting {
+pub enum Standing {
     /// Its value is split at blanks, and is a glob if it looks like one.
-    AtBlanks,
-    Never,
+    Bare,
+    /// It has no quotes but stays whole, as after the `=` of an assignment.
+    Whole,
+    InQuotes,
+    InHeredoc,
 }
 
 /// A word, with what it takes to mark it once its role is known. Ranges in the line unless they say otherwise.
@@ -40,6 +43,9 @@ pub struct Scanned {
     /// It has an unquoted `=(`.
     pub opens_array: bool,
     pub backticks: bool,
+    pub may_split: bool,
+    /// It comes from an unquoted value with blanks in it.
+    pub was_split: bool,
     /// It has the form `name=…`, in which a shell splits no value.
     pub assigns: bool,
     /// Its value is unknown for another reason than an expansion in `text`.
@@ -49,6 +55,8 @@ pub struct Scanned {
     pub quotes_white_space: bool,
     /// The unquoted `{`, `,` and `}` in `text`.
     pub braces: Vec<usize>,
+    /// In PowerShell, the commas in `text` that part the items of a list.
+    pub commas: Vec<usize>,
 }
 
 impl Scanned {
@@ -70,6 +78,8 @@ impl Scanned {
             text,
             glob: self.glob,
             backticks: self.backticks,
+            may_split: self.may_split,
+            was_split: self.was_split,
             span: self.span.clone(),
             extent: self.extent.clone(),
             carries: self.carries.clone(),
@@ -77,6 +87,38 @@ impl Scanned {
             quotes_white_space: self.quotes_white_space,
             ..Scanned::default()
         }
+    }
+
+    /// A word that is not in the line, and stands where `place` does.
+    pub fn made(value: &str, place: &Scanned) -> Scanned {
+        Scanned {
+            text: Text::made(value),
+            span: place.span.clone(),
+            extent: place.extent.clone(),
+            ..Scanned::default()
+        }
+    }
+
+    /// The items of a PowerShell list such as `a, b`. Any other word is one item.
+    pub fn items(self) -> Vec<Scanned> {
+        self.items_from(0)
+    }
+
+    pub fn items_from(self, offset: usize) -> Vec<Scanned> {
+        if offset == 0 && self.commas.is_empty() {
+            return vec![self];
+        }
+        let mut items = Vec::new();
+        let mut start = offset;
+        for end in self.commas.iter().copied().filter(|comma| *comma >= offset).chain([self.text.len()]) {
+            let item = self.value()[start..end].trim_start();
+            let first = end - item.len();
+            let glob = self.glob && item.contains(['*', '?']);
+            items.push(Scanned { glob, ..self.with_text(self.text.slice(first..first + item.trim_end().len())) });
+            start = end + 1;
+        }
+        (items[0].quoted, items[0].quoting) = (self.quoted, self.quoting);
+        items
     }
 
     /// The word from `offset` on.

@@ -4,12 +4,12 @@ use super::scanned::Scanned;
 use super::state::{Source, Walk};
 use super::stream::{Stream, Walked};
 use super::written::Written;
-use crate::programs::{Role, Usage};
-use crate::shell::MAX_NESTING;
+use crate::programs::Role;
 use crate::shell::command::Command;
-use crate::shell::marks::ORNATE;
+use crate::shell::marks::DECORATION;
 use crate::shell::syntax::{self, Span, Stage};
 use crate::shell::word::Word;
+use crate::shell::{Dialect, MAX_NESTING};
 
 impl Walk<'_> {
     /// The words that these stand for, with braces expanded and known values split at their blanks.
@@ -50,13 +50,18 @@ impl Walk<'_> {
         let own = self.redirects(source, redirects);
         let place = self.place.clone();
 
-        if !assignments.is_empty() || redirects.first().is_some_and(|first| first.span.end <= spans[0].start) {
+        let follows_redirect = redirects.first().is_some_and(|first| first.span.end <= spans[0].start);
+        if !assignments.is_empty()
+            || follows_redirect
+            || words[0].span != spans[0]
+            || self.scope.dialect != Dialect::Posix
+        {
             self.start_at(&words[0]);
         }
         // The plain spelling reads `git 2>/dev/null reset` as `git reset`.
         let inside = spans[0].end..spans[spans.len() - 1].start;
         for redirect in redirects.iter().filter(|redirect| inside.contains(&redirect.span.start)) {
-            self.mark(source.text, redirect.span.clone(), 0, ORNATE);
+            self.mark(source.text, redirect.span.clone(), 0, DECORATION);
         }
         let written = Written::of(source.text, assignments.iter().chain(&words));
         let (mut output, command) = self.with_env(&assignments, |walk| walk.invoke(source, &words, written));
@@ -90,7 +95,9 @@ impl Walk<'_> {
 
     /// Each level reads all the words again, so a tower of wrappers is refused before it is climbed.
     fn refuse_tower(&mut self, words: &[Scanned]) {
-        let wraps = |word: &&Scanned| matches!(Usage::of(word.value()).operands[..], [(Role::Command | Role::Line, _)]);
+        let wraps = |word: &&Scanned| {
+            matches!(self.setting.programs.usage(word.value()).operands[..], [(Role::Command | Role::Line, _)])
+        };
         if words.len() > 4 * MAX_NESTING && wraps(&&words[0]) && words.iter().filter(wraps).nth(MAX_NESTING).is_some() {
             self.give_up();
         }
@@ -98,13 +105,13 @@ impl Walk<'_> {
 
     /// Runs `inner` with assignments that hold for one command only, as in `CI=1 make`.
     pub(super) fn with_env<T>(&mut self, words: &[Scanned], inner: impl FnOnce(&mut Self) -> T) -> T {
-        let moment = self.values.moment();
+        let moment = self.variables.moment();
         for word in words {
             self.classify(word, None);
             let (name, offset) = word.assignment().unwrap_or((word.value(), word.value().len()));
             let value = self.to_word(word).value;
             self.scope.env.push((name.to_owned(), value.get(offset..).unwrap_or_default().to_owned()));
-            self.variables.insert(name.to_owned(), word.stream_from(offset));
+            self.texts_given.insert(name.to_owned(), word.stream_from(offset));
             let meaning = self.meaning(&word.tail(offset));
             self.set(name, meaning);
             self.export(name);
@@ -112,11 +119,11 @@ impl Walk<'_> {
         let result = inner(self);
         if !words.is_empty() {
             // What a builtin has assigned lasts, as in `IFS= read -r line`.
-            let mut changes = self.values.undo(moment);
+            let mut changes = self.variables.undo(moment);
             for (name, _) in words.iter().filter_map(Scanned::assignment) {
                 changes.remove(name);
             }
-            self.values.merge(&[changes]);
+            self.variables.merge(&[changes]);
         }
         result
     }

@@ -4,7 +4,7 @@
 //! is taken for a command, which is how a one-off script usually spells it.
 
 use super::state::Walk;
-use crate::shell::marks::{FOREIGN, ORNATE, OUTER};
+use crate::shell::marks::{DECORATION, FOREIGN, OUTER};
 use crate::shell::text::Text;
 
 const SIGNS: [&str; 18] = [
@@ -84,8 +84,8 @@ impl Walk<'_> {
             if command.len() > 0 {
                 // The plain spelling reads `"git", "reset"` as `git reset`.
                 let blank = text.written(gap..gap + 1).next();
-                self.mark(text, gap - 1..at + 1, 0, ORNATE);
-                self.mark(text, gap..gap + 1, ORNATE | OUTER, 0);
+                self.mark(text, gap - 1..at + 1, 0, DECORATION);
+                self.mark(text, gap..gap + 1, DECORATION | OUTER, 0);
                 self.line.marks.respelt.extend(blank.clone().map(|blank| (blank.start, b' ')));
                 command.stand_in(" ", blank.map(|blank| blank.start));
             }

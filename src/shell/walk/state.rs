@@ -1,5 +1,6 @@
 //! What the walk knows at one point of a line, and the small steps that all its parts share.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use super::stream::Stream;
 use super::variables::{Meaning, Variables};
 use crate::shell::command::{Command, Output, Redirect};
 use crate::shell::line::{Line, Statement, Success, Successes};
-use crate::shell::marks::{DATA, FOREIGN, Marks, OUTER, PROSE, QUOTING};
+use crate::shell::marks::{DATA, FOREIGN, Flags, Marks, OUTER, PROSE, QUOTING};
 use crate::shell::syntax::Span;
 use crate::shell::text::Text;
 use crate::shell::{Dialect, MAX_NESTING, Setting};
@@ -22,9 +23,11 @@ pub struct Walk<'a> {
     pub place: Place,
     pub scope: Scope,
     pub depth: usize,
-    pub values: Variables,
+    pub variables: Variables,
+    /// How often the line may assign each name. It is counted when a function first needs to know.
+    pub assignments: OnceCell<BTreeMap<String, usize>>,
     /// The text that each variable was last given, in any scope, in case it is run.
-    pub variables: BTreeMap<String, Stream>,
+    pub texts_given: BTreeMap<String, Stream>,
     /// Each expansion so far, by where it begins in the line.
     pub expansions: BTreeMap<usize, Expansion>,
     pub bytes_to_fill: usize,
@@ -62,7 +65,8 @@ pub struct Scope {
     pub shell: usize,
     /// The outermost of those shells that is on the same machine.
     pub first_local_shell: usize,
-    pub in_function: bool,
+    /// This is the body of a function or a trap, which runs at some later time.
+    pub runs_later: bool,
     pub remote: bool,
     pub fed: bool,
     /// An outer shell has removed quotes from this text, and those are the ones that the views show.
@@ -114,8 +118,9 @@ impl<'a> Walk<'a> {
             place: Place::at(setting.cwd),
             scope: Scope { dialect: setting.dialect, ..Scope::default() },
             depth: 0,
-            values: Variables::default(),
-            variables: BTreeMap::new(),
+            variables: Variables::default(),
+            assignments: OnceCell::new(),
+            texts_given: BTreeMap::new(),
             expansions: BTreeMap::new(),
             bytes_to_fill: MAX_FILLED_BYTES,
             scripts_run: BTreeSet::new(),
@@ -149,10 +154,10 @@ impl<'a> Walk<'a> {
 
     /// Runs `inner` in another process, whose `cd`, variables and options do not last.
     pub fn subshell<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let (place, moment, pipefail) = (self.place.clone(), self.values.moment(), self.pipefail);
+        let (place, moment, pipefail) = (self.place.clone(), self.variables.moment(), self.pipefail);
         let result = inner(self);
         self.place = place;
-        self.values.undo(moment);
+        self.variables.undo(moment);
         self.pipefail = pipefail;
         result
     }
@@ -168,6 +173,12 @@ impl<'a> Walk<'a> {
     pub fn open_channel(&mut self, is_pipe: bool) -> usize {
         self.channels.push(Channel { is_pipe, ..Channel::default() });
         self.channels.len() - 1
+    }
+
+    /// The commands that write to a channel, without their wrappers.
+    pub fn writers(&self, channel: usize) -> Vec<usize> {
+        let writers = self.channels[channel].writers.iter().copied();
+        writers.filter(|writer| !self.line.commands[*writer].is_wrapper).collect()
     }
 
     /// A command with no words, in the present scope.
@@ -191,6 +202,7 @@ impl<'a> Walk<'a> {
             piped_from: scope.piped_from,
             reads_pipe: scope.input.is_some(),
             after: scope.after,
+            programs: Some(self.setting.programs.clone()),
             after_failure: scope.after_failure,
             repeats_while: scope.repeats_while.clone(),
             ..Command::default()
@@ -227,7 +239,7 @@ impl<'a> Walk<'a> {
         (self.proved != before && last.earlier == before).then_some(last.command)
     }
 
-    pub fn mark(&mut self, text: &Text, range: Span, clear: u8, set: u8) {
+    pub fn mark(&mut self, text: &Text, range: Span, clear: Flags, set: Flags) {
         for part in text.written(range) {
             self.line.marks.change(part, clear, set);
         }
@@ -250,7 +262,6 @@ impl<'a> Walk<'a> {
             previous_end = Some(part.end);
             self.line.marks.change(part, DATA | PROSE | FOREIGN, 0);
         }
-        self.line.marks.mark_fills(text, false);
     }
 
     /// Makes a range of a text part of a statement.

@@ -1,40 +1,36 @@
 //! What expansions and words stand for, as far as the line and its surroundings tell.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::scanned::{Scanned, Splitting};
+use super::scanned::{Scanned, Standing};
 use super::state::{Expansion, Source, Walk};
 use super::stream::Stream;
-use super::variables::{Meaning, Variable};
+use super::variables::{Meaning, Variable, is_one_operand};
 use crate::paths;
-use crate::shell::marks::Fill;
-use crate::shell::syntax::Span;
+use crate::shell::Dialect;
+use crate::shell::glance::FOLDER_VARIABLES;
+use crate::shell::line::Fill;
+use crate::shell::syntax::{self, Span};
 use crate::shell::text::{Origin, Text};
 use crate::shell::word::Word;
 
-/// The variables that are looked up in the environment. Each names a folder, so none holds a secret.
-pub const FOLDER_VARIABLES: [&str; 16] = [
-    "CLAUDE_PROJECT_DIR",
-    "GEMINI_PROJECT_DIR",
-    "TMPDIR",
-    "TMP",
-    "TEMP",
-    "USERPROFILE",
-    "APPDATA",
-    "LOCALAPPDATA",
-    "PROGRAMDATA",
-    "PROGRAMFILES",
-    "SYSTEMROOT",
-    "WINDIR",
-    "XDG_CONFIG_HOME",
-    "XDG_CACHE_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-];
-
 /// Whether a value means the same when another shell reads it again.
-fn is_inert(value: &str) -> bool {
-    !value.contains(['\n', ';', '&', '|', '<', '>', '(', ')', '$', '`', '\'', '"', '\\', '#', '{', '~'])
+fn is_inert(value: &str, dialect: Dialect) -> bool {
+    let escape = if dialect == Dialect::Posix { '\\' } else { '^' };
+    !value.starts_with('~')
+        && !value.contains(['\n', ';', '&', '|', '<', '>', '(', ')', '$', '`', '\'', '"', '#', '{', escape])
+}
+
+fn escaped(value: &str, marks: &[char]) -> String {
+    let mut text = String::with_capacity(value.len());
+    for character in value.chars() {
+        if marks.contains(&character) {
+            text.push('\\');
+        }
+        text.push(character);
+    }
+    text
 }
 
 impl Walk<'_> {
@@ -42,16 +38,39 @@ impl Walk<'_> {
     pub(super) fn visible(&self, name: &str) -> Option<&Variable> {
         let scope = &self.scope;
         let inherited = |variable: &Variable| variable.exported && variable.shell >= scope.first_local_shell;
-        self.values.get(name).filter(|variable| variable.shell == scope.shell || inherited(variable))
+        self.variables.get(name).filter(|variable| variable.shell == scope.shell || inherited(variable))
     }
 
     pub(super) fn lookup(&self, name: &str) -> Rc<Meaning> {
+        let is_parameter = name.starts_with(|c: char| c == '@' || c.is_ascii_digit());
+        if is_parameter && self.scope.runs_later {
+            return Rc::default();
+        }
         let Some(variable) = self.visible(name) else { return Rc::new(self.look_outside(name)) };
         // A function runs later, when the variable may hold something else.
-        if self.scope.in_function || self.values.is_unsteady(name) {
-            return Rc::new(Meaning { complete: false, ..Meaning::clone(&variable.meaning) });
+        if self.scope.runs_later && self.is_assigned_twice(name) || self.variables.is_unsteady(name) {
+            return Rc::new(Meaning { complete: false, only_sources: false, ..Meaning::clone(&variable.meaning) });
         }
         variable.meaning.clone()
+    }
+
+    fn is_assigned_twice(&self, name: &str) -> bool {
+        let counts = self.assignments.get_or_init(|| {
+            let mut counts = BTreeMap::new();
+            for name in syntax::assigned_names(&self.line.text, self.setting.dialect) {
+                *counts.entry(name).or_default() += 1;
+            }
+            counts
+        });
+        counts.get(name) != Some(&1)
+    }
+
+    /// A variable of the environment as PowerShell and cmd name it, in any letter case.
+    pub(super) fn lookup_environment(&self, name: &str) -> Rc<Meaning> {
+        match name.to_uppercase().as_str() {
+            "CD" if self.scope.dialect == Dialect::Cmd => self.lookup("PWD"),
+            name => self.lookup(name),
+        }
     }
 
     fn look_outside(&self, name: &str) -> Meaning {
@@ -60,6 +79,7 @@ impl Walk<'_> {
             "PWD" => self.place.cwd.as_deref().map(str::to_owned),
             "OLDPWD" => self.place.previous.as_deref().map(str::to_owned),
             "HOME" => self.home().map(str::to_owned),
+            "USERPROFILE" => self.setting.outside.variable(name).or_else(|| self.home().map(str::to_owned)),
             _ if FOLDER_VARIABLES.contains(&name) => self.setting.outside.variable(name),
             _ => None,
         };
@@ -77,7 +97,7 @@ impl Walk<'_> {
         source: Source<'_>,
         span: Span,
         (mut meaning, carried): (Rc<Meaning>, Stream),
-        splitting: Splitting,
+        standing: Standing,
         word: &mut Scanned,
     ) {
         let Some(Span { start, end }) = source.text.extent(span.clone()) else {
@@ -89,16 +109,16 @@ impl Walk<'_> {
             Some(left) => self.bytes_to_fill = left,
             None => meaning = Rc::new(meaning.obscured()),
         }
-        let inert = meaning.values.iter().all(|value| is_inert(value));
-        let splits = splitting == Splitting::AtBlanks;
+        let inert = meaning.values.iter().all(|value| is_inert(value, self.scope.dialect));
+        let splits = standing == Standing::Bare;
         let has_blanks = meaning.values.iter().any(|value| value.contains(char::is_whitespace));
         let odd_splitting = splits && self.visible("IFS").is_some();
         word.glob |= meaning.glob || splits && meaning.values.iter().any(|value| value.contains(['*', '?', '[']));
+        word.was_split |= splits && has_blanks;
         // A message that is printed in place, as by `$(cat <<EOF …)`, is in the line already.
         let is_in_place = !inert && !meaning.sources.is_empty() && size < span.len();
-        if !meaning.values.is_empty() && !is_in_place {
-            let values = meaning.values.clone();
-            self.line.marks.fills.insert(start, Fill { end, values, is_data: !inert, may_be_code: inert });
+        if !is_in_place {
+            self.note_fill(start..end, &meaning.values, standing);
         }
 
         match meaning.single().filter(|_| inert && !odd_splitting) {
@@ -111,11 +131,38 @@ impl Walk<'_> {
             }
             None => {
                 word.unknown |= splits && has_blanks || odd_splitting;
+                word.may_split |= splits;
                 word.carries.append(carried);
                 word.text.push(&source.text.as_str()[span.clone()], Origin::Computed { start, end });
             }
         }
         self.expansions.insert(start, Expansion { len: span.len(), meaning });
+    }
+
+    /// Notes how the values of an expansion could be written in its place, for patterns to see.
+    fn note_fill(&mut self, mut span: Span, values: &[String], standing: Standing) {
+        // Only in the outermost script is it plain which characters need a backslash.
+        let may_escape = !self.scope.requoted && self.scope.dialect == Dialect::Posix;
+        let written = |value: &String| match standing {
+            Standing::Whole if value.contains(char::is_whitespace) => None,
+            _ if is_inert(value, self.scope.dialect) => Some(value.clone()),
+            Standing::InQuotes if may_escape => Some(escaped(value, &['\\', '$', '`', '"'])),
+            Standing::InHeredoc if may_escape => Some(escaped(value, &['\\', '$', '`'])),
+            _ => None,
+        };
+        let values: Vec<String> = values.iter().filter_map(written).collect();
+        // The items of `"${array[@]}"` are words of their own.
+        let line = &self.line.text;
+        let is_quoted = || line.get(..span.start).is_some_and(|before| before.ends_with('"'));
+        if standing == Standing::Bare
+            && is_quoted()
+            && line.get(span.end - 1..span.end + 1).is_some_and(|end| matches!(end, "}\"" | "@\""))
+        {
+            span = span.start - 1..span.end + 1;
+        }
+        if !values.is_empty() {
+            self.line.fills.insert(span.start, Fill { end: span.end, values });
+        }
     }
 
     /// The outside variables and the commands that flow into a text.
@@ -132,9 +179,20 @@ impl Walk<'_> {
         flows
     }
 
+    fn expands_only_sources(&self, word: &Scanned) -> bool {
+        !word.unknown
+            && word.text.pieces(word.text.all()).all(|(_, origin)| match origin {
+                Origin::Computed { start, .. } => {
+                    self.expansions.get(&start).is_some_and(|found| found.meaning.only_sources)
+                }
+                _ => true,
+            })
+    }
+
     pub(super) fn meaning(&self, word: &Scanned) -> Meaning {
         let mut meaning = Meaning { values: vec![String::new()], complete: true, ..self.flows_into(&word.text) };
         meaning.glob = word.glob;
+        meaning.only_sources = self.expands_only_sources(word);
         for (range, origin) in word.text.pieces(word.text.all()) {
             let expansion = match origin {
                 Origin::Computed { start, .. } | Origin::Filled { start, .. } => self.expansions.get(&start),
@@ -147,11 +205,28 @@ impl Walk<'_> {
                 meaning.complete &= whole.is_some_and(|expansion| expansion.meaning.complete);
                 meaning.append(whole.map_or(&[][..], |expansion| &expansion.meaning.values));
             } else {
+                meaning.only_sources &= is_one_operand(&word.value()[range.clone()])
+                    || range.start > 0 && !word.value()[range.clone()].contains(char::is_whitespace);
                 meaning.append(&[&word.value()[range]]);
             }
         }
         meaning.complete &= !word.unknown;
         meaning
+    }
+
+    /// The same for a word that may be a path, in which PowerShell and cmd take a backslash for a slash.
+    pub(super) fn to_path(&self, scanned: &Scanned) -> Word {
+        let mut word = self.to_word(scanned);
+        if self.scope.dialect != Dialect::Posix {
+            for value in word.choices.iter_mut().chain([&mut word.value]).filter(|value| value.contains('\\')) {
+                // A share keeps the two that it begins with.
+                *value = value.replace('\\', "/");
+                if value.starts_with("//") {
+                    value.replace_range(..2, "\\\\");
+                }
+            }
+        }
+        word
     }
 
     pub(super) fn to_word(&self, scanned: &Scanned) -> Word {
@@ -167,6 +242,8 @@ impl Walk<'_> {
             let first_unknown = pieces.find(|(_, origin)| matches!(origin, Origin::Computed { .. }));
             word.known_len = first_unknown.map_or(0, |(range, _)| range.start);
             word.computed = true;
+            word.may_split = scanned.may_split;
+            word.only_sources = self.expands_only_sources(scanned);
             word.complete = meaning.complete;
             word.choices = meaning.values;
             // A word such as `~alice` or `{1..9}` has no value that could be filled in.

@@ -6,6 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use crate::shell::word::{Values, Word};
+
 /// A variable or a word with more values than this is unknown, and the first of them are its candidates.
 pub const MAX_VALUES: usize = 64;
 /// So is one whose values have more bytes than this. Without a bound, `a=$a$a` would double on each line.
@@ -22,6 +24,8 @@ pub struct Meaning {
     pub complete: bool,
     /// The values are globs, and it is one of their matches.
     pub glob: bool,
+    /// It is made of numbers, the unchanged output of `sources`, and text with no blank and no leading dash.
+    pub only_sources: bool,
     /// The variables from outside the line that flow into it.
     pub variables: Vec<String>,
     /// The commands whose output flows into it.
@@ -30,12 +34,32 @@ pub struct Meaning {
 
 impl Meaning {
     pub fn of(value: &str) -> Meaning {
-        Meaning { values: vec![value.to_owned()], complete: true, ..Meaning::default() }
+        Meaning {
+            values: vec![value.to_owned()],
+            complete: true,
+            only_sources: is_one_operand(value),
+            ..Meaning::default()
+        }
+    }
+
+    pub fn number() -> Meaning {
+        Meaning { only_sources: true, ..Meaning::default() }
+    }
+
+    /// That of a word of another line. Which of that line's commands flow into it is left out.
+    pub fn of_word(word: &Word) -> Meaning {
+        Meaning {
+            values: word.candidates().to_vec(),
+            complete: matches!(word.values(), Values::Known(_)),
+            glob: word.glob,
+            variables: word.variables.clone(),
+            ..Meaning::default()
+        }
     }
 
     /// No value yet: the start of a list of alternatives.
     pub fn none() -> Meaning {
-        Meaning { complete: true, ..Meaning::default() }
+        Meaning { complete: true, only_sources: true, ..Meaning::default() }
     }
 
     pub fn outside(name: &str) -> Meaning {
@@ -50,6 +74,7 @@ impl Meaning {
     pub fn or(&mut self, other: &Meaning) {
         self.complete &= other.complete;
         self.glob |= other.glob;
+        self.only_sources &= other.only_sources;
         for value in &other.values {
             if self.values.len() == MAX_VALUES {
                 self.complete = false;
@@ -85,6 +110,10 @@ impl Meaning {
             self.complete = false;
         }
     }
+}
+
+pub fn is_one_operand(text: &str) -> bool {
+    !text.starts_with('-') && !text.contains(char::is_whitespace)
 }
 
 fn add_new<T: PartialEq + Clone>(list: &mut Vec<T>, more: &[T]) {
@@ -142,7 +171,7 @@ impl Variables {
     /// Keeps a variable's values, but only as candidates.
     pub fn doubt(&mut self, name: &str) {
         if let Some(variable) = self.get(name).filter(|variable| variable.meaning.complete) {
-            let meaning = Rc::new(Meaning { complete: false, ..(*variable.meaning).clone() });
+            let meaning = Rc::new(Meaning { complete: false, only_sources: false, ..(*variable.meaning).clone() });
             self.set(name, Variable { meaning, ..*variable });
         }
     }

@@ -4,12 +4,22 @@ use super::escapes;
 use super::scanned::{Context, Scanned};
 use super::state::{Source, Walk};
 use crate::programs::Role;
-use crate::shell::marks::{DATA, EXPANDED, LITERAL, ORNATE, PROSE, QUOTING};
+use crate::shell::Dialect;
+use crate::shell::marks::{DATA, DECORATION, EXPANDED, Flags, LITERAL, PROSE, QUOTING};
 use crate::shell::syntax::{self, Span};
 
 impl Walk<'_> {
     pub(super) fn word(&mut self, source: Source<'_>, span: Span) -> Scanned {
         let mut word = Scanned { extent: source.text.extent(span.clone()), span: span.clone(), ..Scanned::default() };
+        match self.scope.dialect {
+            Dialect::Posix => self.bash_word(source, span, &mut word),
+            Dialect::PowerShell => self.powershell_word(source, span, &mut word),
+            Dialect::Cmd => self.cmd_word(source, span, &mut word),
+        }
+        word
+    }
+
+    fn bash_word(&mut self, source: Source<'_>, span: Span, word: &mut Scanned) {
         let mut at = span.start;
         let raw = &source.text.as_str()[span.clone()];
         // A tilde also counts after the `=` of a word that looks like an assignment, as in `dd of=~/x`.
@@ -27,8 +37,7 @@ impl Walk<'_> {
                 None => word.unknown = true,
             }
         }
-        self.scan(source, at..span.end, Context::Bare, &mut word);
-        word
+        self.scan(source, at..span.end, Context::Bare, word);
     }
 
     pub(super) fn heredoc(&mut self, source: Source<'_>, heredoc: &syntax::Heredoc) -> Scanned {
@@ -46,7 +55,11 @@ impl Walk<'_> {
 
     pub(super) fn opaque(&mut self, source: Source<'_>, spans: &[Span]) {
         for span in spans {
-            self.arithmetic(source, span.clone());
+            if self.scope.dialect == Dialect::Posix {
+                self.arithmetic(source, span.clone());
+            } else {
+                self.word(source, span.clone());
+            }
         }
     }
 
@@ -54,17 +67,17 @@ impl Walk<'_> {
     pub(super) fn classify(&mut self, word: &Scanned, role: Option<Role>) {
         let data = match role {
             Some(Role::Text | Role::Pattern | Role::Source) => true,
-            Some(Role::Read | Role::Write | Role::Move | Role::Target | Role::Dir | Role::File | Role::Command) => {
-                false
-            }
+            Some(role) if role.is_path() || role == Role::Command => false,
             _ => word.quotes_white_space && !word.is_plainly_a_path(),
         };
         let (ranges, flag) = match data && !self.scope.all_code {
             true => (&word.quoted, DATA),
-            false => (&word.quoting, ORNATE),
+            false => (&word.quoting, DECORATION),
         };
-        let is_text = matches!(role, Some(Role::Text | Role::Pattern | Role::Source));
-        self.line.marks.mark_fills(&word.text, is_text || flag == DATA);
+        // Filled in without quotes, the prose of `echo $message` would look like code.
+        if word.was_split && matches!(role, Some(Role::Text | Role::Pattern)) {
+            word.text.expansions().for_each(|start| drop(self.line.fills.remove(&start)));
+        }
         // The usual commit message is a heredoc in a substitution.
         if let Some(extent) = word.extent.clone().filter(|_| flag == DATA || word.value().starts_with("$(cat <<")) {
             self.line.marks.change(extent, 0, PROSE);
@@ -74,19 +87,19 @@ impl Walk<'_> {
         }
     }
 
-    fn view(&mut self, source: Source<'_>, range: Span, view: u8) {
+    pub(super) fn view(&mut self, source: Source<'_>, range: Span, view: Flags) {
         if !self.scope.requoted {
             self.mark(source.text, range, LITERAL | EXPANDED, view);
         }
     }
 
     /// Quote marks and backslashes, which are not part of the value.
-    fn quoting(&mut self, source: Source<'_>, range: Span, word: &mut Scanned) {
+    pub(super) fn quoting(&mut self, source: Source<'_>, range: Span, word: &mut Scanned) {
         self.mark(source.text, range.clone(), 0, QUOTING);
         word.quoting.extend(source.text.written(range));
     }
 
-    fn quoted(source: Source<'_>, range: Span, word: &mut Scanned) {
+    pub(super) fn quoted(source: Source<'_>, range: Span, word: &mut Scanned) {
         word.quotes_white_space |= source.text.as_str()[range.clone()].contains(char::is_whitespace);
         word.quoted.extend(source.text.written(range.clone()));
         word.text.copy(source.text, range);

@@ -14,6 +14,8 @@ pub struct Written {
     pub prefixed: Vec<usize>,
     /// No runner has come yet, so `^` may still move on.
     pub anchored: bool,
+    /// The shell itself runs the program, so that its aliases count.
+    pub by_shell: bool,
 }
 
 impl Written {
@@ -21,6 +23,6 @@ impl Written {
         let start = words.clone().map(|word| word.span.start).min().unwrap_or(0);
         let word_ends: Rc<[usize]> = words.map(|word| word.span.end - start).collect();
         let text = &script.as_str()[start..start + word_ends.iter().max().unwrap_or(&0)];
-        Written { text: text.into(), word_ends, offset: start, prefixed: Vec::new(), anchored: true }
+        Written { text: text.into(), word_ends, offset: start, prefixed: Vec::new(), anchored: true, by_shell: true }
     }
 }

@@ -1,0 +1,197 @@
+//! Statements, pipelines, commands and expressions.
+
+use super::parser::Parser;
+use super::tokens;
+use crate::shell::syntax::tree::{Compound, Error, Flow, Joint, Kind, Pipeline, Redirect, Span, Stage};
+
+impl Parser<'_> {
+    /// Reads up to the end of the text, or to a closing bracket.
+    pub fn statements(&mut self) -> Result<Vec<Pipeline>, Error> {
+        let mut pipelines: Vec<Pipeline> = Vec::new();
+        let mut joint = Joint::Then;
+        loop {
+            self.skip_lines();
+            if joint == Joint::Then && self.eat(";") {
+                continue;
+            }
+            if joint == Joint::Then && (self.rest().is_empty() || self.rest().starts_with([')', '}'])) {
+                return Ok(pipelines);
+            }
+            let mut pipeline = self.pipeline(joint)?;
+            self.skip_blanks();
+            joint = if self.eat("&&") {
+                Joint::And
+            } else if self.eat("||") {
+                Joint::Or
+            } else {
+                // After a block, `&` begins the next statement.
+                pipeline.background = !self.text[..pipeline.span.end].ends_with('}') && self.eat("&");
+                Joint::Then
+            };
+            pipelines.push(pipeline);
+        }
+    }
+
+    fn pipeline(&mut self, joint: Joint) -> Result<Pipeline, Error> {
+        let start = self.at;
+        let mut stages = vec![match self.keyword_statement()? {
+            Some(kind) => Stage { span: start..self.at, kind, redirects: Vec::new() },
+            None => self.stage()?,
+        }];
+        while self.eat_pipe() {
+            self.skip_lines();
+            stages.push(self.stage()?);
+        }
+        let end = stages.last().map_or(start, |last| last.span.end);
+        Ok(Pipeline { span: start..end, stages, joint, negated: false, background: false })
+    }
+
+    /// A pipe may also begin the next line.
+    fn eat_pipe(&mut self) -> bool {
+        self.skip_blanks();
+        let rest = self.rest().trim_start();
+        let is_pipe = rest.starts_with('|') && !rest.starts_with("||");
+        if is_pipe {
+            self.at = self.text.len() - rest.len() + 1;
+        }
+        is_pipe
+    }
+
+    fn stage(&mut self) -> Result<Stage, Error> {
+        let start = self.at;
+        let is_called = self.eat("&") || self.eat(". ");
+        self.skip_blanks();
+        let mut redirects = Vec::new();
+        let kind = if is_called && self.rest().starts_with('{') {
+            let bodies = vec![self.block()?];
+            let words = self.arguments(&mut redirects)?;
+            Kind::Compound(Compound { flow: Flow::Group, words, bodies, ..Compound::default() })
+        } else if is_called || !begins_expression(self.rest()) {
+            let mut words = vec![self.word()?];
+            words.extend(self.arguments(&mut redirects)?);
+            Kind::Simple { assignments: Vec::new(), words }
+        } else {
+            let kind = self.expression()?;
+            self.arguments(&mut redirects)?;
+            kind
+        };
+        Ok(Stage { span: start..self.at, kind, redirects })
+    }
+
+    /// Reads to the end of a command, and stops right after its last word.
+    fn arguments(&mut self, redirects: &mut Vec<Redirect>) -> Result<Vec<Span>, Error> {
+        let mut words = Vec::new();
+        loop {
+            let (end, comments) = (self.at, self.comments.len());
+            self.skip_blanks();
+            if self.is_at_end() {
+                self.at = end;
+                self.comments.truncate(comments);
+                return Ok(words);
+            }
+            match self.redirect()? {
+                Some(redirect) => redirects.push(redirect),
+                None => words.push(self.word()?),
+            }
+        }
+    }
+
+    fn redirect(&mut self) -> Result<Option<Redirect>, Error> {
+        let start = self.at;
+        let (descriptor, takes_all) = match self.rest().as_bytes() {
+            [b'>' | b'<', ..] => (None, false),
+            [b'*', b'>', ..] => (None, true),
+            [digit @ b'1'..=b'6', b'>', ..] => (Some(i32::from(digit - b'0')), false),
+            _ => return Ok(None),
+        };
+        self.at += usize::from(takes_all || descriptor.is_some());
+        let operator = [">>", ">&", ">", "<"].into_iter().find(|operator| self.eat(operator)).unwrap_or(">");
+        let (operator, descriptor) = match operator {
+            ">" if takes_all => ("&>", None),
+            ">&" if takes_all => (">&", Some(2)),
+            _ => (operator, descriptor),
+        };
+        self.skip_blanks();
+        let target = self.word()?;
+        Ok(Some(Redirect { span: start..target.end, operator, descriptor, target, heredoc: None }))
+    }
+
+    /// An expression, an assignment, or a call such as `[IO.File]::Delete($path)`.
+    fn expression(&mut self) -> Result<Kind, Error> {
+        let start = self.at;
+        let mut end = start;
+        let mut open_squares = 0usize;
+        while !self.is_at_end() && !begins_redirect(self.rest(), end < self.at) {
+            match self.rest().as_bytes()[0] {
+                b'=' if open_squares == 0 => return self.assignment(start..end),
+                b'[' => open_squares += 1,
+                b']' => open_squares = open_squares.saturating_sub(1),
+                _ => {}
+            }
+            end = tokens::part_end(self.text, self.at)?;
+            self.at = end;
+            if awaits_operand(&self.text[start..end]) { self.skip_lines() } else { self.skip_blanks() }
+        }
+        self.at = end;
+        if end == start {
+            return Err(Error::Syntax);
+        }
+        Ok(match static_call(&self.text[..end], start) {
+            Some(words) => Kind::Simple { assignments: Vec::new(), words },
+            None => Kind::Expression(start..end),
+        })
+    }
+
+    /// From its `=` on. The value is read here only to find its end.
+    fn assignment(&mut self, target: Span) -> Result<Kind, Error> {
+        self.at += 1;
+        self.skip_lines();
+        let value = self.nested(|parser| parser.pipeline(Joint::Then))?;
+        self.at = value.span.end;
+        let is_expression = matches!(value.stages[..], [Stage { kind: Kind::Expression(_), .. }])
+            && value.stages[0].redirects.is_empty();
+        Ok(Kind::Assignment { target, value: value.span, is_expression })
+    }
+}
+
+/// `7z` is a command, and `7`, `1..9` and `1MB` are not.
+fn begins_expression(text: &str) -> bool {
+    let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_unit = after_digits.get(..2).is_some_and(|unit| unit.ends_with(['b', 'B']));
+    let is_number = after_digits.len() < text.len() && (is_unit || !after_digits.starts_with(char::is_alphabetic));
+    is_number || text.starts_with(['$', '(', '@', '[', '\'', '"', '{', '-', '+', '!', ','])
+}
+
+fn begins_redirect(text: &str, follows_blank: bool) -> bool {
+    text.starts_with('>') || follows_blank && matches!(text.as_bytes(), [b'*' | b'1'..=b'6', b'>', ..])
+}
+
+/// After an operator, an expression goes on in the next line.
+fn awaits_operand(text: &str) -> bool {
+    let ends_with = |operator: &str| text.get(text.len().saturating_sub(operator.len())..) == Some(operator);
+    text.ends_with(',') || [" +", " -and", " -or", " -f", " -join", " -replace"].into_iter().any(ends_with)
+}
+
+/// The name and the arguments of `[Type]::Method(a, b)`, if the text from `start` on is exactly that.
+fn static_call(text: &str, start: usize) -> Option<Vec<Span>> {
+    let open = start + text[start..].find('(')?;
+    let (kind, method) = text[start..open].strip_prefix('[')?.split_once("]::")?;
+    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'.');
+    if !is_name(kind) || !is_name(method) || tokens::part_end(text, open).ok()? != text.len() {
+        return None;
+    }
+    let mut words = Vec::new();
+    words.push(start..open);
+    let (mut from, mut at) = (open + 1, open + 1);
+    while at < text.len() {
+        if text.as_bytes()[at] == b',' || at == text.len() - 1 {
+            let argument = text[from..at].trim_start();
+            let first = at - argument.len();
+            words.push(first..first + argument.trim_end().len());
+            from = at + 1;
+        }
+        at = tokens::part_end(text, at).ok()?;
+    }
+    words.retain(|word| !word.is_empty());
+    Some(words)
+}

@@ -1,0 +1,109 @@
+//! Where PowerShell's strings, brackets, variables and words end.
+
+use crate::shell::MAX_NESTING;
+use crate::shell::syntax::tree::Error;
+
+pub type End = Result<usize, Error>;
+
+/// For a here-string that opens at `at`, where its text begins.
+pub fn here_string_start(text: &str, at: usize) -> Option<usize> {
+    let rest = text[at..].strip_prefix("@'").or_else(|| text[at..].strip_prefix("@\""))?;
+    let body = rest.trim_start_matches([' ', '\t', '\r']).strip_prefix('\n')?;
+    Some(text.len() - body.len())
+}
+
+/// The end of the string, bracket, escape or `${…}` that begins at `at`, or else of the character there.
+pub fn part_end(text: &str, at: usize) -> End {
+    nested_part_end(text, at, 0)
+}
+
+fn nested_part_end(text: &str, at: usize, depth: usize) -> End {
+    if depth > MAX_NESTING {
+        return Err(Error::TooDeep);
+    }
+    let after = |from: usize, close: &str| text[from..].find(close).map(|found| from + found + close.len());
+    if let Some(body) = here_string_start(text, at) {
+        let close = if text[at..].starts_with("@'") { "\n'@" } else { "\n\"@" };
+        return after(body - 1, close).ok_or(Error::Syntax);
+    }
+    match text.as_bytes()[at..] {
+        [b'`', b'\r', b'\n', ..] => Ok(at + 3),
+        [b'`', _, ..] => Ok(text.ceil_char_boundary(at + 2)),
+        [b'$', b'{', ..] => after(at, "}").ok_or(Error::Syntax),
+        [quote @ (b'\'' | b'"'), ..] => string_end(text, at + 1, quote, depth),
+        [b'(', ..] => bracket_end(text, at + 1, b')', depth),
+        [b'{', ..] => bracket_end(text, at + 1, b'}', depth),
+        _ => Ok(text.ceil_char_boundary(at + 1)),
+    }
+}
+
+fn string_end(text: &str, mut at: usize, quote: u8, depth: usize) -> End {
+    loop {
+        at = match text.as_bytes()[at..] {
+            [] => return Err(Error::Syntax),
+            [first, second, ..] if first == quote && second == quote => at + 2,
+            [first, ..] if first == quote => return Ok(at + 1),
+            [b'`', _, ..] if quote == b'"' => at + 2,
+            [b'$', b'(', ..] if quote == b'"' => bracket_end(text, at + 2, b')', depth)?,
+            _ => at + 1,
+        };
+    }
+}
+
+fn bracket_end(text: &str, mut at: usize, close: u8, depth: usize) -> End {
+    loop {
+        at = match text.as_bytes().get(at) {
+            Some(byte) if *byte == close => return Ok(at + 1),
+            None | Some(b')' | b'}') => return Err(Error::Syntax),
+            _ => match comment_end(text, at) {
+                Some(end) => end,
+                None => nested_part_end(text, at, depth + 1)?,
+            },
+        };
+    }
+}
+
+/// The end of the comment that begins at `at`, if one does. Inside a word, `#` is an ordinary character.
+pub fn comment_end(text: &str, at: usize) -> Option<usize> {
+    let rest = &text[at..];
+    if rest.starts_with("<#") {
+        return Some(rest.find("#>").map_or(text.len(), |found| at + found + 2));
+    }
+    let follows_word = || text[..at].ends_with(|c: char| !c.is_whitespace() && !";|&(){},".contains(c));
+    (rest.starts_with('#') && !follows_word()).then(|| rest.find('\n').map_or(text.len(), |found| at + found))
+}
+
+/// The end of the variable, such as `$x`, `$env:PATH` or `${a b}`, whose `$` is at `at`. `None` for a `$` by itself.
+pub fn variable_end(text: &str, at: usize) -> Option<usize> {
+    let rest = text[at..].strip_prefix('$')?;
+    if rest.starts_with('{') {
+        return rest.find('}').map(|close| at + close + 2);
+    }
+    let name_len = |text: &str| text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
+    let mut len = name_len(rest);
+    if let Some(name) = rest[len..].strip_prefix(':').filter(|name| len > 0 && name_len(name) > 0) {
+        len += 1 + name_len(name);
+    }
+    if len == 0 && rest.starts_with(['?', '$', '^']) {
+        len = 1;
+    }
+    (len > 0).then_some(at + 1 + len)
+}
+
+/// The end of the argument that begins at `at`. A list such as `a, b` is one argument.
+pub fn word_end(text: &str, mut at: usize) -> End {
+    let start = at;
+    loop {
+        let rest = &text[at..];
+        let after_blanks = rest.trim_start_matches([' ', '\t']);
+        if let Some(more) = after_blanks.strip_prefix(',') {
+            at = text.len() - more.trim_start().len();
+        } else if rest.is_empty() || rest.starts_with(|c: char| c.is_whitespace() || ";|&)}".contains(c)) {
+            return Ok(at);
+        } else if at > start && (rest.starts_with("`\n") || rest.starts_with("`\r")) {
+            return Ok(at);
+        } else {
+            at = part_end(text, at)?;
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A command's one name, and the parts of a command that the plainer spellings leave out.
+
+use super::scanned::Scanned;
+use super::state::Walk;
+use crate::programs::{Arguments, Role};
+use crate::shell::line::Fill;
+use crate::shell::marks::{BEFORE_VERB, DECORATION};
+use crate::shell::syntax::Span;
+
+const SYSTEM_FOLDERS: [&str; 10] = [
+    "/bin/",
+    "/sbin/",
+    "/usr/bin/",
+    "/usr/sbin/",
+    "/usr/local/bin/",
+    "/usr/local/sbin/",
+    "/opt/homebrew/bin/",
+    "/opt/local/bin/",
+    "/snap/bin/",
+    "/home/linuxbrew/.linuxbrew/bin/",
+];
+/// On Windows, a program anywhere beneath one of these is the system's.
+const WINDOWS_FOLDERS: [&str; 4] = ["windows", "program files", "program files (x86)", "programdata"];
+
+/// Where `rm` stands in a program word such as `$(which rm)`.
+fn looked_up(word: &Scanned) -> Option<Span> {
+    let value = word.value();
+    let inner = value.strip_prefix("$(").and_then(|rest| rest.strip_suffix(')'));
+    let inner = inner.or_else(|| value.strip_prefix('`')?.strip_suffix('`'))?;
+    let name = ["which ", "command -v ", "type -p "].iter().find_map(|finder| inner.strip_prefix(finder))?;
+    let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    (is_name && word.text.is_computed(0..1)).then(|| value.len() - 1 - name.len()..value.len() - 1)
+}
+
+/// How much of a program's path is a system folder.
+fn system_folder_len(path: &str) -> usize {
+    if let Some(folder) = SYSTEM_FOLDERS.iter().find(|folder| path.starts_with(*folder)) {
+        return folder.len();
+    }
+    // What follows `C:`, `/c` or `/mnt/c`.
+    let mut parts = path.trim_start_matches("/mnt").trim_start_matches('/').split(['/', '\\']);
+    let is_drive = parts.next().is_some_and(|drive| drive.trim_end_matches(':').len() == 1 && drive != ".");
+    let is_system = parts.next().is_some_and(|top| WINDOWS_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(top)));
+    if is_drive && is_system { path.rfind(['/', '\\']).map_or(0, |slash| slash + 1) } else { 0 }
+}
+
+/// The words that are a command's verbs. For a program that is not in the table, that is its first plain word.
+fn verbs(arguments: &Arguments<'_>) -> Vec<usize> {
+    let operands = arguments.operand_values().iter();
+    let verbs: Vec<usize> = operands.clone().filter(|value| value.role == Role::Verb).map(|value| value.word).collect();
+    if arguments.usage.known || !verbs.is_empty() {
+        return verbs;
+    }
+    let is_plain = |text: &str| {
+        text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
+    };
+    // What comes before it must be options, each with at most one value such as `app.yml`.
+    let mut after_value = 0;
+    for operand in operands {
+        if is_plain(arguments.text(*operand)) {
+            return vec![operand.word];
+        } else if operand.word == after_value {
+            break;
+        }
+        after_value = operand.word + 1;
+    }
+    Vec::new()
+}
+
+impl Walk<'_> {
+    /// `path` is the program word with its values filled in.
+    pub(super) fn program_name(&self, word: &Scanned, path: &str) -> String {
+        let path = looked_up(word).map_or(path, |name| &word.value()[name]);
+        // A runner takes a package with its version, as in `npx prettier@3`.
+        let is_package = self.scope.wrapped_by.is_some() && !path.contains('$');
+        let package =
+            path.rsplit_once('@').filter(|(name, version)| is_package && !name.is_empty() && !version.contains('/'));
+        self.setting.programs.name(package.map_or(path, |(name, _)| name)).into_owned()
+    }
+
+    /// Lets patterns see `/usr/bin/rm`, `rm.exe`, `$(which rm)` and `grm` as `rm`.
+    pub(super) fn mark_name(&mut self, name: &Scanned, program: &str) {
+        self.classify(name, Some(Role::Command));
+        let value = name.value();
+        let whole = name.text.extent(name.text.all()).filter(|whole| whole.len() == value.len());
+        if let (Some(inner), Some(whole)) = (looked_up(name), whole.clone()) {
+            let inner = whole.start + inner.start..whole.start + inner.end;
+            self.line.marks.own(inner.clone(), self.scope.statement);
+            self.line.marks.change(whole.start..inner.start, 0, DECORATION);
+            self.line.marks.change(inner.end..whole.end, 0, DECORATION);
+            return;
+        }
+        if value == program {
+            return;
+        }
+        self.mark(&name.text, 0..system_folder_len(value), 0, DECORATION);
+        let (stem, extension) = value.split_at_checked(value.len().saturating_sub(4)).unwrap_or((value, ""));
+        if [".exe", ".cmd", ".bat"].iter().any(|known| known.eq_ignore_ascii_case(extension)) {
+            self.mark(&name.text, stem.len()..value.len(), 0, DECORATION);
+        } else if let Some(whole) = whole.filter(|_| is_alias(value, program)) {
+            self.line.fills.insert(whole.start, Fill { end: whole.end, values: vec![program.to_owned()] });
+        }
+    }
+
+    pub(super) fn mark_options_before_verbs(&mut self, args: &[Scanned], arguments: &Arguments<'_>) {
+        let mut first_option = 0;
+        for verb in verbs(arguments).into_iter().filter(|verb| *verb < args.len()) {
+            if let (Some(option), Some(verb)) = (&args[first_option].extent, &args[verb].extent) {
+                self.line.marks.change(option.start..verb.start, 0, BEFORE_VERB);
+            }
+            first_option = verb + 1;
+        }
+    }
+}
+
+fn is_alias(word: &str, program: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') && !word.eq_ignore_ascii_case(program)
+}

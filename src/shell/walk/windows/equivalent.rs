@@ -1,0 +1,242 @@
+//! Cmdlets and cmd's builtins: their names, and the POSIX commands that they equal.
+
+use super::template::{self, Part};
+use crate::programs::{Arguments, Role, Trait, Value};
+use crate::shell::Dialect;
+use crate::shell::command::Output;
+use crate::shell::line::Fill;
+use crate::shell::walk::printing;
+use crate::shell::walk::scanned::Scanned;
+use crate::shell::walk::state::{Sink, Source, Walk};
+use crate::shell::walk::stream::{Stream, Walked};
+use crate::shell::walk::written::Written;
+
+/// PowerShell's drives that hold no files, besides `Env:`.
+const OTHER_DRIVES: [&str; 7] = ["hklm:", "hkcu:", "registry:", "cert:", "alias:", "function:", "variable:"];
+
+/// The POSIX command that a cmdlet equals.
+#[derive(Default)]
+pub struct Equivalent {
+    words: Vec<Scanned>,
+    input: Option<Vec<Scanned>>,
+    is_silent: bool,
+    /// It lacks an operand, which a cmdlet then takes from its pipe.
+    lacks_operand: bool,
+    /// The cmdlet's arguments that have no part in it.
+    unused: Vec<Scanned>,
+}
+
+/// Whether a word is an option as POSIX programs have them: `-rf`, `-9` or `--force`.
+fn is_posix_option(word: &str) -> bool {
+    let is_short = |letters: &str| {
+        (1..=3).contains(&letters.len()) && letters != "ea" && !letters.contains(|c: char| c.is_ascii_uppercase())
+    };
+    word.starts_with("--") || word.strip_prefix('-').is_some_and(is_short)
+}
+
+impl Walk<'_> {
+    /// The table's name for an alias or a builtin that only this command's shell has, as PowerShell has `ri`.
+    pub(in crate::shell::walk) fn windows_builtin(&self, words: &[Scanned]) -> Option<String> {
+        let shell = match self.scope.dialect {
+            Dialect::Posix => return None,
+            Dialect::PowerShell => "powershell",
+            Dialect::Cmd => "cmd",
+        };
+        // `[System.IO.File]::Delete` is `powershell:io.file.delete`.
+        let name = words[0].value().to_ascii_lowercase().replace("]::", ".");
+        let name = name.trim_start_matches('[').trim_start_matches("system.");
+        let programs = self.setting.programs;
+        // Where `rm` is the real one, it is given the real one's options.
+        let is_native =
+            shell == "powershell" && programs.knows(name) && words.iter().any(|word| is_posix_option(word.value()));
+        let builtin = format!("{shell}:{name}");
+        (!is_native && programs.knows(&builtin)).then(|| programs.name(&builtin).into_owned())
+    }
+
+    pub(in crate::shell::walk) fn equivalent(
+        &self,
+        name: &Scanned,
+        args: &[Scanned],
+        arguments: &Arguments<'_>,
+    ) -> Option<Equivalent> {
+        let parts = template::choose(arguments.usage.acts_as()?, arguments)?;
+        let is_cmdlet = arguments.usage.has(Trait::Cmdlet);
+        if is_cmdlet && arguments.matches("-WhatIf") {
+            return None;
+        }
+        let operands = arguments.operand_values().iter();
+        let is_used = vec![false; args.len()];
+        let mut builder = Builder { name, args, arguments, operands, is_used, built: Equivalent::default() };
+        for part in parts {
+            builder.add(part);
+        }
+        let unused = args.iter().zip(builder.is_used).filter(|(_, is_used)| !is_used);
+        let unused = unused.map(|(word, _)| word.clone()).collect();
+        let words = if is_cmdlet { on_drive(builder.built.words)? } else { builder.built.words };
+        Some(Equivalent { words, unused, ..builder.built })
+    }
+
+    /// Walks the equivalent of the command at `index`.
+    pub(in crate::shell::walk) fn act_as(
+        &mut self,
+        source: Source<'_>,
+        index: usize,
+        equivalent: Equivalent,
+        written: Written,
+    ) -> Walked {
+        let Equivalent { mut words, input, is_silent, lacks_operand, unused } = equivalent;
+        for word in &unused {
+            self.classify(word, None);
+        }
+        if let Some(input) = input.filter(|input| !input.is_empty()) {
+            input.iter().for_each(|word| self.classify(word, Some(Role::Text)));
+            let mut text = printing::join(&input, false);
+            text.stand_in("\n", None);
+            self.scope.stdin = Stream::of(text);
+        }
+        if is_silent {
+            self.scope.stdout = Sink::Other(Output::Discarded);
+        }
+        self.note_equivalent(index, &words);
+        // `Get-ChildItem *.log | Remove-Item` is `ls *.log | xargs rm`.
+        let is_listed =
+            self.scope.piped_from.is_some_and(|from| matches!(&*self.line.commands[from].program, "ls" | "find"));
+        if lacks_operand && self.scope.input.is_some() && (words[0].value() != "grep" || is_listed) {
+            words.insert(0, Scanned::made("xargs", &words[0]));
+        }
+        self.scope.wrappers.push(self.line.commands[index].program.clone());
+        self.invoke(source, &words, Written { anchored: false, ..written })
+    }
+
+    /// Lets patterns see the command at `index` as `words`, with `-r -f` bundled as `-rf`.
+    fn note_equivalent(&mut self, index: usize, words: &[Scanned]) {
+        let mut text = String::new();
+        let mut follows_letter = false;
+        for word in words {
+            let value = word.value();
+            let is_letter = value.len() == 2 && value.starts_with('-');
+            let is_bare = !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "-_./\\:*=".contains(c));
+            if is_letter && follows_letter {
+                text.push_str(&value[1..]);
+            } else if is_bare {
+                text.extend([" ", &value.replace('\\', "/")]);
+            } else {
+                text.extend([
+                    " ",
+                    word.extent.clone().and_then(|extent| self.line.text.get(extent)).unwrap_or_default(),
+                ]);
+            }
+            follows_letter = is_letter;
+        }
+        let span = self.line.commands[index].span.clone();
+        self.line.fills.insert(span.start, Fill { end: span.end, values: vec![text.trim_start().to_owned()] });
+    }
+}
+
+/// Fills in the parts of a template.
+struct Builder<'a> {
+    name: &'a Scanned,
+    args: &'a [Scanned],
+    arguments: &'a Arguments<'a>,
+    /// Those that no part has taken yet.
+    operands: std::slice::Iter<'a, Value>,
+    is_used: Vec<bool>,
+    built: Equivalent,
+}
+
+impl Builder<'_> {
+    fn add(&mut self, part: Part<'_>) {
+        let mut words = Vec::new();
+        match part {
+            Part::Word(word) => words.push(Scanned::made(word, self.name)),
+            Part::IfGiven { option, words: given } if self.arguments.matches(option) => {
+                words.extend(given.split_whitespace().map(|word| Scanned::made(word, self.name)));
+                words.extend(self.take(option, 0));
+            }
+            Part::IfGiven { .. } => {}
+            Part::Values { option, takes_rest, ending } => {
+                words = self.paths(option, if takes_rest { usize::MAX } else { 1 });
+                words.iter_mut().for_each(|word| word.text.stand_in(ending, None));
+                self.built.lacks_operand |= words.is_empty() && matches!(option, "-Path" | "-Id");
+            }
+            Part::Input => self.built.input = Some(Vec::new()),
+            Part::Silence => self.built.is_silent = true,
+        }
+        self.built.input.as_mut().unwrap_or(&mut self.built.words).extend(words);
+    }
+
+    /// The words for `-Path`, `-Path/-Name` or `../-NewName`.
+    fn paths(&mut self, option: &str, operands: usize) -> Vec<Scanned> {
+        let Some((folder, name)) = option.split_once('/') else { return self.take(option, operands) };
+        let (folders, names) = if folder == ".." {
+            let sibling = self.built.words.last().and_then(|last| {
+                let slash = last.value().rfind(['/', '\\'])?;
+                Some(last.with_text(last.text.slice(0..slash)))
+            });
+            (sibling.into_iter().collect(), self.take(name, operands))
+        } else {
+            (self.take(folder, operands), self.take(name, 0))
+        };
+        match (&folders[..], &names[..]) {
+            ([folder], [name]) if !name.value().contains(['/', '\\']) || !option.starts_with("..") => {
+                let mut path = folder.clone();
+                path.text.stand_in("/", None);
+                path.text.copy(&name.text, name.text.all());
+                vec![path]
+            }
+            (_, []) => folders,
+            _ => names,
+        }
+    }
+
+    /// The items of an option's value or, if it is not given, of so many operands.
+    fn take(&mut self, option: &str, operands: usize) -> Vec<Scanned> {
+        let mut values = option_values(self.arguments, option);
+        if values.is_empty() {
+            values.extend(self.operands.by_ref().take(operands));
+        }
+        let mut items = Vec::new();
+        for value in values {
+            self.is_used[value.word] = true;
+            items.extend(self.args[value.word].clone().items_from(value.offset));
+        }
+        // It is the cmdlet that expands a wildcard, so quotes do not stop that.
+        for item in items.iter_mut().filter(|_| option == "-Path") {
+            item.glob |= item.value().contains('*');
+        }
+        items
+    }
+}
+
+/// The values that an option is given, each time that it is.
+fn option_values(arguments: &Arguments<'_>, option: &str) -> Vec<Value> {
+    let texts = if option.is_empty() { Vec::new() } else { arguments.flag_values(&[option]) };
+    let of_options = arguments.values().count() - arguments.operand_values().len();
+    let is_its = |value: &Value| texts.iter().take(64).any(|text| std::ptr::eq(*text, arguments.text(*value)));
+    let is_switch = |value: &Value| arguments.text(*value).eq_ignore_ascii_case("$true");
+    arguments.values().take(of_options).filter(|value| is_its(value) && !is_switch(value)).collect()
+}
+
+/// On the drive `Env:`, to list is to print the environment. On other drives that hold no files, there is no equal.
+fn on_drive(words: Vec<Scanned>) -> Option<Vec<Scanned>> {
+    let is_on = |word: &Scanned, drive: &str| {
+        word.value().get(..drive.len()).is_some_and(|start| start.eq_ignore_ascii_case(drive))
+    };
+    let program = words.first()?;
+    if matches!(program.value(), "echo" | "grep" | "eval") {
+        return Some(words);
+    }
+    if words.iter().any(|word| OTHER_DRIVES.iter().any(|drive| is_on(word, drive))) {
+        return None;
+    }
+    let Some(path) = words.iter().find(|word| is_on(word, "env:")) else { return Some(words) };
+    if !matches!(program.value(), "ls" | "find" | "cat") {
+        return None;
+    }
+    let name = path.value()["env:".len()..].trim_start_matches(['/', '\\']).to_uppercase();
+    let mut printenv = vec![Scanned::made("printenv", program)];
+    if !name.is_empty() && !name.contains('*') {
+        printenv.push(Scanned::made(&name, path));
+    }
+    Some(printenv)
+}
