@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::earlier::Step;
-use super::only_copies::{self, shown};
+use super::only_copies::shown;
 use super::place::{self, Landmarks, Place};
-use super::stake::{Kind, Stake, first_few, quoted};
-use super::{names, writing};
+use super::stake::{Kind, Stake, first_few};
+use super::{contents, names, writing};
 use crate::call::files::{Target, Via};
 use crate::event::Change;
-use crate::host::{Entry, glob};
+use crate::host::Entry;
 use crate::paths;
 
 /// What deleting one target comes to.
@@ -27,19 +27,34 @@ pub fn stakes(step: Step) -> Vec<Stake> {
         return Vec::new();
     }
     let mut sweeping: BTreeMap<Kind, Vec<String>> = BTreeMap::new();
-    let mut looked_at = Vec::new();
+    let mut listed = Vec::new();
+    let mut unlisted = Vec::new();
     for target in step.targets().iter().filter(|target| destroys(step, target)) {
-        match outcome(step, target) {
+        match outcome(step, target, target.path.as_deref()) {
             Outcome::Nothing => {}
             Outcome::Sweeping(kind, name) => sweeping.entry(kind).or_default().push(name),
-            Outcome::Depends => looked_at.push(target),
+            Outcome::Depends => listed.push(target),
+        }
+        if let Some(path) = path_after_failed_cd(step, target) {
+            match outcome(step, target, Some(&path)) {
+                Outcome::Nothing => {}
+                Outcome::Sweeping(kind, name) => sweeping.entry(kind).or_default().push(name),
+                Outcome::Depends => unlisted.push(path),
+            }
         }
     }
     let mut stakes: Vec<Stake> = sweeping.into_iter().map(|(kind, names)| describe(kind, names)).collect();
-    if !looked_at.is_empty() {
-        stakes.extend(contents(step, &looked_at));
+    if !listed.is_empty() || !unlisted.is_empty() {
+        stakes.extend(contents::stake(step, &listed, unlisted));
     }
     stakes
+}
+
+/// What the target is instead, where the command runs in the folder in which the line began.
+fn path_after_failed_cd(step: Step, target: &Target) -> Option<String> {
+    let is_moot = paths::is_absolute(&target.word) || target.remote || !step.follows_failed_cd();
+    let rest = paths::relative(target.path.as_deref().filter(|_| !is_moot)?, step.command().cwd.as_deref()?)?;
+    Some(paths::join(&step.call.event.cwd, rest))
 }
 
 /// Emptying each file of a listing is as good as deleting it.
@@ -52,18 +67,17 @@ fn destroys(step: Step, target: &Target) -> bool {
     }
 }
 
-fn outcome(step: Step, target: &Target) -> Outcome {
+fn outcome(step: Step, target: &Target, given: Option<&str>) -> Outcome {
     let call = step.call;
-    let sweeps = target.recursive || target.glob;
-    let is_adrift = || sweeps && !paths::is_absolute(&target.word) && step.follows_failed_cd();
-    let Some(given) = target.path.as_deref().filter(|_| !is_adrift()) else { return anywhere(target) };
+    let sweeps = target.recursive || matches!(target.via, Via::Glob | Via::Listing);
+    let Some(given) = given else { return anywhere(target) };
     let path = if target.remote { paths::normalize(given) } else { place::locate(call, given) };
     let sweeping = |kind| Outcome::Sweeping(kind, shown(call, &path));
     match if target.remote { Place::of_remote(&path) } else { Place::of(call, &path) } {
         Place::Everything if sweeps => sweeping(Kind::Everything),
         Place::Project if sweeps => sweeping(Kind::Project),
         Place::History if is_own_history(step, &path) || !is_the_sessions(step, &path) => sweeping(Kind::History),
-        Place::Inside if sweeps || target.via == Via::Listing => Outcome::Depends,
+        Place::Inside if sweeps => Outcome::Depends,
         Place::System => sweeping(Kind::Outside),
         Place::Outside if place::is_rebuilt_elsewhere(place::swept_folder(&path)) => Outcome::Nothing,
         Place::Outside if target.remote && sweeps => sweeping(Kind::Outside),
@@ -118,60 +132,4 @@ fn describe(kind: Kind, names: Vec<String>) -> Stake {
     };
     let summary = format!("This would delete {what}: {}.", first_few(&names));
     Stake { kind, command: None, items: names, summary }
-}
-
-/// The files with no other copy that these targets hold.
-fn contents(step: Step, targets: &[&Target]) -> Option<Stake> {
-    let call = step.call;
-    let mut doomed = Vec::new();
-    for target in targets {
-        let path = target.path.as_deref().unwrap_or_default();
-        let name = paths::basename(place::swept_folder(path));
-        if !target.is_complete(call) && !names::is_leftover(name) && !names::is_build_folder(name) {
-            // What the target may stand for lies in the folder where its known part ends.
-            let folder = paths::ancestors(path).find(|folder| !glob::is_glob(folder)).unwrap_or(path);
-            doomed.push(place::locate(call, folder));
-        }
-        for file in target.files(call).iter().filter(|file| file.via != Via::Unseen) {
-            let is_named_file = !target.glob && target.via == Via::Name && !file.is_folder(call);
-            if !is_named_file && (target.recursive || !file.is_folder(call)) {
-                doomed.push(place::locate(call, &file.path));
-            }
-        }
-    }
-    let earlier = step.earlier();
-    if let Some(mover) = earlier.iter().find(|earlier| brings_work(**earlier, &mut doomed)) {
-        return Some(Stake::unseen(Kind::Files, format!("{} runs first", quoted(&mover.command().text))));
-    }
-    let saved: Vec<String> =
-        earlier.iter().filter(|earlier| step.depends_on(**earlier)).flat_map(|step| saved_by(*step, &doomed)).collect();
-    let is_saved = |file: &String| saved.iter().any(|saved| paths::is_within(file, saved));
-    let found = only_copies::at(call, &doomed).map(|files| files.into_iter().filter(|file| !is_saved(file)).collect());
-    only_copies::stake(call, Kind::Files, found)
-}
-
-/// Whether an earlier command puts work into what is doomed, in a way that cannot be followed.
-/// What it moves there is doomed too.
-fn brings_work(step: Step, doomed: &mut Vec<String>) -> bool {
-    for target in step.targets().iter().filter(|target| target.change == Change::Move) {
-        for file in target.files(step.call) {
-            let to = file.moved_to.as_deref().map(|to| place::locate(step.call, to));
-            if to.is_some_and(|to| doomed.iter().any(|doomed| paths::is_within(&to, doomed))) {
-                doomed.push(place::locate(step.call, &file.path));
-            }
-        }
-    }
-    let holds_sources = |path: &String| !path.split('/').next_back().is_some_and(names::is_build_folder);
-    super::git::restores_work(step) && doomed.iter().any(holds_sources)
-}
-
-/// What a command moves or copies to somewhere that is not doomed.
-fn saved_by(step: Step, doomed: &[String]) -> Vec<String> {
-    let call = step.call;
-    let is_safe = |path: &str| !doomed.iter().any(|doomed| paths::is_within(&place::locate(call, path), doomed));
-    let copies = step.targets().iter().filter(|target| matches!(target.change, Change::Create | Change::Replace));
-    let files = copies.flat_map(|target| target.files(call)).filter(|file| is_safe(&file.path));
-    let is_whole = matches!(step.command().program.as_str(), "mv" | "cp")
-        && !step.command().arguments().has_flag(&["-n", "-u", "-s"]);
-    files.filter(|_| is_whole).filter_map(|file| Some(place::locate(call, file.source.as_deref()?))).collect()
 }

@@ -1,5 +1,8 @@
 //! One command of a line, and what runs before it. The disk only shows the state from before the whole line.
 
+use std::io;
+
+use super::stake::quoted;
 use crate::call::Call;
 use crate::call::files::Target;
 use crate::event::Change;
@@ -58,6 +61,11 @@ impl<'a> Step<'a> {
     /// Whether this command runs only if that one succeeded.
     pub fn depends_on(self, other: Step) -> bool {
         self.line.succeeded_before(self.index).any(|index| index == other.index)
+    }
+
+    /// The error for an earlier command that may change what a later one finds.
+    pub fn runs_first(self) -> io::Error {
+        io::Error::other(format!("{} runs first", quoted(&self.command().text)))
     }
 
     /// The paths that the command changes in this way, where they are known.

@@ -4,6 +4,7 @@
 //! deletes, replaces or discards something, and only about the paths concerned. Where they cannot answer, or an
 //! earlier command of the line may change the answer, the loss is taken to be real.
 
+mod contents;
 mod deleting;
 mod earlier;
 mod git;

@@ -44,6 +44,11 @@ pub fn is_leftover(path: &str) -> bool {
     is_among(LEFTOVERS, paths::basename(path)) || has_type(LEFTOVER_TYPES, path) || path.ends_with('~')
 }
 
+/// Only ever made by a program, wherever it lies.
+pub fn is_never_source(path: &str) -> bool {
+    is_leftover(path) && !has_type("lock map", path) || is_among("node_modules __pycache__", paths::basename(path))
+}
+
 /// A private key, or a file of local settings such as `.env.local`.
 pub fn is_key(path: &str) -> bool {
     let name = paths::basename(path);

@@ -82,9 +82,17 @@ fn is_build_output(path: &str, entry: Entry, is_tracked: impl Fn(&str) -> bool) 
 
 /// The everyday case, `rm -r node_modules`, which needs no git.
 fn is_surely_rebuilt(call: &Call, root: &str, path: &str, entry: Entry) -> io::Result<bool> {
+    if call.host.git.is_tracked(root, path)? {
+        return Ok(false);
+    }
     let rest = paths::relative(path, root).unwrap_or_default();
-    Ok(!call.host.git.is_tracked(root, path)?
-        && is_build_output(rest, entry, |folder| holds_sources(call, root, folder)))
+    Ok(is_build_output(rest, entry, |folder| holds_sources(call, root, folder)) || is_marked_as_rebuilt(call, path))
+}
+
+/// Caches, virtual environments and CMake's folders say what they are, whatever their names.
+fn is_marked_as_rebuilt(call: &Call, folder: &str) -> bool {
+    let has = |name: &str| call.host.files.entry(&paths::join(folder, name)).is_some();
+    ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"].into_iter().any(has) && !has("CMakeLists.txt")
 }
 
 fn holds_sources(call: &Call, root: &str, folder: &str) -> bool {
@@ -147,11 +155,7 @@ fn on_disk(call: &Call, path: &str, entry: Entry, counts: &dyn Fn(&str) -> bool)
     if entry == Entry::File {
         return Ok(if counts(path) { vec![path.to_owned()] } else { Vec::new() });
     }
-    let is_rebuilt = |folder: &str| {
-        let marks = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
-        marks.iter().any(|mark| call.host.files.entry(&paths::join(folder, mark)).is_some())
-    };
-    if is_rebuilt(path) {
+    if is_marked_as_rebuilt(call, path) {
         return Ok(Vec::new());
     }
     let mut found = Vec::new();

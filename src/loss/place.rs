@@ -194,7 +194,7 @@ fn covers(path: &str, folder: &str) -> bool {
     paths::is_within(folder, path) || may_match && paths::ancestors(folder).any(|above| glob::matches(path, above))
 }
 
-fn is_history(path: &str) -> bool {
+pub fn is_history(path: &str) -> bool {
     let is_dot_git = |name: &str| name.starts_with('.') && glob::matches(&name.to_ascii_lowercase(), ".git");
     let mut parts = path.split('/').skip_while(|name| !is_dot_git(name));
     if parts.next().is_none() {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io;
 
 use super::pathspecs::Pathspecs;
-use super::{GitCommand, Repository, runs_first};
+use super::{GitCommand, Repository};
 use crate::call::files::Via;
 use crate::event::Change;
 use crate::host::{Entry, Standing, Status, Untracked, glob};
@@ -173,7 +173,7 @@ fn is_stashed_first(git: &GitCommand, repository: &Repository, discard: &Discard
             }
         }
         if may_make_work(earlier, repository) {
-            return Err(runs_first(earlier));
+            return Err(earlier.runs_first());
         }
     }
     if git.step.is_far_into_line() { Err(io::Error::other("many commands run first")) } else { Ok(false) }

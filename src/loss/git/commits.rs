@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{GitCommand, Repository, changes, runs_first};
+use super::{GitCommand, Repository, changes};
 use crate::host::{Git, RefChange};
 use crate::loss::stake::{Kind, Noun, Stake};
 use crate::shell::{Values, Word};
@@ -167,7 +167,7 @@ fn orphans(git: &GitCommand, repository: &Repository, dropping: &Dropping) -> io
         }
     }
     if let Some(earlier) = unseen {
-        return Err(runs_first(earlier));
+        return Err(earlier.runs_first());
     }
     if change.dropped.is_empty() {
         return Ok(Vec::new());

@@ -93,20 +93,22 @@ impl<'a> GitCommand<'a> {
         let (call, command) = (self.step.call, self.step.command());
         let is_redirected = self.has(&["--git-dir", "--work-tree"])
             || command.env.iter().any(|(name, _)| name == "GIT_DIR" || name == "GIT_WORK_TREE");
-        let Some(cwd) = command.cwd.as_deref().filter(|_| !is_redirected && !self.step.follows_failed_cd()) else {
-            return Err(io::Error::other("it is not known in which repository it runs"));
+        let Some(cwd) = command.cwd.as_deref().filter(|_| !is_redirected) else {
+            return Err(io::Error::other("it runs in a repository that cannot be seen from here"));
         };
+        let around = |cwd: String| self.git().root(&cwd).map(|root| Repository { root, cwd });
         let cwd = call.real_path(cwd);
-        if call.host.files.entry(&cwd).is_none() {
-            let is_made = self.earlier().any(|earlier| matches!(earlier.verb, "clone" | "init" | "worktree"));
-            let is_harmless = is_made || Place::of(call, &cwd) == Place::Scratch;
-            return if is_harmless { Ok(None) } else { Err(io::Error::other("its folder does not exist yet")) };
+        let is_scratch = || Place::of(call, &cwd) == Place::Scratch;
+        if call.host.files.entry(&cwd).is_some() {
+            return match around(cwd.clone()) {
+                None if !is_scratch() => Err(io::Error::other("its folder is in no repository yet")),
+                found => Ok(found),
+            };
         }
-        match self.git().root(&cwd) {
-            Some(root) => Ok(Some(Repository { root, cwd })),
-            None if Place::of(call, &cwd) == Place::Scratch => Ok(None),
-            None => Err(io::Error::other("its folder is in no repository yet")),
+        if !is_scratch() && !self.earlier().any(|earlier| matches!(earlier.verb, "clone" | "init" | "worktree")) {
+            return Err(io::Error::other("its folder does not exist yet"));
         }
+        Ok(if self.step.follows_failed_cd() { around(call.real_path(&call.event.cwd)) } else { None })
     }
 
     /// Looks at the repository, unless it is a scratch one. A look that fails is a stake too.
@@ -123,9 +125,4 @@ impl<'a> GitCommand<'a> {
         });
         found.unwrap_or_else(|error| Some(Stake::unseen(kind, error)))
     }
-}
-
-/// The error for an earlier command that may change what a later one finds.
-fn runs_first(earlier: Step) -> io::Error {
-    io::Error::other(format!("{} runs first", super::stake::quoted(&earlier.command().text)))
 }

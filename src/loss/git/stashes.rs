@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{GitCommand, runs_first};
+use super::GitCommand;
 use crate::loss::stake::{Kind, Noun, Stake};
 
 const STASHES: Noun = Noun { one: "1 stash", many: "# stashes" };
@@ -18,7 +18,7 @@ pub fn dropped(git: &GitCommand) -> Option<Stake> {
             // Applying a stash and then dropping it is what `git stash pop` does.
             let is_pop =
                 earlier.first() == Some("apply") && git.first() == Some("drop") && position(&earlier) == position(git);
-            return if is_pop && git.step.depends_on(earlier.step) { Ok(None) } else { Err(runs_first(earlier.step)) };
+            return if is_pop && git.step.depends_on(earlier.step) { Ok(None) } else { Err(earlier.step.runs_first()) };
         }
         let mut stashes = git.git().stashes(&repository.root)?;
         if git.first() == Some("drop") && !stashes.is_empty() {
