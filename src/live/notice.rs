@@ -15,8 +15,11 @@ pub fn once(rules: &Rules, event: &Event, scope: Scope) -> Option<String> {
     if !event.can.tell || event.session_id.is_empty() || !state::is_first_event(&event.session_id, speaker) {
         return None;
     }
-    let mut notes = if scope == Scope::User { untrusted(event) } else { Vec::new() };
-    notes.extend(unregistered(rules, event));
+    let mut notes = Vec::new();
+    if scope == Scope::User {
+        notes.extend(untrusted(event));
+        notes.extend(unregistered(rules, event));
+    }
     notes.extend(load::notes(rules));
     if notes.is_empty() {
         return None;

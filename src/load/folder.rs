@@ -102,7 +102,7 @@ impl File<'static> {
     fn read(found: &Found, path: String, stamp: u64, origin: &Arc<Origin>) -> File<'static> {
         let mut rule = found.read(&origin.folder, origin);
         let mut file = File { stamp, watched: found.kind != Kind::Other, ..File::default() };
-        if origin.project.is_none() && found.kind == Kind::Rule {
+        if found.kind == Kind::Rule {
             file.old_copy = upgrade::examine(&path, &mut rule, origin);
         }
         match rule {
@@ -158,8 +158,8 @@ impl Contents {
     /// Only the wrappers and the programs of a folder.
     pub fn support_only(origin: &Origin) -> Contents {
         let mut contents = Contents::default();
-        let programs = scan::folder(&origin.folder.join("programs"));
-        let programs = programs.iter().map(|found| format!("programs/{}", paths::from_native(&found.path)));
+        let folder = origin.folder.join("programs");
+        let programs = scan::folder(&folder).map(|found| format!("programs/{}", paths::from_native(&found.path)));
         for path in std::iter::once(config::FILE.to_owned()).chain(programs) {
             if let Some(support) = Support::at(&path) {
                 contents.read_support(support, &path, origin);

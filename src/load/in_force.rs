@@ -1,6 +1,8 @@
 //! Gathers one set of rules from several folders, and applies the user's choices to it.
 
 use std::collections::BTreeSet;
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -184,7 +186,7 @@ impl Loader {
         for name in names {
             let path = dot_claude.join(&name);
             match Rule::read(&path, &origin) {
-                Some(rule) if name.ends_with(".local.md") => self.rules.entries.push(rule.into()),
+                Some(rule) if is_hookify_rule(&name) => self.rules.entries.push(rule.into()),
                 Some(_) => {
                     self.rules.notes.push(format!("{} is not read: its name lacks `.local.md`.", path.display()))
                 }
@@ -197,7 +199,7 @@ impl Loader {
     fn add_project_folder(&mut self, root: &str) {
         let origin = project_origin(root);
         // Trusting the home folder must not read the user's rules a second time, as a project's.
-        if self.user_folder.as_ref().is_some_and(|own| is_same_folder(own, &origin.folder)) {
+        if self.user_folder.as_ref().is_some_and(|own| is_same_place(own, &origin.folder)) {
             return;
         }
         let header = self.add_files(&origin);
@@ -249,11 +251,22 @@ fn only_stricter(choice: Choice) -> Choice {
     Choice { enabled: choice.enabled.filter(|on| *on), action: choice.action.filter(|level| *level == Level::Block) }
 }
 
+pub fn is_hookify_rule(file_name: &str) -> bool {
+    file_name.starts_with("hookify.") && file_name.ends_with(".local.md")
+}
+
 pub fn project_origin(root: &str) -> Arc<Origin> {
     Arc::new(Origin { folder: Path::new(root).join(".claude").join("steerhook"), project: Some(root.to_owned()) })
 }
 
-pub fn is_same_folder(one: &Path, other: &Path) -> bool {
+/// Whether two paths lead to the same place, which need not exist yet.
+pub fn is_same_place(one: &Path, other: &Path) -> bool {
+    #[cfg(unix)]
+    match (one.metadata(), other.metadata()) {
+        (Ok(one), Ok(other)) => return (one.dev(), one.ino()) == (other.dev(), other.ino()),
+        (Err(_), Err(_)) => {}
+        _ => return false,
+    }
     let real = |path: &Path| disk::real_path(&paths::from_native(&std::path::absolute(path).unwrap_or_default()));
     paths::same(&real(one), &real(other))
 }

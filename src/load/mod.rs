@@ -18,10 +18,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use in_force::{is_same_folder, project_origin};
+pub use in_force::{is_same_place, project_origin};
 pub use named::from_paths;
 
-use crate::agent::claude;
+use crate::agent::{self, claude};
 use crate::call::Call;
 use crate::event::Event;
 use crate::host::Host;
@@ -35,7 +35,7 @@ const NO_SELF_ALLOW: &[u8] = include_bytes!("no-self-allow.md");
 
 /// `None` only if there is no home folder.
 pub fn rules_folder() -> Option<PathBuf> {
-    claude::folder_from("STEERHOOK_RULES_DIR").or_else(|| Some(claude::config_folder()?.join("steerhook")))
+    agent::folder_from("STEERHOOK_RULES_DIR").or_else(|| Some(claude::config_folder()?.join("steerhook")))
 }
 
 /// Whether to go through the index, which only the hook has reason to keep.
@@ -115,16 +115,20 @@ pub fn is_trusted(project: &str) -> bool {
 
 /// The projects around `cwd` whose rules wait for `steerhook trust`.
 pub fn untrusted(cwd: &str) -> Vec<String> {
-    let waits = |project: &String| has_dot_claude(project) && !is_trusted(project) && has_rules(project);
+    let waits = |project: &String| has_rules(project) && !is_trusted(project);
     projects::folders_up_from(cwd).into_iter().filter(waits).collect()
 }
 
-fn has_dot_claude(folder: &str) -> bool {
-    Path::new(folder).join(".claude").is_dir()
-}
-
+/// It reads little, since nothing is known about the project yet.
 fn has_rules(project: &str) -> bool {
-    !of_project(project).entries.is_empty()
+    let Ok(listing) = std::fs::read_dir(Path::new(project).join(".claude")) else { return false };
+    if listing.flatten().any(|entry| in_force::is_hookify_rule(&entry.file_name().to_string_lossy())) {
+        return true;
+    }
+    let origin = project_origin(project);
+    let is_users = || rules_folder().is_some_and(|own| is_same_place(&own, &origin.folder));
+    let has_packs = || settings::read(&origin).map_or(true, |settings| !settings.packs.is_empty());
+    origin.folder.exists() && !is_users() && (has_packs() || scan::sample(&origin.folder, &origin).next().is_some())
 }
 
 /// What is silently off among these rules, in whole sentences that quote none of their text.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::folder::Contents;
-use super::in_force::{is_same_folder, project_origin};
+use super::in_force::{is_same_place, project_origin};
 use super::shipped::Shipped;
 use super::{Reading, Scope, config, rules_folder, scan};
 use crate::diagnostic::did_you_mean;
@@ -70,8 +70,7 @@ pub fn from_arguments(arguments: &[PathBuf], cwd: &str) -> io::Result<Rules> {
 
 /// A project may well have a folder of its own that is called `cloud` or `secrets`.
 fn holds_rules(folder: &Path) -> bool {
-    let origin = Arc::default();
-    scan::folder(folder).iter().filter_map(|found| found.read(folder, &origin)).any(|rule| rule.first_error().is_none())
+    scan::sample(folder, &Arc::default()).any(|rule| rule.first_error().is_none())
 }
 
 /// The rules of the pack with this name, or else the one shipped rule.
@@ -88,7 +87,7 @@ pub fn find(rules: &Rules, name: &str) -> Vec<usize> {
         Source::File(path) => Path::new(&**path).starts_with(name) || Path::new(&**path).with_extension("") == *name,
         _ => name.trim_end_matches(".md").split_once('/') == Some((&entry.pack, &entry.name)),
     };
-    let is_file = |entry: &Entry| entry.rule().is_some_and(|rule| is_same_folder(&rule.path, Path::new(name)));
+    let is_file = |entry: &Entry| entry.rule().is_some_and(|rule| is_same_place(&rule.path, Path::new(name)));
     // A project's rule of the same name must not make the user's own hard to reach.
     let mut found = all(&|entry| entry.name == name && entry.origin.project.is_none());
     if found.is_empty() {
@@ -129,7 +128,7 @@ pub fn project_of(path: &Path) -> Option<String> {
     })?;
     let folder = &project_origin(root).folder;
     let homes = [rules_folder(), std::env::home_dir().map(|home| home.join(".claude/steerhook"))];
-    let is_users = homes.iter().flatten().any(|own| is_same_folder(own, folder));
+    let is_users = homes.iter().flatten().any(|own| is_same_place(own, folder));
     if is_users { None } else { Some(disk::real_path(root)) }
 }
 
@@ -149,7 +148,7 @@ impl Rules {
         let found = path
             .metadata()
             .map_err(|error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display())))?;
-        if rules_folder().is_some_and(|own| is_same_folder(&own, path)) {
+        if rules_folder().is_some_and(|own| is_same_place(&own, path)) {
             let own = super::of_user(path.to_owned());
             self.entries.extend(own.entries);
             self.programs = own.programs;
@@ -160,7 +159,7 @@ impl Rules {
             Some(root) => project_origin(root),
             None => Arc::new(Origin { folder: folder_for(path), project: None }),
         };
-        if project.is_some() && is_same_folder(path, &origin.folder) {
+        if project.is_some() && is_same_place(path, &origin.folder) {
             let header = Contents::read(&origin, None, Default::default()).into_entries(&origin, &mut self.entries);
             let pack_origin = super::shipped::origin_for(&origin);
             self.entries
@@ -175,8 +174,7 @@ impl Rules {
 
     fn add_files(&mut self, path: &Path, is_folder: bool, origin: &Arc<Origin>) {
         if is_folder {
-            self.entries
-                .extend(scan::folder(path).iter().filter_map(|found| found.read(path, origin)).map(Entry::from));
+            self.entries.extend(scan::folder(path).filter_map(|found| found.read(path, origin)).map(Entry::from));
         } else {
             let cause = "this file has no frontmatter; a rule begins with a line of `---`";
             self.entries.push(Rule::read(path, origin).unwrap_or_else(|| Rule::unreadable(path, origin, cause)).into());

@@ -39,10 +39,10 @@ impl Found {
 }
 
 /// The folder itself comes first, unless it does not exist.
-pub fn folder(root: &Path) -> Vec<Found> {
+pub fn folder(root: &Path) -> impl Iterator<Item = Found> {
     let listed = |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_skipped(entry.path());
     let entries = walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(listed);
-    let found = entries.filter_map(|entry| {
+    entries.filter_map(move |entry| {
         let (path, kind) = match &entry {
             Ok(entry) if entry.depth() == 0 && !entry.path().is_dir() => {
                 (entry.path(), Kind::Closed("it is not a folder".to_owned()))
@@ -54,8 +54,13 @@ pub fn folder(root: &Path) -> Vec<Found> {
             Err(error) => (error.path().unwrap_or(root), failed(error)?),
         };
         Some(Found { path: path.strip_prefix(root).unwrap_or(path).to_owned(), kind })
-    });
-    found.collect()
+    })
+}
+
+/// The rules among the first files of a folder that may hold anything at all.
+pub fn sample(root: &Path, origin: &Arc<Origin>) -> impl Iterator<Item = Rule> {
+    const MAX_LOOKED_AT: usize = 500;
+    folder(root).take(MAX_LOOKED_AT).filter_map(|found| found.read(root, origin))
 }
 
 pub fn is_skipped(path: &Path) -> bool {

@@ -60,7 +60,8 @@ pub fn choose(contents: &mut Contents, origin: &Origin, mut known: Vec<Shipped<'
     let copies = Copies::among(files, &origin.folder, &mut header.notes);
     let own_origin = origin_for(origin);
 
-    for rule in packs::all().flat_map(Pack::rules) {
+    let is_barred = |pack: &Pack| origin.project.is_some() && copies.mention(pack.name) && approves(*pack);
+    for rule in packs::all().filter(|pack| !is_barred(pack)).flat_map(Pack::rules) {
         let wishes = copies.about(rule.name);
         let is_added =
             added.iter().any(|name| name == rule.pack || name.split_once('/') == Some((rule.pack, rule.name)));

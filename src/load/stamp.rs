@@ -4,6 +4,7 @@
 //! then restores its very time of writing goes unseen.
 
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -49,7 +50,8 @@ impl Stamps {
 }
 
 pub fn of_program() -> Option<u64> {
-    Some(system::stamp(&std::env::current_exe().ok()?)?.digest)
+    static DIGEST: OnceLock<Option<u64>> = OnceLock::new();
+    *DIGEST.get_or_init(|| Some(system::stamp(&std::env::current_exe().ok()?)?.digest))
 }
 
 #[cfg(unix)]

@@ -64,13 +64,11 @@ fn digest(text: &str) -> String {
 }
 
 pub fn adapted(path: &Path, origin: &Arc<Origin>) -> Option<Rule> {
-    match disk::read_text(path, MAX_FILE) {
-        Ok(text) => Rule::parse(text.replace(OLD_READ_ONLY, NEW_READ_ONLY).as_bytes(), path, origin),
-        Err(_) => Rule::read(path, origin),
-    }
+    let rule = Rule::read(path, origin)?;
+    Rule::parse(rule.text.replace(OLD_READ_ONLY, NEW_READ_ONLY).as_bytes(), path, origin).or(Some(rule))
 }
 
-/// What the markdown file at `path` in the user's folder is, if it came from 0.1.0. It may adapt the rule.
+/// What the markdown file at `path` in a rules folder is, if it came from 0.1.0. It may adapt the rule.
 pub fn examine(path: &str, rule: &mut Option<Rule>, origin: &Arc<Origin>) -> Option<OldCopy> {
     let outdated = rule.as_ref().is_some_and(|rule| rule.text.contains(r#"require("steerhook."#));
     let in_place = if TABLE.contains(path) { old_files().find(|old| old.path == path) } else { None };
@@ -98,12 +96,18 @@ pub fn examine(path: &str, rule: &mut Option<Rule>, origin: &Arc<Origin>) -> Opt
 
 /// Its examples may expect what it did before the edit, but none may make it fail.
 fn works(rule: &Rule) -> bool {
+    if !lint::errors(rule).is_empty() {
+        return false;
+    }
+    // A project's files are also listed before it is trusted, when none of its code may run.
+    if rule.origin.project.is_some() {
+        return true;
+    }
     let copy = Rule::parse(rule.text.as_bytes(), &rule.path, &rule.origin);
     let alone = Rules { entries: copy.into_iter().map(Into::into).collect(), ..Rules::default() };
     let fails =
         |example| !testing::evaluate(&alone, Some(rule), example, Default::default()).verdict.failures.is_empty();
-    lint::errors(rule).is_empty()
-        && !examples::read(rule).unwrap_or_default().iter().any(|(_, _, example)| fails(example))
+    !examples::read(rule).unwrap_or_default().iter().any(|(_, _, example)| fails(example))
 }
 
 /// What the user wants of one of 0.1.0's rules.
@@ -173,6 +177,11 @@ impl Copies {
             before.retain(|(old, _)| old.name == name);
         }
         before.iter().map(|(_, wish)| *wish).collect()
+    }
+
+    /// Whether the folder has any copy from this pack.
+    pub fn mention(&self, pack: &str) -> bool {
+        self.wishes.iter().any(|(old, wish)| old.pack == pack && *wish != Wish::None)
     }
 
     /// Whether every rule of a copied pack was switched off, as `disable PACK` did.

@@ -176,6 +176,16 @@ fn trust_carries_over_and_an_event_that_is_not_registered_is_noticed() {
 }
 
 #[test]
+fn copies_that_a_team_has_committed_keep_working_and_still_cannot_approve() {
+    let home = old_home();
+    std::fs::create_dir(home.path(".claude")).unwrap();
+    std::fs::rename(home.path("~/.claude/steerhook"), home.path(".claude/steerhook")).unwrap();
+    home.bash("git push -f").is("block").omits("could not");
+    home.bash("git commit --no-verify -m x").is("pass");
+    home.bash("ls").is("pass");
+}
+
+#[test]
 fn every_rule_of_the_old_packs_has_a_successor() {
     let home = Home::new();
     let table = include_str!("../../src/load/packs-0.1.0.txt");
