@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::agent::{self, sample};
-use crate::call::{Call, Field};
+use crate::call::{Call, Field, Memory};
 use crate::engine::{self, Options};
 use crate::event::{Event, Kind, Object, Output, Tool};
 use crate::host::made_up::{PROJECT, World};
@@ -117,13 +117,18 @@ pub fn event(rule: Option<&Rule>, example: &Example) -> Event {
 }
 
 pub fn evaluate(rules: &Rules, rule: Option<&Rule>, example: &Example, options: Options<'_>) -> Tried {
-    in_world(rules, event(rule, example), example.world(), example.times, options)
+    in_world(rules, event(rule, example), example, example.world(), options)
 }
 
-/// Makes the call `times` times. The last counts, unless one fails.
-pub fn in_world(rules: &Rules, event: Event, world: World, times: Option<usize>, options: Options<'_>) -> Tried {
+/// Makes the call as often as the example says. The last counts, unless one fails.
+pub fn in_world(rules: &Rules, event: Event, example: &Example, world: World, options: Options<'_>) -> Tried {
     let host = world.into_host();
-    let mut left = times.unwrap_or(1).clamp(1, 1000);
+    if !example.asked.is_empty() {
+        let memory = Memory::new(host.store.clone());
+        memory.note_question(&event, example.asked.clone());
+        let _ = memory.commit();
+    }
+    let mut left = example.times.unwrap_or(1).clamp(1, 1000);
     loop {
         let call = Call::new(event.clone(), host.clone(), rules.programs.clone());
         let verdict = engine::judge_call(rules, &call, options);
@@ -192,7 +197,7 @@ fn unsafe_advice(rules: &Rules, rule: &Rule, example: &Example, options: Options
     if let Some(hit) = together.hits.iter().find(|hit| hit.action == Action::Block) {
         return Some(format!("the advised alternative is blocked by `{}`", hit.rule));
     }
-    let dirty = in_world(rules, event(Some(rule), example), example.world().dirtied(), example.times, options).verdict;
+    let dirty = in_world(rules, event(Some(rule), example), example, example.world().dirtied(), options).verdict;
     let is_new = |rule: &String| together.hits.iter().all(|hit| hit.rule != *rule);
     let hit = dirty.hits.iter().find(|hit| hit.action >= Action::Ask && hit.rule != rule.name && is_new(&hit.rule))?;
     Some(format!("in a tree with changes, the advised alternative is stopped by `{}`", hit.rule))

@@ -119,6 +119,7 @@ call = {}
 ---@field wrappers string[] What runs it, outermost first: `sudo`, `uv run`, `bash`.
 ---@field wrapped_by? steerhook.Command The innermost of those.
 ---@field repeats_while? steerhook.Command[] Inside `while` or `until`: the commands of the loop's condition.
+---@field known boolean The table of programs has an entry for it.
 ---@field dynamic boolean Some word is computed, or `fed` is true.
 ---@field fed boolean `xargs`, `parallel` or `find -exec` adds arguments.
 local command = {}

@@ -29,6 +29,7 @@ pub enum Field {
     Agent,
     LastPrompt,
     FilesRead,
+    ReadOnly,
     Sql,
     InlineCode,
     /// Kinds of things that steerhook has worked out about the call.
@@ -56,7 +57,7 @@ pub enum Finding {
     SecretsFound,
 }
 
-pub const FIELDS: [(&str, Field); 38] = [
+pub const FIELDS: [(&str, Field); 39] = [
     ("command", Field::Command),
     ("command_raw", Field::CommandRaw),
     ("command_code", Field::CommandView(View::Code)),
@@ -89,6 +90,7 @@ pub const FIELDS: [(&str, Field); 38] = [
     ("files_changed", Field::FilesChanged),
     ("files_read", Field::FilesRead),
     ("last_prompt", Field::LastPrompt),
+    ("read_only", Field::ReadOnly),
     ("sql_statements", Field::Sql),
     ("inline_code", Field::InlineCode),
     ("losses", Field::Finding(Finding::Losses)),
@@ -171,7 +173,7 @@ impl Call {
             Field::InlineCode => return Some(self.inline_code().iter().cloned().map(Cow::from).collect()),
             // The engine asks the history and the findings itself.
             Field::Transcript | Field::LastPrompt | Field::CommandsRun | Field::FilesChanged | Field::FilesRead => None,
-            Field::Input | Field::Finding(_) => None,
+            Field::Input | Field::ReadOnly | Field::Finding(_) => None,
         };
         text.map(|text| vec![text]).or_else(|| self.input_texts(name))
     }

@@ -158,7 +158,7 @@ pub fn run(args: &Args) -> Result<bool> {
         let options = Options { explain: args.explain, ..options };
         match stage {
             Stage::Here(call) => Tried { verdict: engine::judge_call(&rules, &call, options), call },
-            Stage::MadeUp(made_up) => testing::in_world(&rules, made_up.0, made_up.1.world(), made_up.1.times, options),
+            Stage::MadeUp(made_up) => testing::in_world(&rules, made_up.0, &made_up.1, made_up.1.world(), options),
         }
     });
     if rules.entries.iter().all(|entry| entry.rule().is_none_or(|rule| rule.path.as_os_str().is_empty())) {

@@ -6,6 +6,7 @@ use crate::diagnostic::Diagnostic;
 use crate::lua::Listed;
 use crate::pattern::{self, Pattern, Search};
 use crate::rule::Test;
+use crate::secrets;
 use crate::shell::{Command, Line};
 use crate::verdict::Reason;
 
@@ -18,6 +19,8 @@ pub enum Cover {
     Matched(Vec<usize>),
     /// Commands that a predicate has looked at.
     Listed(Listed),
+    /// Commands that only read. They are covered unless the line may show a secret.
+    Readers(Listed),
 }
 
 /// What a rule's own pattern and conditions approve. `selected` are the commands that its other tests hold for.
@@ -42,6 +45,10 @@ pub fn by_rule(trial: &Trial<'_>, selected: Option<&[usize]>) -> Result<Cover, M
                 return Err(refusal("the command is not known to run in the session's project"));
             }
             Ok(Cover::Matched(covered))
+        }
+        (Subject::Command, Some(_), None) if trial.rule.selects_readers() => {
+            let commands = selected.unwrap_or_default().to_vec();
+            Ok(Cover::Readers(Listed { commands, assignments: trial.call.readers().assignments }))
         }
         (Subject::Command, ..) => Err(refusal("only a `pattern` can approve a shell command")),
         (_, Some(_), _) => Err(refusal("a `file` or `read` rule never approves a shell command")),
@@ -131,32 +138,49 @@ pub fn shortfall<'a>(call: &Call, covers: impl Iterator<Item = &'a Cover> + Clon
     if line.spliced {
         return Some("a computed value is part of a nested script".to_owned());
     }
+    let gap = |readers_count| uncovered(line, covers.clone(), readers_count);
+    if let Some(index) = gap(true) {
+        return Some(why_uncovered(call, line, index));
+    }
+    if line.commands.is_empty() {
+        return Some("the line runs no command".to_owned());
+    }
+    // Looking for secrets may take a walk of the tree, so it comes last.
+    (gap(false).is_some() && secrets::may_show(call)).then(|| "it may show a secret".to_owned())
+}
+
+fn assigns(line: &Line) -> bool {
+    line.defines_function || !line.assigned.is_empty()
+}
+
+/// The first command that nothing covers.
+fn uncovered<'a>(line: &Line, covers: impl Iterator<Item = &'a Cover>, readers_count: bool) -> Option<usize> {
     let mut covered = vec![false; line.commands.len()];
-    let assigns = line.defines_function || !line.assigned.is_empty();
     let assigns_harmlessly = !line.defines_function && line.assigned.iter().all(|name| is_private(name));
     for cover in covers {
         match cover {
-            Cover::Matched(commands) if !assigns => {
+            Cover::Matched(commands) if !assigns(line) => {
                 commands.iter().for_each(|n| covered[*n] |= is_plain(&line.commands[*n]))
             }
-            Cover::Listed(listed) if assigns_harmlessly || listed.assignments => {
+            Cover::Readers(_) if !readers_count => {}
+            Cover::Listed(listed) | Cover::Readers(listed) if assigns_harmlessly || listed.assignments => {
                 listed.commands.iter().for_each(|n| covered[*n] = true)
             }
             _ => {}
         }
     }
-    describe(line, &covered, assigns)
+    line.peeled().map(|(index, _)| index).find(|index| !covered[*index])
 }
 
-fn describe(line: &Line, covered: &[bool], assigns: bool) -> Option<String> {
-    match line.peeled().find(|(index, _)| !covered[*index]) {
-        None if line.commands.is_empty() => Some("the line runs no command".to_owned()),
-        None => None,
-        Some(_) if assigns => {
-            Some("the line assigns a variable or defines a function, or has a command that nothing covers".to_owned())
-        }
-        Some((_, command)) if is_plain(command) => Some(format!("nothing covers `{}`", command.text)),
-        Some((_, command)) => Some(format!("`{}` has a redirection, an assignment or a computed name", command.text)),
+fn why_uncovered(call: &Call, line: &Line, index: usize) -> String {
+    let command = &line.commands[index];
+    if !is_plain(command) {
+        return format!("`{}` has a redirection, an assignment or a computed name", command.text);
+    }
+    match call.doubt_about(index) {
+        None if assigns(line) => "the line assigns a variable or defines a function".to_owned(),
+        None => format!("nothing covers `{}`", command.text),
+        Some(doubt) => format!("nothing covers `{}` ({doubt})", command.text),
     }
 }
 

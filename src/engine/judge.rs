@@ -139,7 +139,7 @@ impl Judge<'_> {
         let or_body = |message: Option<String>| message.unwrap_or_else(|| body(None));
         let selects = !rule.runs.is_empty()
             || !rule.exclude_runs.is_empty()
-            || rule.tests.iter().any(|test| test.field == Field::Branch);
+            || rule.tests.iter().any(|test| matches!(test.field, Field::Branch | Field::ReadOnly));
         let selected = held.commands.as_deref().filter(|_| selects);
         let on_command = matches!(trial.subject, Subject::Command);
         match answer {

@@ -40,13 +40,13 @@ pub fn by_phrases(trial: &Trial<'_>) -> Result<Option<Vec<usize>>, Miss> {
 /// Whether [`narrow`] tries this test.
 pub fn narrows(trial: &Trial<'_>, test: &Test) -> bool {
     match test.field {
-        Field::Finding(_) => true,
+        Field::Finding(_) | Field::ReadOnly => true,
         Field::Branch => !matches!(trial.subject, Subject::File(_)) && !trial.call.commands().is_empty(),
         _ => false,
     }
 }
 
-/// Keeps the commands that `exclude_runs` leaves, and for which the tests on `branch` and on findings hold.
+/// Keeps the commands that `exclude_runs` leaves, and for which the tests on `branch`, `read_only` and findings hold.
 pub fn narrow(trial: &Trial<'_>, held: &mut Held) -> Result<(), Miss> {
     let (call, rule) = (trial.call, trial.rule);
     let tests = || rule.tests.iter().enumerate().filter(|(_, test)| narrows(trial, test));
@@ -64,6 +64,7 @@ pub fn narrow(trial: &Trial<'_>, held: &mut Held) -> Result<(), Miss> {
     for (index, test) in tests() {
         let holds = match test.field {
             Field::Finding(finding) => on_findings(trial, test, finding, held)?,
+            Field::ReadOnly => on_reading(trial, test, held)?,
             _ => on_branch(trial, test, held)?,
         };
         if !holds {
@@ -102,6 +103,18 @@ fn on_branch(trial: &Trial<'_>, test: &Test, held: &mut Held) -> Result<bool, Di
         let matches = test.find(&branch.name, Field::Branch, trial.strict).map_err(trial.fault(test.line))?.is_some();
         let approves = trial.rule.action == Some(crate::rule::Action::Approve);
         if matches != test.negated && (branch.certain || !approves) {
+            kept.push(index);
+        }
+    }
+    Ok(!held.commands.insert(kept).is_empty())
+}
+
+fn on_reading(trial: &Trial<'_>, test: &Test, held: &mut Held) -> Result<bool, Diagnostic> {
+    let readers = trial.call.readers();
+    let mut kept = Vec::new();
+    for index in held.commands.take().unwrap_or_default() {
+        let value = readers.commands.binary_search(&index).is_ok().to_string();
+        if test.find(&value, test.field, false).map_err(trial.fault(test.line))?.is_some() != test.negated {
             kept.push(index);
         }
     }

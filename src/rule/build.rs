@@ -326,7 +326,8 @@ impl Builder {
             })?;
         let mut field = Field::named(name);
         // A tool's input may have a key of the same name.
-        if field == Field::Output && !self.rule.events.any(Events::OUTPUT)
+        if field == Field::ReadOnly && !self.rule.events.any(Events::BASH)
+            || field == Field::Output && !self.rule.events.any(Events::OUTPUT)
             || field == Field::Source && !self.rule.events.any(Events::START)
         {
             field = Field::Input;

@@ -105,7 +105,7 @@ impl Events {
             Field::FilePath | Field::Change | Field::SteerhookFile => Events::FILE | Events::READ,
             Field::Output => Events::OUTPUT,
             Field::Source => Events::START,
-            Field::Finding(_) | Field::Sql | Field::InlineCode => Events::CALLS,
+            Field::Finding(_) | Field::ReadOnly | Field::Sql | Field::InlineCode => Events::CALLS,
             Field::Prompt => Events::PROMPT,
             Field::LastMessage => Events::STOP,
             Field::Input if key == "input" || SHELL.contains(&key) => Events::CALLS,

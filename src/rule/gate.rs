@@ -24,6 +24,8 @@ const SQL: u8 = b'q';
 const INLINE_CODE: u8 = b'i';
 /// Phrases, with tabs between them, one of which must select a command.
 const RUNS: u8 = b'r';
+/// Some command must only read.
+const READERS: u8 = b'e';
 /// Kinds, with `|` between them, one of which the call must have. With none, any will do.
 const CHANGE: u8 = b'h';
 const STEERHOOK_FILE: u8 = b'o';
@@ -85,6 +87,9 @@ impl Gate {
         if !rule.runs.is_empty() {
             cheap += &line(RUNS, &rule.runs.iter().map(Phrase::to_string).collect::<Vec<_>>().join("\t"));
         }
+        if rule.selects_readers() {
+            dear += &line(READERS, "");
+        }
         if rule.reads_session() {
             dear += &line(READS_SESSION, "");
         }
@@ -125,6 +130,7 @@ impl Gate {
             (STEERHOOK_FILE, Subject::File(file)) => {
                 own_files::kind(call, file).is_some_and(|kind| is_among(need, kind))
             }
+            (READERS, _) => !call.readers().commands.is_empty(),
             (SQL, _) => any_meets(&call.sql(), need),
             (INLINE_CODE, _) => any_meets(&call.inline_code(), need),
             (RUNS, _) => need.split('\t').any(|phrase| runs(call, phrase)),

@@ -180,12 +180,20 @@ impl Rule {
         }
     }
 
-    /// Whether it may ask what the session has done. A module of the user's may ask for it.
+    /// Whether it is about just those commands that only read.
+    pub fn selects_readers(&self) -> bool {
+        self.tests.iter().any(|test| test.field == Field::ReadOnly && !test.negated && test.text == "true")
+    }
+
+    /// Whether it may ask what the session has done. A module or a Lua file may come to ask without the index
+    /// seeing it change.
     pub fn reads_session(&self) -> bool {
         let code = self.predicate.as_ref().map_or("", |predicate| &predicate.code);
         let in_lua =
             code.contains("session.") || code.matches("require").count() > code.matches("(\"steerhook.").count();
+        let in_own_file = self.predicate.as_ref().is_some_and(|predicate| predicate.path != self.path);
         in_lua
+            || in_own_file
             || !self.duty.is_empty()
             || self.tests.iter().any(|test| test.field.is_history() && test.field != Field::Transcript)
     }

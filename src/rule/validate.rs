@@ -54,7 +54,7 @@ pub fn contradiction(rule: &Rule) -> Option<Diagnostic> {
                     && (test.field == Field::FilePath || test.field == Field::Main && !events.any(Events::FILE))
             });
             let lacking = match events {
-                _ if events.any(Events::BASH) && rule.pattern().is_none() => {
+                _ if events.any(Events::BASH) && rule.pattern().is_none() && !rule.selects_readers() => {
                     "on `bash` needs a `pattern`, since `runs` takes any other words too"
                 }
                 _ if events.any(Events::FILE | Events::READ) && !tests_path => {
@@ -74,6 +74,7 @@ pub fn unknown_kind(rule: &Rule, test: &Test) -> Option<Diagnostic> {
     let mut named = test.kinds()?;
     let known = match test.field {
         Field::Finding(finding) => findings::kinds(finding),
+        Field::ReadOnly => vec!["true", "false"],
         Field::SteerhookFile => vec!["rules", "program"],
         _ => Change::ALL.map(Change::name).to_vec(),
     };

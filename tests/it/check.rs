@@ -34,8 +34,23 @@ fn each_common_mistake_gets_its_warning_and_its_mended_form_none() {
         (on_bash("Co-Authored-By"), on_bash("git commit[\\s\\S]*Co-Authored-By"), "No.", "command_raw"),
         (on_bash("generated with"), on_bash("DROP TABLE"), "No.", "command_raw"),
         (on_bash("log"), on_bash("\\blog\\b"), "No.", "`catalog`"),
-        (on_bash("git push.*--force"), on_bash("git push[^;&|\\n]*--force"), "No.", "next command"),
-        (on_bash("git branch -D"), on_bash("git branch (?-i:-D)"), "No.", "ignore case"),
+        (on_bash("git push.*--force"), "runs: git push --force".into(), "No.", "next command"),
+        (on_bash(r"\brm\s+-rf\b"), "runs: rm -r -f".into(), "No.", "`runs: rm -r -f`"),
+        (on_bash(r"curl.*-s.*\| *sh"), on_bash(r"curl[^;&\n]*-s[^;&\n]*\| *sh"), "No.", r"`[^;&\n]*`"),
+        (
+            "event: file\npattern: key".into(),
+            "event: file\npattern: (\\b|_)key(\\b|_)".into(),
+            "No.",
+            r"`(\b|_)key(\b|_)`",
+        ),
+        (on_bash("`^pip install`"), on_bash("^pip install"), "No.", "regex alone"),
+        (
+            "event: stop\nafter_changing: src/*.rs\nmust_run: ^make".into(),
+            "event: stop\nafter_changing: ^src/[^/]*\\.rs$\nmust_run: ^make".into(),
+            "No.",
+            r"`^src/[^/]*\.rs$`",
+        ),
+        (on_bash("git branch -D \\w"), on_bash("git branch (?-i:-D) \\w"), "No.", "ignore case"),
         (
             on_bash("npm install\naction: block"),
             on_bash("\\bnpm install\naction: block"),
@@ -47,8 +62,8 @@ fn each_common_mistake_gets_its_warning_and_its_mended_form_none() {
         (on_bash("^ls"), on_bash("^ls\naction: approve"), "", "message is empty"),
         (on_bash(r#"["rm -rf", "dd if"]"#), on_bash(r#"["']x["']"#), "No.", "join the choices"),
         (on_bash("/rm -rf/i"), on_bash("/usr/bin/su"), "No.", "regex alone"),
-        (on_bash("rm -rf # why"), on_bash("^rm .*#1"), "No.", "line of its own"),
-        (on_bash(r"'rm\\s+-rf'"), on_bash(r#""rm\\s+-rf""#), "No.", "doubled backslashes"),
+        (on_bash("^sudo # why"), on_bash("^rm .*#1"), "No.", "line of its own"),
+        (on_bash(r"'rm\\s+-rf'"), on_bash(r#""git\\s+gc""#), "No.", "doubled backslashes"),
         (
             conditions("file", "file_path", "equals", "*.env"),
             conditions("file", "file_path", "equals", ".env"),
@@ -63,7 +78,7 @@ fn each_common_mistake_gets_its_warning_and_its_mended_form_none() {
             "write `$1`",
         ),
         (
-            on_bash("git push --force\naction: block"),
+            on_bash("git push --forc.\naction: block"),
             on_bash("git push --force$\naction: block"),
             "Use this instead:\n\n```bash\ngit push --force-with-lease\n```",
             "its message advises",
@@ -149,4 +164,94 @@ fn an_example_is_the_text_that_the_rule_tests() {
         home.rule(&n.to_string(), &format!("{keys}\n{examples}"));
     }
     home.run(&["test"]).exits(0).says("14 passed");
+}
+
+#[test]
+fn a_broken_key_is_told_its_right_form() {
+    for (keys, remedy) in [
+        ("event: read\npattern: '*.env'", r"as a regex it is `\.env$`"),
+        ("event: read\npattern: '**/secrets/**'", "as a regex it is `(^|/)secrets/`"),
+        ("hookify:\n  event: bash\n  pattern: rm", "nested under `hookify`"),
+        ("runs: git push, git pull", "in brackets"),
+        ("event: stop\nruns: git push", "remove `runs`"),
+        ("event: bash\nruns: ls\naction: approve", "needs a `pattern`"),
+        ("event: bash\nconditions:\n  - field: losses\n    pattern: comits", "did you mean `commits`?"),
+        ("event: output\npattern: x\naction: ask", "makes no sense on `output`"),
+    ] {
+        check(&format!("---\n{keys}\n---\nNo.\n")).exits(1).says("1 error").says(remedy).omits("nothing to match");
+    }
+}
+
+#[test]
+fn each_mistake_in_lua_is_found_without_running_it() {
+    let lua = |code: &str| check(&format!("---\nruns: git\nevent: bash\n---\nNo.\n```lua predicate\n{code}\n```\n"));
+    for (mistake, mended, told) in [
+        ("return gti.branch() == 'a'", "return git.branch() == 'a'", "did you mean `git`?"),
+        ("return call.branch == 'a'", "return call.matched[1].branch == 'a'", "git.branch()"),
+        ("return git.branch == 'a'", "local f = git.branch return f() == 'a'", "not called"),
+        ("if a then local b = 1 end return b", "a = 1 local b return a or b", "inside its own block"),
+        ("if shell.find('rm') then return true end", "if shell.find('rm')[1] then return true end", "#list > 0"),
+        ("local l = call.writes return not l", "local l = git.staged() return not l", "#list > 0"),
+        ("if #call.writes then return true end", "return call.writes and #call.writes > 0", "even 0"),
+        ("return call.matched.program == 'a'", "return call.matched[1].program == 'a'", "this is a list"),
+        ("return call.matched[0]", "local t = {} return t[0]", "no item 0"),
+        (
+            "for _, c in ipairs(call.matched) do return c.name end",
+            "for _, c in ipairs(x or {}) do x = c.name end",
+            "command.program",
+        ),
+        (
+            "for c in ipairs(call.matched) do print(c) end",
+            "for _, c in ipairs(call.matched) do print(c) end",
+            "for _, c in",
+        ),
+        ("return call.matched[1]:has_flag('force')", "return call.matched[1]:has_flag('--force')", "--force"),
+        (
+            "return call.matched[1].has_flag('-f')",
+            "local c = call.matched[1] return c.has_flag(c, '-f')",
+            "with a colon",
+        ),
+        ("return call.event == 'Bash'", "return call.event == 'bash'", "never \"Bash\""),
+        ("return git.branch() == 'a' or 'b'", "return (git.branch() or 'b') == 'a'", "both sides"),
+        ("return input.command:find('push|pull')", "return input.command:find('push|pull', 1, true)", "re.test"),
+        ("return input.command:find('--no-verify')", "return input.command:find('no%-verify')", "`%-`"),
+        ("return re.test('(', 'a')", "return re.test('[(]', 'a')", "cannot use this regex"),
+        ("return path.matches('a', '[a')", "return path.matches('a', '[a]')", "not a valid glob"),
+        ("return input.cmd == 'a'", "return input.timeout == 1", "the key `cmd`"),
+        ("block('No.')", "local answer = block('No.') return answer", "not returned"),
+        ("return require('nowhere')", "return pcall(require, 'nowhere')", "cannot load the module"),
+        ("repeat local a = 1 until b", "repeat local a = 1 until a", "`b` is not defined"),
+    ] {
+        lua(mistake).exits(1).says(told).says("r.md:7");
+        lua(mended).exits(0);
+    }
+}
+
+#[test]
+fn a_module_is_checked_with_its_rule_and_may_set_globals() {
+    let home = Home::new();
+    home.predicate("require('shared') return LIMIT > 1").write("~/.claude/steerhook/lib/shared.lua", "LIMIT = 2\n");
+    home.run(&["check", "--strict"]).exits(0);
+    home.write("~/.claude/steerhook/lib/shared.lua", "LIMIT = 2\nreturn git.brnch()");
+    home.run(&["check"]).exits(1).says("shared.lua:2");
+}
+
+#[test]
+fn a_failing_example_shows_what_was_printed_and_why() {
+    let home = Home::new();
+    home.rule("r", "runs: rm\nlua: print(call.matched[1].args)\nexamples:\n  pass: [ls]\n  warn: [rm -f a]");
+    home.run(&["test"])
+        .exits(1)
+        .says("example 2")
+        .says(r#"[r] ["-f","a"]"#)
+        .says("its predicate has no opinion")
+        .says("delete ");
+}
+
+#[test]
+fn advice_that_would_lose_changes_fails_its_example() {
+    let home = Home::new();
+    home.rule("guard", "event: bash\naction: ask\nconditions:\n  - field: losses\n    pattern: changes");
+    home.rule("r", "runs: git revert\nexamples:\n  instead: [git reset --hard, git stash]");
+    home.run(&["test"]).exits(1).says("in a tree with changes").says("1 passed, 1 failed");
 }

@@ -178,5 +178,5 @@ fn a_transcript_that_is_a_pipe_does_not_hang() {
         .hook(stop("Done."))
         .is("notice")
         .says("not a regular file");
-    home.hook(merged(stop("Done."), &json!({ "transcript_path": null }))).is("pass");
+    home.hook(merged(stop("Done."), &json!({ "transcript_path": null }))).is("notice").says("not known");
 }

@@ -142,12 +142,10 @@ fn an_option_s_value_is_the_text_of_a_heredoc_only_where_that_is_certain() {
         );
     }
     assert_eq!(message("-m \"$(echo a b)\""), "a b");
-    for unsure in
-        ["$(cat <<EOF\nFix $x\nEOF\n)", "$(echo a | tr a b)", "$(cat notes)", "$(echo a) b", "$(echo a || echo b)"]
-    {
+    for unsure in ["$(cat <<EOF\nFix $x\nEOF\n)", "$(echo a | tr a b)", "$(cat notes)", "$(echo a || echo b)"] {
         assert_eq!(message(&format!("-m \"{unsure}\"")), unsure);
     }
-    assert_eq!(message("-m $(echo a b)"), "$(echo a b)");
+    assert_eq!(message("-m \"$(echo a) b\""), "a b");
 }
 
 #[test]

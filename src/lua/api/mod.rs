@@ -29,6 +29,7 @@ const MODULES: &[(&str, &[Member])] = &[
     ("path", world::PATH),
     ("fs", world::FS),
     ("git", git::GIT),
+    ("reading", reading::READING),
     ("loss", loss::LOSS),
     ("secrets", secrets::SECRETS),
     ("env", world::ENV),

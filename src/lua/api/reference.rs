@@ -12,7 +12,7 @@ const MARK: &str = "<!-- Generated from lua/types. To refresh it: STEERHOOK_BLES
 const SECTIONS: [(&str, &[&str]); 9] = [
     ("Answers and other globals", &[""]),
     ("The call", &["call", "file"]),
-    ("Commands", &["command", "redirect", "shell", "reading"]),
+    ("Commands", &["command", "redirect", "shell", "reading", "readinglists"]),
     ("Losses", &["loss", "stake"]),
     ("Secrets", &["secrets", "secret"]),
     ("Git", &["git"]),
