@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::agent::claude::folder_from;
+use crate::agent::folder_from;
 use crate::agent::setup::{lies_in, same_place};
 use crate::host::disk;
 use crate::paths;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::Codex;
-use crate::agent::claude::folder_from;
+use crate::agent::folder_from;
 use crate::agent::setup::file::{SettingsFile, entries, items};
 use crate::agent::setup::handler::Handler;
 use crate::agent::setup::{

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Copilot;
-use crate::agent::claude::folder_from;
+use crate::agent::folder_from;
 use crate::agent::setup::file::{SettingsFile, items, json_files_in};
 use crate::agent::setup::handler::Form;
 use crate::agent::setup::{
@@ -91,11 +91,12 @@ impl Setup for Copilot {
         if let Err(error) = self.user_path().and_then(|path| SettingsFile::read(&path)) {
             off.push(format!("Copilot CLI ignores hooks that it cannot read: {error}"));
         }
-        let mut files = user_settings();
         if is_trusted(cwd) {
-            files.extend(read(PROJECT_SETTINGS.map(|name| work_tree(cwd).unwrap_or(cwd).join(name)).to_vec()));
+            let files = read(PROJECT_SETTINGS.map(|name| work_tree(cwd).unwrap_or(cwd).join(name)).to_vec());
+            off.extend(
+                files.iter().rev().find(|file| file.values["disableAllHooks"].is_boolean()).and_then(switched_off),
+            );
         }
-        off.extend(files.iter().rev().find(|file| file.values["disableAllHooks"].is_boolean()).and_then(switched_off));
         off.into_iter().map(Finding::Off).collect()
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Gemini;
-use crate::agent::claude::folder_from;
+use crate::agent::folder_from;
 use crate::agent::setup::file::{SettingsFile, entries, items};
 use crate::agent::setup::{
     Finding, Hook, Registered, Scope, Setup, TIMEOUT_SECONDS, group, joined, lies_in, registered_in, same_place,

@@ -22,7 +22,7 @@ fn guarded(client: Client) -> Home {
 fn is_blocked(client: Client, home: &Home, folder: &str, args: &[&str]) -> bool {
     let session = Run { folder, args, trusts: false, ..client.calling([client.shell("touch b")]) }.play(home);
     let has_run = std::fs::remove_file(home.path(folder).join("b")).is_ok();
-    assert_ne!(has_run, session.heard().contains("Not b."), "{:?}\n{}", session.ran, session.heard());
+    assert_ne!(has_run, session.heard().contains("Not b"), "{:?}\n{}", session.ran, session.heard());
     !has_run
 }
 
@@ -277,13 +277,13 @@ fn gemini_runs_hooks_only_in_a_trusted_folder() {
 
 #[test]
 #[ignore = "needs the real client"]
-fn copilot_s_hooks_can_be_switched_off_by_the_user_or_a_trusted_project() {
+fn copilot_s_hooks_can_be_switched_off_by_a_trusted_project() {
     let home = guarded(Client::Copilot);
     let off = json!({ "disableAllHooks": true });
     set(&home, "~/.copilot/config.json", json!({ "trustedFolders": [text(&home.project)] }));
     is_enforced(Client::Copilot, &home, "sub");
     assert!(home.read("~/.copilot/hooks/steerhook.json").contains("--progress"));
-    for file in [".github/copilot/settings.json", ".claude/settings.json", "~/.copilot/settings.json"] {
+    for file in [".github/copilot/settings.json", ".claude/settings.json"] {
         set(&home, file, off.clone());
         is_off(Client::Copilot, &home, "sub", "disableAllHooks");
         home.write(file, "{}");

@@ -161,7 +161,7 @@ impl Layers {
 
     /// A variable that the client reads before it trusts a project, and where it is set.
     fn start_up_variable(&self, name: &str) -> Option<(String, String)> {
-        let state_folder = crate::agent::claude::folder_from("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir);
+        let state_folder = crate::agent::folder_from("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir);
         let state = state_folder.and_then(|folder| SettingsFile::read(&folder.join(".claude.json")).ok());
         let trusted = self.in_force().rev().filter(|layer| matches!(layer.owner, Owner::User | Owner::Organisation));
         let in_file = trusted.map(|layer| &layer.file).chain(&state).find_map(|file| {

@@ -178,7 +178,7 @@ fn plugin_handlers(layers: &Layers) -> Vec<Registered> {
 /// The program that the plugin's script would find.
 fn plugin_program() -> Option<PathBuf> {
     let home = std::env::home_dir().unwrap_or_default();
-    let folder = |variable, usual| super::folder_from(variable).unwrap_or_else(|| home.join(usual));
+    let folder = |variable, usual| crate::agent::folder_from(variable).unwrap_or_else(|| home.join(usual));
     let folders = [
         folder("CARGO_HOME", ".cargo").join("bin"),
         home.join(".local/bin"),
