@@ -7,6 +7,7 @@ secrets = {}
 ---@field kind string How the call comes to it. Each function lists its kinds.
 ---@field name string The variable, setting, file or command, as a message would name it.
 ---@field file? string The file that holds it.
+---@field summary string One sentence about it. A predicate that returns the secret puts this before its message.
 
 ---The secrets that the call would show to the model: by reading a `file`, by a `search` of folders, by printing a
 ---`variable` or the `environment`, or by a command that prints a `token`.
@@ -28,11 +29,6 @@ function secrets.at_risk(...) end
 ---@param ... "key"|"password"|"mark" Only these kinds.
 ---@return steerhook.Secret[]
 function secrets.found(...) end
-
----The first three of these secrets in words for a message, and how many more there are.
----@param list steerhook.Secret[]
----@return string
-function secrets.names(list) end
 
 ---The text with `[redacted:NAME]` in place of each private key, provider's token and password in a URL, and of each
 ---secret value of the environment and of the project's credential files.

@@ -2,8 +2,8 @@
 
 use std::io::{self, ErrorKind};
 
-use super::keys;
-use super::keys::Span;
+use super::keys::{self, Span};
+use super::names::is_secret_name;
 use super::places::{self, Class};
 use super::settings::{Format, secrets_in};
 use super::values::is_random;
@@ -46,12 +46,16 @@ impl Holder {
         super::label(call, &self.path)
     }
 
-    pub fn read(&self, call: &Call) -> io::Result<Contents> {
+    pub fn text(&self, call: &Call) -> io::Result<String> {
         // These files are made when they are read, and would describe this process.
         if self.path.starts_with("/proc/") || self.path.starts_with("/dev/") {
             return Err(ErrorKind::Unsupported.into());
         }
-        let text = decode(&call.host.files.read_at_most(&self.path, MAX_FILE)?)?;
+        decode(&call.host.files.read_at_most(&self.path, MAX_FILE)?)
+    }
+
+    pub fn read(&self, call: &Call) -> io::Result<Contents> {
+        let text = self.text(call)?;
         let secrets = secrets_in(&text, self.format());
         Ok(Contents { text, secrets })
     }
@@ -60,7 +64,7 @@ impl Holder {
     pub fn is_shared(&self, call: &Call, contents: &Contents) -> bool {
         let is_real = |span: &Span| {
             let value = &contents.text[span.range.clone()];
-            is_random(value) && super::names::is_secret_name(&span.name) || !keys::find(value).is_empty()
+            is_random(value) && is_secret_name(&span.name) || !keys::find(value).is_empty()
         };
         places::may_be_shared(&self.name()) && !contents.secrets.iter().any(is_real) && is_tracked(call, &self.path)
     }

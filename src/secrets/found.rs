@@ -14,7 +14,7 @@ use crate::event::Tool;
 
 /// The secrets in the subject's main text. A key in a file that is meant for credentials is not listed.
 pub fn found(call: &Call, subject: Subject<'_>) -> Vec<Secret> {
-    let mut found = match (call.event.output(), subject) {
+    let found = match (call.event.output(), subject) {
         (Some(output), _) => call.once(|| InOutput(in_output(call, &output.texts))).0.clone(),
         (None, Subject::Command) => in_command(call),
         (None, Subject::File(file)) if file.writes => in_file(call, file),
@@ -24,9 +24,7 @@ pub fn found(call: &Call, subject: Subject<'_>) -> Vec<Secret> {
             _ => call.event.tool().into_iter().flat_map(Tool::strings).flat_map(written_out).collect(),
         },
     };
-    let mut seen = BTreeSet::new();
-    found.retain(|secret| seen.insert((secret.kind, secret.name.clone())));
-    found
+    super::without_repeats(found)
 }
 
 struct InOutput(Vec<Secret>);
@@ -112,6 +110,9 @@ fn numbers_in(text: &str) -> usize {
 }
 
 fn is_real_password(value: &str, is_quoted: bool) -> bool {
+    if value.len() > 256 {
+        return false;
+    }
     let is_code = !is_quoted && value.contains(['(', '.', '[']);
     let has_symbols = value.contains(|letter: char| "!#%&*@^~".contains(letter));
     let looks_random = is_random(value) || value.len() >= 12 && has_symbols && numbers_in(value) >= 3;

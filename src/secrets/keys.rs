@@ -144,7 +144,9 @@ fn aws_secret(text: &str, word: &Range<usize>) -> Option<Span> {
 fn aws_secret_at(text: &str, name_end: usize) -> Option<Span> {
     let bytes = text.as_bytes();
     let start = run_end(bytes, name_end, |byte| b" =:\"'\\".contains(&byte));
-    let end = run_end(bytes, start, |byte| byte.is_ascii_alphanumeric() || b"/+".contains(&byte));
+    let end = run_end(&bytes[..bytes.len().min(start + 41)], start, |byte| {
+        byte.is_ascii_alphanumeric() || b"/+".contains(&byte)
+    });
     let is_key = end - start == 40 && !is_placeholder(&text[start..end]);
     is_key.then(|| Span { range: start..end, name: "AWS_SECRET_ACCESS_KEY".to_owned() })
 }

@@ -9,19 +9,31 @@
 //! An answer names a secret and its file. It never holds a value.
 
 mod disk;
+mod environment;
+mod filters;
+mod flow;
 mod found;
+mod git;
+mod inline;
+mod jq;
 mod keys;
 mod names;
 mod places;
 mod private_keys;
+mod reading;
 mod redact;
+mod risk;
+mod sed;
 mod settings;
+mod stream;
 mod values;
 
 pub use found::found;
 pub use names::is_secret_name;
 pub use places::is_credential_file;
 pub use redact::redact;
+
+use std::collections::BTreeSet;
 
 use crate::call::Call;
 use crate::paths;
@@ -34,6 +46,8 @@ pub struct Secret {
     pub name: String,
     /// The file that holds it, as a message would name it.
     pub file: Option<String>,
+    /// The command that shows it or puts it at risk, by its index in the line.
+    pub command: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,28 +100,49 @@ impl Kind {
 
 impl Secret {
     fn named(kind: Kind, name: String) -> Secret {
-        Secret { kind, name, file: None }
+        Secret { kind, name, file: None, command: None }
     }
-}
 
-fn credential_files(call: &Call, files: &[crate::call::File], kind: Kind) -> Vec<Secret> {
-    let files = files.iter().filter(|file| is_credential_file(&file.path, call.host.files.home()));
-    files.map(|file| Secret::named(kind, label(call, &file.path))).collect()
+    /// One sentence about it, for a message.
+    pub fn summary(&self) -> String {
+        let what = match &self.file {
+            Some(file) if *file != self.name => format!("`{}` from `{file}`", self.name),
+            _ if self.name == environment::ENVIRONMENT => self.name.clone(),
+            _ => format!("`{}`", self.name),
+        };
+        match self.kind {
+            Kind::File | Kind::Search | Kind::Variable | Kind::Environment => format!("This would show {what}."),
+            Kind::Token => format!("{what} prints a secret."),
+            Kind::Sent => format!("This would copy or send {what}."),
+            Kind::Staged => format!("This would stage {what}."),
+            Kind::Replaced => format!("This would change or remove {what}."),
+            Kind::Key | Kind::Password => format!("The text holds a secret: {what}."),
+            Kind::Mark => format!("The text holds {what}, which the file does not."),
+        }
+    }
 }
 
 /// The secrets that the call would put before the model.
 pub fn shown(call: &Call) -> Vec<Secret> {
-    credential_files(call, call.reads(), Kind::File)
+    without_repeats(call.once(|| flow::follow(call)).shown.clone())
 }
 
 /// Whether the call would show a secret, or might. A call for which this holds must not be approved.
 pub fn may_show(call: &Call) -> bool {
-    call.reads().iter().any(|file| disk::Holder::at(call, &file.path).is_some())
+    call.once(|| flow::follow(call)).has_doubt
 }
 
 /// The secrets that the call would send away, stage or replace.
 pub fn at_risk(call: &Call) -> Vec<Secret> {
-    credential_files(call, call.writes(), Kind::Replaced)
+    struct AtRisk(Vec<Secret>);
+    let sent = || call.once(|| flow::follow(call)).sent.clone();
+    call.once(|| AtRisk(without_repeats([sent(), risk::to_files(call)].concat()))).0.clone()
+}
+
+fn without_repeats(mut secrets: Vec<Secret>) -> Vec<Secret> {
+    let mut seen = BTreeSet::new();
+    secrets.retain(|secret| seen.insert((secret.kind, secret.name.clone(), secret.file.clone(), secret.command)));
+    secrets
 }
 
 /// From the project or from the home folder, where it lies in one.

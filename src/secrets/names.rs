@@ -32,7 +32,7 @@ fn is_plain_word(word: &str) -> bool {
         | "type" | "kind" | "mode" | "method" | "format" | "algorithm" | "version" | "level" | "env" | "environment"
         | "count" | "length" | "len" | "size" | "limit" | "budget" | "usage" | "rate" | "rounds" | "retries"
         | "ttl" | "expiry" | "expires" | "expiration" | "timeout" | "lifetime" | "seconds" | "minutes" | "days" | "at"
-        | "host" | "hostname" | "port" | "domain" | "origin" | "region" | "endpoint" | "proxy" | "bucket"
+        | "host" | "hostname" | "port" | "domain" | "origin" | "region" | "endpoint" | "proxy" | "bucket" | "address"
         | "user" | "username" | "email" | "issuer" | "audience" | "scope" | "scopes" | "profile"
         | "enabled" | "disabled" | "required" | "debug" | "lang" | "locale" | "tz" | "timezone" | "shell" | "term"
         | "header" | "prefix" | "label" | "field" | "pattern" | "policy" | "model" | "sha" | "commit" | "branch"
@@ -79,7 +79,7 @@ pub(super) fn names_a_secret(name: &str) -> bool {
     };
     match all[..] {
         [.., "cache" | "sort" | "primary" | "foreign" | "partition" | "idempotency" | "object" | "row", "key"] => false,
-        [.., "issue" | "project" | "site" | "gpg" | "prefix" | "hot" | "meta" | "leader" | "routing", "key"] => false,
+        [.., "issue" | "project" | "site" | "gpg" | "config" | "hot" | "meta" | "leader" | "routing", "key"] => false,
         [.., "key" | "pass" | "pw" | "pwd" | "pat" | "auth" | "jwt" | "cookie" | "salt" | "webhook"] => true,
         _ => all.windows(2).any(is_pair),
     }
@@ -92,6 +92,13 @@ pub fn is_secret_name(name: &str) -> bool {
     let is_address = (has("url") || has("uri")) && words.iter().any(|word| is_server_word(word));
     let may_hold_password = is_address || has("dsn") || has("connection") && has("string");
     names_a_secret(name) || may_hold_password && !is_public(&words)
+}
+
+/// `STORAGE_KEY` may be the name under which something is stored, but `DB_PASSWORD` can only be a password.
+pub(super) fn is_ambiguous(name: &str) -> bool {
+    let words = words(name);
+    matches!(words.last().map(String::as_str), Some("key" | "cookie" | "auth"))
+        && !words.iter().any(|word| is_secret_word(word) || word == "api")
 }
 
 /// Whether a search pattern is looking for secrets, as `password` and `KEY|TOKEN` are.

@@ -39,9 +39,12 @@ pub fn is_credential_file(path: &str, home: Option<&str>) -> bool {
 }
 
 pub(super) fn classify(path: &str, home: Option<&str>) -> Class {
+    if is_source(paths::basename(path)) {
+        return Class::Plain;
+    }
     let path = path.to_ascii_lowercase();
     let name = paths::basename(&path);
-    if is_source(name) || is_template(name) {
+    if is_template(name) {
         return Class::Plain;
     }
     let by_name = classify_name(name, &path);
@@ -124,9 +127,10 @@ fn classify_name(name: &str, path: &str) -> Class {
     }
     let holds_data = is_data(name) || matches!(extension, "txt" | "xml" | "csv");
     if holds_data && is_named_for_secrets(stem, extension) {
-        // Translations and workflows are named for what they are about, and sealed secrets are encrypted.
+        // Translations and workflows are named for what they are about, sealed secrets are encrypted, and a test's are made up.
         let is_about = ["/locale/", "/locales/", "/i18n/", "/.github/"].iter().any(|folder| path.contains(folder))
-            || ["sealed", "external", ".enc", "sops"].iter().any(|word| stem.contains(word));
+            || ["sealed", "external", ".enc", "sops"].iter().any(|word| stem.contains(word))
+            || ["test", "fake", "mock"].iter().any(|word| stem.starts_with(word));
         return if is_about { Class::Settings } else { Class::Credentials };
     }
     let last = stem.rsplit(|letter: char| !letter.is_ascii_alphabetic()).find(|word| !word.is_empty()).unwrap_or("");
@@ -238,8 +242,8 @@ pub(super) fn aims_at_credentials(glob: &str, home: Option<&str>) -> bool {
     }
     let samples: &[&str] = if name.starts_with('.') {
         &[".env", ".env.local", ".env.production", ".netrc"]
-    } else if name.contains(char::is_alphabetic) {
-        &["id_rsa", "id_ed25519", "credentials", "server.pem", "server.key"]
+    } else if name.matches(char::is_alphabetic).count() >= 2 {
+        &["id_rsa", "id_ed25519", "credentials", "0.pem", "0.key"]
     } else {
         &[]
     };

@@ -10,11 +10,12 @@ use memchr::memmem;
 
 use super::disk::{Holder, holders_beneath};
 use super::keys::{self, Span, long_words, run_end};
+use super::names::{is_ambiguous, is_secret_name};
 use super::places::{self, Class};
 use super::settings::{Format, secrets_in, secrets_of_variable};
 use super::values::{is_distinctive, is_placeholder, is_random_run, is_well_known};
 use crate::call::Call;
-use crate::host::files::Kind;
+use crate::host::{Kind, Visit};
 use crate::paths;
 
 const MARK_START: &str = "[redacted:";
@@ -32,6 +33,14 @@ struct Value {
     text: String,
 }
 
+impl Value {
+    /// Whether it counts anywhere in a text. Otherwise it counts only after its name.
+    fn stands_alone(&self) -> bool {
+        let is_words = !self.text.contains(|letter: char| letter.is_ascii_digit() || letter.is_ascii_uppercase());
+        is_distinctive(&self.text) && !(is_words && is_ambiguous(&self.name))
+    }
+}
+
 struct Values(Vec<Value>);
 
 fn known_values(call: &Call) -> Values {
@@ -47,8 +56,7 @@ fn known_values(call: &Call) -> Values {
     let mut seen = BTreeSet::new();
     values.retain(|value| {
         let is_worth_hiding = value.text.len() >= 4 && !is_well_known(&value.text) && !is_placeholder(&value.text);
-        // A value that is not distinctive is found by its name, so each of its names counts.
-        let name = if is_distinctive(&value.text) { String::new() } else { value.name.clone() };
+        let name = if value.stands_alone() { String::new() } else { value.name.clone() };
         is_worth_hiding && seen.insert((name, value.text.clone()))
     });
     values.truncate(MAX_VALUES);
@@ -61,7 +69,7 @@ fn project_holders(call: &Call) -> Vec<Holder> {
     let project = call.project();
     // In a home folder, what lies deeper belongs to other projects.
     let is_wide = places::lies_above_stores(project, call.host.files.home());
-    let is_near = |visit: &crate::host::files::Visit| !(is_wide && visit.kind == Kind::Folder);
+    let is_near = |visit: &Visit| !(is_wide && visit.kind == Kind::Folder);
     let mut holders = holders_beneath(call, project, limit, is_near).holders;
     for folder in working_folders(call).iter().filter(|folder| *folder != project) {
         holders.extend(holders_beneath(call, folder, NEAR, |visit| visit.kind != Kind::Folder).holders);
@@ -95,14 +103,16 @@ fn values_of(call: &Call, holder: &Holder) -> Vec<Value> {
         return Vec::new();
     }
     let Ok(contents) = holder.read(call) else { return Vec::new() };
-    if contents.secrets.is_empty() || holder.is_shared(call, &contents) {
+    // A private key is found by its form.
+    let is_pem = holder.format() == Format::Key && contents.text.contains("-----BEGIN ");
+    if is_pem || contents.secrets.is_empty() || holder.is_shared(call, &contents) {
         return Vec::new();
     }
     let public = if holder.format() == Format::Env { template_values(call, holder) } else { Vec::new() };
     let mut values = Vec::new();
     for span in contents.secrets {
         let text = &contents.text[span.range];
-        let is_guess = holder.format() == Format::Data && !super::names::is_secret_name(&span.name);
+        let is_guess = holder.format() == Format::Data && !is_secret_name(&span.name);
         if !(public.iter().any(|known| known == text) || is_guess && text.len() < 16) {
             let name = if span.name.is_empty() { paths::basename(&holder.path).to_owned() } else { span.name };
             values.push(Value { name, text: text.to_owned() });
@@ -133,13 +143,13 @@ pub(super) fn secrets_in_output(call: &Call, text: &str) -> Vec<Span> {
     }
     let mut found = Vec::new();
     for value in &call.once(|| known_values(call)).0 {
-        let is_distinctive = is_distinctive(&value.text);
+        let stands_alone = value.stands_alone();
         // JSON doubles backslashes and escapes quotes and line breaks.
         let escaped = serde_json::to_string(&value.text).unwrap_or_default();
         let escaped = escaped.get(1..escaped.len().saturating_sub(1)).filter(|escaped| *escaped != value.text);
         for form in std::iter::once(value.text.as_str()).chain(escaped) {
             for at in memmem::find_iter(text.as_bytes(), form) {
-                if is_distinctive || follows_name(&text[..at], &value.name) {
+                if stands_alone || follows_name(&text[..at], &value.name) {
                     found.push(Span { range: at..at + form.len(), name: value.name.clone() });
                 }
             }

@@ -2,14 +2,9 @@
 
 use mlua::{Error, Lua, Result, Table, Variadic};
 
-use crate::call::Subject;
-use crate::lua::Context;
 use crate::lua::lazy::{Member, function};
 use crate::paths;
 use crate::secrets::{self, Kind, Secret};
-
-/// How many secrets `secrets.names` spells out.
-const MAX_NAMED: usize = 3;
 
 pub const SECRETS: &[Member] = &[
     ("shown", |lua, context| {
@@ -27,10 +22,9 @@ pub const SECRETS: &[Member] = &[
     }),
     ("found", |lua, context| {
         function(lua, context, |lua, context, kinds| {
-            list(lua, secrets::found(&context.call, subject(context)), kinds, &Kind::FOUND)
+            list(lua, secrets::found(&context.call, context.subject()), kinds, &Kind::FOUND)
         })
     }),
-    ("names", |lua, context| function(lua, context, |_, _, secrets: Vec<Table>| names(&secrets))),
     ("redact", |lua, context| {
         function(lua, context, |_, context, text: String| Ok(secrets::redact(&context.call, &text)))
     }),
@@ -44,10 +38,6 @@ pub const SECRETS: &[Member] = &[
     ("is_variable", |lua, context| function(lua, context, |_, _, name: String| Ok(secrets::is_secret_name(&name)))),
 ];
 
-fn subject(context: &Context) -> Subject<'_> {
-    context.file().map_or_else(|| context.call.subject(), Subject::File)
-}
-
 /// The secrets of these kinds, or all if none is given.
 fn list(lua: &Lua, secrets: Vec<Secret>, wanted: Variadic<String>, kinds: &[Kind]) -> Result<Vec<Table>> {
     let known: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
@@ -57,23 +47,12 @@ fn list(lua: &Lua, secrets: Vec<Secret>, wanted: Variadic<String>, kinds: &[Kind
     let is_wanted = |secret: &Secret| wanted.is_empty() || wanted.iter().any(|kind| kind == secret.kind.name());
     let table = |secret: Secret| {
         let kind = Some(secret.kind.name().to_owned());
-        lua.create_table_from([("kind", kind), ("name", Some(secret.name)), ("file", secret.file)])
+        lua.create_table_from([
+            ("kind", kind),
+            ("summary", Some(secret.summary())),
+            ("name", Some(secret.name)),
+            ("file", secret.file),
+        ])
     };
     secrets.into_iter().filter(is_wanted).map(table).collect()
-}
-
-fn names(secrets: &[Table]) -> Result<String> {
-    let mut names = Vec::new();
-    for secret in secrets.iter().take(MAX_NAMED) {
-        let name: String = secret.get("name")?;
-        names.push(match secret.get::<Option<String>>("file")? {
-            Some(file) if file != name => format!("`{name}` in `{file}`"),
-            _ => format!("`{name}`"),
-        });
-    }
-    if secrets.len() > MAX_NAMED {
-        names.push(format!("{} more", secrets.len() - MAX_NAMED));
-    }
-    let last = names.pop().unwrap_or_default();
-    Ok(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
 }

@@ -1,0 +1,141 @@
+//! The streams that come from git: files in its history, changes to tracked files, and its own settings.
+
+use super::disk::Holder;
+use super::names::hunts_secrets;
+use super::places::{self, Class};
+use super::settings::Format;
+use super::stream::{About, Stream};
+use super::{Kind, reading};
+use crate::call::Call;
+use crate::host::{Entry, Untracked, glob};
+use crate::paths;
+use crate::programs::Arguments;
+use crate::shell::Command;
+
+#[rustfmt::skip]
+const ONLY_NAMES: [&str; 12] = [
+    "--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "--summary", "--quiet", "--no-patch", "-s",
+    "--check", "-e", "-t",
+];
+
+pub(super) fn printed_by(call: &Call, command: &Command, arguments: &Arguments<'_>) -> Vec<Stream> {
+    let operands: Vec<&str> = arguments.operands().collect();
+    let Some((&verb, operands)) = operands.split_first() else { return Vec::new() };
+    let folder = command.cwd.as_deref().unwrap_or(&call.event.cwd);
+    let shows_patch = || arguments.has_flag(&["-p", "-u", "--patch", "-L"]);
+    let prints_files = match verb {
+        "show" | "diff" | "cat-file" => shows_patch() || !arguments.has_flag(&ONLY_NAMES),
+        "blame" | "annotate" | "grep" => true,
+        "log" | "whatchanged" | "diff-tree" | "diff-index" | "diff-files" | "reflog" => shows_patch(),
+        "remote" | "config" | "ls-remote" if !command.remote => {
+            return settings(call, verb, operands, arguments, folder);
+        }
+        _ => false,
+    };
+    if !prints_files {
+        return Vec::new();
+    }
+    let lines_of_file = arguments.flag_value(&["-L"]).filter(|_| verb == "log");
+    // The first operand of `git grep` is its pattern.
+    let skipped = usize::from(verb == "grep" && !arguments.has_flag(&["-e", "-f"]));
+    let names = operands.iter().skip(skipped).copied().chain(lines_of_file).filter_map(file_in);
+    let mut streams: Vec<Stream> = names.filter_map(|name| named(call, &paths::resolve(folder, name))).collect();
+    if verb == "diff" && !command.remote {
+        streams.extend(changed(call, operands, arguments, folder));
+    }
+    streams
+}
+
+/// The file in `HEAD:.env` or `1,5:.env`. A pathspec that excludes names none.
+fn file_in(word: &str) -> Option<&str> {
+    let excludes = [":!", ":^", ":(exclude"].iter().any(|start| word.starts_with(start));
+    word.rsplit([':', ')']).next().filter(|name| !excludes && !name.is_empty())
+}
+
+fn named(call: &Call, path: &str) -> Option<Stream> {
+    if glob::is_glob(path) {
+        return reading::elsewhere(call, path);
+    }
+    let holder = Holder::at(call, path)?;
+    // A branch may have any name.
+    if holder.class == Class::Suspect
+        && call.host.files.entry(path) != Some(Entry::File)
+        && !holder.name().contains('.')
+    {
+        return None;
+    }
+    Some(Stream { is_whole: false, ..reading::of_holder(call, &holder, About::Named)? })
+}
+
+/// What `git diff` prints of files that it does not name: two folders' files, or the changes to tracked credentials.
+fn changed(call: &Call, operands: &[&str], arguments: &Arguments<'_>, folder: &str) -> Vec<Stream> {
+    let root = call.host.git.root(folder);
+    let places: Vec<String> = operands.iter().map(|name| paths::resolve(folder, name)).collect();
+    let is_outside = |place: &String| root.as_ref().is_none_or(|root| !paths::is_within(place, root));
+    if arguments.has_flag(&["--no-index"]) || places.len() == 2 && places.iter().any(is_outside) {
+        return places.iter().flat_map(|place| reading::compared(call, place)).collect();
+    }
+    let Some(root) = root else { return Vec::new() };
+    let existing: Vec<&String> = places.iter().filter(|place| call.host.files.entry(place).is_some()).collect();
+    let scopes = if existing.is_empty() { vec![&root] } else { existing };
+    let mut streams = Vec::new();
+    for scope in scopes.into_iter().filter(|scope| !places::is_source(paths::basename(scope))) {
+        for name in call.host.git.tracked(&root, scope).unwrap_or_default() {
+            if places::is_source(paths::basename(&name)) {
+                continue;
+            }
+            let holder = Holder::at(call, &paths::resolve(&root, &name));
+            // Tracked keys are test data, and asking git about them would slow every diff.
+            let Some(holder) = holder.filter(|it| it.class == Class::Credentials && it.format() != Format::Key) else {
+                continue;
+            };
+            let stream = reading::of_holder(call, &holder, About::Reached);
+            let stream =
+                stream.filter(|stream| !stream.secrets(None).is_empty() && is_modified(call, &root, &holder.path));
+            streams.extend(stream.map(|stream| Stream { is_whole: false, ..stream }));
+        }
+    }
+    streams
+}
+
+fn is_modified(call: &Call, root: &str, path: &str) -> bool {
+    let name = paths::relative(path, root).unwrap_or(path).to_owned();
+    let changes = call.host.git.status(root, std::slice::from_ref(&name), Untracked::Skip);
+    changes.map_or(true, |changes| changes.iter().any(|change| change.path == name))
+}
+
+/// The lines of git's settings that `git remote -v` or `git config` prints.
+fn settings(call: &Call, verb: &str, operands: &[&str], arguments: &Arguments<'_>, folder: &str) -> Vec<Stream> {
+    let wanted = match (verb, operands) {
+        ("remote", []) if arguments.has_flag(&["-v", "--verbose"]) => "url",
+        ("remote", ["show" | "get-url", ..]) => "url",
+        ("ls-remote", _) if arguments.has_flag(&["--get-url"]) => "url",
+        ("config", _) if arguments.has_flag(&["--name-only", "--unset", "--unset-all", "--remove-section"]) => {
+            return Vec::new();
+        }
+        ("config", [] | ["list"]) => "",
+        ("config", [_, ..]) if arguments.has_flag(&["--get-regexp"]) => "",
+        ("config", [key] | ["get", key]) => key.rsplit('.').next().unwrap_or(key),
+        _ => return Vec::new(),
+    };
+    let wanted = wanted.to_ascii_lowercase();
+    let repository = call.host.git.root(folder).filter(|_| !arguments.has_flag(&["--global", "--system"]));
+    let own = repository.map(|root| paths::join(&call.host.git.main_root(&root), ".git/config"));
+    let home = call.host.files.home().filter(|_| !arguments.has_flag(&["--local"]));
+    let users =
+        home.into_iter().flat_map(|home| [".gitconfig", ".config/git/config"].map(|name| paths::join(home, name)));
+    let mut streams = Vec::new();
+    for path in own.into_iter().chain(users) {
+        let Some(whole) = reading::of_holder(call, &Holder { path, class: Class::Settings }, About::Named) else {
+            continue;
+        };
+        let is_wanted =
+            |text: &str| text.split('=').next().is_some_and(|key| key.to_ascii_lowercase().contains(&wanted));
+        streams.push(whole.with(whole.lines.iter().filter(|line| is_wanted(&line.text)).cloned().collect(), None));
+    }
+    // Settings also come from included files and from the environment.
+    if hunts_secrets(&wanted) && wanted != "signingkey" || wanted == "extraheader" {
+        streams.push(reading::unseen(Kind::File, "git's settings", false));
+    }
+    streams
+}
