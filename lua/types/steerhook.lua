@@ -113,6 +113,7 @@ call = {}
 ---@field output "shown"|"piped"|"file"|"captured"|"discarded" Where what it prints goes.
 ---@field piped_to? steerhook.Command The next command of its pipe.
 ---@field piped_from? steerhook.Command The one before it.
+---@field run_by? steerhook.Command The command that runs its output as code, as `sh` does in `curl URL | sh`.
 ---@field stdin? string Its input, if known.
 ---@field redirects steerhook.Redirect[] Its own, and those of the loops and groups around it.
 ---@field env table<string, string> The assignments before it.

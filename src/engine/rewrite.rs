@@ -117,6 +117,10 @@ impl CodeEdit<'_> {
         if line.marks.is_foreign(found.range().start) || self.trial.excludes(self.script, found.statement)? {
             return Ok(Fate::Leave);
         }
+        // The match is in a variable's value, which the line does not hold at this place.
+        if found.filled {
+            return Ok(Fate::Stuck);
+        }
         if let Some(index) = command_of(line, &found) {
             let command = &line.commands[index];
             if command.remote || self.selected.is_some_and(|selected| !selected.contains(&index)) {
@@ -139,7 +143,7 @@ impl CodeEdit<'_> {
         // What another spelling left out, in the match or beside it, must not be lost or end up on another word.
         let mut around = found.range().start.saturating_sub(1)..=found.range().end;
         let loses_spelling =
-            !found.as_written && around.any(|at| line.marks.is_ornate(at) && !self.carries_over(&found, at));
+            !found.as_written && around.any(|at| line.marks.is_decoration(at) && !self.carries_over(&found, at));
         let is_requoted = found.statement.is_some_and(|statement| line.statements[statement].requoted);
         if loses_spelling || line.incomplete || is_requoted && self.replacement.has_quoting() {
             return Ok(Fate::Stuck);

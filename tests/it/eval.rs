@@ -6,7 +6,7 @@ use crate::support::*;
 fn it_shows_the_verdict_the_rule_and_the_message() {
     let home = Home::new();
     let ran = home.blocks("r", "aaa").run(&["eval", "--bash", "aaa"]).exits(0);
-    let expected = "block: the call is denied\n  block r (~/.claude/steerhook/r.md)\n\nClaude is told:\n  **[r]**\n  Advice from r.\n\nThe user is told:\n  **[r]**\n  Advice from r.\n\n  To let it through once, run `steerhook allow r` in your own terminal.\n";
+    let expected = "block: the call is denied\n  block r (~/.claude/steerhook/r.md)\n\nClaude is told:\n  **[r]**\n  Advice from r.\n\nThe user is told:\n  **[r]**\n  Advice from r.\n\n  To let it through once, the user can run `steerhook allow r` in a terminal.\n";
     assert_eq!(ran.out.replace('\\', "/"), expected);
 }
 

@@ -230,6 +230,9 @@ pub const COMMAND: &[Member<Handle>] = &[
         Output::Piped(next) => table(lua, &of.context, &of.line, next)?.into_lua(lua),
         _ => Ok(Value::Nil),
     }),
+    ("run_by", |lua, of| {
+        of.line.run_by(of.index).map(|index| table(lua, &of.context, &of.line, index)).transpose()?.into_lua(lua)
+    }),
     ("repeats_while", |lua, of| {
         let tests = of
             .get()
