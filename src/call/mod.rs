@@ -157,7 +157,9 @@ impl Call {
     /// The main field, for the literal filter.
     pub fn folded<'a>(&'a self, subject: Subject<'a>) -> &'a Folded {
         match subject {
-            Subject::Command => self.folded.get_or_init(|| Folded::of_spellings(self.command().unwrap_or_default(), &self.filled_texts())),
+            Subject::Command => self
+                .folded
+                .get_or_init(|| Folded::of_spellings(self.command().unwrap_or_default(), &self.filled_texts())),
             Subject::File(file) if file.writes => file.folded_text(self),
             Subject::File(file) => file.folded_paths(self),
             Subject::Whole => self.folded_whole.get_or_init(|| Folded::of(self.whole())),

@@ -28,14 +28,12 @@ pub fn of(call: &Call, subject: Subject<'_>, finding: Finding) -> Vec<Item> {
         Finding::SecretsAtRisk => secrets::at_risk(call),
         Finding::SecretsFound => secrets::found(call, subject),
     };
-    secrets
-        .iter()
-        .map(|secret| Item {
-            kind: secret.kind.name(),
-            command: None,
-            summary: format!("This concerns {}.", secret.name),
-        })
-        .collect()
+    let item = |secret: &secrets::Secret| Item {
+        kind: secret.kind.name(),
+        command: secret.command,
+        summary: secret.summary(),
+    };
+    secrets.iter().map(item).collect()
 }
 
 /// Every kind that the field can hold.
