@@ -33,6 +33,9 @@ kubectl, oc:
     --dry-run: joined
   verbs:
     get, describe, apply, delete:
+    patch:
+      options:
+        -p, --patch: value
     logs:
       options:
         -f, --follow: flag
@@ -46,6 +49,10 @@ kubectl, oc:
         --env: value
         --restart: value
         --target: value
+
+microk8s, k3s, k0s:
+  traits: [prefix]
+  operands: [command]
 
 helm:
   operands: [verb]
@@ -97,8 +104,11 @@ gcloud:
     --verbosity: value
     --impersonate-service-account: value
     --billing-project: value
+    --num-nodes: value
+    --size: value
     --limit: value
     --command: script
+    --sql: query
 
 gsutil:
   traits: [options_before_verb]
@@ -112,6 +122,7 @@ gsutil:
     -i: value
 
 aws:
+  aliases: [aws-cli, awscli]
   traits: [remote]
   operands: [verb]
   options:
@@ -128,6 +139,9 @@ aws:
     --cli-connect-timeout: value
     --include: value
     --exclude: value
+    --change-batch: value
+    --desired-count: value
+    --desired-capacity: value
     --query: text
     --description: text
     --command: script
@@ -144,6 +158,8 @@ az:
     -o, --output: value
     -s, --subscription: value
     -l, --location: value
+    --method: value
+    --mode: value
     --query: text
     --scripts: script
     --command: script
@@ -167,6 +183,38 @@ pulumi:
     -y, --yes: flag
     -m, --message: text
     -C, --cwd: dir
+
+cdk:
+  aliases: [aws-cdk]
+
+firebase:
+  aliases: [firebase-tools]
+
+netlify:
+  aliases: [netlify-cli]
+
+rclone:
+  operands: [verb]
+  options:
+    -n, --dry-run: flag
+    -v, --verbose: flag
+    --config: value
+
+# The cloud pack has phrases of its own for these. It takes a program that the table lacks for a hosted service's.
+? amplify, argocd, atlas, azcopy, azd, b2, borg, cdk, cdktf, civo, colima, consul, copilot, databricks, doctl, eb,
+  eksctl, firebase, flux, hcloud, helmfile, ibmcloud, istioctl, k3d, kind, kops, kubeadm, linode-cli, mc, minikube,
+  neon, neonctl, netlify, nomad, oci, openstack, pscale, restic, s3cmd, s5cmd, sam, scw, serverless, skaffold, sls,
+  sst, vault, velero, vercel, virsh, vultr-cli
+: operands: [verb]
+
+http, https, xh, xhs:
+  options:
+    -a, --auth: value
+    -A, --auth-type: value
+    -o, --output: write
+    --raw: value
+    --session: value
+    --timeout: value
 
 wrangler:
   stdin: query

@@ -1,4 +1,4 @@
-# Database clients.
+# Database clients, and the tools of frameworks that manage a database.
 
 psql, pgcli, usql:
   stdin: query
@@ -15,7 +15,7 @@ psql, pgcli, usql:
     -o, --output: write
     -c, --command: query
 
-mysql, mariadb, mycli:
+mysql, mariadb, mycli, mysqlsh:
   stdin: query
   options:
     -h, --host: value
@@ -103,7 +103,7 @@ bq, turso, cypher-shell, sqlplus:
     --location: value
     --format: value
 
-pg_restore:
+pg_restore, pg_dump:
   options:
     -h, --host: value
     -p, --port: value
@@ -114,6 +114,7 @@ pg_restore:
     -t, --table: value
     -F, --format: value
     -c, --clean: flag
+    -C, --create: flag
     -f, --file: write
 
 mysqladmin, mariadb-admin:
@@ -133,3 +134,81 @@ snow sql, prisma db execute:
 supabase db query:
   operands: [query]
   stdin: query
+
+supabase db:
+  operands: [verb]
+
+dolt sql:
+  stdin: query
+  options:
+    -q, --query: query
+
+pscale shell, fly postgres connect, flyctl postgres connect:
+  stdin: query
+
+sqlite-utils:
+  operands: [value, query]
+
+dropdb, dropuser:
+  options:
+    -h, --host: value
+    -p, --port: value
+    -U, --username: value
+    -V, --version: flag
+
+etcdctl, rabbitmqctl, nodetool:
+  operands: [verb]
+
+celery:
+  operands: [verb]
+  options:
+    -A, --app: value
+
+flyway, migrate, goose:
+  traits: [single_dash]
+  options:
+    -path: value
+    -database: value
+    -source: value
+    -dir: value
+
+alembic:
+  operands: [verb]
+  options:
+    -c, --config: value
+    -n, --name: value
+    -x: value
+    -m, --message: text
+
+# These are started through their interpreter: `php artisan`, `python manage.py`, `node ace`.
+php, python, node, sail, symfony, spring:
+  traits: [launcher]
+
+artisan, console, ace, manage.py, rails, rake:
+  traits: [package_tool]
+
+artisan:
+  options:
+    --env: value
+  verbs:
+    db: { stdin: query }
+    tinker:
+      stdin: source
+      options:
+        --execute: source
+
+manage.py, django-admin, django:
+  verbs:
+    dbshell: { stdin: query }
+    shell, shell_plus:
+      stdin: source
+      options:
+        -c, --command: source
+
+rails:
+  options:
+    -e, --environment: value
+  verbs:
+    dbconsole: { aliases: [db], stdin: query }
+    console: { aliases: [c], stdin: source }
+    runner: { aliases: [r], operands: [source] }

@@ -113,8 +113,14 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
             format!("it is larger than the limit of {} MiB", limit >> 20),
         ));
     }
-    let mut bytes = Vec::with_capacity(found.len() as usize + 1);
-    std::fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    // One read takes all of a file whose size is right. Those in `/proc` claim to be empty.
+    let mut file = std::fs::File::open(path)?;
+    let mut bytes = vec![0; found.len() as usize + 1];
+    let length = file.read(&mut bytes)?;
+    bytes.truncate(length);
+    if length as u64 != found.len() {
+        file.take(limit.saturating_sub(length as u64)).read_to_end(&mut bytes)?;
+    }
     Ok(bytes)
 }
 

@@ -57,7 +57,10 @@ impl Call {
     fn statements(&self, line: &Line, index: usize) -> Vec<String> {
         let command = &line.commands[index];
         let mut statements = Statements::default();
-        if let Some(language) = Language::of(&command.program) {
+        // `manage.py dbshell` takes SQL, and `manage.py shell` Python.
+        let takes_sql =
+            || !command.program.starts_with("mongo") && command.texts.iter().any(|(role, _)| *role == Role::Query);
+        if let Some(language) = Language::of(&command.program).filter(|_| !takes_sql()) {
             let sources = command.texts.iter().map(|(_, source)| source.as_str());
             // Most scripts run no SQL, and need not be read.
             for source in sources.filter(|it| (it.contains("exec") || it.contains("query")) && !it.contains(":memory:"))
@@ -65,6 +68,15 @@ impl Call {
                 executed(&tokens::split(source, language)).iter().for_each(|sql| statements.add(sql, false));
             }
             return statements.list;
+        }
+        // Every command comes by here, so most are passed over before their arguments are read.
+        let has_input = command.piped_from.is_some_and(|source| line.commands[source].program == "cat")
+            || command.redirects.iter().any(|redirect| redirect.reads());
+        if command.texts.is_empty()
+            && !has_input
+            && !command.args.iter().any(|word| word.value.ends_with(".sql") || word.value.contains(":8123"))
+        {
+            return Vec::new();
         }
         let arguments = command.arguments();
         let mut texts: Vec<String> = Vec::new();

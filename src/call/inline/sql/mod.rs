@@ -74,6 +74,7 @@ fn without_prefix(statement: &[Token]) -> &[Token] {
     const VERBS: [&str; 10] =
         ["select", "insert", "update", "delete", "merge", "drop", "truncate", "alter", "execute", "exec"];
     let has_prefix = match statement.first().map_or("", Token::word) {
+        "begin" if statement.get(1).is_some_and(|next| next.word() == "for") => return without_prefix(&statement[1..]),
         "with" | "begin" | "if" | "else" | "while" | "loop" => true,
         "for" => {
             return statement
