@@ -159,6 +159,9 @@ dropdb, dropuser:
 etcdctl, rabbitmqctl, nodetool:
   operands: [verb]
 
+flask, wp:
+  operands: [verb]
+
 celery:
   operands: [verb]
   options:

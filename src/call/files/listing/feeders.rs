@@ -6,7 +6,7 @@ use super::{Listing, Source, Test};
 use crate::call::Call;
 use crate::call::files::name::{Name, Place};
 use crate::programs::{Arguments, Role, Trait};
-use crate::shell::{Command, Dialect, Line};
+use crate::shell::{Command, Line};
 
 pub struct Feed {
     /// `None` if they are not known.
@@ -47,11 +47,7 @@ pub fn feed(call: &Call, line: &Line, index: usize, depth: usize) -> Option<Feed
         let appends = !is_placed && !through_shell && named.is_none() && arguments.name != "find";
         return Some(Feed { listings, placeholder, appends, through_shell });
     }
-    // In PowerShell, a cmdlet takes its paths from the pipe.
-    let source = command.piped_from.filter(|_| command.dialect == Dialect::PowerShell)?;
-    let listings =
-        printed_by(call, line, source, depth).filter(|_| line.commands[source].program == "get-childitem")?;
-    Some(Feed { listings: Some(listings), placeholder: "{}".to_owned(), appends: true, through_shell: false })
+    None
 }
 
 /// The paths on a command's standard input, or after the `:::` of `parallel`.

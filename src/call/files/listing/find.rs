@@ -126,7 +126,8 @@ impl Reader<'_> {
             ("-regex" | "-iregex", pattern) => self.regex(pattern, ignores_case).unwrap_or(Test::Unknown),
             ("-type", "f") => Test::Kind(Kind::File),
             ("-type", "d") => Test::Kind(Kind::Folder),
-            ("-type", "l") => Test::Kind(Kind::Link),
+            ("-inum" | "-samefile" | "-lname" | "-ilname", _) => Test::Rare,
+            ("-type" | "-xtype", "l") => Test::Kind(Kind::Link),
             _ => Test::Unknown,
         }
     }

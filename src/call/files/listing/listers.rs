@@ -93,20 +93,6 @@ pub fn lister(call: &Call, command: &Command, arguments: &Arguments<'_>) -> Opti
                 }
             })
         }
-        "get-childitem" => {
-            let mut tests: Vec<Test> = Vec::new();
-            let globs = arguments.flag_values(&["-Filter", "-Include"]).into_iter().flat_map(|list| list.split(','));
-            let named: Vec<Test> = globs.map(|glob| Test::Name { glob: glob.to_owned(), ignores_case: true }).collect();
-            if !named.is_empty() {
-                tests.push(Test::Any(named));
-            }
-            let depths = 1..=if arguments.has_flag(&["-Recurse"]) { usize::MAX } else { 1 };
-            let test = Test::selecting(tests, Vec::new());
-            each(names(Role::List), &|root| Listing {
-                depths: depths.clone(),
-                ..Listing::new(root, place, Source::Disk, test.clone())
-            })
-        }
         "git ls-files" if !arguments.has_flag(&["--stage", "-t", "-v"]) => {
             let mut sources = Vec::new();
             if arguments.has_flag(&["--others", "-o"]) {

@@ -38,6 +38,8 @@ pub enum Test {
     AbsentFrom(String),
     /// Such as a test of the file's age.
     Unknown,
+    /// Not known either, but few entries pass it, such as a test of the inode's number.
+    Rare,
     /// It holds, and keeps the walk out of this folder.
     Prune,
     /// It holds, and this is where an entry is printed, deleted or given to the command.
@@ -179,7 +181,7 @@ impl Test {
             },
             Test::Name { glob, ignores_case: false } => Some(glob),
             Test::Path { .. } | Test::Name { .. } | Test::NameRegex(_) | Test::PathRegex(_) => Some("?*"),
-            Test::Empty | Test::Found(..) | Test::AbsentFrom(_) => Some("?*"),
+            Test::Kind(Kind::Link) | Test::Rare | Test::Empty | Test::Found(..) | Test::AbsentFrom(_) => Some("?*"),
             // What an age, a kind or an exception leaves may still be nearly everything.
             _ => None,
         }

@@ -23,12 +23,7 @@ impl Said<'_> {
         let Some(target) = arguments.values().find(|value| value.role == Role::Target) else { return false };
         let is_operand =
             |value: Value| arguments.operand_values().binary_search_by_key(&value.word, |it| it.word).is_ok();
-        let is_source = |value: Value| match value.role {
-            Role::Read | Role::Move | Role::Word => {
-                is_operand(value) || arguments.usage.has(Trait::Cmdlet) && value.role != Role::Word
-            }
-            _ => false,
-        };
+        let is_source = |value: Value| matches!(value.role, Role::Read | Role::Move | Role::Word) && is_operand(value);
         self.add_roles(arguments, |value| value.role != Role::Target && !is_source(value));
 
         let mut sources = Vec::new();
@@ -42,8 +37,7 @@ impl Said<'_> {
         let keeps = arguments.usage.has(Trait::KeepsExisting);
         let mut arriving = self.model(if keeps { Change::Create } else { Change::Replace }, Via::Name);
         arriving.recursive = arguments.usage.has(Trait::Recursive);
-        let is_folder = !is_operand(target) && !arguments.usage.has(Trait::Cmdlet)
-            || arguments.values().filter(|value| is_source(*value)).count() > 1;
+        let is_folder = !is_operand(target) || arguments.values().filter(|value| is_source(*value)).count() > 1;
 
         let destinations = self.givens(self.word(target), target.offset);
         let is_paired = destinations.len() == 1 || destinations.len() * sources.len() <= MAX_PAIRS;
@@ -126,7 +120,7 @@ impl Said<'_> {
             _ if paths::basename(text) == "." => true,
             "rsync" => text.ends_with('/'),
             "cp" => text.ends_with('/') && cfg!(target_os = "macos"),
-            "robocopy" | "xcopy" | "ditto" => is_folder(),
+            "ditto" => is_folder(),
             "aws" | "rclone" => arguments.usage.has(Trait::Recursive),
             _ => false,
         };
@@ -171,7 +165,7 @@ impl Said<'_> {
 
     /// A mirror deletes what its source lacks.
     fn add_mirrored(&mut self, arguments: &Arguments<'_>, source: &Origin, destination: &Destination) {
-        let mirrors = arguments.has_flag(&["--delete", "--delete-*", "--del", "/mir", "/purge"]);
+        let mirrors = arguments.has_flag(&["--delete", "--delete-*", "--del"]);
         let Given::Name(name) = &source.given else { return };
         if !mirrors || name.glob {
             return;

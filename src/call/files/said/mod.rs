@@ -25,7 +25,10 @@ pub(super) fn targets(call: &Call, line: &Line, index: usize) -> Vec<Target> {
     let place = Place::new(call, command.cwd.as_ref(), command.remote);
     let mut said =
         Said { call, line, index, command, place, added: Word::default(), feed: OnceCell::new(), targets: Vec::new() };
-    said.add_arguments();
+    // A cmdlet is a wrapper around its POSIX equal, which names the same files.
+    if !(command.is_wrapper && command.usage().acts_as().is_some()) {
+        said.add_arguments();
+    }
     said.add_inline_source();
     command.opens.iter().for_each(|opened| said.add_redirection(opened));
     said.targets
@@ -96,14 +99,12 @@ impl Said<'_> {
             let mut model = self.model(change, Via::Name);
             model.recursive = value.role != Role::Folder && (usage.has(Trait::Recursive) || formatted.is_some());
             model.formatted.clone_from(&formatted);
-            if model.writes && (usage.has(Trait::Copies) || usage.stdin == Some(Role::Text)) {
+            if model.writes && usage.has(Trait::Copies) {
                 model.set_text(self.command.printed.as_ref());
             }
             for given in self.givens(self.word(value), value.offset) {
-                let expands_globs = formatted.is_some()
-                    || usage.has(Trait::PackageTool)
-                    || usage.has(Trait::Cmdlet)
-                    || self.command.program == "git";
+                let expands_globs =
+                    formatted.is_some() || usage.has(Trait::PackageTool) || self.command.program == "git";
                 let givens = match given {
                     Given::Name(name) if expands_globs => own_globs(name).into_iter().map(Given::Name).collect(),
                     given => vec![given],

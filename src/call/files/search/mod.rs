@@ -1,6 +1,6 @@
 //! A search through the text of files: which files it reaches, what it looks for, and what it prints.
 //!
-//! `grep`, `rg`, `ag`, `ack`, `git grep`, `findstr`, `Select-String` and an agent's own tool all become a [`Search`].
+//! `grep`, `rg`, `ag`, `ack`, `git grep` and an agent's own tool all become a [`Search`].
 
 mod matcher;
 mod options;

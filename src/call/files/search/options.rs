@@ -13,18 +13,15 @@ enum Family {
     Ripgrep,
     /// Also `ack`.
     Ag,
-    /// `findstr` and `Select-String`.
-    Windows,
 }
 
 pub fn read(call: &Call, command: &Command) -> Option<Search> {
-    let program = command.program.to_ascii_lowercase();
-    let family = match program.as_str() {
-        "grep" | "egrep" | "fgrep" | "zgrep" | "ggrep" | "ugrep" => Family::Grep,
+    let program = command.program.as_str();
+    let family = match program {
+        "grep" | "egrep" | "fgrep" | "zgrep" | "ugrep" => Family::Grep,
         "git" if command.args.iter().any(|word| word.value == "grep") => Family::GitGrep,
         "rg" => Family::Ripgrep,
         "ag" | "ack" => Family::Ag,
-        "findstr" | "select-string" | "sls" => Family::Windows,
         _ => return None,
     };
     let arguments = command.arguments();
@@ -32,14 +29,13 @@ pub fn read(call: &Call, command: &Command) -> Option<Search> {
         return None;
     }
     let mut search = Search {
-        recursive: !matches!(family, Family::Grep | Family::Windows),
-        syntax: match (family, program.as_str()) {
+        recursive: family != Family::Grep,
+        syntax: match (family, program) {
             (_, "egrep") => Syntax::Extended,
             (_, "fgrep") => Syntax::Fixed,
             (Family::Grep | Family::GitGrep, _) => Syntax::Basic,
             _ => Syntax::Perl,
         },
-        ignores_case: family == Family::Windows && program != "findstr",
         respects_ignore: family == Family::Ripgrep || program == "ag",
         skips_hidden: family == Family::Ripgrep || program == "ag",
         only_tracked: family == Family::GitGrep,
@@ -48,7 +44,6 @@ pub fn read(call: &Call, command: &Command) -> Option<Search> {
     let mut is_smart = program == "ag";
     let mut unrestricted = 0;
     for (name, value, is_global) in arguments.flags() {
-        let name = if family == Family::Windows { &name.to_ascii_lowercase() } else { name };
         is_smart |= family == Family::Ripgrep && matches!(name, "-S" | "--smart-case");
         unrestricted += usize::from(family != Family::Grep && matches!(name, "-u" | "--unrestricted"));
         if !is_global {
@@ -59,28 +54,15 @@ pub fn read(call: &Call, command: &Command) -> Option<Search> {
     search.skips_hidden &= unrestricted < if family == Family::Ag { 1 } else { 2 };
     search.add_words(call, command, &arguments);
     search.ignores_case |= is_smart && !search.patterns.iter().any(|pattern| pattern.contains(char::is_uppercase));
-    if program == "findstr" && !arguments.flags().any(|(name, ..)| name.eq_ignore_ascii_case("/c")) {
-        search.patterns = search.patterns.iter().flat_map(|words| words.split(' ')).map(str::to_owned).collect();
-    }
     Some(search)
 }
 
 impl Search {
     fn apply(&mut self, family: Family, option: &str, value: &str) {
-        use Family::{Ag, GitGrep, Grep, Ripgrep, Windows};
+        use Family::{Ag, GitGrep, Grep, Ripgrep};
         // A number that is not known may be any.
         let lines = value.parse().unwrap_or(usize::from(u16::MAX));
         match (family, option) {
-            (Windows, "/s" | "-recurse") => self.recursive = true,
-            (Windows, "/i") => self.ignores_case = true,
-            (Windows, "-casesensitive") => self.ignores_case = false,
-            (Windows, "/v" | "-notmatch") => self.inverted = true,
-            (Windows, "/l" | "-simplematch") => self.syntax = Syntax::Fixed,
-            (Windows, "/m") => self.prints = Prints::MatchingNames,
-            (Windows, "-quiet") => self.prints = Prints::NoText,
-            (Windows, "-context") => self.context = (lines, lines),
-            (Windows, _) => {}
-
             (_, "-i" | "--ignore-case") => self.ignores_case = true,
             (_, "-v" | "--invert-match") => self.inverted = true,
             (_, "-w" | "--word-regexp") => self.whole_words = true,
