@@ -3,13 +3,13 @@
 #![allow(dead_code, reason = "the build uses only part of the files that it shares with the library")]
 
 #[path = "../src/programs/entry.rs"]
-mod entry;
+pub mod entry;
 #[path = "../src/programs/format.rs"]
 mod format;
 #[path = "../src/programs/values.rs"]
 mod values;
 #[path = "../src/programs/vocabulary.rs"]
-mod vocabulary;
+pub mod vocabulary;
 #[path = "../src/programs/words.rs"]
 mod words;
 
@@ -46,7 +46,7 @@ pub fn compile(out: &Path) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn read_all() -> Result<BTreeMap<String, Entry>, Box<dyn Error>> {
+pub fn read_all() -> Result<BTreeMap<String, Entry>, Box<dyn Error>> {
     let mut table = BTreeMap::new();
     for file in walkdir::WalkDir::new("programs").sort_by_file_name() {
         let path = file?.into_path();

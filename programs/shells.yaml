@@ -42,7 +42,7 @@ su, sg:
     -c, --command: script
 
 runuser:
-  operands: [value, command]
+  operands: [command]
   stdin: script
   options:
     -l, --login, -: flag

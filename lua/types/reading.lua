@@ -11,3 +11,8 @@ reading = {}
 ---@param lists? steerhook.ReadingLists
 ---@return steerhook.Answer?
 function reading.approve(lists) end
+
+---Why a command of the call is not known to only read; nil if it is.
+---@param command steerhook.Command
+---@return string?
+function reading.doubt(command) end

@@ -10,7 +10,9 @@ docker, podman:
       unless: ["--format=*.Config*|*Spec*|*.}*|*.?}*|*$*"]
     - if: ["inspect --format=*.Config.Image*|*.Config.Labels*|*.HostConfig*"]
       unless: ["--format=*.Config}*|*.}*|*$*"]
-    - { if: --help, only_options: [--help], max_operands: 2 }
+    # After an image or a container, `--help` is for the program in it.
+    - { if: --help, only_options: [--help], max_operands: 1 }
+    - { if: [container|image|network|volume|system|context|buildx|compose --help], only_options: [--help], max_operands: 2 }
   not_read_only: [--host, --config, --showsecret, --bootstrap, "--format=*Env*"]
 
 docker compose, podman compose, docker-compose:
@@ -32,7 +34,7 @@ kubectl:
     - --raw, --flatten, --kubeconfig, --server, --token, --profile, --profile-output, --log-file, --cache-dir
     - --output-directory, -o *-file*, describe ** *secret*
     # The table of secrets shows only their names. A file or a computed word could name one too.
-    - get ** *secret*|*$* -o json*|yaml|go-template*|template*|custom-columns*
+    - get ** *secret*|*$* -o *$*|json*|yaml|go-template*|template*|custom-columns*
     - get ** *secret*|*$* --template, get ** *secret* -v, get -f|-k -o json*|yaml|go-template*|template*|custom-columns*
 
 helm:

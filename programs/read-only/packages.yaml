@@ -32,12 +32,12 @@ pip:
   read_only: [list|show|freeze|check|inspect|help, index versions, cache dir|info|list]
   not_read_only: [--log-file, --local-log, --python, --index-url, --extra-index-url, --requirement]
 
-# `-m` looks for its module in the current folder first.
+# It looks for a module in the current folder first. `-m pip` is judged as the command `pip`.
 python:
   traits: [configured]
   read_only:
-    - if: [-m pip list|show|freeze|check|inspect, -m pip --version]
-      only_options: [-m, -v, -f, --files, --format, --outdated, --user, --version]
+    - { if: -c, only_options: [-c, -u], check: python }
+    - -m pip
     - { if: -m json.tool, only_options: [-m, --sort-keys, --compact, --no-ensure-ascii], max_operands: 1 }
   when:
     -m json.tool: { operands: [read, write], prints: content }
@@ -73,12 +73,27 @@ rustc:
   read_only: { only_options: [-v, -V, --version, --verbose], max_operands: 0 }
 
 go:
+  traits: [configured]
   when:
     env GOPATH|GOMODCACHE|GOROOT, list -m -f=*.Dir*: { prints: folder }
   read_only:
-    - if: [version|list|doc|help, mod graph|why|verify]
+    - if: [version|list|doc|help|vet, mod graph|why|verify]
       only_options: [-m, -json, -f, -deps, -all, -versions, -u, -e, -test, -short, -src, -c, -tags]
     - { if: env, only_options: [-json] }
+
+# It runs none of the code that it checks, unless its settings load a plugin.
+golangci-lint:
+  traits: [configured]
+  operands: [verb]
+  read_only: [linters]
+  verbs:
+    run:
+      read_only:
+        only_options: [-v, -E, -D, -n, --enable, --disable, --enable-only, --timeout, --new, --new-from-rev, --build-tags,
+          --max-issues-per-linter, --max-same-issues, --color]
+      settings:
+        files: [.golangci.yml, .golangci.yaml, .golangci.toml, .golangci.json]
+        risky: [" fix:", "fix =", '"fix"', custom, formats]
 
 gofmt:
   read_only: { only_options: [-l, -d, -s, -e] }

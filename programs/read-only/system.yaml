@@ -85,7 +85,19 @@ dig:
   not_read_only: [-f, -k]
 
 ping:
-  read_only: { if: -c, only_options: [-n, -q, -c, -W, -w, -t] }
+  read_only: { only_options: [-n, -q, -c, -W, -w, -t], if: [-c, -n] }
+
+nc:
+  read_only: { if: -z, only_options: [-z, -v, -n, -w, -G] }
+
+curl:
+  read_only:
+    check: probe
+    only_options: [-s, -S, -f, -k, -i, -I, -v, -w, -o, -m, --connect-timeout]
+    unless: ["-w @*|*%output*"]
+
+gpgconf:
+  read_only: { if: --list-dirs, only_options: [--list-dirs] }
 
 getent:
   read_only: [passwd|group|hosts|ahosts|services]

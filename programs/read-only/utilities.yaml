@@ -1,7 +1,7 @@
 # Utilities and builtins that only read. An argument with a role such as `write` is never approved, so the options
 # named here are those that do more in some other way.
 
-"echo, true, false, :, pwd, sleep, seq, expr, basename, dirname, tr, yes, factor, cal, locale, getconf":
+"echo, true, false, :, pwd, sleep, seq, expr, basename, dirname, tr, yes, factor, cal, uuidgen, locale, getconf":
   read_only: true
 
 tput, break, continue, exit, wait, popd, dirs, which, type, whereis, whatis, apropos:

@@ -19,7 +19,7 @@ bash, zsh, fish, curl, wget, sed, awk, find, tar, xargs, rsync, vim, nvim, ldd, 
 psql, mysql, sqlite, redis-cli, mongosh:
   read_only: *about
 
-node, npm, pnpm, yarn, bun, ruby, perl, php, tsc, gcc, clang, docker, nginx:
+node, npm, npx, pnpm, yarn, bun, ruby, perl, php, tsc, gcc, clang, docker, nginx:
   read_only: { if: -v, only_options: [-v], max_operands: 0 }
 
 python, pip, cargo, uv, psql, ssh, tmux:
@@ -32,3 +32,6 @@ java, javac, ffmpeg, xcodebuild:
 
 openssl, zig, hugo, kustomize, kind, minikube, golangci-lint:
   read_only: { if: version, only_options: [], max_operands: 1 }
+
+claude:
+  read_only: { if: [mcp|plugin --help], only_options: [--help], max_operands: 2 }

@@ -92,14 +92,18 @@ impl Judge<'_> {
         command.wrapped_by.map_or(Ok(()), |wrapper| self.command(wrapper))
     }
 
+    fn runs_a_command(&self, index: usize) -> bool {
+        self.line.commands.iter().any(|inner| inner.wrapped_by == Some(index))
+    }
+
     /// Judges one way in which a command's words may turn out.
     fn arguments(&self, index: usize, arguments: &Arguments<'_>) -> Result<(), Doubt> {
         if let Some(doubt) = arguments.doubt() {
             return Err(doubt);
         }
-        let runs_more = arguments.values().any(|value| value.role.runs() && value.role != Role::Module);
-        let is_seen = || self.line.commands.iter().any(|inner| inner.wrapped_by == Some(index));
-        require(!runs_more || is_seen(), "what it runs is not known")?;
+        let runs_more =
+            arguments.values().any(|value| value.role.runs() && !matches!(value.role, Role::Module | Role::Source));
+        require(!runs_more || self.runs_a_command(index), "what it runs is not known")?;
         let mut files = arguments.values().filter(|value| value.role.reads());
         require(!files.any(|file| is_device(arguments.text(file))), "it reads a device")?;
         require(!arguments.usage.has(Trait::Remote) || !runs_more, "it runs something on another machine")

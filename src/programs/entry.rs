@@ -23,6 +23,7 @@ pub struct Entry {
     pub read_only: Vec<Allowance>,
     /// and none of these phrases matches.
     pub not_read_only: Vec<String>,
+    pub settings: Option<Settings>,
 }
 
 /// The part of an entry that a [`Mode`] can change.
@@ -47,6 +48,15 @@ pub struct InFolders {
     pub ignore_file: Option<String>,
     /// The operand when none is given.
     pub default: Option<String>,
+}
+
+/// Files that can make a program do more than read. They are looked for in its folder and those above it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub files: Vec<String>,
+    /// It does not count as only reading if one of the files holds one of these texts.
+    pub risky: Vec<String>,
 }
 
 /// What is different when one of the phrases matches, as for `sed -i`.
@@ -104,6 +114,7 @@ impl Entry {
         self.acts_as = more.acts_as.or(self.acts_as.take());
         self.has_verbs |= more.has_verbs;
         self.in_folders = more.in_folders.or(self.in_folders.take());
+        self.settings = more.settings.or(self.settings.take());
         self.modes.extend(more.modes);
         self.read_only.extend(more.read_only);
         self.not_read_only.extend(more.not_read_only);

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::entry::{Entry, Facts, InFolders, KnownOption, Mode};
+use super::entry::{Entry, Facts, InFolders, KnownOption, Mode, Settings};
 use super::values::{Follows, List, Names, Operand, OptionNames, Pairs, Phrases, ReadOnly, TraitWord, phrases};
 use super::vocabulary::{Prints, Role};
 
@@ -52,6 +52,7 @@ struct Description {
     verbs: Pairs<Names, Option<Description>>,
     read_only: List<ReadOnly>,
     not_read_only: List<Phrases>,
+    settings: Option<Settings>,
 }
 
 #[derive(Default, Deserialize)]
@@ -73,6 +74,7 @@ impl Description {
         entry.has_verbs = !self.verbs.0.is_empty();
         entry.facts = facts(&self.traits, &self.options, &self.operands, self.stdin, self.prints);
         entry.acts_as.clone_from(&self.acts_as);
+        entry.settings.clone_from(&self.settings);
         entry.in_folders.clone_from(&self.in_folders);
         for (Phrases(phrases), new) in &self.when.0 {
             let facts = facts(&new.traits, &new.options, &new.operands, new.stdin, new.prints);

@@ -6,12 +6,11 @@
 mod arguments;
 mod entry;
 mod format;
-mod old;
 mod parse;
 mod phrase;
 mod read_only;
 mod shipped;
-pub mod usage;
+mod usage;
 mod user;
 mod values;
 mod vocabulary;
@@ -25,8 +24,7 @@ use serde::{Deserialize, Serialize};
 
 pub use arguments::{Arguments, Value};
 use entry::Entry;
-pub use entry::InFolders;
-pub use old::{Effect, Kind, rows};
+pub use entry::{InFolders, Settings};
 pub use phrase::Phrase;
 pub use read_only::{Doubt, is_plain_setting, steers_programs};
 pub use usage::Usage;

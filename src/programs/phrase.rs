@@ -150,10 +150,10 @@ fn find_named(arguments: &Arguments<'_>, name: &str, value: Option<&str>, follow
     })
 }
 
-/// `--force=false` and `-Confirm:$false` are as good as absent.
+/// `--force=false`, `--dry-run=none` and `-Confirm:$false` are as good as absent.
 fn is_switched_off(arguments: &Arguments<'_>, flag: &Flag) -> bool {
-    let is_switch = matches!(arguments.takes(flag), None | Some(Takes::Nothing));
-    is_switch && flag.value.is_some_and(|value| words::matches("false|$false", arguments.text(value), true))
+    let is_switch = matches!(arguments.takes(flag), None | Some(Takes::Nothing | Takes::Joined));
+    is_switch && flag.value.is_some_and(|value| words::matches("false|$false|none", arguments.text(value), true))
 }
 
 /// Whether the operands in this range begin with these words. `**` stands for any number of them.

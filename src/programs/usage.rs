@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::entry::{Entry, Facts, InFolders};
+use super::entry::{Entry, Facts, InFolders, Settings};
 use super::{Prints, Role, Trait};
 
 #[derive(Debug, Clone, Default)]
@@ -72,6 +72,10 @@ impl Usage {
         self.entry.as_ref()?.acts_as.as_deref()
     }
 
+    pub fn settings(&self) -> Option<&Settings> {
+        self.entry.as_ref()?.settings.as_ref()
+    }
+
     pub fn in_folders(&self) -> Option<&InFolders> {
         self.entry.as_ref()?.in_folders.as_ref()
     }
@@ -79,8 +83,4 @@ impl Usage {
     pub fn has(&self, wanted: Trait) -> bool {
         self.traits & (1 << wanted as u64) != 0
     }
-}
-
-pub fn row(name: &str) -> Option<&'static str> {
-    super::rows::row(name)
 }

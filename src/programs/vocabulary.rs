@@ -207,6 +207,10 @@ vocabulary! {
         Awk = "awk",
         /// The jq or yq filter reads no environment and no other file.
         Jq = "jq",
+        /// The Python source reads JSON from its input or from files that it names, and only computes and prints.
+        Python = "python",
+        /// Each address is the front page or the health page of a server on this machine or its private network.
+        Probe = "probe",
         /// No option follows an operand.
         OptionsFirst = "options_first",
         /// Each operand sets a variable that steers no program.

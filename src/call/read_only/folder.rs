@@ -5,7 +5,7 @@
 
 use super::{Judge, require};
 use crate::paths;
-use crate::programs::{Arguments, Doubt, Trait};
+use crate::programs::{Arguments, Doubt, Settings, Trait};
 use crate::shell::Command;
 
 const MAX_SETTINGS: u64 = 1 << 20;
@@ -35,11 +35,27 @@ impl Judge<'_> {
         let Some(folder) = command.cwd.as_deref() else {
             return require(command.is_wrapper || arguments.is_safe_with_any_words(), "its folder is not known");
         };
+        let is_risky = arguments.usage.settings().is_some_and(|settings| self.are_risky(settings, folder));
+        require(!is_risky, "its settings may make it write or run something")?;
         if !arguments.usage.has(Trait::Configured) || self.call.is_in_session_project(folder) {
             return Ok(());
         }
         let is_plain = command.program == "git" && self.git_runs_nothing(&self.call.real_path(folder), arguments);
         require(is_plain, "outside the session's project, it may run programs that are configured there")
+    }
+
+    fn are_risky(&self, settings: &Settings, folder: &str) -> bool {
+        let files =
+            paths::ancestors(folder).flat_map(|at| settings.files.iter().map(move |name| paths::join(at, name)));
+        files
+            .filter(|file| self.call.host.files.entry(file).is_some())
+            .any(|file| self.text_of(&file).is_none_or(|text| settings.risky.iter().any(|risky| text.contains(risky))))
+    }
+
+    /// `None` if the file cannot be read whole.
+    fn text_of(&self, file: &str) -> Option<String> {
+        let bytes = self.call.host.files.read_at_most(file, MAX_SETTINGS).ok()?;
+        ((bytes.len() as u64) < MAX_SETTINGS).then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn git_runs_nothing(&self, folder: &str, arguments: &Arguments<'_>) -> bool {
@@ -50,10 +66,8 @@ impl Judge<'_> {
             return !is_in_bare_repository;
         };
         // A look at the work tree also runs hooks, and whatever each nested repository configures.
-        let settings = || files.read_at_most(&paths::join(&root, ".git/config"), MAX_SETTINGS);
         arguments.usage.has(Trait::HistoryOnly)
-            && settings()
-                .is_ok_and(|text| (text.len() as u64) < MAX_SETTINGS && are_plain(&String::from_utf8_lossy(&text)))
+            && self.text_of(&paths::join(&root, ".git/config")).is_some_and(|settings| are_plain(&settings))
     }
 }
 

@@ -23,14 +23,6 @@ fn is_pipe(word: &Word) -> bool {
     word.computed && word.value.starts_with("<(") && word.value.ends_with(')')
 }
 
-fn may_split(word: &Word) -> bool {
-    word.computed
-}
-
-fn only_sources(word: &Word) -> bool {
-    !word.sources.is_empty() && word.variables.is_empty()
-}
-
 impl Judge<'_> {
     /// Judges each way in which a command's words may turn out.
     pub(super) fn words(&self, index: usize, arguments: &Arguments<'_>) -> Result<(), Doubt> {
@@ -51,9 +43,12 @@ impl Judge<'_> {
             } else if word.glob {
                 self.glob(command, word)?;
             }
-            may_grow |= word.glob || is_unknown(word) && may_split(word);
+            may_grow |= word.glob || is_unknown(word) && word.may_split;
             variants = variants.saturating_mul(word.candidates().len().max(1));
         }
+        let has_computed_source =
+            arguments.values().any(|value| value.role == Role::Source && command.args[value.word].computed);
+        require(!has_computed_source, "its verb or its script is not known")?;
         require(variants <= MAX_VARIANTS, "its words have too many values")?;
         if command.fed {
             self.fed(index, arguments)?;
@@ -83,9 +78,9 @@ impl Judge<'_> {
         };
         require(may_be_unknown(arguments, value), "its verb or its script is not known")?;
 
-        let is_plain = only_sources(word) && word.sources.iter().all(|source| self.prints_plain_words(*source));
+        let is_plain = word.only_sources && word.sources.iter().all(|source| self.prints_plain_words(*source));
         let is_value_of_option = !arguments.operand_values().iter().any(|operand| operand.word == at);
-        let cannot_be_option = !may_split(word) && (is_value_of_option || !prefix.is_empty());
+        let cannot_be_option = !word.may_split && (is_value_of_option || !prefix.is_empty());
         require(is_plain || cannot_be_option && is_mere_text(value.role), "a word may turn out to be an option")?;
 
         if value.role.reads() && shows_content(arguments) {
@@ -101,7 +96,7 @@ impl Judge<'_> {
     fn fed(&self, index: usize, arguments: &Arguments<'_>) -> Result<(), Doubt> {
         let commands = &self.line.commands;
         let mut wrappers = std::iter::successors(commands[index].wrapped_by, |wrapper| commands[*wrapper].wrapped_by);
-        let feeder = wrappers.find(|wrapper| commands[*wrapper].arguments().usage.has(Trait::Feeds));
+        let feeder = wrappers.find(|wrapper| commands[*wrapper].usage().has(Trait::Feeds));
         let feeds_plain_words = feeder.is_some_and(|feeder| {
             let lists = commands[feeder].arguments().usage.prints == Some(Prints::Names);
             !commands[feeder].fed && (lists || self.is_piped_plain_words(feeder))
@@ -129,7 +124,7 @@ impl Judge<'_> {
         let command = &self.line.commands[index];
         let arguments = command.arguments();
         if matches!(arguments.usage.prints, Some(Prints::Names | Prints::Summary | Prints::Folder)) {
-            return !self.line.commands.iter().any(|inner| inner.wrapped_by == Some(index));
+            return !self.runs_a_command(index);
         }
         let reads_file = arguments.values().any(|value| value.role.reads());
         let passes_on =

@@ -8,10 +8,13 @@ use super::command;
 use crate::call::Call;
 use crate::lua::Context;
 use crate::lua::lazy::{Member, function};
-use crate::programs::Phrase;
+use crate::programs::{Doubt, Phrase};
 use crate::secrets;
 
-pub const READING: &[Member] = &[("approve", |lua, context| function(lua, context, approve))];
+pub const READING: &[Member] = &[
+    ("approve", |lua, context| function(lua, context, approve)),
+    ("doubt", |lua, context| function(lua, context, doubt)),
+];
 
 /// `command.read_only`, for the command at `index` of the call's own line.
 pub fn command(_: &Lua, call: &Call, index: usize) -> Result<Value> {
@@ -39,6 +42,15 @@ fn approve(lua: &Lua, context: &Rc<Context>, lists: Option<Table>) -> Result<Opt
     answer.raw_set("commands", command::at_indices(lua, context, &readers.commands)?)?;
     answer.raw_set("assignments", readers.assignments)?;
     Ok(Some(answer))
+}
+
+fn doubt(lua: &Lua, context: &Rc<Context>, command: Table) -> Result<Option<Doubt>> {
+    let own = context.commands.in_call(context, &lua.create_sequence_from([command])?);
+    let Ok([index]) = own.as_deref() else {
+        return Err(Error::runtime("`reading.doubt` takes a command from `call.commands`"));
+    };
+    let secret = || secrets::may_show(&context.call).then_some("the call might show a secret");
+    Ok(context.call.doubt_about(*index).or_else(secret))
 }
 
 fn phrases(lists: &Table, name: &str) -> Result<Vec<Phrase>> {

@@ -2,12 +2,14 @@
 
 mod awk;
 mod jq;
+mod probe;
+mod python;
 mod sed;
 mod variables;
 
 pub use variables::{is_plain_setting, steers_programs};
 
-use super::arguments::{Arguments, Flag, Level};
+use super::arguments::{Arguments, Flag, Level, Value};
 use super::entry::Allowance;
 use super::vocabulary::Check;
 use super::{Prints, Role, Trait, phrase};
@@ -18,16 +20,18 @@ pub type Doubt = &'static str;
 impl Arguments<'_> {
     /// Why this use of the program may do more than read. What it runs in turn is judged by itself.
     pub fn doubt(&self) -> Option<Doubt> {
-        if !self.allowances().any(|(level, allowance)| self.is_allowed_by(level, allowance)) {
+        let Some((_, allowance)) = self.allowances().find(|(level, allowance)| self.is_allowed_by(level, allowance))
+        else {
             return Some("no `read_only` in the table of programs covers it");
-        }
+        };
         if self.levels.iter().any(|level| self.matches_any(level, &level.entry.not_read_only)) {
             return Some("a `not_read_only` in the table of programs matches it");
         }
         if self.with_role(Role::Setting).any(|setting| !variables::is_plain_git_setting(setting)) {
             return Some("a setting may name a program");
         }
-        if self.values().any(|value| acts(value.role)) {
+        let is_checked = |role: Role| role == Role::Source && allowance.check == Some(Check::Python);
+        if self.values().any(|value| acts(value.role) && !is_checked(value.role) && !self.is_discarded(value)) {
             return Some("an argument names a file to change or code to run");
         }
         if self.usage.prints == Some(Prints::Credential) {
@@ -59,6 +63,10 @@ impl Arguments<'_> {
     /// Whether the table has any way for this program to only read.
     pub fn may_only_read(&self) -> bool {
         self.allowances().next().is_some()
+    }
+
+    fn is_discarded(&self, value: Value) -> bool {
+        value.role == Role::Write && self.text(value) == "/dev/null"
     }
 
     fn allowances(&self) -> impl Iterator<Item = (&Level, &Allowance)> {
@@ -127,6 +135,8 @@ impl Arguments<'_> {
             }
             Check::Awk => !scripts.is_empty() && scripts.into_iter().all(awk::only_prints),
             Check::Jq => scripts.into_iter().chain(self.flag_values(&["--jq"])).all(jq::stays_in_its_input),
+            Check::Python => self.with_role(Role::Source).all(python::only_prints),
+            Check::Probe => self.with_role(Role::Url).all(probe::is_probe),
             Check::OptionsFirst => self.flags.iter().all(|flag| flag.word < first_operand),
             Check::Variables => self.operands().all(|operand| match operand.split_once('=') {
                 Some((name, value)) => is_plain_setting(name, value),
