@@ -163,7 +163,7 @@ docker-compose, podman-compose:
 
 # Uploads and archives.
 
-curl, wget, http, https, xh, nc, ncat, netcat, socat, mail, sendmail, Invoke-WebRequest, Invoke-RestMethod:
+curl, wget, http, https, xh, nc, ncat, netcat, socat, mail, sendmail:
   traits: [sends]
 
 zip, Compress-Archive:
@@ -183,8 +183,5 @@ tar:
 
 # These pass on what they are given.
 
-xargs, envsubst, tee, Tee-Object, Out-String, Out-Host, ConvertTo-Json, ConvertFrom-Json, ConvertFrom-StringData:
-  prints: content
-
-Select-Object, Sort-Object, Where-Object, ForEach-Object, Format-Table, Format-List:
+xargs, envsubst, tee, Select-Object, ConvertFrom-StringData:
   prints: content

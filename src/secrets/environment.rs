@@ -73,16 +73,9 @@ impl Environment<'_> {
         Stream { is_whole: false, ..Stream::new(Kind::Environment, ENVIRONMENT, lines, is_guarded.then_some(guess)) }
     }
 
-    /// What `env`, `printenv`, `set`, `Get-ChildItem env:` and their like print; `None` for any other command.
+    /// What `env`, `printenv`, `set` and their like print; `None` for any other command.
     pub fn printed_by(&self, command: &Command, arguments: &Arguments<'_>) -> Option<Vec<Stream>> {
         let program = command.program.as_str();
-        if command.dialect == Dialect::PowerShell || program.starts_with("get-") {
-            let lists = matches!(program, "get-childitem" | "get-item" | "get-content" | "ls" | "dir" | "cat");
-            if let Some(names) = command.args.iter().find_map(|word| on_env_drive(&word.value)).filter(|_| lists) {
-                let only_names = command.args.iter().any(|word| word.value.eq_ignore_ascii_case("-name"));
-                return Some(if only_names { Vec::new() } else { self.named(command, names) });
-            }
-        }
         if !matches!(program, "env" | "printenv" | "set" | "export" | "declare" | "typeset") {
             return (arguments.usage.prints == Some(Prints::Environment)).then(|| self.of_program(command));
         }
@@ -112,17 +105,9 @@ impl Environment<'_> {
     fn each(&self, command: &Command, names: &[&str]) -> Vec<Stream> {
         let computed = command.args.iter().filter(|word| word.computed).flat_map(|word| word.candidates());
         let names = names.iter().copied().chain(computed.map(String::as_str)).filter(|name| !name.contains('$'));
-        names.filter_map(|name| self.variable(name, command)).collect()
+        // A glob comes from PowerShell's `Get-ChildItem env:AWS_*`.
+        let stream =
+            |name| if glob::is_glob(name) { Some(self.whole(command, name)) } else { self.variable(name, command) };
+        names.filter_map(stream).collect()
     }
-
-    fn named(&self, command: &Command, names: &str) -> Vec<Stream> {
-        if glob::is_glob(names) { vec![self.whole(command, names)] } else { self.each(command, &[names]) }
-    }
-}
-
-/// The glob of names in a PowerShell path such as `env:` or `Env:\AWS_*`.
-fn on_env_drive(path: &str) -> Option<&str> {
-    let (drive, names) = path.split_at_checked(4)?;
-    let names = names.trim_start_matches(['\\', '/']);
-    drive.eq_ignore_ascii_case("env:").then_some(if names.is_empty() { "*" } else { names })
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::names::{hunts_secrets, is_plain_name, is_secret_name};
 use super::stream::{About, Guess, Line, Stream, gives_away};
-use crate::call::files::search::{Matcher, Search};
+use crate::call::files::search::{Matcher, Search, Syntax};
 use crate::programs::{Arguments, Role};
 use crate::shell::Command;
 
@@ -22,9 +22,10 @@ pub(super) fn apply(command: &Command, arguments: &Arguments<'_>, search: Option
         "awk" => script().next().and_then(|script| awk(script, arguments, stream)),
         "sed" => super::sed::apply(&script().collect::<Vec<_>>().join("\n"), arguments, stream),
         "jq" | "yq" => script().next().and_then(|filter| super::jq::apply(filter, stream)),
-        "select-object" | "foreach-object" => selects_names(command).then(|| stream.with(Vec::new(), None)),
+        "select-object" => selects_names(command).then(|| stream.with(Vec::new(), None)),
+        "where-object" => where_object(command, stream),
         "base64" | "base32" | "xxd" | "od" | "hexdump" | "rev" | "openssl" => Some(stream.scrambled()),
-        "cat" | "tee" | "get-content" => return stream.clone(),
+        "cat" | "tee" => return stream.clone(),
         _ => None,
     };
     // After `sort` and the like, a line's place is no longer known.
@@ -200,4 +201,22 @@ fn awk(script: &str, arguments: &Arguments<'_>, stream: &Stream) -> Option<Strea
 fn selects_names(command: &Command) -> bool {
     let mut properties = command.args.iter().filter(|word| !word.value.starts_with('-')).peekable();
     properties.peek().is_some() && properties.all(|word| word.value.eq_ignore_ascii_case("name"))
+}
+
+/// `Where-Object Name -like '*PATH*'`, or one such test in a block.
+fn where_object(command: &Command, stream: &Stream) -> Option<Stream> {
+    let words: Vec<&str> = command.args.iter().flat_map(|word| word.value.split_whitespace()).collect();
+    let words: Vec<&str> = words.into_iter().filter(|word| !matches!(*word, "{" | "}")).collect();
+    let [_, operator, pattern] = words[..] else { return None };
+    let pattern = pattern.trim_end_matches('}').trim_matches(['\'', '"']);
+    let pattern = match operator.to_ascii_lowercase().as_str() {
+        "-match" => pattern.trim_end_matches('$'),
+        "-like" | "-eq" => pattern.split(['*', '?']).max_by_key(|part| part.len())?,
+        _ => return None,
+    };
+    let mut search = Search::default();
+    search.patterns = vec![pattern.to_owned()];
+    search.syntax = Syntax::Perl;
+    search.ignores_case = true;
+    Some(searched(&search, search.matcher().as_ref(), stream))
 }

@@ -8,6 +8,9 @@
 //!
 //! A command that has no secret in its reach costs a look at its program's name and at the names of its files.
 
+use std::collections::HashMap;
+
+use super::builtins::{is_name_of_setting, sets_variables, traces_after};
 use super::environment::Environment;
 use super::stream::{About, Stream};
 use super::{Kind, Secret, filters, git, inline, reading, risk};
@@ -49,7 +52,15 @@ pub(super) fn follow(call: &Call) -> Outcome {
     let line = &script.line;
     let environment = Environment { call, loaded: Vec::new(), has_unseen: false };
     let printed = vec![Vec::new(); line.commands.len()];
-    let mut flow = Flow { call, line, environment, printed, made_up: Vec::new(), outcome: Outcome::default() };
+    let mut flow = Flow {
+        call,
+        line,
+        environment,
+        printed,
+        written: HashMap::new(),
+        is_tracing: false,
+        outcome: Outcome::default(),
+    };
     let mut turns: Vec<usize> = (0..line.commands.len()).collect();
     turns.sort_by_key(|index| line.commands[*index].order);
     for index in turns {
@@ -86,8 +97,10 @@ struct Flow<'a> {
     environment: Environment<'a>,
     /// What each command that has had its turn prints.
     printed: Vec<Vec<Stream>>,
-    /// The files whose whole text the line has spelt out.
-    made_up: Vec<String>,
+    /// The files whose whole text comes from the line, by path, with the secrets in that text.
+    written: HashMap<String, Vec<Stream>>,
+    /// After `set -x`, the shell shows each command with its values filled in.
+    is_tracing: bool,
     outcome: Outcome,
 }
 
@@ -100,15 +113,17 @@ impl Flow<'_> {
             streams.sort_by_cached_key(|stream| stream.secrets(None).is_empty());
             streams.truncate(MAX_STREAMS);
         }
-        let writes_too = matches!(command.program.as_str(), "tee" | "tee-object");
+        let writes_too = command.program == "tee";
         if (writes_too || matches!(command.output, Output::File(_))) && !streams.is_empty() {
             self.save(index, &streams);
         }
         match &command.output {
-            Output::Shown => self.outcome.show(&streams, Some(index)),
-            Output::File(redirect) if redirect.operator == ">" && streams.is_empty() && command.printed.is_some() => {
+            Output::Shown if !sets_variables(command) => self.outcome.show(&streams, Some(index)),
+            Output::File(redirect)
+                if redirect.operator == ">" && (command.printed.is_some() || !streams.is_empty()) =>
+            {
                 let folder = command.cwd.as_deref().unwrap_or_default();
-                self.made_up.push(paths::resolve(folder, &redirect.target.value));
+                self.written.insert(paths::resolve(folder, &redirect.target.value), streams.clone());
             }
             _ => {}
         }
@@ -125,7 +140,8 @@ impl Flow<'_> {
 
     fn in_word(&self, word: &Word, command: &Command) -> Vec<Stream> {
         let variables = word.variables.iter().filter_map(|name| self.environment.variable(name, command));
-        variables.chain(word.sources.iter().flat_map(|source| self.printed[*source].iter().cloned())).collect()
+        let flowing = word.sources.iter().flat_map(|source| &self.printed[*source]);
+        variables.chain(flowing.filter(|_| !is_name_of_setting(self.line, word)).cloned()).collect()
     }
 
     /// What comes down its pipe or in its heredoc. A wrapper hands that on to what it runs.
@@ -149,11 +165,17 @@ impl Flow<'_> {
         let in_words: Vec<Stream> = command.args.iter().flat_map(|word| self.in_word(word, command)).collect();
         // A program may repeat its arguments in an error message.
         self.outcome.has_doubt |= !in_words.is_empty() && !matches!(command.program.as_str(), "test" | "[" | "[[");
+        if self.is_tracing && !command.is_wrapper {
+            self.outcome.show(&in_words, Some(index));
+        }
+        if command.program == "set" && command.dialect == Dialect::Posix {
+            self.is_tracing = traces_after(command, self.is_tracing);
+        }
         if matches!(command.program.as_str(), "export" | "eval" | "env") {
             in_words.iter().for_each(|stream| self.environment.load(stream));
         }
         if arguments.usage.has(Trait::Prints) {
-            let takes_input = command.fed || command.dialect == Dialect::PowerShell;
+            let takes_input = command.fed || command.dialect == Dialect::PowerShell && command.args.is_empty();
             let assigns = command.program == "printf" && arguments.has_flag(&["-v"]);
             let input = if takes_input { self.input(index) } else { Vec::new() };
             return if assigns { Vec::new() } else { [in_words, input].concat() };
@@ -218,10 +240,9 @@ impl Flow<'_> {
     fn files(&self, index: usize, arguments: &Arguments<'_>) -> Files {
         let mut files = Files::default();
         for target in self.call.targets(index).iter().filter(|target| target.change == Change::Read) {
-            if target.path.as_ref().is_some_and(|path| self.made_up.contains(path)) {
-                continue;
-            }
-            let streams = reading::of_target(self.call, target);
+            let written = target.path.as_deref().filter(|_| !self.written.is_empty());
+            let written = written.and_then(|path| self.written.get(&paths::normalize(path)));
+            let streams = written.cloned().unwrap_or_else(|| reading::of_target(self.call, target));
             if streams.is_empty() {
                 continue;
             }
@@ -250,10 +271,11 @@ impl Flow<'_> {
     ) -> Vec<Stream> {
         let command = &self.line.commands[index];
         let usage = &arguments.usage;
-        // `read` puts its input in a variable, and `$(<file)` has no program.
+        // `$(<file)` has no program.
         let is_filter = is_search
             || matches!(usage.prints, Some(Prints::Content | Prints::Matches))
-            || matches!(command.program.as_str(), "read" | "mapfile" | "readarray" | "")
+            || sets_variables(command)
+            || command.program.is_empty()
             || arguments.with_role(Role::Module).any(|module| module == "json.tool");
         if is_filter {
             return [input, files.piped, files.operands, files.opened, files.others].concat();
@@ -261,9 +283,13 @@ impl Flow<'_> {
         if usage.has(Trait::Here) {
             let folder = command.cwd.as_deref().unwrap_or(&self.call.event.cwd);
             let script = arguments.with_role(Role::File).next().map(|file| paths::resolve(folder, file));
-            let loaded =
-                script.filter(|path| !self.made_up.contains(path)).and_then(|path| reading::named(self.call, &path));
+            let loaded = script
+                .filter(|path| !self.written.contains_key(path))
+                .and_then(|path| reading::named(self.call, &path));
             loaded.iter().chain(&input).for_each(|stream| self.environment.load(stream));
+            if self.is_tracing {
+                self.outcome.show(loaded.as_slice(), Some(index));
+            }
         }
         if !input.is_empty() {
             self.save(index, &input);

@@ -25,10 +25,22 @@ pub(super) const URL_PASSWORD: &str = "URL_PASSWORD";
 
 /// Private keys, providers' tokens and passwords in URLs, in no particular order.
 pub(super) fn find(text: &str) -> Vec<Span> {
+    find_with(text, |user, password| !is_well_known(password) && !is_shouted(password) && password != user)
+}
+
+/// The same in settings, where a password in a URL is in use however plain it is.
+pub(super) fn find_in_settings(text: &str) -> Vec<Span> {
+    find_with(text, |_, _| true)
+}
+
+fn find_with(text: &str, is_real_login: fn(&str, &str) -> bool) -> Vec<Span> {
     let mut found = super::private_keys::find(text);
     find_tokens(text, &mut found);
     find_webhooks(text, &mut found);
-    find_url_passwords(text, &mut found);
+    // The name that AWS's own programs print is too short to be found as a long word.
+    let name = "SecretAccessKey";
+    found.extend(memmem::find_iter(text.as_bytes(), name).filter_map(|at| aws_secret_at(text, at + name.len())));
+    find_url_passwords(text, is_real_login, &mut found);
     found
 }
 
@@ -162,19 +174,16 @@ fn find_webhooks(text: &str, found: &mut Vec<Span>) {
             }
         }
     }
-    // The name that AWS's own programs print is too short to be found as a long word.
-    let name = "SecretAccessKey";
-    found.extend(memmem::find_iter(bytes, name).filter_map(|at| aws_secret_at(text, at + name.len())));
 }
 
 /// `scheme://user:PASSWORD@host`, and `?password=PASSWORD`.
-fn find_url_passwords(text: &str, found: &mut Vec<Span>) {
+fn find_url_passwords(text: &str, is_real_login: fn(&str, &str) -> bool, found: &mut Vec<Span>) {
     let bytes = text.as_bytes();
     let mut url_end = 0;
     let mut add = |range: Range<usize>, user: &str| {
         let password = &text[range.clone()];
-        let is_pattern = password.contains(['[', ']', '{', '}', '|']) || is_shouted(password);
-        if can_be_secret(password) && !is_well_known(password) && !is_pattern && password != user {
+        let is_pattern = password.contains(['[', ']', '{', '}', '|']);
+        if can_be_secret(password) && !is_pattern && is_real_login(user, password) {
             found.push(Span { range, name: URL_PASSWORD.to_owned() });
         }
     };
@@ -187,6 +196,8 @@ fn find_url_passwords(text: &str, found: &mut Vec<Span>) {
             && !is_port_then_query(password)
         {
             add(start + user.len() + 1..start + login.len(), user);
+        } else if let Some((token, _)) = authority.split_once('@').filter(|(user, _)| is_random_token(user)) {
+            add(start..start + token.len(), "");
         }
         // A URL inside another was read with it.
         if start < url_end {
@@ -204,6 +215,11 @@ fn find_url_passwords(text: &str, found: &mut Vec<Span>) {
             at += part.len() + 1;
         }
     }
+}
+
+/// A token that stands in the place of a URL's user. Sentry's keys, which are 32 hexadecimal digits, are public.
+fn is_random_token(user: &str) -> bool {
+    user.len() > 32 && user.bytes().all(|byte| byte.is_ascii_alphanumeric()) && is_random_run(user.as_bytes())
 }
 
 /// `PASSWORD` or `DB_PASS`, as manuals write it.

@@ -8,6 +8,7 @@
 //!
 //! An answer names a secret and its file. It never holds a value.
 
+mod builtins;
 mod disk;
 mod environment;
 mod filters;

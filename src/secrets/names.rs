@@ -106,7 +106,7 @@ pub(super) fn hunts_secrets(pattern: &str) -> bool {
     let is_wanted = |word: &String| {
         is_secret_word(word) || matches!(word.as_str(), "key" | "pass" | "passw" | "cred" | "auth" | "akia")
     };
-    words(pattern).iter().any(is_wanted)
+    words(pattern).iter().any(is_wanted) || is_secret_name(pattern)
 }
 
 #[cfg(test)]

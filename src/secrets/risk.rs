@@ -74,7 +74,7 @@ fn is_tested_first(line: &Line, index: usize, file: &File) -> bool {
         let test = &line.commands[test];
         let words: Vec<&str> = test.args.iter().map(|word| word.value.as_str()).collect();
         let names_file = |word: &&str| test.cwd.as_deref().is_some_and(|cwd| paths::resolve(cwd, word) == file.path);
-        matches!(test.program.as_str(), "test" | "[" | "[[" | "test-path")
+        matches!(test.program.as_str(), "test" | "[" | "[[")
             && words.contains(&"!") == is_negated
             && words.iter().any(names_file)
     };

@@ -134,7 +134,7 @@ fn is_secret(name: &str, value: &str, format: Format) -> bool {
 
 /// The secrets in a file's text, in order. One may lie inside another.
 pub(super) fn secrets_in(text: &str, format: Format) -> Vec<Span> {
-    let mut found = keys::find(text);
+    let mut found = keys::find_in_settings(text);
     found.sort_by_key(|span| span.range.start);
     let by_form = found.len();
     let mut named_until = 0;
@@ -179,7 +179,8 @@ fn lines_of_key(text: &str) -> Vec<Span> {
 
 /// The secret parts of a variable's value: all of it if the name says so, or else a password or a token in it.
 pub(super) fn secrets_of_variable(name: &str, value: &str) -> Vec<Range<usize>> {
-    let inside = if value.starts_with('{') { secrets_in(value, Format::Settings) } else { keys::find(value) };
+    let inside =
+        if value.starts_with('{') { secrets_in(value, Format::Settings) } else { keys::find_in_settings(value) };
     let mut ranges: Vec<Range<usize>> = inside.into_iter().map(|span| span.range).collect();
     if ranges.is_empty() && names_a_secret(name) && can_be_secret(value) {
         ranges.push(0..value.len());

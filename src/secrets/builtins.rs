@@ -1,0 +1,32 @@
+//! What the shell's own `read` and `set -x` mean for a secret on its way through a line.
+
+use crate::shell::{Command, Line, Word};
+
+/// Whether the command puts its input in variables. The words that expand those have it as their source.
+pub(super) fn sets_variables(command: &Command) -> bool {
+    matches!(command.program.as_str(), "read" | "mapfile" | "readarray")
+}
+
+/// Whether the shell traces its commands after this `set`.
+pub(super) fn traces_after(set: &Command, was_tracing: bool) -> bool {
+    let turns = |sign: char| {
+        let is_letter = set.args.iter().any(|word| word.value.starts_with(sign) && word.value.contains('x'));
+        is_letter || set.args.windows(2).any(|pair| pair[0].value.starts_with(sign) && pair[1].value == "xtrace")
+    };
+    turns('-') || was_tracing && !turns('+')
+}
+
+/// After `IFS='=' read name value`, a word that expands only `$name` has no value in it.
+pub(super) fn is_name_of_setting(line: &Line, word: &Word) -> bool {
+    let splits = |command: &&Command| {
+        command.program == "read" && command.env.iter().any(|(name, value)| name == "IFS" && value == "=")
+    };
+    line.commands.iter().filter(splits).any(|read| {
+        let arguments = read.arguments();
+        let [name, _, ..] = arguments.operands().collect::<Vec<_>>()[..] else { return false };
+        let is_name = |rest: &str| {
+            rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next() == Some(name)
+        };
+        word.value.split('$').skip(1).all(|rest| is_name(rest) || rest.starts_with("{#"))
+    })
+}
