@@ -2,6 +2,7 @@
 //! call [`evaluate`], and explaining only prints what it returns.
 
 mod approve;
+mod conclude;
 mod conditions;
 mod duty;
 mod fallback;
@@ -23,7 +24,7 @@ use crate::shell::TooDeep;
 use crate::verdict::{Cause, Failure, Hit, Reason, Step, Verdict};
 use approve::Cover;
 use conditions::Miss;
-use judge::{Changed, Decision, Fired, Judge};
+use judge::{Decision, Fired, Judge};
 
 /// Is shown the verdict so far before each step that could hang, with the rule whose predicate is next.
 pub type Progress<'a> = &'a dyn Fn(&Verdict, Option<&Rule>);
@@ -246,103 +247,5 @@ impl<'a> Run<'a> {
         if !self.verdict.failures.contains(&failure) {
             self.verdict.failures.push(failure);
         }
-    }
-
-    /// Applies the rewrites in path order, each to the result of those before it.
-    fn rewrite(&mut self, original: &Rc<Call>) -> Option<Rc<Call>> {
-        let mut offers = std::mem::take(&mut self.rewrites);
-        offers.sort_by_key(|(index, _)| *index);
-        let offered: Vec<usize> = offers.iter().map(|(index, _)| *index).collect();
-        let mut next = offers.into_iter().next();
-        let mut current = None;
-        while let Some((index, fired)) = next.take() {
-            let call = match &fired.decision {
-                Decision::Rewrite(Changed::Input(tool), _) => original.rewritten(tool.clone()),
-                Decision::Rewrite(Changed::Output(texts), _) => original.with_output(texts.clone()),
-                _ => break,
-            };
-            self.record(index, self.rules.entries[index].rule()?, fired);
-            let rewrites =
-                |(index, rule): &(usize, &Rule)| rule.action == Some(Action::Rewrite) || offered.contains(index);
-            let later: Vec<_> = self.candidates(&call, index + 1).filter(rewrites).collect();
-            next = later.into_iter().find_map(|(index, rule)| Some((index, self.next_rewrite(&call, index, rule)?)));
-            current = Some(call);
-        }
-        let last = &current.as_ref()?.event;
-        if let Some(output) = last.output() {
-            self.verdict.output = Some(output.texts.clone());
-        } else if let (Some(before), Some(after)) = (original.event.tool(), last.tool()) {
-            self.verdict.became = rewrite::describe(before, after);
-            self.verdict.rewritten = Some(after.input.clone());
-        }
-        current
-    }
-
-    /// What a rule makes of a call that an earlier rule has rewritten.
-    fn next_rewrite(&mut self, call: &Rc<Call>, index: usize, rule: &Rule) -> Option<Fired> {
-        self.memory.next_round();
-        for outcome in self.judge(call, index, rule) {
-            match outcome {
-                Ok(fired) if matches!(fired.decision, Decision::Rewrite(..)) => return Some(fired),
-                Err(Miss::Broken(problem)) => self.blame(call, rule, problem),
-                _ => {}
-            }
-        }
-        None
-    }
-
-    fn approve(&mut self, call: &Call) {
-        let covers = std::mem::take(&mut self.covers);
-        let shortfall = approve::shortfall(call, covers.iter().map(|(_, cover)| cover));
-        for (index, _) in covers {
-            match (&shortfall, self.rules.entries[index].rule()) {
-                (None, Some(rule)) => self.hit(index, rule, Action::Approve, String::new()),
-                (Some(why), _) => self.verdict.trace.iter_mut().filter(|step| step.index == index).for_each(|step| {
-                    step.reason = Reason::Unapproved(why.clone());
-                }),
-                _ => {}
-            }
-        }
-    }
-
-    /// Stores what later events need to know about this verdict.
-    fn remember(&self, event: &Event) {
-        let hits = &self.verdict.hits;
-        if once::is_heard(event, &self.verdict) {
-            for hit in hits {
-                let rule = self.rules.entries[hit.index].rule();
-                if let Some(rule) = rule.filter(|rule| once::counts(rule, hit.action, &hit.message)) {
-                    once::spend(&self.memory, event, rule);
-                }
-            }
-        }
-        let asking = hits.iter().filter(|hit| hit.action == Action::Ask).map(|hit| &hit.rule);
-        let asked: Vec<String> = asking.chain(&self.waived).cloned().collect();
-        if !asked.is_empty() && self.rules.entries.iter().any(|entry| entry.gate.guards_output()) {
-            self.memory.note_question(event, asked);
-        }
-    }
-
-    fn finish(mut self, call: &Call) -> Verdict {
-        self.remember(&call.event);
-        if let Err((cause, owners)) = self.memory.commit() {
-            let lost = self.verdict.trace.iter().filter_map(|step| self.rules.entries[step.index].rule());
-            for rule in lost.filter(|rule| owners.contains(&judge::owner(rule))).collect::<Vec<_>>() {
-                self.blame(call, rule, rule.error(1, &cause));
-            }
-        }
-        let mut verdict = self.verdict;
-        if verdict.action() == Some(Action::Block) {
-            verdict.rewritten = None;
-            verdict.hits.retain(|hit| hit.action != Action::Rewrite);
-        }
-        if verdict.action() >= Some(Action::Ask) || !self.waived.is_empty() {
-            verdict.hits.retain(|hit| hit.action != Action::Approve);
-        }
-        verdict.guarded_texts = call.event.output().map(|output| output.texts.len());
-        fallback::fit(&mut verdict, &call.event);
-        verdict.hits.sort_by_key(|hit| hit.index);
-        verdict.trace.sort_by_key(|step| step.index);
-        verdict
     }
 }

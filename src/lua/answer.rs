@@ -3,9 +3,33 @@
 use mlua::{Error, Lua, MultiValue, Result, Table, Value};
 use serde_json::Value as Json;
 
-use super::{Answer, Context, Listed, Rewritten, json};
+use super::{Context, json};
 use crate::diagnostic::did_you_mean;
+use crate::event::Object;
 use crate::rule::Action;
+
+/// What a predicate returned.
+pub enum Answer {
+    NoOpinion,
+    /// The rule's own action and body, and perhaps a sentence to go before the body.
+    AsDeclared(Option<String>),
+    Say(Action, Option<String>),
+    Approve(Option<Listed>),
+    Rewrite(Rewritten, Option<String>),
+}
+
+pub enum Rewritten {
+    /// The tool's whole input.
+    Input(Object),
+    Output(Vec<String>),
+}
+
+/// The commands that a predicate approves, by their index in the line.
+pub struct Listed {
+    pub commands: Vec<usize>,
+    /// It also approves whatever variables and functions the line defines.
+    pub assignments: bool,
+}
 
 pub fn read(lua: &Lua, context: &Context, returned: MultiValue) -> Result<Answer> {
     let mut values = returned.into_iter();

@@ -2,7 +2,9 @@
 
 use mlua::Error;
 
-use super::{Chunk, api, hints, sandbox};
+use super::chunk::Chunk;
+use super::context::MAX_MEMORY;
+use super::{hints, types};
 use crate::diagnostic::{Diagnostic, did_you_mean};
 use crate::rule::Predicate;
 
@@ -39,7 +41,7 @@ fn cause(error: &Error, tracebacks: &mut String) -> String {
         }
         Error::RuntimeError(message) | Error::SyntaxError { message, .. } => message.clone(),
         Error::MemoryError(_) => {
-            format!("the predicate needs more than its {} MiB of memory", sandbox::MAX_MEMORY >> 20)
+            format!("the predicate needs more than its {} MiB of memory", MAX_MEMORY >> 20)
         }
         Error::BadArgument { pos, cause: inner, .. } => format!("bad argument {pos}: {}", cause(inner, tracebacks)),
         Error::FromLuaConversionError { from, to, .. } => {
@@ -65,5 +67,5 @@ fn remedy(message: &str) -> Option<String> {
     if message.contains("(global ") || matches!(name, "execute" | "popen") {
         return hints::for_global(name);
     }
-    did_you_mean(name, api::names().iter().filter_map(|known| Some(known.split_once('.')?.1)))
+    did_you_mean(name, types::all().iter().filter_map(|known| Some(known.name.split_once('.')?.1)))
 }

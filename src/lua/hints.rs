@@ -1,6 +1,6 @@
 //! What someone probably meant by a name that the API does not have.
 
-use super::{api, types};
+use super::types;
 use crate::diagnostic::did_you_mean;
 
 /// Names that people guess, and the right form.
@@ -36,16 +36,15 @@ const GUESSES: [(&str, &str); 27] = [
 
 /// A name of the API as it is written in code: a function with its brackets, and a method with its colon.
 pub fn as_written(name: &str) -> String {
-    match name.split_once('.') {
-        Some(("command", key)) if api::command::is_method(key) => format!("command:{key}()"),
-        Some(("call" | "command", _)) | None => name.to_owned(),
-        Some(_) => format!("{name}()"),
+    match types::named(name).and_then(|definition| definition.parameters.as_ref()) {
+        Some(_) => format!("{}()", name.replace("command.", "command:")),
+        None => name.to_owned(),
     }
 }
 
 /// What to do about `owner.key`, which does not exist.
 pub fn for_member(owner: &str, key: &str) -> String {
-    let (wanted, names) = (format!("{owner}.{key}"), api::names());
+    let wanted = format!("{owner}.{key}");
     if let Some((_, meant)) = GUESSES.iter().find(|(guess, _)| *guess == wanted) {
         return format!("use `{meant}`");
     }
@@ -53,7 +52,10 @@ pub fn for_member(owner: &str, key: &str) -> String {
     if let Some(help) = did_you_mean(key, own.iter().copied()) {
         return help;
     }
-    let elsewhere = names.iter().filter(|name| name.split_once('.').is_some_and(|(_, other)| other == key));
+    let elsewhere = types::all()
+        .iter()
+        .map(|definition| &definition.name)
+        .filter(|name| name.split_once('.').is_some_and(|(_, other)| other == key));
     let elsewhere: Vec<String> = elsewhere.map(|name| format!("`{}`", as_written(name))).collect();
     if elsewhere.is_empty() { format!("it has {}", own.join(", ")) } else { format!("use {}", elsewhere.join(" or ")) }
 }
@@ -76,7 +78,7 @@ pub fn for_global(name: &str) -> Option<String> {
     }
     let in_call = types::named(&format!("call.{name}")).map(|_| format!("use `call.{name}`"));
     let in_input = || (name == "command").then(|| "use `input.command`, or a command from `call.matched`".to_owned());
-    in_call.or_else(in_input).or_else(|| did_you_mean(name, api::globals()))
+    in_call.or_else(in_input).or_else(|| did_you_mean(name, types::globals()))
 }
 
 /// What is wrong with a glob, if anything.

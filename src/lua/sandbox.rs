@@ -1,42 +1,17 @@
 //! A VM with nothing in it that reaches outside, and with limits on memory and instructions.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
-use mlua::chunk::ChunkMode;
 use mlua::{Error, Function, HookTriggers, Lua, LuaOptions, Result, StdLib, Table, Value, VmState};
 
-use super::{Chunk, Context, api};
-use crate::rule::Predicate;
+use super::context::MAX_MEMORY;
+use super::types::BASE;
+use super::{Context, api};
 
-pub const MAX_MEMORY: usize = 64 << 20;
 /// Counted, not timed, so that a busy machine does not change a verdict.
 const MAX_INSTRUCTIONS: u32 = 20_000_000;
 const COUNT_EVERY: u32 = 10_000;
-
-/// What may stay of the base library.
-pub const BASE: [&str; 20] = [
-    "_G",
-    "_VERSION",
-    "assert",
-    "error",
-    "getmetatable",
-    "ipairs",
-    "next",
-    "pairs",
-    "pcall",
-    "rawequal",
-    "rawget",
-    "rawlen",
-    "rawset",
-    "select",
-    "string",
-    "table",
-    "tonumber",
-    "tostring",
-    "type",
-    "xpcall",
-];
 
 thread_local!(static LEFT_OPEN: Cell<usize> = const { Cell::new(0) });
 
@@ -103,17 +78,4 @@ fn limit(lua: &Lua, context: &Context, spent: Rc<Cell<u32>>) -> Result<()> {
         lua.set_hook(HookTriggers::new().every_nth_instruction(1), |_, _| Err(exhausted()))?;
         Err(exhausted())
     })
-}
-
-/// Compiles a user's code, as text only, so that its errors name the lines of its own file.
-pub fn load(lua: &Lua, chunks: &RefCell<Vec<Chunk>>, source: &Predicate) -> Result<Function> {
-    let file = source.path.file_name().unwrap_or_default().to_string_lossy().replace([':', '\n'], "_");
-    let mut name = file[..file.floor_char_boundary(40)].to_owned();
-    while chunks.borrow().iter().any(|chunk| chunk.name == name) {
-        name.push('\'');
-    }
-    let code = "\n".repeat(source.line - 1) + &source.code;
-    let function = lua.load(&code).set_name(format!("={name}")).set_mode(ChunkMode::Text).into_function();
-    chunks.borrow_mut().push(Chunk { name, path: source.path.clone(), code });
-    function
 }

@@ -2,7 +2,32 @@
 
 use std::sync::LazyLock;
 
-use super::BUNDLED;
+/// The type definitions and the bundled modules as source, for editors.
+pub static BUNDLED: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/lua");
+
+/// What may stay of the base library.
+pub const BASE: [&str; 20] = [
+    "_G",
+    "_VERSION",
+    "assert",
+    "error",
+    "getmetatable",
+    "ipairs",
+    "next",
+    "pairs",
+    "pcall",
+    "rawequal",
+    "rawget",
+    "rawlen",
+    "rawset",
+    "select",
+    "string",
+    "table",
+    "tonumber",
+    "tostring",
+    "type",
+    "xpcall",
+];
 
 /// A global, a field or a function.
 #[derive(Debug, Default)]
@@ -21,7 +46,6 @@ static ALL: LazyLock<Vec<Definition>> = LazyLock::new(|| {
     files.filter_map(|file| file.contents_utf8()).flat_map(read).collect()
 });
 
-#[cfg(test)]
 pub fn all() -> &'static [Definition] {
     &ALL
 }
@@ -91,4 +115,10 @@ fn read(text: &str) -> Vec<Definition> {
         }
     }
     all
+}
+
+/// Every global that a predicate has.
+pub fn globals() -> Vec<&'static str> {
+    let own = ALL.iter().map(|definition| definition.name.as_str()).filter(|name| !name.contains('.'));
+    own.chain(BASE).chain(["setmetatable", "math", "utf8", "coroutine", "os", "_ENV"]).collect()
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use mlua::{IntoLua, Lua, Result, Value};
 
 use super::command;
-use crate::call::File;
+use super::files::{effects, paths};
 use crate::event::{Effect, Kind, Object};
 use crate::lua::lazy::{self, Member};
 use crate::lua::{Context, json};
@@ -80,18 +80,6 @@ fn event(context: &Context) -> &'static str {
         _ if context.call.command().is_some() => "bash",
         _ => "tool",
     }
-}
-
-/// The paths of these files, each once.
-pub fn paths<'a>(lua: &Lua, files: impl Iterator<Item = &'a File>) -> Result<Value> {
-    let mut seen = std::collections::BTreeSet::new();
-    lua.create_sequence_from(files.map(|file| file.path.as_str()).filter(|path| seen.insert(*path)))?.into_lua(lua)
-}
-
-/// Each of these files with what happens to it.
-pub fn effects<'a>(lua: &Lua, files: impl Iterator<Item = &'a File>) -> Result<Value> {
-    let effect = |file: &File| lua.create_table_from([("path", file.path.as_str()), ("change", file.change.name())]);
-    files.map(effect).collect::<Result<Vec<_>>>()?.into_lua(lua)
 }
 
 pub fn input(lua: &Lua, context: &Rc<Context>) -> Result<Value> {

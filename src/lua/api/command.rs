@@ -1,24 +1,15 @@
-//! Parsed commands, and `shell`.
+//! Parsed commands.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use mlua::{Either, Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Table, Value, Variadic};
+use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Table, Value, Variadic};
 
 use crate::call::{self, File};
 use crate::lua::lazy::{self, Member, function};
 use crate::lua::{Context, hints};
 use crate::programs::Phrase;
-use crate::shell::{Command, Line, Output, TooDeep, Values, Word};
-
-/// Which command each table stands for. A script cannot forge one, whatever it writes into a table.
-#[derive(Default)]
-pub struct Registry {
-    by_address: RefCell<BTreeMap<usize, (Rc<Line>, usize)>>,
-    /// The metatable, and a table of the commands by their own address, which keeps them alive.
-    tables: RefCell<Option<(Table, Table)>>,
-}
+use crate::secrets;
+use crate::shell::{Command, Line, Output, Values, Word};
 
 pub struct Handle {
     context: Rc<Context>,
@@ -34,31 +25,6 @@ impl Handle {
     /// It is a command of the call, and not one from `shell.parse`.
     fn is_own(&self) -> bool {
         self.context.call.script().is_some_and(|own| Rc::ptr_eq(&own.line, &self.line))
-    }
-}
-
-impl Registry {
-    pub fn clear(&self) {
-        self.tables.take();
-    }
-
-    fn find(&self, table: &Table) -> Option<(Rc<Line>, usize)> {
-        self.by_address.borrow().get(&table.to_pointer().addr()).cloned()
-    }
-
-    /// The indices of a list of the call's own commands.
-    pub fn in_call(&self, context: &Context, list: &Table) -> Result<Vec<usize>> {
-        let own = |table: &Table| {
-            self.find(table)
-                .filter(|(line, _)| context.call.script().is_some_and(|script| Rc::ptr_eq(&script.line, line)))
-        };
-        let refusal = || Error::runtime("`approve` takes a list of commands from `call.commands` or `shell.find`");
-        if self.find(list).is_some() {
-            return Err(refusal());
-        }
-        list.sequence_values::<Value>()
-            .map(|item| item?.as_table().and_then(own).map(|(_, index)| index).ok_or_else(refusal))
-            .collect()
     }
 }
 
@@ -94,7 +60,7 @@ fn table(lua: &Lua, context: &Rc<Context>, line: &Rc<Line>, index: usize) -> Res
     Ok(table)
 }
 
-fn select(
+pub fn select(
     lua: &Lua,
     context: &Rc<Context>,
     line: Option<&Rc<Line>>,
@@ -118,11 +84,6 @@ pub fn at_indices(lua: &Lua, context: &Rc<Context>, indices: &[usize]) -> Result
     indices.iter().map(|index| table(lua, context, &script.line, *index)).collect::<Result<Vec<_>>>()?.into_lua(lua)
 }
 
-/// Whether this member of a command is called with a colon.
-pub fn is_method(name: &str) -> bool {
-    COMMAND.iter().skip_while(|(name, _)| *name != "has_flag").any(|(method, _)| *method == name)
-}
-
 fn flag_names(names: Variadic<String>) -> Result<Variadic<String>> {
     match names.iter().find_map(|name| hints::for_flag(name)) {
         Some(help) => Err(Error::runtime(help)),
@@ -131,7 +92,7 @@ fn flag_names(names: Variadic<String>) -> Result<Variadic<String>> {
     }
 }
 
-fn phrases(texts: &[String]) -> Result<Vec<Phrase>> {
+pub fn phrases(texts: &[String]) -> Result<Vec<Phrase>> {
     let phrase = |text: &String| {
         Phrase::parse(text).map_err(|cause| Error::runtime(format!("cannot use the phrase `{text}`: {cause}")))
     };
@@ -157,7 +118,7 @@ fn with_files(of: &Handle, read: impl FnOnce(Vec<&File>) -> Result<Value>) -> Re
 }
 
 fn touched(lua: &Lua, of: &Handle, writes: bool) -> Result<Value> {
-    with_files(of, |files| super::call::paths(lua, files.into_iter().filter(|file| file.writes == writes)))
+    with_files(of, |files| super::files::paths(lua, files.into_iter().filter(|file| file.writes == writes)))
 }
 
 fn words(command: &Command) -> impl Iterator<Item = &Word> {
@@ -215,7 +176,7 @@ pub const COMMAND: &[Member<Handle>] = &[
     }),
     ("reads", |lua, of| touched(lua, of, false)),
     ("writes", |lua, of| touched(lua, of, true)),
-    ("files", |lua, of| with_files(of, |files| super::call::effects(lua, files.into_iter()))),
+    ("files", |lua, of| with_files(of, |files| super::files::effects(lua, files.into_iter()))),
     ("output", |lua, of| {
         match of.get().output {
             Output::Shown => "shown",
@@ -246,7 +207,8 @@ pub const COMMAND: &[Member<Handle>] = &[
         branch.filter(|name| !name.is_empty()).into_lua(lua)
     }),
     ("read_only", |lua, of| {
-        if of.is_own() { super::reading::command(lua, &of.context.call, of.index) } else { Ok(Value::Boolean(false)) }
+        let call = &of.context.call;
+        (of.is_own() && call.doubt_about(of.index).is_none() && !secrets::may_show(call)).into_lua(lua)
     }),
     ("has_flag", |lua, of| {
         method(lua, of, |_, command, names: Variadic<String>| Ok(command.arguments().has_flag(&flag_names(names)?)))
@@ -289,47 +251,3 @@ pub const COMMAND: &[Member<Handle>] = &[
         method(lua, of, |_, command, value: Option<String>| Ok(any_word(command, value.as_deref(), |word| word.glob)))
     }),
 ];
-
-pub const SHELL: &[Member] = &[
-    ("find", |lua, context| function(lua, context, find)),
-    ("parse", |lua, context| {
-        function(lua, context, |lua, context, text: String| {
-            let line = Rc::new(context.call.parse(&text, &context.call.event.cwd));
-            if line.too_deep {
-                Err(Error::runtime(TooDeep))
-            } else {
-                Ok((list(lua, context, Some(&line))?, !line.incomplete))
-            }
-        })
-    }),
-    ("split", |lua, context| {
-        function(lua, context, |_, _, text: String| {
-            shell_words::split(&text).map_err(|error| Error::runtime(format!("cannot split this text: {error}")))
-        })
-    }),
-    ("quote", |lua, context| function(lua, context, |_, _, word: String| Ok(crate::shell::quote(&word)))),
-];
-
-/// The commands, wrappers included, that a phrase selects. Each part may be a list of choices.
-fn find(lua: &Lua, context: &Rc<Context>, (first, operands): (Choice, Variadic<Choice>)) -> Result<Table> {
-    let choices = |choice: Choice| match choice {
-        Either::Left(one) => vec![one],
-        Either::Right(several) => several,
-    };
-    // Operands that are given apart are plain words, whatever they hold.
-    let (phrases, operands) = (phrases(&choices(first))?, Vec::from_iter(operands.into_iter().map(choices)));
-    if let Some(flag) = operands.iter().flatten().find(|word| word.len() > 1 && word.starts_with('-')) {
-        return Err(Error::runtime(format!(
-            "`{flag}` is no operand; put it in one phrase, as in `shell.find(\"git push --force\")`"
-        )));
-    }
-    select(lua, context, context.call.script().map(|script| &script.line), |command| {
-        call::is_selected(command, &phrases) && {
-            let arguments = command.arguments();
-            let mut given = arguments.operands();
-            operands.iter().all(|choices| given.next().is_some_and(|word| choices.iter().any(|choice| choice == word)))
-        }
-    })
-}
-
-type Choice = Either<String, Vec<String>>;

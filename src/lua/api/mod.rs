@@ -2,13 +2,15 @@
 //! and the reference page are tested against it.
 
 mod call;
-pub mod command;
+mod command;
+mod files;
 mod git;
 mod loss;
 mod reading;
 pub mod require;
 mod secrets;
 mod session;
+mod shell;
 mod text;
 mod world;
 
@@ -23,7 +25,7 @@ const MAX_PRINTED: usize = 1000;
 
 const MODULES: &[(&str, &[Member])] = &[
     ("call", call::CALL),
-    ("shell", command::SHELL),
+    ("shell", shell::SHELL),
     ("re", text::RE),
     ("json", text::JSON),
     ("path", world::PATH),
@@ -92,12 +94,6 @@ pub fn names() -> Vec<String> {
     let modules =
         MODULES.iter().flat_map(|(name, members)| [vec![(*name).to_owned()], within(name, lazy::names(members))]);
     modules.chain([lazy::names(GLOBALS), within("command", lazy::names(command::COMMAND))]).flatten().collect()
-}
-
-/// Every global that a predicate has.
-pub fn globals() -> Vec<&'static str> {
-    let lazy = MODULES.iter().map(|(name, _)| *name).chain(GLOBALS.iter().chain(STANDARD).map(|(name, _)| *name));
-    lazy.chain(super::sandbox::BASE).chain(["setmetatable", "_ENV"]).collect()
 }
 
 fn library(lua: &Lua, name: &str, library: StdLib) -> Result<Value> {

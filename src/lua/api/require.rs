@@ -7,7 +7,7 @@ use mlua::chunk::ChunkMode;
 use mlua::{Error, Function, Lua, Result, Value};
 
 use crate::host::disk;
-use crate::lua::{Context, lazy, sandbox};
+use crate::lua::{Context, chunk, lazy};
 use crate::paths;
 use crate::rule::{Origin, Predicate};
 
@@ -74,5 +74,5 @@ fn load(lua: &Lua, context: &Context, name: &str) -> Result<Function> {
     }
     context.keep_secrets(&real(&path))?;
     let source = find(&context.origin, name).map_err(Error::runtime)?;
-    sandbox::load(lua, &context.chunks, &source.ok_or_else(|| Error::runtime("the module is missing"))?)
+    chunk::load(lua, &context.chunks, &source.ok_or_else(|| Error::runtime("the module is missing"))?)
 }

@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use mlua::{Error, LuaString, Result, Value};
 
+use crate::lua::context::MAX_MEMORY;
+use crate::lua::json;
 use crate::lua::lazy::{Member, function};
-use crate::lua::{json, sandbox};
 use crate::pattern::{self, Pattern, Replacement};
 
 const MAX_CACHED: usize = 256;
@@ -61,7 +62,7 @@ pub const RE: &[Member] = &[
             with_text(&text, |text| {
                 let (matches, replacement) = (pattern(&source)?.all(text).map_err(fault)?, Replacement::new(&with));
                 if (matches.len() * with.len()).saturating_add(replacement.groups().count() * text.len())
-                    > 4 * sandbox::MAX_MEMORY
+                    > 4 * MAX_MEMORY
                 {
                     return Err(Error::MemoryError(String::new()));
                 }

@@ -2,7 +2,9 @@
 //!
 //! A warning has to be right nearly always, so whatever cannot be told from the code alone is let be.
 
+mod logic;
 mod mistakes;
+mod names;
 mod scopes;
 mod shapes;
 
@@ -13,7 +15,7 @@ use full_moon::ast::Ast;
 use full_moon::visitors::Visitor;
 
 use super::api::require;
-use super::{errors, sandbox};
+use super::{chunk, errors};
 use crate::diagnostic::Diagnostic;
 use crate::rule::{Predicate, Rule};
 use mistakes::{Kind, Mistake, Search};
@@ -70,7 +72,7 @@ pub fn ends_in_function(code: &str) -> bool {
 
 fn syntax_error(source: &Predicate) -> Option<Diagnostic> {
     let (lua, chunks) = (mlua::Lua::new(), RefCell::default());
-    let error = sandbox::load(&lua, &chunks, source).err()?;
+    let error = chunk::load(&lua, &chunks, source).err()?;
     Some(errors::diagnose(&error, &chunks.borrow(), source))
 }
 
