@@ -25,7 +25,9 @@ pub(super) const URL_PASSWORD: &str = "URL_PASSWORD";
 
 /// Private keys, providers' tokens and passwords in URLs, in no particular order.
 pub(super) fn find(text: &str) -> Vec<Span> {
-    find_with(text, |user, password| !is_well_known(password) && !is_shouted(password) && password != user)
+    find_with(text, |user, password| {
+        password.len() >= 4 && password != user && !is_well_known(password) && !is_shouted(password)
+    })
 }
 
 /// The same in settings, where a password in a URL is in use however plain it is.
@@ -90,6 +92,10 @@ fn find_tokens(text: &str, found: &mut Vec<Span>) {
     for word in long_words(bytes, SHORTEST_TOKEN) {
         if let Some(span) = aws_secret(text, &word) {
             found.push(span);
+        }
+        // Hashes are the commonest long words, and no token's prefix is without one of these.
+        if !bytes[word.clone()].iter().any(|byte| matches!(byte, b'_' | b'-' | b'.' | b'A')) {
+            continue;
         }
         let mut at = word.start;
         while at + SHORTEST_TOKEN <= word.end {

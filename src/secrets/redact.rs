@@ -22,7 +22,7 @@ const MARK_START: &str = "[redacted:";
 
 /// How many entries of the project are listed to find its credential files, shallowest first. Listing costs more than
 /// all the rest, so it goes far only if the output has a word that looks random.
-const NEAR: usize = 400;
+const NEAR: usize = 250;
 const FAR: usize = 20_000;
 /// The most values that are looked for.
 const MAX_VALUES: usize = 2_000;
@@ -69,12 +69,20 @@ fn project_holders(call: &Call) -> Vec<Holder> {
     let project = call.project();
     // In a home folder, what lies deeper belongs to other projects.
     let is_wide = places::lies_above_stores(project, call.host.files.home());
-    let is_near = |visit: &Visit| !(is_wide && visit.kind == Kind::Folder);
-    let mut holders = holders_beneath(call, project, limit, is_near).holders;
+    let is_wanted = |visit: &Visit| visit.kind != Kind::Folder || !is_wide && (limit == FAR || is_likely(visit));
+    let mut holders = holders_beneath(call, project, limit, is_wanted).holders;
     for folder in working_folders(call).iter().filter(|folder| *folder != project) {
         holders.extend(holders_beneath(call, folder, NEAR, |visit| visit.kind != Kind::Folder).holders);
     }
     holders
+}
+
+/// Whether a folder is worth a share of a short look. Settings lie at the top of an app, and not among its source.
+fn is_likely(folder: &Visit) -> bool {
+    let parent = paths::parent(folder.path).map_or("", paths::basename);
+    let is_hidden = folder.name.starts_with('.') && folder.name != ".claude";
+    let is_source = folder.depth > 1 && (parent.starts_with('.') || matches!(parent, "src" | "lib" | "internal"));
+    !(is_hidden || is_source || matches!(folder.name, "docs" | "public" | "assets" | "dist" | "build"))
 }
 
 /// Where the call ran. A program most often prints what it loaded from its own folder.
@@ -87,12 +95,17 @@ fn working_folders(call: &Call) -> BTreeSet<String> {
     folders
 }
 
-/// Commit ids are left out, since they are in so much output.
+/// Commit ids and checksums are left out, since they are in so much output.
 fn has_random_word(text: &str) -> bool {
     let is_commit = |run: &[u8]| run.len() == 40 && run.iter().all(u8::is_ascii_hexdigit);
+    let is_checksum = |at: usize| {
+        let before = &text[text.floor_char_boundary(at.saturating_sub(120))..at + "sha512".len()];
+        let line = before.rsplit('\n').next().unwrap_or(before);
+        ["sha1", "sha256", "sha512", "checksum", "hash", "h1:"].iter().any(|sign| line.contains(sign))
+    };
     long_words(text.as_bytes(), 16).any(|word| {
-        let mut runs = text.as_bytes()[word].split(|byte| !byte.is_ascii_alphanumeric());
-        runs.any(|run| run.len() >= 16 && !is_commit(run) && is_random_run(run))
+        let mut runs = text.as_bytes()[word.clone()].split(|byte| !byte.is_ascii_alphanumeric());
+        runs.any(|run| run.len() >= 16 && !is_commit(run) && is_random_run(run)) && !is_checksum(word.start)
     })
 }
 
