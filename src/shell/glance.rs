@@ -24,20 +24,10 @@ pub const FOLDER_VARIABLES: [&str; 16] = [
 ];
 
 /// A longer line is parsed in less time than its words are looked up.
-const LONG: usize = 256;
+const LONG: usize = 512;
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_').filter(|word| !word.is_empty())
-}
-
-/// `false` only if the line plainly writes no file.
-pub fn may_write(line: &str) -> bool {
-    let redirects = line.split('>').skip(1).any(|target| {
-        let target = target.trim_start_matches(' ');
-        !["&1", "&2", "/dev/null"].iter().any(|harmless| target.starts_with(harmless))
-    });
-    let programs = Programs::default();
-    redirects || words(line).any(|word| programs.may_write(word))
 }
 
 /// `false` only if a bash line has no value to fill in, and runs no script in another shell's language.
@@ -53,8 +43,8 @@ pub fn may_have_values(line: &str, programs: &Programs) -> bool {
 
 /// `false` only if the line has too few brackets, keywords and wrappers to pass the nesting limit.
 pub fn may_nest_too_deep(line: &str, programs: &Programs) -> bool {
-    if line.len() < 2 * MAX_NESTING {
-        return false;
+    if line.len() < 2 * MAX_NESTING || line.len() > LONG {
+        return line.len() > LONG;
     }
     let opens = |word: &&str| {
         matches!(*word, "if" | "for" | "foreach" | "while" | "until" | "case" | "select" | "repeat" | "coproc")

@@ -46,11 +46,6 @@ pub(super) struct Success {
 pub(super) type Successes = Option<usize>;
 
 impl Line {
-    /// A line in another language: all of it is code, and it has no commands.
-    pub fn plain(text: &str) -> Line {
-        Line { text: text.to_owned(), marks: Marks::new(text.len()), incomplete: true, ..Line::default() }
-    }
-
     /// The commands that do the work, without the wrappers around them.
     pub fn peeled(&self) -> impl Iterator<Item = (usize, &Command)> {
         self.commands.iter().enumerate().filter(|(_, command)| !command.is_wrapper)

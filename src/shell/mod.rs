@@ -22,7 +22,7 @@ use crate::programs::Programs;
 
 pub use command::{Command, Opened, Output, Printed, Redirect};
 pub use filled::FilledText;
-pub use glance::{may_have_values, may_nest_too_deep, may_write};
+pub use glance::{may_have_values, may_nest_too_deep};
 pub use line::{Line, Statement};
 pub use marks::{Marks, View};
 pub use text::Text;

@@ -38,7 +38,9 @@ fn parse_as(text: &str, dialect: ShellDialect) -> Result<Script, Error> {
 
 /// The parser takes exponential time on expansions inside each other, so they are counted first.
 fn check_nesting(text: &str) -> Result<(), TooDeep> {
-    if memchr::memchr2_iter(b'(', b'{', text.as_bytes()).nth(MAX_NESTING).is_none() {
+    let bytes = text.as_bytes();
+    let follows_sign = |at: &usize| *at > 0 && matches!(bytes[at - 1], b'$' | b'<' | b'>');
+    if memchr::memchr2_iter(b'(', b'{', bytes).filter(follows_sign).nth(MAX_NESTING).is_none() {
         return Ok(());
     }
     let (mut open, mut depth, mut previous) = (Vec::new(), 0, 0);
@@ -60,21 +62,35 @@ fn check_nesting(text: &str) -> Result<(), TooDeep> {
     Ok(())
 }
 
-/// Whether a word opens many pattern groups and leaves them open. The parser would try every way to read them.
+/// Whether many pattern groups, such as `@(`, are open at once. The parser would try every way to read them.
 fn has_unclosed_groups(text: &str) -> bool {
-    const MANY: usize = 12;
-    let left_open = |word: &[u8]| {
-        let pairs = word.windows(2).skip_while(|pair| pair[0] == b'(');
-        pairs.fold(0usize, |open, pair| match pair {
-            [b'$' | b'<' | b'>' | b'\\', _] => open,
-            [_, b'('] => open + 1,
-            [_, b')'] => open.saturating_sub(1),
-            _ => open,
-        })
-    };
-    let mut words = text.as_bytes().split(|byte| byte.is_ascii_whitespace() || matches!(byte, b'"' | b'\''));
-    memchr::memchr_iter(b'(', text.as_bytes()).nth(MANY).is_some()
-        && words.any(|word| word.len() > MANY && left_open(word) > MANY)
+    const MANY: usize = 8;
+    let bytes = text.as_bytes();
+    // For each open bracket, how many pattern groups are open with it, and how many brackets in its word.
+    let mut open: Vec<(usize, usize)> = Vec::new();
+    let mut last_open = 0;
+    for at in memchr::memchr2_iter(b'(', b')', bytes) {
+        let before = at.checked_sub(1).map_or(b' ', |before| bytes[before]);
+        if before == b'\\' {
+            continue;
+        } else if bytes[at] == b')' {
+            open.pop();
+            continue;
+        }
+        let (mut groups, mut in_word) = open.last().copied().unwrap_or_default();
+        groups += usize::from(b"@?*+!|".contains(&before));
+        if in_word > 0 && bytes[last_open..at].iter().any(|byte| byte.is_ascii_whitespace() || b"\"'".contains(byte)) {
+            in_word = 0;
+        }
+        in_word +=
+            usize::from(!b"$<>".contains(&before) && (in_word > 0 || before != b'(' && !before.is_ascii_whitespace()));
+        if groups > MANY || in_word > MANY + MANY / 2 {
+            return true;
+        }
+        open.push((groups, in_word));
+        last_open = at;
+    }
+    false
 }
 
 /// The length of the expansion that `text` begins with. Reads little more than that, however long `text` is.

@@ -1,5 +1,6 @@
 //! What expansions and words stand for, as far as the line and its surroundings tell.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -20,6 +21,21 @@ fn is_inert(value: &str, dialect: Dialect) -> bool {
     let escape = if dialect == Dialect::Posix { '\\' } else { '^' };
     !value.starts_with('~')
         && !value.contains(['\n', ';', '&', '|', '<', '>', '(', ')', '$', '`', '\'', '"', '#', '{', escape])
+}
+
+/// An expansion as it stands in a word's value. Those of PowerShell and cmd get bash's form, so that it is plain in
+/// every word where one ends: `${env:TEMP}`, `${file.Name}`, `$(Get-Date)`.
+fn shown(written: &str, dialect: Dialect) -> Cow<'_, str> {
+    match written.as_bytes() {
+        _ if dialect == Dialect::Posix => written.into(),
+        [b'(', .., b')'] => format!("${written}").into(),
+        [b'(', ..] | [b'@', b'(', ..] => format!("$({written})").into(),
+        [b'$', b'(' | b'{', ..] => written.into(),
+        [b'$' | b'%', ..] if written.contains(['.', ':', '%']) => {
+            format!("${{{}}}", written.trim_matches(['$', '%'])).into()
+        }
+        _ => written.into(),
+    }
 }
 
 fn escaped(value: &str, marks: &[char]) -> String {
@@ -121,6 +137,7 @@ impl Walk<'_> {
             self.note_fill(start..end, &meaning.values, standing);
         }
 
+        let written = shown(&source.text.as_str()[span], self.scope.dialect);
         match meaning.single().filter(|_| inert && !odd_splitting) {
             Some(value) => {
                 if splits && (has_blanks || value.is_empty()) {
@@ -133,10 +150,10 @@ impl Walk<'_> {
                 word.unknown |= splits && has_blanks || odd_splitting;
                 word.may_split |= splits;
                 word.carries.append(carried);
-                word.text.push(&source.text.as_str()[span.clone()], Origin::Computed { start, end });
+                word.text.push(&written, Origin::Computed { start, end });
             }
         }
-        self.expansions.insert(start, Expansion { len: span.len(), meaning });
+        self.expansions.insert(start, Expansion { len: written.len(), meaning });
     }
 
     /// Notes how the values of an expansion could be written in its place, for patterns to see.

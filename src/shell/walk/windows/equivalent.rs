@@ -20,8 +20,8 @@ pub struct Equivalent {
     words: Vec<Scanned>,
     input: Option<Vec<Scanned>>,
     is_silent: bool,
-    /// It lacks an operand, which a cmdlet then takes from its pipe.
-    lacks_operand: bool,
+    /// Where in `words` it lacks an operand, which a cmdlet then takes from its pipe.
+    gap: Option<usize>,
     /// The cmdlet's arguments that have no part in it.
     unused: Vec<Scanned>,
 }
@@ -84,7 +84,7 @@ impl Walk<'_> {
         equivalent: Equivalent,
         written: Written,
     ) -> Walked {
-        let Equivalent { mut words, input, is_silent, lacks_operand, unused } = equivalent;
+        let Equivalent { mut words, input, is_silent, gap, unused } = equivalent;
         for word in &unused {
             self.classify(word, None);
         }
@@ -101,8 +101,14 @@ impl Walk<'_> {
         // `Get-ChildItem *.log | Remove-Item` is `ls *.log | xargs rm`.
         let is_listed =
             self.scope.piped_from.is_some_and(|from| matches!(&*self.line.commands[from].program, "ls" | "find"));
-        if lacks_operand && self.scope.input.is_some() && (words[0].value() != "grep" || is_listed) {
-            words.insert(0, Scanned::made("xargs", &words[0]));
+        if let Some(gap) = gap.filter(|_| self.scope.input.is_some() && (words[0].value() != "grep" || is_listed)) {
+            let made = |word: &str| Scanned::made(word, &words[0]);
+            let mut feeding = vec![made("xargs")];
+            if gap < words.len() {
+                feeding.extend([made("-I"), made("{}")]);
+                words.insert(gap, feeding[2].clone());
+            }
+            words.splice(0..0, feeding);
         }
         self.scope.wrappers.push(self.line.commands[index].program.clone());
         self.invoke(source, &words, Written { anchored: false, ..written })
@@ -157,7 +163,9 @@ impl Builder<'_> {
             Part::Values { option, takes_rest, ending } => {
                 words = self.paths(option, if takes_rest { usize::MAX } else { 1 });
                 words.iter_mut().for_each(|word| word.text.stand_in(ending, None));
-                self.built.lacks_operand |= words.is_empty() && matches!(option, "-Path" | "-Id");
+                if words.is_empty() && matches!(option, "-Path" | "-Id") {
+                    self.built.gap = Some(self.built.words.len());
+                }
             }
             Part::Input => self.built.input = Some(Vec::new()),
             Part::Silence => self.built.is_silent = true,
