@@ -14,8 +14,6 @@ use crate::shell::{self, Line, Outside, Setting, Word};
 mod branch;
 mod own;
 
-pub use branch::Branch;
-
 #[derive(Default)]
 pub struct Cache {
     script: OnceCell<Script>,

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Dialect;
-use super::line::Successes;
+use super::successes::Successes;
 use super::text::Text;
 use super::word::Word;
-use crate::programs::{Arguments, Programs, Role, Usage};
+use crate::programs::{Arguments, Programs, Role, Trait, Usage};
 
 /// How many combinations of its words' values a command is read in.
 const MAX_VARIANTS: usize = 64;
@@ -110,6 +110,11 @@ impl Command {
     /// What its program does before any argument is read.
     pub fn usage(&self) -> &Usage {
         &self.usage
+    }
+
+    /// It is a shell that reads its script and does not run it: `bash -n`.
+    pub fn only_checks_syntax(&self) -> bool {
+        self.usage.has(Trait::Shell) && self.arguments().has_flag(&["-n"])
     }
 
     /// Its options and operands. Their word numbers are places in `args`.

@@ -41,15 +41,11 @@ fn is_code(role: Role) -> bool {
     matches!(role, Role::Script | Role::Source | Role::Line | Role::File | Role::Module)
 }
 
-fn only_checks_syntax(command: &Command) -> bool {
-    command.usage().has(Trait::Shell) && command.arguments().has_flag(&["-n"])
-}
-
 fn runs_its_input(command: &Command) -> bool {
     let arguments = command.arguments();
     let is_input = |text: &str| matches!(text, "-" | "/dev/stdin");
     let has_other_code = arguments.values().any(|value| is_code(value.role) && !is_input(arguments.text(value)));
-    arguments.usage.stdin.is_some_and(is_code) && !has_other_code && !command.fed && !only_checks_syntax(command)
+    arguments.usage.stdin.is_some_and(is_code) && !has_other_code && !command.fed && !command.only_checks_syntax()
 }
 
 /// Whether a word that `takes` picks out is run as a whole, and is not merely a value in some code.
@@ -63,5 +59,5 @@ fn runs_word(command: &Command, takes: impl Fn(&Word) -> bool) -> bool {
     let from_input = command.redirects.iter().filter(|redirect| redirect.operator.starts_with('<'));
     let mut inputs = from_input.map(|input| input.body.as_ref().unwrap_or(&input.target));
     let in_argument = arguments.values().any(|value| is_run(value.role, &command.args[value.word]));
-    in_argument && !only_checks_syntax(command) || inputs.any(is_whole) && runs_its_input(command)
+    in_argument && !command.only_checks_syntax() || inputs.any(is_whole) && runs_its_input(command)
 }

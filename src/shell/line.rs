@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::command::{Command, Output};
 use super::marks::Marks;
+use super::successes::{Success, Successes};
 
 #[derive(Debug, Default)]
 pub struct Line {
@@ -34,16 +35,6 @@ pub(super) struct Fill {
     pub end: usize,
     pub values: Vec<String>,
 }
-
-/// A link in a list of commands that are known to have succeeded. Lists share their earlier links.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Success {
-    pub command: usize,
-    pub earlier: Successes,
-}
-
-/// Such a list, by the place of its last link in the line.
-pub(super) type Successes = Option<usize>;
 
 impl Line {
     /// The commands that do the work, without the wrappers around them.

@@ -78,10 +78,6 @@ impl Marks {
         self.has(at, DECORATION | BEFORE_VERB)
     }
 
-    pub fn is_ornate(&self, at: usize) -> bool {
-        self.is_decoration(at)
-    }
-
     pub fn is_prose(&self, at: usize) -> bool {
         self.has(at, PROSE)
     }

@@ -11,7 +11,10 @@ mod glance;
 mod line;
 mod marks;
 pub mod spelling;
+mod successes;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod text;
 mod walk;
 mod word;
@@ -23,9 +26,8 @@ use crate::programs::Programs;
 pub use command::{Command, Opened, Output, Printed, Redirect};
 pub use filled::FilledText;
 pub use glance::{may_have_values, may_nest_too_deep};
-pub use line::{Line, Statement};
-pub use marks::{Marks, View};
-pub use text::Text;
+pub use line::Line;
+pub use marks::View;
 pub use word::{Values, Word};
 
 impl Dialect {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::call::Call;
 use crate::paths;
-use crate::programs::{Role, Trait};
+use crate::programs::{Role, Trait, Value};
 use crate::shell::{Command, Dialect, Line, Printed, Word};
 
 /// How many scripts one call is followed into, those that they run included.
@@ -152,23 +152,34 @@ fn runs<'a>(line: &'a Line, command: &'a Command) -> Vec<Run<'a>> {
         return named(&command.path, None, &command.args);
     }
     let usage = command.usage();
-    if usage.stdin != Some(Role::Script) && !usage.has(Trait::Here) || command.is_wrapper {
+    if usage.stdin != Some(Role::Script) && !usage.has(Trait::Here)
+        || command.is_wrapper
+        || command.only_checks_syntax()
+    {
         return Vec::new();
     }
     let dialect = Some(if usage.has(Trait::Here) { command.dialect } else { Dialect::of_shell(&command.program) });
     let arguments = command.arguments();
-    let mut printers: Vec<usize> = command.piped_from.into_iter().collect();
-    if let Some(value) = arguments.values().find(|value| matches!(value.role, Role::File | Role::Script | Role::Line)) {
-        let word = &command.args[value.word];
-        if value.role == Role::File && !word.value.starts_with("<(") {
-            return named(word, dialect, &command.args[value.word + 1..]);
+    let is_code = |value: &Value| matches!(value.role, Role::File | Role::Script | Role::Line);
+    let mut printers = Vec::new();
+    let mut paths = Vec::new();
+    match arguments.values().find(is_code).filter(|value| arguments.text(*value) != "-") {
+        Some(value) if value.role == Role::File && !arguments.text(value).starts_with("<(") => {
+            return named(&command.args[value.word], dialect, &command.args[value.word + 1..]);
         }
         // As in `eval "$(cat setup.sh)"`.
-        printers.clone_from(&word.sources);
-    }
-    let mut paths = Vec::new();
-    for opened in command.opens.iter().filter(|opened| opened.redirect.reads() && !opened.remote) {
-        paths.push(resolve(opened.cwd.as_deref(), &opened.redirect.target.value));
+        Some(value) if command.args[value.word].value.starts_with(['$', '`', '<']) => {
+            printers.clone_from(&command.args[value.word].sources);
+        }
+        Some(_) => {}
+        None => {
+            printers.extend(command.piped_from);
+            // In `ssh host bash < setup.sh`, the file is opened for `ssh`.
+            let outer = command.wrapped_by.iter().flat_map(|outer| &line.commands[*outer].opens);
+            for opened in command.opens.iter().chain(outer).filter(|opened| opened.redirect.reads() && !opened.remote) {
+                paths.push(resolve(opened.cwd.as_deref(), &opened.redirect.target.value));
+            }
+        }
     }
     for cat in printers.iter().map(|printer| &line.commands[*printer]).filter(|cat| cat.program == "cat" && !cat.remote)
     {

@@ -69,6 +69,7 @@ fn has_unclosed_groups(text: &str) -> bool {
     // For each open bracket, how many pattern groups are open with it, and how many brackets in its word.
     let mut open: Vec<(usize, usize)> = Vec::new();
     let mut last_open = 0;
+    let has_test = std::cell::LazyCell::new(|| text.contains("[[ "));
     for at in memchr::memchr2_iter(b'(', b')', bytes) {
         let before = at.checked_sub(1).map_or(b' ', |before| bytes[before]);
         if before == b'\\' {
@@ -78,7 +79,9 @@ fn has_unclosed_groups(text: &str) -> bool {
             continue;
         }
         let (mut groups, mut in_word) = open.last().copied().unwrap_or_default();
-        groups += usize::from(b"@?*+!|".contains(&before));
+        // zsh has groups with no sign before them: `[[ a == (b|(c|d)) ]]`.
+        let follows_choice = !open.is_empty() && memchr::memchr(b'|', &bytes[last_open..at]).is_some() && *has_test;
+        groups += usize::from(b"@?*+!".contains(&before) || follows_choice);
         if in_word > 0 && bytes[last_open..at].iter().any(|byte| byte.is_ascii_whitespace() || b"\"'".contains(byte)) {
             in_word = 0;
         }

@@ -16,9 +16,6 @@ impl Walk<'_> {
         self.line.assigned.push(name.to_owned());
         self.texts_given.insert(name.to_owned(), text);
         self.set(name, meaning);
-        if name == "HOME" {
-            self.setting.home = None;
-        }
     }
 
     pub(super) fn assign_unknown(&mut self, name: &str) {
@@ -103,9 +100,9 @@ impl Walk<'_> {
 
     /// Follows the command at `index`, if it is a builtin that changes the shell.
     pub(super) fn builtin(&mut self, index: usize, args: &[Scanned]) {
-        let home = self.home();
+        let home = self.home().map(str::to_owned);
         let command = &self.line.commands[index];
-        self.place.follow(&command.program, &command.args, home);
+        self.place.follow(&command.program, &command.args, home.as_deref());
         let has_option = |letters: &[char]| {
             args.iter().map(Scanned::value).any(|word| word.starts_with('-') && word.contains(letters))
         };

@@ -27,7 +27,7 @@ impl Walk<'_> {
             return;
         }
         let mut common = self.proved;
-        for mut other in self.early_exits.iter().copied() {
+        for mut other in self.early_exits.iter().rev().copied() {
             // A link comes after those that it leads to, so stepping back from the later one finds where they meet.
             while common != other {
                 let later = if common > other { &mut common } else { &mut other };

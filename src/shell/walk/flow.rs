@@ -72,7 +72,7 @@ impl Walk<'_> {
                     self.scope.after = at_start;
                     self.scope.after_failure = self.only_proved_since(at_start).or(outer_failure);
                     optional_since.inspect(|moment| self.variables.make_optional(*moment));
-                    optional_since.get_or_insert(self.variables.moment());
+                    optional_since = Some(self.variables.moment());
                 }
             }
             let (commands_before, exits_before) = (self.line.commands.len(), self.early_exits.len());

@@ -57,6 +57,8 @@ pub struct Scanned {
     pub braces: Vec<usize>,
     /// In PowerShell, the commas in `text` that part the items of a list.
     pub commas: Vec<usize>,
+    /// That list comes from a variable, so a native program gets its items as words of their own.
+    pub is_list: bool,
 }
 
 impl Scanned {

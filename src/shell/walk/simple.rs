@@ -19,6 +19,8 @@ impl Walk<'_> {
             let word = self.word(source, span.clone());
             if !word.splits.is_empty() {
                 word.split(&mut words);
+            } else if word.is_list && !words.first().is_some_and(|name| self.is_cmdlet(name)) {
+                words.extend(word.items());
             } else if word.has_braces() {
                 word.expand_braces(&mut words);
             } else {

@@ -8,8 +8,9 @@ use super::place::Place;
 use super::stream::Stream;
 use super::variables::{Meaning, Variables};
 use crate::shell::command::{Command, Output, Redirect};
-use crate::shell::line::{Line, Statement, Success, Successes};
+use crate::shell::line::{Line, Statement};
 use crate::shell::marks::{DATA, FOREIGN, Flags, Marks, OUTER, PROSE, QUOTING};
+use crate::shell::successes::{Success, Successes};
 use crate::shell::syntax::Span;
 use crate::shell::text::Text;
 use crate::shell::{Dialect, MAX_NESTING, Setting};
@@ -162,8 +163,13 @@ impl<'a> Walk<'a> {
         result
     }
 
-    pub fn home(&self) -> Option<&'a str> {
-        self.setting.home.filter(|_| !self.scope.remote)
+    /// What `~` and `$HOME` stand for.
+    pub fn home(&self) -> Option<&str> {
+        match self.variables.get("HOME") {
+            _ if self.scope.remote => None,
+            Some(assigned) => assigned.meaning.single(),
+            None => self.setting.home,
+        }
     }
 
     pub fn statement(&mut self) -> &mut Statement {

@@ -96,6 +96,9 @@ impl Walk<'_> {
             "OLDPWD" => self.place.previous.as_deref().map(str::to_owned),
             "HOME" => self.home().map(str::to_owned),
             "USERPROFILE" => self.setting.outside.variable(name).or_else(|| self.home().map(str::to_owned)),
+            "TEMP" | "TMP" if self.scope.dialect != Dialect::Posix => {
+                self.setting.outside.variable(name).or_else(|| Some("/tmp".to_owned()))
+            }
             _ if FOLDER_VARIABLES.contains(&name) => self.setting.outside.variable(name),
             _ => None,
         };
@@ -148,7 +151,7 @@ impl Walk<'_> {
             }
             None => {
                 word.unknown |= splits && has_blanks || odd_splitting;
-                word.may_split |= splits;
+                word.may_split |= splits || standing == Standing::Whole && self.scope.dialect == Dialect::PowerShell;
                 word.carries.append(carried);
                 word.text.push(&written, Origin::Computed { start, end });
             }

@@ -56,7 +56,19 @@ impl Parser<'_> {
     }
 
     fn condition(&mut self) -> Result<Body, Error> {
-        self.between("(", ")")
+        // `(-not (Test-Path a))` is what bash writes as `! test -e a`.
+        let negated = self.rest().trim_start().strip_prefix('(').and_then(|inside| {
+            let inside = inside.trim_start();
+            let test = inside.strip_prefix("-not").or(inside.strip_prefix('!'))?.trim_start();
+            let open = test.starts_with('(').then(|| self.text.len() - test.len())?;
+            self.text[tokens::part_end(self.text, open).ok()?..].trim_start().starts_with(')').then_some(open)
+        });
+        let Some(open) = negated else { return self.between("(", ")") };
+        self.at = open;
+        let mut body = self.between("(", ")")?;
+        body.iter_mut().for_each(|pipeline| pipeline.negated = true);
+        self.expect(")")?;
+        Ok(body)
     }
 
     fn between(&mut self, open: &str, close: &str) -> Result<Body, Error> {

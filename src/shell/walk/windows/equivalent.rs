@@ -53,6 +53,11 @@ impl Walk<'_> {
         (!is_native && programs.knows(&builtin)).then(|| programs.name(&builtin).into_owned())
     }
 
+    pub(in crate::shell::walk) fn is_cmdlet(&self, name: &Scanned) -> bool {
+        self.windows_builtin(std::slice::from_ref(name)).is_some()
+            || self.setting.programs.usage(name.value()).has(Trait::Cmdlet)
+    }
+
     pub(in crate::shell::walk) fn equivalent(
         &self,
         name: &Scanned,
@@ -72,7 +77,7 @@ impl Walk<'_> {
         }
         let unused = args.iter().zip(builder.is_used).filter(|(_, is_used)| !is_used);
         let unused = unused.map(|(word, _)| word.clone()).collect();
-        let words = if is_cmdlet { on_drive(builder.built.words)? } else { builder.built.words };
+        let words = if is_cmdlet { on_drive(builder.built.words, arguments)? } else { builder.built.words };
         Some(Equivalent { words, unused, ..builder.built })
     }
 
@@ -226,7 +231,7 @@ fn option_values(arguments: &Arguments<'_>, option: &str) -> Vec<Value> {
 }
 
 /// On the drive `Env:`, to list is to print the environment. On other drives that hold no files, there is no equal.
-fn on_drive(words: Vec<Scanned>) -> Option<Vec<Scanned>> {
+fn on_drive(words: Vec<Scanned>, arguments: &Arguments<'_>) -> Option<Vec<Scanned>> {
     let is_on = |word: &Scanned, drive: &str| {
         word.value().get(..drive.len()).is_some_and(|start| start.eq_ignore_ascii_case(drive))
     };
@@ -238,12 +243,12 @@ fn on_drive(words: Vec<Scanned>) -> Option<Vec<Scanned>> {
         return None;
     }
     let Some(path) = words.iter().find(|word| is_on(word, "env:")) else { return Some(words) };
-    if !matches!(program.value(), "ls" | "find" | "cat") {
+    if !matches!(program.value(), "ls" | "find" | "cat") || arguments.has_flag(&["-Name"]) {
         return None;
     }
     let name = path.value()["env:".len()..].trim_start_matches(['/', '\\']).to_uppercase();
     let mut printenv = vec![Scanned::made("printenv", program)];
-    if !name.is_empty() && !name.contains('*') {
+    if !name.is_empty() && name != "*" {
         printenv.push(Scanned::made(&name, path));
     }
     Some(printenv)

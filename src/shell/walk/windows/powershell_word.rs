@@ -144,13 +144,29 @@ impl Walk<'_> {
             _ => self.lookup_environment(&name),
         };
         if self.visible(&name).is_some_and(|variable| variable.is_array) {
-            // Each item is taken in turn, which is what a cmdlet does with a list.
-            Rc::make_mut(&mut meaning).complete &= standing == Standing::Whole;
+            let is_whole_word = standing == Standing::Whole && word.text.len() == 0 && end == rest.end;
+            if is_whole_word && meaning.complete {
+                return self.known_list(source, rest, meaning, word);
+            }
+            Rc::make_mut(&mut meaning).complete = false;
         }
         let end = if standing == Standing::Whole { self.members(text, end, &mut meaning) } else { end };
         let carried = self.texts_given.get(&name).cloned().unwrap_or_default();
         self.expand(source, rest.start..end, (meaning, carried), standing, word);
         end
+    }
+
+    /// A variable that holds a known list stands for its items, as if they were written with commas between.
+    fn known_list(&mut self, source: Source<'_>, span: Span, items: Rc<Meaning>, word: &mut Scanned) -> usize {
+        let joined = Meaning { values: vec![items.values.join(",")], ..Meaning::clone(&items) };
+        self.expand(source, span.clone(), (Rc::new(joined), Stream::default()), Standing::Whole, word);
+        if word.text.is_computed(word.text.all()) || items.values.iter().any(|item| item.contains(',')) {
+            word.unknown = true;
+        } else {
+            word.commas = word.value().match_indices(',').map(|(at, _)| at).collect();
+            word.is_list = true;
+        }
+        span.end
     }
 
     /// Passes over the properties that follow a value at `at`, as in `$file.Name`, and returns their end.
@@ -163,8 +179,6 @@ impl Walk<'_> {
                 "length" | "count" => *meaning = Rc::default(),
                 _ => *meaning = Rc::new(meaning.obscured()),
             }
-            // A method may do anything.
-            self.line.incomplete |= text[at..].starts_with('(');
         }
         if text[at..].starts_with('[') {
             *meaning = Rc::new(meaning.obscured());
@@ -182,6 +196,9 @@ impl Walk<'_> {
             return rest.end;
         };
         let inside = open + 1..end - 1;
+        // A method may do anything.
+        self.line.incomplete |=
+            open == rest.start && text[open..].starts_with('(') && text[..open].ends_with(char::is_alphanumeric);
         let (mut meaning, mut carried) = (Rc::default(), Stream::default());
         match &text[rest.start..=open] {
             // As in `HEAD@{1}` and `stash@{0}`, which are meant for git.
