@@ -1,4 +1,4 @@
-# Programs that format, partition or wipe disks.
+# Programs that format, partition or wipe disks, or that change who may use a whole tree.
 
 wipefs:
   traits: [abbreviates]
@@ -8,3 +8,17 @@ wipefs:
     -n, --no-act: flag
     -o, --offset: value
     -t, --types: value
+
+# Windows' counterparts of chown and chmod.
+
+icacls:
+  traits: [slash_options, ignores_case]
+  acts_as: |
+    /grant|/grant:r|/deny|/remove|/reset|/setowner => chown [/t -R] owner <>
+    ls <>
+
+takeown:
+  traits: [slash_options, ignores_case]
+  acts_as: chown [/r -R] owner [/f]
+  options:
+    /f: value

@@ -82,11 +82,10 @@ fn is_build_output(path: &str, entry: Entry, is_tracked: impl Fn(&str) -> bool) 
 
 /// The everyday case, `rm -r node_modules`, which needs no git.
 fn is_surely_rebuilt(call: &Call, root: &str, path: &str, entry: Entry) -> io::Result<bool> {
-    if call.host.git.is_tracked(root, path)? {
-        return Ok(false);
-    }
     let rest = paths::relative(path, root).unwrap_or_default();
-    Ok(is_build_output(rest, entry, |folder| holds_sources(call, root, folder)) || is_marked_as_rebuilt(call, path))
+    let looks_rebuilt = is_build_output(rest, entry, |folder| holds_sources(call, root, folder))
+        || entry == Entry::Folder && is_marked_as_rebuilt(call, path);
+    Ok(looks_rebuilt && !call.host.git.is_tracked(root, path)?)
 }
 
 /// Caches, virtual environments and CMake's folders say what they are, whatever their names.

@@ -72,7 +72,7 @@ impl Index {
     fn decode(bytes: &[u8], hash_size: usize) -> Option<Index> {
         let number = |at: usize| Some(u32::from_be_bytes(bytes.get(at..at + 4)?.try_into().ok()?));
         let version = number(4).filter(|version| bytes.starts_with(b"DIRC") && (2..=4).contains(version))?;
-        let mut index = Index::default();
+        let mut index = Index { text: Vec::with_capacity(bytes.len() / 2), ..Index::default() };
         let mut name = Vec::new();
         let mut start = 12;
         for _ in 0..number(8)? {

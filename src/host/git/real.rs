@@ -106,10 +106,12 @@ impl Git for Repositories {
         let command = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
         let asked = few_paths(paths);
         let given = asked.iter().filter(|path| !path.is_empty());
-        let records = Run::on_files(root, &command)?.with(listing).with(["--"]).with(given).records()?;
+        let running = Run::on_files(root, &command)?.with(listing).with(["--"]).with(given).start()?;
+        // A large index takes a while to read, so that is done while git works.
+        let submodules = self.submodules(root)?;
+        let records = running.records()?;
         let mut found: Vec<Status> = records.iter().filter_map(|record| read_status(record)).collect();
 
-        let submodules = self.submodules(root)?;
         let mut unreported: HashSet<&str> = submodules.iter().map(String::as_str).collect();
         for status in &mut found {
             if unreported.remove(status.path.as_str()) {

@@ -2,7 +2,7 @@
 //! name a program.
 
 use std::io::{self, Read};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -55,33 +55,56 @@ impl Run {
     }
 
     pub fn lines(self) -> io::Result<Vec<String>> {
-        Ok(String::from_utf8_lossy(&self.output()?).lines().map(str::to_owned).collect())
+        Ok(self.start()?.output()?.lines().map(str::to_owned).collect())
     }
 
     /// The output of a command that was given `-z`.
     pub fn records(self) -> io::Result<Vec<String>> {
-        Ok(String::from_utf8_lossy(&self.output()?).split_terminator('\0').map(str::to_owned).collect())
+        self.start()?.records()
     }
 
-    /// Status 1 with no complaint is git's way to say "none", and gives an empty output.
-    fn output(mut self) -> io::Result<Vec<u8>> {
+    pub fn start(mut self) -> io::Result<Running> {
         let started = self.0.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = started.map_err(|error| io::Error::other(format!("cannot run git: {error}")))?;
         let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
-        let (sender, receiver) = mpsc::channel();
+        let (sender, printed) = mpsc::channel();
+        let running = Running { child, printed };
         std::thread::Builder::new().spawn(move || sender.send((read_all(stdout), read_all(stderr))))?;
-        let Ok((output, complaint)) = receiver.recv_timeout(TIME_LIMIT) else {
-            child.kill()?;
-            child.wait()?;
+        Ok(running)
+    }
+}
+
+pub struct Running {
+    child: Child,
+    /// Its output and its complaints, once it has closed both.
+    printed: mpsc::Receiver<(io::Result<Vec<u8>>, io::Result<Vec<u8>>)>,
+}
+
+impl Running {
+    pub fn records(self) -> io::Result<Vec<String>> {
+        Ok(self.output()?.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// Status 1 with no complaint is git's way to say "none", and gives an empty output.
+    fn output(mut self) -> io::Result<String> {
+        let Ok((output, complaint)) = self.printed.recv_timeout(TIME_LIMIT) else {
             let cause = format!("git did not answer within {} seconds", TIME_LIMIT.as_secs_f32());
             return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
         };
-        let (status, complaint) = (child.wait()?, complaint?);
+        let (status, complaint) = (self.child.wait()?, complaint?);
         if status.success() || status.code() == Some(1) && complaint.is_empty() {
-            return output;
+            return Ok(String::from_utf8_lossy(&output?).into_owned());
         }
         let complaint = String::from_utf8_lossy(&complaint);
         Err(io::Error::other(format!("git failed: {}", complaint.lines().next().unwrap_or("it gave no reason"))))
+    }
+}
+
+impl Drop for Running {
+    /// Both do nothing to a process that has been waited for.
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }
 

@@ -203,7 +203,7 @@ fn may_make_work(step: Step, repository: &Repository) -> bool {
         },
         None => is_among(QUIET_PROGRAMS, &step.command().program),
     };
-    writes_here || !is_quiet
+    writes_here || !is_quiet && step.call.doubt_about(step.index).is_some()
 }
 
 /// The tracked files whose changes are lost.
