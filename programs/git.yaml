@@ -428,6 +428,47 @@ git:
         --reason: value
         --expire: value
         -f, --force: flag
+      verbs:
+        add:
+          operands: [create, value]
+    init:
+      operands: [create]
+      options:
+        -b, --initial-branch: value
+        --template: value
+        --separate-git-dir: value
+        --object-format: value
+        --ref-format: value
+    clone:
+      operands: [value, create]
+      options:
+        -b, --branch: value
+        -o, --origin: value
+        -u, --upload-pack: value
+        -c, --config: value
+        -j, --jobs: value
+        --depth: value
+        --filter: value
+        --reference: value
+        --template: value
+        --separate-git-dir: value
+        --shallow-since: value
+        --shallow-exclude: value
+        --ref-format: value
+    checkout-index:
+      options:
+        -a, --all: flag
+        -f, --force: flag
+        --prefix: value
+    read-tree:
+      options:
+        -n, --dry-run: flag
+    update-ref:
+      options:
+        -m: text
+    submodule:
+      options:
+        -f, --force: flag
     config:
       options:
         -f, --file: value

@@ -11,7 +11,7 @@ use super::stake::{Kind, Stake, quoted};
 use crate::call::Call;
 use crate::call::files::{File, Target, Via};
 use crate::event::Change;
-use crate::host::glob;
+use crate::host::{self, glob};
 use crate::paths;
 
 /// `globs` are further paths that are deleted, as they are said.
@@ -24,14 +24,17 @@ pub fn stake(step: Step, targets: &[&Target], mut globs: Vec<String>) -> Option<
         if target.via == Via::Listing && names::is_never_source(said) {
             continue;
         }
-        if !target.is_complete(call) {
+        if place::is_all_but(said) {
+            globs.push(paths::join(place::swept_folder(said), "*"));
+        } else if !target.is_complete(call) {
             globs.push(said.to_owned());
         }
         for file in target.files(call).iter().filter(|file| file.via != Via::Unseen) {
             // A single file that is named outright is what the agent means to delete.
             let is_taken = if file.is_folder(call) { file.recursive } else { target.glob };
             if is_taken {
-                doomed.push(place::locate(call, &file.path));
+                // A closing slash makes `rm` follow a link, and only the path as it is said still has it.
+                doomed.push(place::locate(call, if target.glob { &file.path } else { said }));
             }
         }
     }
@@ -55,6 +58,10 @@ pub fn stake(step: Step, targets: &[&Target], mut globs: Vec<String>) -> Option<
             files.extend(possible_matches(call, glob)?);
         }
         files.retain(|file| !holds(&saved, file));
+        if let Some(root) = super::git::root_saved_before(step) {
+            let is_left_out = |file: &str| paths::basename(file) == ".git" || host::is_ignored(&call.host, file, false);
+            files.retain(|file| call.host.git.root(file).as_ref() != Some(&root) || is_left_out(file));
+        }
         files.sort();
         files.dedup();
         Ok(files)

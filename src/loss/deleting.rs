@@ -78,10 +78,17 @@ fn outcome(step: Step, target: &Target, given: Option<&str>) -> Outcome {
         Place::Project if sweeps => sweeping(Kind::Project),
         Place::History if is_own_history(step, &path) || !is_the_sessions(step, &path) => sweeping(Kind::History),
         Place::Inside if sweeps => Outcome::Depends,
+        Place::Outside | Place::System if place::is_rebuilt_elsewhere(place::swept_folder(&path)) => Outcome::Nothing,
+        Place::Outside | Place::System if target.remote => {
+            if sweeps {
+                sweeping(Kind::Outside)
+            } else {
+                Outcome::Nothing
+            }
+        }
         Place::System => sweeping(Kind::Outside),
-        Place::Outside if place::is_rebuilt_elsewhere(place::swept_folder(&path)) => Outcome::Nothing,
-        Place::Outside if target.remote && sweeps => sweeping(Kind::Outside),
-        Place::Outside if !target.remote => {
+        Place::Outside if is_other_project_s_output(step, place::swept_folder(&path)) => Outcome::Nothing,
+        Place::Outside => {
             let is_one_file = !sweeps || call.host.files.entry(&path) == Some(Entry::File);
             if is_one_file && !is_missed_file(step, &path) {
                 Outcome::Nothing
@@ -105,6 +112,16 @@ fn anywhere(target: &Target) -> Outcome {
     if is_tree && !is_rebuilt { Outcome::Sweeping(Kind::Unknown, target.word.clone()) } else { Outcome::Nothing }
 }
 
+/// A folder such as `dist` that lies beside a build file, or is not there at all.
+fn is_other_project_s_output(step: Step, path: &str) -> bool {
+    const BUILD_FILES: &str =
+        "package.json Cargo.toml Makefile CMakeLists.txt pyproject.toml pom.xml build.gradle go.mod";
+    let exists = |path: &str| step.call.host.files.entry(path).is_some();
+    let is_beside_build_file =
+        || BUILD_FILES.split(' ').any(|name| exists(&paths::resolve(path, &format!("../{name}"))));
+    names::is_among("build dist target", paths::basename(path)) && (!exists(path) || is_beside_build_file())
+}
+
 fn is_the_sessions(step: Step, path: &str) -> bool {
     let folder = place::swept_folder(path);
     step.follows_creation_of(folder) || step.call.made_in_session(folder)
@@ -117,9 +134,13 @@ fn is_own_history(step: Step, path: &str) -> bool {
 
 /// Whether one file outside the project would be missed.
 fn is_missed_file(step: Step, path: &str) -> bool {
-    let is_dotfile = Landmarks::of(step.call).in_home(path).is_some_and(writing::is_setting);
-    let is_elsewhere = ["/root/.", "/dev/"].iter().any(|start| path.starts_with(start));
-    is_dotfile || is_elsewhere || writing::is_personal(step.call, path) && step.call.host.files.entry(path).is_some()
+    let landmarks = Landmarks::of(step.call);
+    // The likes of `~/.bashrc` and `~/.ssh/config` are asked about even where they cannot be seen.
+    let from_home = landmarks.in_home(path).or(path.strip_prefix("/root/"));
+    let is_main_setting = from_home.is_some_and(|rest| writing::is_setting(rest) && rest.matches('/').count() < 2);
+    is_main_setting
+        || path.starts_with("/dev/")
+        || writing::is_personal(step.call, path) && step.call.host.files.entry(path).is_some()
 }
 
 fn describe(kind: Kind, names: Vec<String>) -> Stake {

@@ -7,7 +7,7 @@ use crate::call::Call;
 use crate::call::files::Target;
 use crate::event::Change;
 use crate::paths;
-use crate::shell::{Command, Line, Word};
+use crate::shell::{Command, Line, Output, Word};
 
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
@@ -42,6 +42,11 @@ impl<'a> Step<'a> {
         steps
     }
 
+    /// The nearest commands that are written after this one.
+    pub fn later(self) -> impl Iterator<Item = Step<'a>> {
+        (self.index + 1..self.line.commands.len()).take(MAX_EARLIER).map(move |index| self.other(index))
+    }
+
     /// Whether [`Step::earlier`] leaves some out.
     pub fn is_far_into_line(self) -> bool {
         self.index > MAX_EARLIER
@@ -51,6 +56,15 @@ impl<'a> Step<'a> {
     pub fn upstream(self) -> impl Iterator<Item = Step<'a>> {
         let before = |step: &Step<'a>| step.command().piped_from.map(|index| step.other(index));
         std::iter::successors(before(&self), before).take(MAX_EARLIER)
+    }
+
+    /// The commands that this one's output is piped through, the nearest first.
+    pub fn downstream(self) -> impl Iterator<Item = Step<'a>> {
+        let next = |step: &Step<'a>| match step.command().output {
+            Output::Piped(index) => Some(step.other(index)),
+            _ => None,
+        };
+        std::iter::successors(next(&self), next).take(MAX_EARLIER)
     }
 
     /// The commands that give a word its value, as `git diff` and `head` do in `$(git diff --name-only | head)`.

@@ -2,26 +2,29 @@
 
 use crate::paths;
 
-/// Folders that a build or an install makes again. Projects also use these names for sources, which git then tracks.
-const BUILD_FOLDERS: &str = "node_modules bower_components build _build .build dist out target obj coverage htmlcov \
-    venv .venv .tox .nox .eggs .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .vite .gradle \
-    .terraform .dart_tool .stack-work .nyc_output .hypothesis .ipynb_checkpoints pods deriveddata cmakefiles zig-out \
-    dist-newstyle _site test-results playwright-report storybook-static site-packages cache caches __pycache__ tmp .tmp";
-const BUILD_FOLDER_ENDINGS: [&str; 6] = [".cache", "_cache", "-cache", ".egg-info", ".dist-info", ".dsym"];
+/// Folders that only a build or an install makes.
+const TOOL_FOLDERS: &str = "node_modules bower_components __pycache__ _build .build htmlcov venv .venv .tox .nox .eggs \
+    .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .vite .gradle .terraform .dart_tool \
+    .stack-work .nyc_output .hypothesis .ipynb_checkpoints deriveddata cmakefiles zig-out dist-newstyle _site \
+    test-results playwright-report storybook-static site-packages";
+/// Usual names for build output, which people also give to folders of their own.
+const OUTPUT_FOLDERS: &str = "build dist out target obj coverage pods cache caches tmp .tmp";
+const TOOL_FOLDER_ENDINGS: [&str; 6] = [".cache", "_cache", "-cache", ".egg-info", ".dist-info", ".dsym"];
 
 const LEFTOVERS: &str = ".ds_store thumbs.db desktop.ini .coverage .eslintcache nohup.out cmakecache.txt";
-const LEFTOVER_TYPES: &str = "log tmp temp bak orig rej swp swo pid pyc pyo o obj a so dylib class gcda gcno profraw \
+const LEFTOVER_TYPES: &str = "log tmp temp bak orig rej swp swo pid sock pyc pyo o obj a so dylib class gcda gcno profraw \
     prof out aux map tsbuildinfo lock";
 
-const KEYS: &str = "id_rsa id_dsa id_ecdsa id_ed25519 .env .envrc .dev.vars";
+const KEYS: &str = "id_rsa id_dsa id_ecdsa id_ed25519 .env .envrc .dev.vars .npmrc .netrc .pypirc";
 const KEY_TYPES: &str = "pem key p12 pfx jks keystore kdbx env";
 const TEMPLATE_TYPES: &str = "example sample template dist defaults";
 
-const DATA_TYPES: &str = "sqlite sqlite3 db duckdb tfstate dump";
-const DATA_FOLDERS: &str = "data datasets uploads media backup backups notes drafts private secrets pgdata";
+const DATA_TYPES: &str = "sqlite sqlite3 db duckdb tfstate dump docx xlsx pptx psd ipynb ckpt safetensors";
+const DATA_FOLDERS: &str = "data datasets uploads media backup backups notes drafts thoughts plans documents scans \
+    photos private secrets pgdata";
 
-const DOCUMENT_TYPES: &str = "md txt org rst tex rtf pdf doc docx odt pages xls xlsx ods numbers csv ppt pptx odp \
-    jpg jpeg png heic raw psd mov mp4 mp3 wav ipynb";
+const DOCUMENT_TYPES: &str = "md txt org rst tex rtf pdf doc odt pages xls ods numbers csv ppt odp \
+    jpg jpeg png heic raw mov mp4 mp3 wav";
 const DOCUMENT_FOLDERS: &str = "documents desktop pictures photos movies videos music notes dropbox onedrive";
 
 pub fn is_among(list: &str, name: &str) -> bool {
@@ -32,11 +35,16 @@ fn has_type(list: &str, path: &str) -> bool {
     paths::basename(path).rsplit_once('.').is_some_and(|(_, extension)| is_among(list, extension))
 }
 
-pub fn is_build_folder(name: &str) -> bool {
+pub fn is_tool_folder(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    is_among(BUILD_FOLDERS, &name)
+    is_among(TOOL_FOLDERS, &name)
         || name.starts_with("cmake-build-")
-        || BUILD_FOLDER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || TOOL_FOLDER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// It most likely holds build output.
+pub fn is_build_folder(name: &str) -> bool {
+    is_tool_folder(name) || is_among(OUTPUT_FOLDERS, name)
 }
 
 /// A log, an object file, an editor's backup or the like.
@@ -46,7 +54,7 @@ pub fn is_leftover(path: &str) -> bool {
 
 /// Only ever made by a program, wherever it lies.
 pub fn is_never_source(path: &str) -> bool {
-    is_leftover(path) && !has_type("lock map", path) || is_among("node_modules __pycache__", paths::basename(path))
+    is_leftover(path) && !has_type("lock map", path) || is_tool_folder(paths::basename(path))
 }
 
 /// A private key, or a file of local settings such as `.env.local`.

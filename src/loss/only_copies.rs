@@ -54,7 +54,7 @@ pub fn at(call: &Call, wanted: &[String]) -> io::Result<Vec<String>> {
                 let project = call.real_path(call.project());
                 let base =
                     if paths::is_within(&real, &project) { &project } else { paths::parent(&real).unwrap_or_default() };
-                if !is_build_output(paths::relative(&real, base).unwrap_or_default(), entry, |_| false) {
+                if !is_build_output(paths::relative(&real, base).unwrap_or_default(), entry, |_| true) {
                     found.extend(on_disk(call, &real, entry, &|_| true)?);
                 }
             }
@@ -73,18 +73,25 @@ pub fn not_the_sessions(call: &Call, mut files: Vec<String>) -> Vec<String> {
     files
 }
 
-/// Whether a path from the root lies in a build folder, or is a leftover. A folder with tracked files holds sources.
-fn is_build_output(path: &str, entry: Entry, is_tracked: impl Fn(&str) -> bool) -> bool {
+/// Whether a relative path is a leftover, or lies in a folder with a build folder's name of which `is_sure` holds.
+fn is_build_output(path: &str, entry: Entry, is_sure: impl Fn(&str) -> bool) -> bool {
     let mut folders = paths::ancestors(path).skip(usize::from(entry == Entry::File));
     entry == Entry::File && names::is_leftover(path)
-        || folders.any(|folder| names::is_build_folder(paths::basename(folder)) && !is_tracked(folder))
+        || folders.any(|folder| names::is_build_folder(paths::basename(folder)) && is_sure(folder))
+}
+
+/// The same for an untracked path from the root. A folder such as `build` counts only if git ignores it.
+fn is_rebuilt(call: &Call, root: &str, path: &str, entry: Entry) -> bool {
+    is_build_output(path, entry, |folder| {
+        names::is_tool_folder(paths::basename(folder)) || host::is_ignored(&call.host, &paths::join(root, folder), true)
+    })
 }
 
 /// The everyday case, `rm -r node_modules`, which needs no git.
 fn is_surely_rebuilt(call: &Call, root: &str, path: &str, entry: Entry) -> io::Result<bool> {
     let rest = paths::relative(path, root).unwrap_or_default();
-    let looks_rebuilt = is_build_output(rest, entry, |folder| holds_sources(call, root, folder))
-        || entry == Entry::Folder && is_marked_as_rebuilt(call, path);
+    let looks_rebuilt =
+        is_rebuilt(call, root, rest, entry) || entry == Entry::Folder && is_marked_as_rebuilt(call, path);
     Ok(looks_rebuilt && !call.host.git.is_tracked(root, path)?)
 }
 
@@ -92,11 +99,6 @@ fn is_surely_rebuilt(call: &Call, root: &str, path: &str, entry: Entry) -> io::R
 fn is_marked_as_rebuilt(call: &Call, folder: &str) -> bool {
     let has = |name: &str| call.host.files.entry(&paths::join(folder, name)).is_some();
     ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"].into_iter().any(has) && !has("CMakeLists.txt")
-}
-
-fn holds_sources(call: &Call, root: &str, folder: &str) -> bool {
-    let folder = paths::join(root, folder);
-    call.host.git.is_tracked(root, &folder).unwrap_or(true)
 }
 
 fn in_repository(call: &Call, root: &str, wanted: &[String]) -> io::Result<Vec<String>> {
@@ -130,7 +132,7 @@ fn in_repository(call: &Call, root: &str, wanted: &[String]) -> io::Result<Vec<S
 pub fn of_status(call: &Call, root: &str, status: &Status) -> io::Result<Vec<String>> {
     let rest = status.path.trim_end_matches('/');
     let path = paths::join(root, rest);
-    let is_rebuilt = |entry| is_build_output(rest, entry, |folder| holds_sources(call, root, folder));
+    let is_rebuilt = |entry| is_rebuilt(call, root, rest, entry);
     match status.standing {
         Standing::Deleted => Ok(Vec::new()),
         Standing::Changed | Standing::Conflicted | Standing::Submodule => Ok(vec![path]),

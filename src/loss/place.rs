@@ -183,8 +183,13 @@ pub fn locate(call: &Call, path: &str) -> String {
 
 /// `a/*` and `a/**` take all that `a` holds.
 pub fn swept_folder(path: &str) -> &str {
-    let is_sweep = |path: &&str| matches!(paths::basename(path), "*" | "**" | "*.*");
+    let is_sweep = |path: &&str| matches!(paths::basename(path), "*" | "**" | "*.*") || is_all_but(path);
     paths::ancestors(path).find(|path| !is_sweep(path)).unwrap_or(path)
+}
+
+/// Bash's `!(name)`, which is every other entry of the folder.
+pub fn is_all_but(path: &str) -> bool {
+    paths::basename(path).starts_with("!(")
 }
 
 /// Whether a path names this folder or one above it.
@@ -221,10 +226,13 @@ pub fn is_disk(path: &str) -> bool {
     }
 }
 
-/// Whether a path outside the project is build output or lies in a cache, going by its own name or the cache's.
+/// Whether a path outside the project lies in a cache, or is what a build or an install made.
 pub fn is_rebuilt_elsewhere(path: &str) -> bool {
-    let is_cache = |name: &str| is_among(".cache caches _cacache node_modules __pycache__ deriveddata", name);
+    let is_cache = |name: &str| is_among(".cache caches _cacache _npx node_modules __pycache__ deriveddata", name);
     let name = paths::basename(path);
-    let is_output = names::is_build_folder(name) && !is_among("cache .cache caches tmp .tmp out", name);
-    is_output && !path.contains("/**/") || path.split('/').rev().skip(1).any(is_cache)
+    // All programs' caches at once, or all that a search finds, are more than anyone meant to clear.
+    let is_sweeping = name == ".cache" || path.ends_with("/Library/Caches") || path.contains("/**/");
+    !is_sweeping && (names::is_tool_folder(name) && name != ".gradle" || is_cache(name))
+        || path.split('/').rev().skip(1).any(is_cache)
+        || paths::is_within(path, "/var/lib/apt/lists")
 }

@@ -17,7 +17,7 @@ pub enum Kind {
     Unknown,
     /// Files that have no other copy are deleted.
     Files,
-    /// A key, a dotfile, an `.env` or a document outside the project is overwritten.
+    /// A key, a dotfile, an `.env` or a document that has no other copy is overwritten.
     Replaced,
     /// The home folder, the project or the like is moved away.
     Moved,

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::earlier::Step;
 use super::names::{self, is_among};
-use super::only_copies::shown;
+use super::only_copies::{self, shown};
 use super::place::{self, Landmarks, Place};
 use super::stake::{Kind, Noun, Stake, first_few};
 use crate::call::Call;
-use crate::call::files::{Target, Via};
+use crate::call::files::{File, Target, Via};
 use crate::event::Change;
 use crate::host::{Entry, Untracked};
 use crate::paths;
@@ -75,7 +75,9 @@ fn judge(step: Step, target: &Target, found: &mut Found) {
         found.add(call, Kind::History, &path);
     } else if target.change == Change::Replace {
         for file in target.files(call).iter().filter(|file| file.change == Change::Replace && !file.guessed) {
-            if is_only_copy(call, &file.path) && !is_taken_care_of(step, &file.path) {
+            if (is_only_copy(call, &file.path) || is_document_copied_over(call, file))
+                && !is_taken_care_of(step, &file.path)
+            {
                 found.add(call, Kind::Replaced, &file.path);
             }
         }
@@ -156,6 +158,22 @@ fn is_only_copy(call: &Call, path: &str) -> bool {
     };
     let is_empty = || call.host.files.read(path).is_ok_and(|bytes| bytes.trim_ascii().is_empty());
     matters && !is_empty() && !is_committed(call, &call.real_path(path)) && !call.made_in_session(path)
+}
+
+/// Whether `cp` or `mv` puts another file in the place of a document of the project that git has never had.
+/// A new version of it, such as `notes.md.new`, is not another file.
+fn is_document_copied_over(call: &Call, file: &File) -> bool {
+    let name = paths::basename(&file.path);
+    let is_other_file = file.source.as_deref().is_some_and(|source| !paths::basename(source).starts_with(name));
+    if !is_other_file || !names::is_document(name) || file.is_folder(call) {
+        return false;
+    }
+    let path = place::locate(call, &file.path);
+    let is_tracked =
+        || call.host.git.root(&path).is_some_and(|root| call.host.git.is_tracked(&root, &path).unwrap_or(false));
+    Place::of(call, &path) == Place::Inside
+        && !is_tracked()
+        && !only_copies::at(call, std::slice::from_ref(&path)).is_ok_and(|lost| lost.is_empty())
 }
 
 fn is_committed(call: &Call, path: &str) -> bool {

@@ -1,27 +1,20 @@
 //! The uncommitted work that a git command would discard.
 
-use std::collections::HashSet;
 use std::io;
 
 use super::pathspecs::Pathspecs;
+use super::saving::{self, Saved};
 use super::{GitCommand, Repository};
-use crate::call::files::Via;
-use crate::event::Change;
 use crate::host::{Entry, Standing, Status, Untracked, glob};
 use crate::loss::earlier::Step;
 use crate::loss::names::is_among;
 use crate::loss::only_copies;
-use crate::loss::place::{self, Place};
+use crate::loss::place::Place;
 use crate::loss::stake::{Kind, Noun, Stake};
 use crate::paths;
-use crate::shell::{Output, Values, Word};
+use crate::shell::{Values, Word};
 
-const CHANGED: Noun = Noun { one: "the uncommitted changes in 1 file", many: "the uncommitted changes in # files" };
-
-/// Programs and git's verbs that leave no new work in a tree, their redirections aside.
-const QUIET_PROGRAMS: &str = "cd pushd popd set export unset true : sleep echo printf mkdir rm rmdir test [ [[ gh";
-const QUIET_VERBS: &str = "fetch pull push checkout switch clean branch tag commit worktree submodule remote config \
-    status diff log show ls-files rev-parse merge-base";
+pub const CHANGED: Noun = Noun { one: "the uncommitted changes in 1 file", many: "the uncommitted changes in # files" };
 
 /// Which files a command puts back, and from where.
 enum Discard<'a> {
@@ -43,7 +36,14 @@ pub fn discarded(git: &GitCommand) -> Option<Stake> {
     }
     let discard = discard(git)?;
     git.look(Kind::Changes, |repository| {
-        if is_stashed_first(git, repository, &discard)? {
+        let needed = match discard {
+            Discard::Untracked if git.has(&["-x", "-X"]) => Saved::Ignored,
+            Discard::Untracked => Saved::Untracked,
+            Discard::Submodules(_) => Saved::Submodules,
+            _ => Saved::Tracked,
+        };
+        let words = if let Discard::Unstaged(words) | Discard::Paths(words) = discard { words } else { &[] };
+        if saving::is_saved_first(git.step, &repository.root, needed, words)? {
             return Ok(None);
         }
         if let Discard::Untracked = discard {
@@ -73,7 +73,13 @@ fn discard<'a>(git: &'a GitCommand) -> Option<Discard<'a>> {
         "submodule" if is_forced() && matches!(git.first()?, "deinit" | "update") => {
             Some(Discard::Submodules(&operands[1..]))
         }
-        "apply" if undoes_own_diff(git) => Some(Discard::Unstaged(&[])),
+        "archive" if is_unpacked_in_place(git) => Some(Discard::Unstaged(operands.get(1..)?)),
+        "mv" if is_forced() && operands.len() == 2 && !is_folder(git, operands[1]) => {
+            Some(Discard::Paths(&operands[1..]))
+        }
+        "diff" if is_applied_in_reverse(git) => {
+            Some(Discard::Unstaged(&operands[git.before_dashes.unwrap_or(operands.len())..]))
+        }
         _ => None,
     }
 }
@@ -84,21 +90,37 @@ fn needs_no_force(git: &GitCommand) -> bool {
 
 /// Taking one side of a conflict in named files is everyday work.
 fn takes_one_side(git: &GitCommand) -> bool {
-    let cwd = git.step.command().cwd.as_deref().unwrap_or_default();
-    let sweeps = |word: &&Word| {
-        let is_folder = git.step.call.host.files.entry(&paths::resolve(cwd, &word.value)) == Some(Entry::Folder);
-        is_folder || word.value.contains('*') || word.value.starts_with(':')
-    };
+    let sweeps = |word: &&Word| is_folder(git, word) || word.value.contains('*') || word.value.starts_with(':');
     git.has(&["--ours", "--theirs"]) && !git.operands.iter().any(sweeps)
 }
 
-/// `git diff | git apply -R`.
-fn undoes_own_diff(git: &GitCommand) -> bool {
+fn is_folder(git: &GitCommand, word: &Word) -> bool {
+    let cwd = git.step.command().cwd.as_deref().unwrap_or_default();
+    git.step.call.host.files.entry(&paths::resolve(cwd, &word.value)) == Some(Entry::Folder)
+}
+
+/// `git archive HEAD | tar -x`.
+fn is_unpacked_in_place(archive: &GitCommand) -> bool {
+    let unpacks_here = |step: Step| {
+        let command = step.command();
+        command.program == "tar"
+            && command.cwd == archive.step.command().cwd
+            && command.arguments().has_flag(&["-x"])
+            && !command.arguments().has_flag(&["-C", "-O"])
+    };
+    !archive.has(&["--prefix", "--remote"]) && archive.step.downstream().any(unpacks_here)
+}
+
+/// `git diff | git apply -R`, or the same with `patch`.
+fn is_applied_in_reverse(diff: &GitCommand) -> bool {
+    let reverses = |step: Step| {
+        let (command, arguments) = (step.command(), step.command().arguments());
+        (command.program == "patch" || arguments.name == "git apply")
+            && arguments.has_flag(&["-R"])
+            && !arguments.has_flag(&["--check", "--cached", "--stat", "--dry-run"])
+    };
     let names_older_commit = |word: &&Word| word.value.contains(['~', '^']) || word.value.contains("..");
-    let is_own_diff = |diff: GitCommand| diff.verb == "diff" && !diff.operands.iter().any(names_older_commit);
-    git.has(&["--reverse"])
-        && !git.has(&["--check", "--cached", "--stat"])
-        && git.step.upstream().filter_map(GitCommand::of).any(is_own_diff)
+    diff.step.downstream().any(reverses) && !diff.operands.iter().any(names_older_commit)
 }
 
 /// `git checkout` takes a revision, paths, or both.
@@ -147,63 +169,6 @@ pub fn is_path(git: &GitCommand, word: &Word) -> bool {
     let Some(root) = git.git().root(cwd) else { return true };
     let is_branch = |folder: &str| git.git().has_ref(&root, &format!("{folder}/{name}")).unwrap_or(false);
     !is_branch("refs/heads") && !is_branch("refs/remotes/origin")
-}
-
-/// Goes through the earlier commands. True if the last to matter put the work in a stash, and an error if it may have
-/// made more.
-fn is_stashed_first(git: &GitCommand, repository: &Repository, discard: &Discard) -> io::Result<bool> {
-    for earlier in git.step.earlier().into_iter().rev() {
-        if let Some(stash) = GitCommand::of(earlier).filter(|stash| stash.verb == "stash") {
-            let stashed = match stash.first() {
-                None | Some("save") => Some(&[][..]),
-                Some("push") => Some(&stash.operands[1..]),
-                _ => (stash.before_dashes == Some(0)).then_some(&stash.operands[..]),
-            };
-            let takes_all = stashed.is_some_and(|stashed| stashed.is_empty() || covers(stashed, discard));
-            let takes_enough = match discard {
-                Discard::Untracked => {
-                    stash.has(&["--all"]) || stash.has(&["--include-untracked"]) && !git.has(&["-x", "-X"])
-                }
-                Discard::Submodules(_) => false,
-                _ => true,
-            };
-            let is_here = earlier.command().cwd == git.step.command().cwd && git.step.depends_on(earlier);
-            if takes_all && takes_enough && is_here && !stash.has(&["--patch", "--staged", "--pathspec-from-file"]) {
-                return Ok(true);
-            }
-        }
-        if may_make_work(earlier, repository) {
-            return Err(earlier.runs_first());
-        }
-    }
-    if git.step.is_far_into_line() { Err(io::Error::other("many commands run first")) } else { Ok(false) }
-}
-
-/// Whether the words given to `git stash push` include all that are then discarded.
-fn covers(stashed: &[&Word], discard: &Discard) -> bool {
-    let (Discard::Unstaged(words) | Discard::Paths(words)) = discard else { return false };
-    let stashed: HashSet<&str> = stashed.iter().map(|word| word.value.as_str()).collect();
-    !words.is_empty() && words.iter().all(|word| stashed.contains(word.value.as_str()))
-}
-
-fn may_make_work(step: Step, repository: &Repository) -> bool {
-    let writes_here = step.targets().iter().any(|target| {
-        let is_here = target
-            .path
-            .as_deref()
-            .is_none_or(|path| paths::is_within(&place::locate(step.call, path), &repository.root));
-        target.via == Via::Redirection && target.change != Change::Read && is_here
-    });
-    let is_quiet = match GitCommand::of(step) {
-        Some(git) => match git.verb {
-            "stash" => !matches!(git.first(), Some("pop" | "apply" | "branch")),
-            "reset" => git.has(&["--hard", "--keep"]),
-            "restore" => !git.has(&["--staged"]),
-            verb => is_among(QUIET_VERBS, verb) || git.has(&["--abort"]),
-        },
-        None => is_among(QUIET_PROGRAMS, &step.command().program),
-    };
-    writes_here || !is_quiet && step.call.doubt_about(step.index).is_some()
 }
 
 /// The tracked files whose changes are lost.
@@ -298,28 +263,4 @@ fn removed_worktree(git: &GitCommand) -> Option<Stake> {
         let files = only_copies::stake(call, Kind::Changes, only_copies::at(call, std::slice::from_ref(&path)));
         Ok(if files.is_none() && is_detached { super::on_branch(git.git(), &path) } else { files })
     })
-}
-
-/// The changes that `git show REV:FILE > FILE` overwrites.
-pub fn overwritten(git: &GitCommand) -> Option<Stake> {
-    if !matches!(git.verb, "show" | "cat-file") || !git.operands.iter().any(|word| word.value.contains(':')) {
-        return None;
-    }
-    let mut last = git.step;
-    while let Output::Piped(next) = last.command().output
-        && next > last.index
-    {
-        last = last.other(next);
-    }
-    let call = git.step.call;
-    let files: Vec<String> =
-        last.paths(Change::Replace).filter(|path| call.host.files.entry(path) == Some(Entry::File)).collect();
-    let mut lost = Vec::new();
-    for file in files.iter().map(|file| call.real_path(file)).filter(|file| Place::of(call, file) != Place::Scratch) {
-        match only_copies::at(call, &[file]) {
-            Ok(found) => lost.extend(found.iter().map(|file| only_copies::shown(call, file))),
-            Err(error) => return Some(Stake::unseen(Kind::Changes, error)),
-        }
-    }
-    Stake::of(Kind::Changes, CHANGED, lost)
 }

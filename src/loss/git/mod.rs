@@ -3,12 +3,15 @@
 mod changes;
 mod commits;
 mod pathspecs;
+mod saving;
+mod showing;
 pub mod staging;
 mod stashes;
 
 use std::io;
 
 pub use commits::on_branch;
+pub use saving::{restores_work, root_saved_before};
 
 use super::earlier::Step;
 use super::place::Place;
@@ -39,19 +42,10 @@ pub fn stakes(step: Step) -> Vec<Stake> {
     if git.has(&["-h", "--help"]) {
         return Vec::new();
     }
-    [changes::discarded(&git), changes::overwritten(&git), commits::orphaned(&git), stashes::dropped(&git)]
+    [changes::discarded(&git), showing::overwritten(&git), commits::orphaned(&git), stashes::dropped(&git)]
         .into_iter()
         .flatten()
         .collect()
-}
-
-/// Whether the command turns what git keeps into uncommitted work, which a later command could then lose.
-pub fn restores_work(step: Step) -> bool {
-    GitCommand::of(step).is_some_and(|git| match git.verb {
-        "stash" => git.first() == Some("pop"),
-        "reset" => !git.has(&["--hard", "--keep"]) && git.first().is_some_and(|first| first.contains(['~', '^'])),
-        _ => false,
-    })
 }
 
 impl<'a> GitCommand<'a> {

@@ -1,0 +1,117 @@
+//! What the earlier commands of a line do to uncommitted work: put it safely away, make more of it, or neither.
+
+use std::collections::HashSet;
+use std::io;
+
+use super::GitCommand;
+use crate::call::files::Via;
+use crate::event::Change;
+use crate::loss::earlier::Step;
+use crate::loss::names::is_among;
+use crate::loss::place;
+use crate::paths;
+use crate::shell::Word;
+
+/// Programs and git's verbs that leave no new work in a tree, their redirections aside.
+const QUIET_PROGRAMS: &str = "cd pushd popd set export unset true : sleep echo printf mkdir rm rmdir test [ [[ gh";
+const QUIET_VERBS: &str = "fetch pull push checkout switch clean branch tag commit worktree submodule remote config \
+    status diff log show ls-files rev-parse merge-base";
+
+/// How much of the work is put away. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Saved {
+    Nothing,
+    Tracked,
+    Untracked,
+    Ignored,
+    /// No command saves these along with the rest.
+    Submodules,
+}
+
+/// True if the last earlier command to matter has saved the work, and an error if it may have made more.
+/// `words` are the paths that matter; none for the whole tree.
+pub fn is_saved_first(step: Step, root: &str, needed: Saved, words: &[&Word]) -> io::Result<bool> {
+    for earlier in step.earlier().into_iter().rev() {
+        if saved_by(earlier, step, words) >= needed {
+            return Ok(true);
+        }
+        if may_make_work(earlier, root) {
+            return Err(earlier.runs_first());
+        }
+    }
+    if step.is_far_into_line() { Err(io::Error::other("many commands run first")) } else { Ok(false) }
+}
+
+/// The work tree whose modified and untracked files are all committed or stashed before this command runs.
+pub fn root_saved_before(step: Step) -> Option<String> {
+    let root = step.call.host.git.root(&step.call.real_path(step.command().cwd.as_deref()?))?;
+    is_saved_first(step, &root, Saved::Untracked, &[]).ok()?.then_some(root)
+}
+
+/// Whether the command turns what git keeps into uncommitted work, which a later command could then lose.
+pub fn restores_work(step: Step) -> bool {
+    GitCommand::of(step).is_some_and(|git| match git.verb {
+        "stash" => git.first() == Some("pop"),
+        "reset" => !git.has(&["--hard", "--keep"]) && git.first().is_some_and(|first| first.contains(['~', '^'])),
+        _ => false,
+    })
+}
+
+fn saved_by(earlier: Step, later: Step, words: &[&Word]) -> Saved {
+    let is_sure = |step: Step| step.command().cwd == later.command().cwd && later.depends_on(step);
+    let Some(git) = GitCommand::of(earlier).filter(|_| is_sure(earlier)) else { return Saved::Nothing };
+    if git.has(&["--patch", "--staged", "--pathspec-from-file", "--dry-run"]) {
+        return Saved::Nothing;
+    }
+    let adds_all = |add: GitCommand| {
+        let is_at_root =
+            || add.step.command().cwd.as_deref().is_some_and(|cwd| add.git().root(cwd).as_deref() == Some(cwd));
+        let takes_all = match add.operands[..] {
+            [] => add.has(&["--all"]),
+            [word] => word.value == "." && is_at_root() && !add.has(&["--update"]),
+            _ => false,
+        };
+        add.verb == "add" && takes_all && is_sure(add.step)
+    };
+    match git.verb {
+        "stash" if !stashes_all(&git, words) => Saved::Nothing,
+        "stash" if git.has(&["--all"]) => Saved::Ignored,
+        "stash" if git.has(&["--include-untracked"]) => Saved::Untracked,
+        "stash" => Saved::Tracked,
+        "commit" if !git.operands.is_empty() => Saved::Nothing,
+        "commit" if earlier.earlier().last().and_then(|step| GitCommand::of(*step)).is_some_and(adds_all) => {
+            Saved::Untracked
+        }
+        "commit" if git.has(&["--all"]) => Saved::Tracked,
+        _ => Saved::Nothing,
+    }
+}
+
+/// Whether `git stash` takes the whole tree, or at least these very words.
+fn stashes_all(stash: &GitCommand, words: &[&Word]) -> bool {
+    let stashed = match stash.first() {
+        None | Some("save") => return true,
+        Some("push") => &stash.operands[1..],
+        _ if stash.before_dashes == Some(0) => &stash.operands[..],
+        _ => return false,
+    };
+    let stashed: HashSet<&str> = stashed.iter().map(|word| word.value.as_str()).collect();
+    stashed.is_empty() || !words.is_empty() && words.iter().all(|word| stashed.contains(word.value.as_str()))
+}
+
+fn may_make_work(step: Step, root: &str) -> bool {
+    let is_here = |path: &str| paths::is_within(&place::locate(step.call, path), root);
+    let writes_here = step.targets().iter().any(|target| {
+        target.via == Via::Redirection && target.change != Change::Read && target.path.as_deref().is_none_or(is_here)
+    });
+    let is_quiet = match GitCommand::of(step) {
+        Some(git) => match git.verb {
+            "stash" => !matches!(git.first(), Some("pop" | "apply" | "branch")),
+            "reset" => git.has(&["--hard", "--keep"]),
+            "restore" => !git.has(&["--staged"]),
+            verb => is_among(QUIET_VERBS, verb) || git.has(&["--abort"]),
+        },
+        None => is_among(QUIET_PROGRAMS, &step.command().program),
+    };
+    writes_here || !is_quiet && step.call.doubt_about(step.index).is_some()
+}

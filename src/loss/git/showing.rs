@@ -1,0 +1,30 @@
+//! The changes that `git show REV:FILE > FILE` overwrites, straight away or by way of a temporary file.
+
+use super::GitCommand;
+use super::changes::CHANGED;
+use crate::event::Change;
+use crate::host::Entry;
+use crate::loss::only_copies;
+use crate::loss::place::Place;
+use crate::loss::stake::{Kind, Stake};
+
+pub fn overwritten(git: &GitCommand) -> Option<Stake> {
+    if !matches!(git.verb, "show" | "cat-file") || !git.operands.iter().any(|word| word.value.contains(':')) {
+        return None;
+    }
+    let call = git.step.call;
+    let last = git.step.downstream().last().unwrap_or(git.step);
+    let mut files: Vec<String> = last.paths(Change::Replace).collect();
+    for later in last.later().filter(|later| matches!(later.command().program.as_str(), "cp" | "mv")) {
+        if later.paths(Change::Read).chain(later.paths(Change::Move)).any(|source| files.contains(&source)) {
+            files.extend(later.paths(Change::Replace));
+        }
+    }
+    files.retain(|file| call.host.files.entry(file) == Some(Entry::File));
+    let real = files.iter().map(|file| call.real_path(file));
+    let kept: Vec<String> = real.filter(|file| Place::of(call, file) == Place::Inside).collect();
+    match only_copies::at(call, &kept) {
+        Ok(lost) => Stake::of(Kind::Changes, CHANGED, lost.iter().map(|file| only_copies::shown(call, file)).collect()),
+        Err(error) => Some(Stake::unseen(Kind::Changes, error)),
+    }
+}
