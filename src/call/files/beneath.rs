@@ -40,7 +40,7 @@ pub(super) fn add(call: &Call, files: &mut Vec<File>) {
 
 fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
     let (host, budget) = (&call.host, &call.file_cache.beneath);
-    if host.files.entry(&folder.path) != Some(Entry::Folder) {
+    if budget.limit() == 0 || host.files.entry(&folder.path) != Some(Entry::Folder) {
         return;
     }
     // `rm -r link` takes only the link, and `rm -r link/` what it leads to.
@@ -72,7 +72,7 @@ fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
 /// What a copied or moved folder brings to its new place.
 fn add_copies(call: &Call, folder: &File, source: &str, found: &mut Vec<File>) {
     let (host, budget) = (&call.host, &call.file_cache.beneath);
-    if host::is_ignored(host, &folder.path, true) {
+    if budget.limit() == 0 || host::is_ignored(host, &folder.path, true) {
         return;
     }
     let ignored = if host::is_ignored(host, source, true) { Ignored::Include } else { Ignored::Skip };
@@ -99,6 +99,7 @@ fn inside(call: &Call, folder: &File, rest: &str, via: Via, kind: Option<Kind>) 
         command: folder.command,
         guessed: folder.guessed,
         recursive: via == Via::Unseen,
+        walked_from: kind.map(|_| folder.path.len()),
         source: folder.source.as_ref().map(below),
         moved_to: folder.moved_to.as_ref().map(below),
         ..File::new(folder.change, via)

@@ -33,6 +33,8 @@ pub struct File {
     pub(super) given: String,
     /// What a listing showed it to be, which saves asking the disk again.
     pub(super) kind: Option<Kind>,
+    /// A walk came to it from the folder whose path has this length, so no link lies between them.
+    pub(super) walked_from: Option<usize>,
     /// If it is a folder, only these of its files are changed.
     pub(super) formatted: Option<Rc<Formatted>>,
     pub(super) edits: Option<Rc<[Edit]>>,
@@ -102,13 +104,20 @@ impl Call {
 
     /// A normalized path with the links above it resolved, but not one that it is itself.
     pub(super) fn real_place(&self, path: &str) -> String {
-        let Some(parent) = paths::parent(path) else { return path.to_owned() };
-        paths::join(self.folder(parent).real.get_or_init(|| self.real_path(parent)), paths::basename(path))
+        paths::parent(path).map_or_else(|| path.to_owned(), |parent| self.real_beneath(parent, path))
     }
 
-    fn in_work_tree<'a>(&self, path: &'a str) -> Option<&'a str> {
-        let parent = paths::parent(path)?;
-        paths::relative(path, self.folder(parent).work_tree.get_or_init(|| self.host.git.root(parent)).as_ref()?)
+    /// The same where no link lies beneath this folder.
+    fn real_beneath(&self, folder: &str, path: &str) -> String {
+        paths::join(
+            self.folder(folder).real.get_or_init(|| self.real_path(folder)),
+            path[folder.len()..].trim_start_matches('/'),
+        )
+    }
+
+    /// A path from the root of the work tree that holds a folder above it.
+    fn in_work_tree<'a>(&self, folder: &str, path: &'a str) -> Option<&'a str> {
+        paths::relative(path, self.folder(folder).work_tree.get_or_init(|| self.host.git.root(folder)).as_ref()?)
     }
 }
 
@@ -160,7 +169,11 @@ impl File {
     /// With every link resolved.
     pub fn real_path(&self, call: &Call) -> String {
         let is_no_link = matches!(self.kind, Some(Kind::File | Kind::Folder)) && self.given == self.path;
-        if is_no_link { call.real_place(&self.path) } else { call.real_path(&self.given) }
+        match self.walked_from {
+            Some(length) if is_no_link => call.real_beneath(&self.path[..length], &self.path),
+            None if is_no_link => call.real_place(&self.path),
+            _ => call.real_path(&self.given),
+        }
     }
 
     fn all_forms(&self, call: &Call) -> &Forms {
@@ -179,11 +192,12 @@ impl File {
             };
             add(Some(&real));
             let resolved = add(paths::relative(&real, &call.real_path(call.project())));
-            add(call.in_work_tree(&real));
+            let folder = self.walked_from.map(|length| &self.path[..length]).or(paths::parent(&self.path));
+            add(folder.and_then(|folder| call.in_work_tree(folder, &self.path)));
             if real != self.path {
                 add(Some(&self.path));
                 add(paths::relative(&self.path, call.project()));
-                add(call.in_work_tree(&self.path));
+                add(paths::parent(&real).and_then(|folder| call.in_work_tree(folder, &real)));
             }
             add(Some(self.given.as_str()).filter(|given| given.contains('\\')));
             Forms { all, resolved }

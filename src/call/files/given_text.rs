@@ -1,12 +1,10 @@
 //! The text that a command finds in a file or on its standard input, where that is known.
 
+use super::MAX_EARLIER;
 use crate::call::Call;
 use crate::paths;
 use crate::programs::Role;
 use crate::shell::Line;
-
-/// How many earlier commands are searched for the one that writes a file.
-const MAX_EARLIER: usize = 64;
 
 impl Call {
     /// What a file holds when a command of the line runs: what an earlier one writes there, or what it holds now.

@@ -37,8 +37,11 @@ const MAX_LISTED: usize = 20_000;
 const MAX_BENEATH: usize = 5_000;
 /// How many bytes of files it reads to learn what a `grep -l` would print.
 const MAX_SEARCHED: usize = 32 << 20;
-/// What each further look may list once a bound is used up, so that one huge folder does not hide the next.
+/// What each further look may list once a bound is used up, so that one huge folder does not hide the next. At twice
+/// the bound, that ends too.
 const MIN_LOOK: usize = 100;
+/// How many earlier commands of a line are searched for one that makes, fills or removes a file.
+const MAX_EARLIER: usize = 64;
 
 #[derive(Default)]
 pub struct Cache {
@@ -61,11 +64,13 @@ struct Budget<const MAX: usize> {
 impl<const MAX: usize> Budget<MAX> {
     /// How much the next look may take.
     fn limit(&self) -> usize {
-        MAX.saturating_sub(self.spent.get()).max(MIN_LOOK)
+        let spent = self.spent.get();
+        if spent >= 2 * MAX { 0 } else { MAX.saturating_sub(spent).max(MIN_LOOK) }
     }
 
-    fn spend(&self, listed: usize) {
-        self.spent.set(self.spent.get() + listed);
+    /// Even a look that finds nothing takes time.
+    fn spend(&self, amount: usize) {
+        self.spent.set(self.spent.get() + amount.max(4));
     }
 }
 

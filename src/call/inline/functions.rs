@@ -145,7 +145,8 @@ impl Invocation<'_> {
             }
             "joinpath" => joined(receiver),
             "cwd" | "getcwd" | "pwd" => Value::text("."),
-            "home" | "homedir" => Value::text("~"),
+            "home" | "homedir" | "HOME" => Value::text("~"),
+            "get" | "getenv" if first.only() == Some("HOME") => Value::text("~"),
             "gettempdir" | "tmpdir" => Value::text("/tmp"),
             "mkdtemp" | "mktemp" | "mktmpdir" if self.keyword("dir").is_none() => Value::text("/tmp/tmp.XXXXXX"),
             "dirname" => parent(&first),

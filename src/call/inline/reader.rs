@@ -17,8 +17,9 @@ pub fn read(tokens: &[Token<'_>], language: Language, arguments: &[&str]) -> Vec
     let mut script =
         Script { arguments: arguments.iter().map(|word| Value::text(word)).collect(), ..Script::default() };
     Reader::new(tokens, language, &mut script).items("");
-    // A function is defined before it is called, so its parameters are only known the second time round.
-    if script.functions.iter().any(|name| script.calls.contains_key(name)) {
+    // A function is defined before it is called, so its parameters are only known the next time round. Those of a
+    // function that it calls in turn take one more.
+    for _ in 0..script.calls.len().min(2) {
         script.accesses.clear();
         script.folder = None;
         script.earlier_calls = std::mem::take(&mut script.calls);
@@ -164,8 +165,12 @@ impl<'a, 's> Reader<'a, 's> {
                     let position =
                         if let [_, Token::Name(number), ..] = self.rest { number.parse::<usize>().ok() } else { None };
                     let is_rest = self.rest.get(2) == Some(&Token::Sign(":"));
-                    self.simple();
-                    value = self.script_argument(owner, position, is_rest).unwrap_or_default();
+                    let is_home = self.simple().only() == Some("HOME");
+                    value = if is_home {
+                        Value::text("~")
+                    } else {
+                        self.script_argument(owner, position, is_rest).unwrap_or_default()
+                    };
                     owner = "";
                 }
                 _ => return value,
@@ -227,6 +232,7 @@ impl<'a, 's> Reader<'a, 's> {
             ("for" | "foreach", _) => self.loop_head(),
             ("def" | "function", _) => self.definition(),
             ("with" | "if" | "elif" | "else" | "return" | "not" | "and" | "or" | "try", _) => {}
+            ("__dirname", _) => return Value::text("."),
             ("do", _) => self.block_parameters(),
             ("await" | "new" | "async" | "my", [Token::Name(_) | Token::Sign("("), ..]) => return self.expression(),
             (_, [Token::Sign("=>"), ..]) if self.language == Language::JavaScript => self.bind([Some(name)]),
@@ -320,7 +326,11 @@ impl<'a, 's> Reader<'a, 's> {
         } else if receiver.is_none() {
             return self.script.variables.get(name).cloned().unwrap_or_default();
         } else {
-            return if name == "parent" || may_omit_brackets { call.value() } else { Value::default() };
+            return if matches!(name, "parent" | "HOME") || may_omit_brackets {
+                call.value()
+            } else {
+                Value::default()
+            };
         };
         call.arguments = &arguments;
         if receiver.is_none() && self.script.functions.contains(name) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Said;
+use super::{MAX_EARLIER, Said};
 use crate::call::files::listing::{Listing, Source, Test, excluding};
 use crate::call::files::name::{Name, Place};
 use crate::call::files::target::{Destination, Given, Origin, Side};
@@ -12,8 +12,6 @@ use crate::host::Entry;
 use crate::paths;
 use crate::programs::{Arguments, Role, Trait, Value};
 
-/// How many earlier commands are searched for the `mkdir` of a destination.
-const MAX_EARLIER: usize = 64;
 /// A loop gives several sources and destinations. Past this many pairs, each side stands alone.
 const MAX_PAIRS: usize = 4096;
 
@@ -34,8 +32,8 @@ impl Said<'_> {
                     .map(|given| (value.role, self.origin(given, arguments))),
             );
         }
-        let keeps = arguments.usage.has(Trait::KeepsExisting);
-        let mut arriving = self.model(if keeps { Change::Create } else { Change::Replace }, Via::Name);
+        let change = if arguments.usage.has(Trait::KeepsExisting) { Change::Create } else { Change::Replace };
+        let mut arriving = self.model(change, Via::Name);
         arriving.recursive = arguments.usage.has(Trait::Recursive);
         let is_folder = !is_operand(target) || arguments.values().filter(|value| is_source(*value)).count() > 1;
 
@@ -49,7 +47,10 @@ impl Said<'_> {
                 continue;
             };
             let into = !arguments.has_flag(&["--no-target-directory"]) && (is_folder || self.is_folder(&path));
-            let model = File { guessed: origin.is_guessed(), ..arriving.clone() };
+            let mut model = File { guessed: origin.is_guessed(), ..arriving.clone() };
+            if self.is_cleared(&path) {
+                model.change = Change::Create;
+            }
             for ((_, source), moved_to) in sources.iter().zip(&mut moved_to) {
                 let destination = self.destination(arguments, source, &path, into);
                 self.add_arriving(&model, source, &destination, &origin);
@@ -102,7 +103,7 @@ impl Said<'_> {
         if path.ends_with('/') || matches!(paths::basename(path), "." | "..") {
             return true;
         }
-        if let Some(entry) = self.call.host.files.entry(path) {
+        if let Some(entry) = self.call.host.files.entry(path).filter(|_| !self.is_cleared(path)) {
             return entry == Entry::Folder;
         }
         let path = paths::normalize(path);

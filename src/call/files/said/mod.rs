@@ -13,7 +13,7 @@ use super::beneath::Formatted;
 use super::listing::{self, Feed, Listing, find};
 use super::name::{Name, Place, split_expansion};
 use super::target::{Given, Origin, Side};
-use super::{File, Target, Via};
+use super::{File, MAX_EARLIER, Target, Via};
 use crate::call::Call;
 use crate::event::{Change, Edit, Source};
 use crate::paths;
@@ -127,9 +127,26 @@ impl Said<'_> {
             model.set_text(opened.printed.as_ref());
         }
         let place = Place::new(self.call, opened.cwd.as_ref(), opened.remote);
+        if model.change == Change::Replace && self.is_cleared(&paths::join(&place.folder, &redirect.target.value)) {
+            model.change = Change::Create;
+        }
         for given in self.givens(&redirect.target, 0) {
             self.targets.push(Target::new(model.clone(), Origin::new(given, &place), Side::Itself));
         }
+    }
+
+    /// Whether this command runs only after the path has been moved away, as in `mv a a.bak && cp b a`, or deleted.
+    fn is_cleared(&self, path: &str) -> bool {
+        let earlier = self.line.succeeded_before(self.index).take(MAX_EARLIER).map(|index| &self.line.commands[index]);
+        let mut clearing = earlier.filter(|command| matches!(command.program.as_str(), "mv" | "rm"));
+        // A later `mv` may have put something there again, so only the last counts.
+        let Some((command, folder)) = clearing.next().and_then(|command| Some((command, command.cwd.as_deref()?)))
+        else {
+            return false;
+        };
+        let (arguments, path) = (command.arguments(), paths::normalize(path));
+        let mut cleared = arguments.with_role(Role::Move).chain(arguments.with_role(Role::Delete));
+        !arguments.usage.has(Trait::KeepsExisting) && cleared.any(|name| paths::resolve(folder, name) == path)
     }
 
     fn model(&self, change: Change, via: Via) -> File {
