@@ -95,7 +95,8 @@ fn no_text_breaks_a_reader() {
     let rules = Rules::from_paths(&[folder.path()]).unwrap();
     let readers = ["python3", "node", "ruby", "perl", "psql", "mysql", "git apply"];
     let seed = prop::test_runner::RngSeed::Fixed(7);
-    let config = ProptestConfig { cases: 2_000, rng_seed: seed, failure_persistence: None, ..ProptestConfig::default() };
+    let config =
+        ProptestConfig { cases: 2_000, rng_seed: seed, failure_persistence: None, ..ProptestConfig::default() };
     proptest!(config, |(reader in select(readers.to_vec()), pieces in prop::collection::vec(select(PIECES.to_vec()), 0..40))| {
         let payload = bash(&format!("{reader} <<'END'\n{}\nEND", pieces.concat())).to_string();
         let verdict = rules.evaluate(Event::from_payload(payload.as_bytes()).unwrap().unwrap());
