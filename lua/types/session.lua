@@ -18,7 +18,7 @@ function session.edits() end
 function session.reads() end
 
 ---The calls of one tool, or of all tools.
----@param tool? string A name such as `WebFetch`, in which `*` stands for any text, as in `mcp__github__*`.
+---@param tool? string A name such as `WebFetch`, or several, as in `Edit|Write` and `mcp__github__*`.
 ---@return { tool: string, input: table, command: string?, ok: boolean?, index: integer }[]
 function session.calls(tool) end
 

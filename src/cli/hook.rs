@@ -112,7 +112,7 @@ fn scope(args: &Args, event: &Event) -> Option<Scope> {
 }
 
 fn judge(event: Event, scope: Scope, occasion: &Occasion, options: Options<'_>) -> String {
-    let (host, held) = (agent::host(&event, true), Held::of(&event));
+    let (host, held) = (agent::host(&event, true), Held::of(&event, scope != Scope::User));
     let verdict = live::judge_in(scope, event, host, options);
     let mut reply = Reply::new(&verdict, occasion);
     if let Some(held) = held {

@@ -40,7 +40,7 @@ pub trait Past {
         None
     }
 
-    /// Takes note of an event that the agent's transcript may be slow to show. Unless some rule reads the session,
+    /// Takes note of an event that no rule has stopped, and that the agent's transcript may be slow to show. Unless some rule reads the session,
     /// that is only which files were written, as any guard may ask.
     fn record(&self, _event: &Event, _a_rule_reads_session: bool) {}
 }

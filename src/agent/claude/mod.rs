@@ -12,11 +12,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-pub use super::folder_from;
 use super::history::{Detail, Row};
 use super::payload::{Payload, PayloadError};
 use super::reply::{Limit, Reply};
-use super::{Agent, Lag};
+use super::{Agent, Lag, folder_from};
 use crate::event::{Event, Object, Phase, Tool};
 use crate::host::past::Ending;
 

@@ -31,7 +31,7 @@ pub fn lines(reply: &Reply<'_>) -> Vec<Value> {
     }
     // The user is told by a line of its own. Unless the client started the hook through a shell, it takes that line
     // for a part of the reply, and ignores both.
-    if reply.occasion.may_show_progress && !reply.notice.is_empty() {
+    if !reply.notice.is_empty() && (reply.occasion.may_show_progress || reply.is_only_for_user()) {
         return vec![json!({ "type": "progress", "message": reply.notice }), line];
     }
     vec![line]

@@ -114,7 +114,7 @@ pub struct Index {
     /// The times of the first row, of the latest prompt and of the latest result.
     pub began: String,
     pub prompted: String,
-    pub ended: String,
+    ended: String,
     #[serde(skip)]
     searched: u64,
 }
@@ -133,12 +133,19 @@ impl Index {
         xxhash_rust::xxh3::xxh3_64_with_seed(self.places.get(..count * PLACE_SIZE).unwrap_or_default(), seed)
     }
 
-    pub fn has_lately(&self, id: u32) -> bool {
+    fn has_lately(&self, id: u32) -> bool {
         (0..self.count()).rev().take(RECENT).filter_map(|step| self.place(step)).any(|place| place.id == id)
     }
 
-    pub fn is_waiting_for(&self, id: u32) -> bool {
-        self.waiting.iter().any(|call| call.place.id == id)
+    /// Whether it lacks the call that a hook saw end at this time. Some agents give a hook no id.
+    pub fn lacks(&self, id: &str, time: &str) -> bool {
+        // The client notes a result after the hook has seen it, so an earlier one is in the transcript.
+        let is_later = time > self.ended.as_str();
+        if id.is_empty() {
+            return is_later;
+        }
+        let id = hash_of(id);
+        !self.has_lately(id) && (is_later || self.waiting.iter().any(|call| call.place.id == id))
     }
 
     /// The calls that have begun in this turn, and whose results the transcript does not have yet.
@@ -195,16 +202,10 @@ impl Index {
     /// Drops the calls that the session made after this offset, with those that its subagents made meanwhile.
     fn rewind_to(&mut self, offset: u64) {
         let own = (0..self.count()).rev().filter_map(|step| Some((step, self.place(step).filter(|at| at.file == 0)?)));
-        let mut kept = 0;
-        let mut dropped_any = false;
-        for (step, place) in own {
-            if place.offset <= offset {
-                kept = step + 1;
-                break;
-            }
-            dropped_any = true;
-        }
-        if dropped_any {
+        if let Some((first_dropped, _)) = own.take_while(|(_, place)| place.offset > offset).last() {
+            // A subagent's calls end before the call that started it.
+            let is_own = |step: &usize| self.place(*step).is_some_and(|place| place.file == 0);
+            let kept = (0..first_dropped).rfind(is_own).map_or(0, |step| step + 1);
             self.places.truncate(kept * PLACE_SIZE);
         }
     }

@@ -18,15 +18,45 @@ use crate::host::disk;
 use crate::host::past::Ending;
 use crate::secrets;
 
-/// At this size the record takes no more calls, until the next prompt empties it or the transcript has them all.
+/// At this size it starts afresh or, without a transcript, takes no more.
 const MAX_SIZE: u64 = 1 << 20;
 /// A longer text in the input of a call that runs no command is left out.
 const MAX_TEXT: usize = 2000;
+/// How many calls may be under way together.
+const MAX_AT_ONCE: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 pub enum Line {
-    Prompt { time: String, text: String },
-    Call { time: String, id: String, name: String, input: Object, cwd: String, ending: Ending },
+    Prompt {
+        time: String,
+        text: String,
+    },
+    /// With no `ending`, it is about to run.
+    Call {
+        time: String,
+        id: String,
+        name: String,
+        input: Object,
+        cwd: String,
+        ending: Option<Ending>,
+    },
+}
+
+impl Line {
+    pub fn time(&self) -> &str {
+        let (Line::Prompt { time, .. } | Line::Call { time, .. }) = self;
+        time
+    }
+
+    /// Whether both are about one call: before and after it, or as two registered hooks saw it.
+    fn replaces(&self, earlier: &Line) -> bool {
+        match (self, earlier) {
+            (Line::Call { id, input, .. }, Line::Call { id: earlier_id, input: earlier_input, ending, .. }) => {
+                id == earlier_id && (ending.is_none() || !id.is_empty()) && input == earlier_input
+            }
+            _ => false,
+        }
+    }
 }
 
 pub struct Journal {
@@ -48,8 +78,14 @@ impl Journal {
     /// `None` if none is kept.
     pub fn read(&self) -> Option<Contents> {
         let bytes = disk::read(self.path.as_ref()?, payload::MAX_PAYLOAD as u64).ok()?;
-        let lines = bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
-        Some(Contents { lines: lines.collect(), is_full: bytes.len() as u64 >= MAX_SIZE })
+        let mut lines: Vec<Line> = Vec::new();
+        for line in bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Line>(line).ok()) {
+            if let Some(at) = (0..lines.len()).rev().take(MAX_AT_ONCE).find(|at| line.replaces(&lines[*at])) {
+                lines.remove(at);
+            }
+            lines.push(line);
+        }
+        Some(Contents { lines, is_full: bytes.len() as u64 >= MAX_SIZE })
     }
 
     /// Without a transcript the journal is the only history, so nothing is dropped from it.
@@ -85,12 +121,13 @@ fn line_for(event: &Event) -> Option<Line> {
             without_secrets(vec![&mut text]);
             Some(Line::Prompt { time, text })
         }
-        Kind::Output(tool, _) => {
+        Kind::Tool(tool) | Kind::Output(tool, _) => {
             let mut input = Value::Object(without_file_text(tool));
             without_secrets(payload::texts_under(&mut input, |_| true));
             let Value::Object(input) = input else { return None };
             let (id, name, cwd) = (event.call_id.clone(), tool.own_name.clone(), event.cwd.clone());
-            Some(Line::Call { time, id, name, input, cwd, ending: agent::of(event).ending(event) })
+            let ending = event.output().map(|_| agent::of(event).ending(event));
+            Some(Line::Call { time, id, name, input, cwd, ending })
         }
         _ => None,
     }

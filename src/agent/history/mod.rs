@@ -23,17 +23,18 @@ use progress::Progress;
 pub use row::{Anchor, Detail, Entry, Row, Said};
 
 use super::{Agent, Lag};
-use crate::event::{Event, Phase};
+use crate::event::{Event, Phase, Tool};
 use crate::host::disk;
-use crate::host::past::{Answers, Past, PastCall, Sort, Test};
+use crate::host::past::{Answers, Ending, Past, PastCall, Sort, Test};
 
 /// The history of the session that an event is from. Nothing is read until a rule asks.
 pub struct Live {
     agent: &'static dyn Agent,
     transcript: PathBuf,
     session_id: String,
-    /// The call in hand, which is no part of its own history.
+    /// The call in hand, which is no part of its own history. Without an id, it is known by its command or its file.
     call_id: String,
+    call_subject: Option<String>,
     /// Where a call ran whose row does not say.
     launch_dir: String,
     /// Whether it may write files of its own.
@@ -51,6 +52,10 @@ struct Known {
     answers: Answers,
 }
 
+fn subject_of(tool: &Tool) -> Option<&str> {
+    tool.command().or(tool.path())
+}
+
 impl Live {
     pub fn new(event: &Event, may_save: bool) -> Live {
         Live {
@@ -58,6 +63,7 @@ impl Live {
             transcript: PathBuf::from(&event.transcript_path),
             session_id: event.session_id.clone(),
             call_id: event.call_id.clone(),
+            call_subject: event.tool().filter(|_| event.call_id.is_empty()).and_then(subject_of).map(str::to_owned),
             launch_dir: event.launch_dir.clone().unwrap_or_default(),
             may_save,
             known: OnceCell::new(),
@@ -96,25 +102,21 @@ impl Live {
         });
         let (index, mut reader) = (&progress.index, Reader::new(self.agent, progress.paths()));
 
-        let (mut latest_calls, mut latest_prompt, mut began) = (Vec::new(), None, index.began.clone());
+        let lines = journal.map(|journal| journal.lines).unwrap_or_default();
+        let began = lines.first().filter(|_| index.began.is_empty()).map_or(&*index.began, Line::time).to_owned();
+        let (mut latest_calls, mut latest_prompt) = (Vec::new(), None);
         let mut listed = vec![index::hash_of(&self.call_id)];
-        for line in journal.into_iter().flat_map(|journal| journal.lines) {
-            let (Line::Prompt { time, .. } | Line::Call { time, .. }) = &line;
-            if began.is_empty() {
-                began.clone_from(time);
-            }
+        for line in lines {
             match line {
                 Line::Prompt { time, text } if time > index.prompted => latest_prompt = Some(text),
-                Line::Prompt { .. } => {}
-                Line::Call { time, id, name, input, cwd, ending } => {
-                    // The client notes a result after the hook has seen it, so an earlier one is in the transcript.
-                    let hash = index::hash_of(&id);
-                    let is_new = time > index.ended || index.is_waiting_for(hash);
-                    if is_new && (id.is_empty() || !index.has_lately(hash) && !listed.contains(&hash)) {
-                        latest_calls.push(PastCall::new(self.agent.tool(&name, input), cwd, ending));
-                        listed.push(hash);
+                Line::Call { time, id, name, input, cwd, ending } if index.lacks(&id, &time) => {
+                    let tool = self.agent.tool(&name, input);
+                    if ending.is_some() || subject_of(&tool) != self.call_subject.as_deref() {
+                        latest_calls.push(PastCall::new(tool, cwd, ending.unwrap_or(Ending::Unknown)));
                     }
+                    listed.push(index::hash_of(&id));
                 }
+                _ => {}
             }
         }
         for place in index.under_way().filter(|place| !listed.contains(&place.id)) {
@@ -203,9 +205,14 @@ impl Past for Live {
     }
 
     fn record(&self, event: &Event, a_rule_reads_session: bool) {
+        // These agents may have the hook judge all calls of a message before they run any.
+        let is_kept = match event.phase() {
+            Phase::Call => self.agent.transcript_lag() == Lag::Message,
+            Phase::Prompt | Phase::Output => true,
+            Phase::Stop | Phase::Start => false,
+        };
         let is_unseen_write = self.agent.transcript_lag() == Lag::Message
             && event.tool().is_some_and(|tool| Sort::of(tool) == Sort::Writes);
-        let is_kept = matches!(event.phase(), Phase::Prompt | Phase::Output);
         if self.may_save && is_kept && (a_rule_reads_session || is_unseen_write) {
             Journal::of(&self.session_id).add(event, self.transcript.is_file());
         }

@@ -40,6 +40,7 @@ struct Read {
 /// Writes one of the files that are kept about a transcript. Failing to only costs time.
 pub fn keep(path: &Path, bytes: &[u8]) {
     if let Some(folder) = path.parent().filter(|_| !path.exists()) {
+        let _ = disk::create_private(folder);
         disk::sweep(folder);
     }
     let _ = disk::save_private(path, bytes);

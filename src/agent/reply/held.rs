@@ -13,21 +13,23 @@ const MAX_HELD: u64 = 1 << 20;
 /// Such an agent gives a call no id, so it is known by its input.
 pub struct Held {
     session_id: String,
+    /// A project's hook may run beside the user's, and each holds its own message.
+    for_project: bool,
     tool: Tool,
     has_run: bool,
 }
 
 impl Held {
-    pub fn of(event: &Event) -> Option<Held> {
+    pub fn of(event: &Event, for_project: bool) -> Option<Held> {
         let tool = event.tool().filter(|_| !crate::agent::of(event).tells_before_call())?;
         let has_run = matches!(event.kind, Kind::Output(..));
-        Some(Held { session_id: event.session_id.clone(), tool: tool.clone(), has_run })
+        Some(Held { session_id: event.session_id.clone(), for_project, tool: tool.clone(), has_run })
     }
 
     fn path(&self, input: &Object) -> Option<PathBuf> {
         let mut input = input.clone();
         input.sort_keys();
-        let call = serde_json::to_vec(&(&self.session_id, &self.tool.own_name, input)).ok()?;
+        let call = serde_json::to_vec(&(&self.session_id, self.for_project, &self.tool.own_name, input)).ok()?;
         Some(disk::state_folder()?.join(format!("held/{:032x}", xxhash_rust::xxh3::xxh3_128(&call))))
     }
 
@@ -40,6 +42,7 @@ impl Held {
             std::fs::remove_file(path).ok()
         } else if reply.decision != Some(Decision::Block) && !reply.context.is_empty() {
             let path = self.path(reply.input.unwrap_or(&self.tool.input))?;
+            disk::create_private(path.parent()?).ok()?;
             disk::sweep(path.parent()?);
             disk::save_private(&path, reply.context.as_bytes()).ok()
         } else {

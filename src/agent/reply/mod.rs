@@ -61,7 +61,7 @@ impl Occasion {
             ..Occasion::unread(agent, agent.hook_name(event))
         };
         occasion.tool_name = event.tool().map(|tool| tool.own_name.clone()).unwrap_or_default();
-        if event.output().is_some() {
+        if event.output().is_some_and(|output| !output.texts.is_empty()) {
             occasion.response = event.payload.get("tool_response").cloned().unwrap_or_default();
         }
         occasion
@@ -223,12 +223,15 @@ impl<'a> Reply<'a> {
             notice: fit::paragraphs(&for_terminal([notice, failures, verdict.notices.clone()].concat()), USER_LIMIT),
             way_through: parts.way_through().concat(),
             input: verdict.rewritten.as_ref().filter(|_| !is_blocked),
-            output: verdict.output.as_deref().filter(|_| occasion.can.rewrite),
+            output: verdict.output.as_deref().filter(|texts| occasion.can.rewrite && !texts.is_empty()),
         }
     }
 
     /// What the hook prints: nothing, or lines of JSON.
     pub fn to_json(&self) -> String {
+        if self.is_only_for_user() && self.notice.is_empty() {
+            return String::new();
+        }
         self.occasion
             .agent
             .reply(self)
@@ -236,6 +239,11 @@ impl<'a> Reply<'a> {
             .filter_map(without_empty_parts)
             .map(|line| format!("{line}\n"))
             .collect()
+    }
+
+    /// It changes nothing, and tells the model nothing.
+    pub fn is_only_for_user(&self) -> bool {
+        self.decision.is_none() && self.input.is_none() && self.output.is_none() && self.context.is_empty()
     }
 
     pub fn for_agent(&self) -> String {

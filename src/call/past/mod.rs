@@ -94,9 +94,11 @@ impl Call {
     /// The steps of the calls whose tool has this name, or of all calls.
     pub fn past_calls(&self, tool: Option<&str>) -> Result<Rc<Vec<usize>>, Error> {
         let Some(tool) = tool else { return Ok(Rc::new((0..self.host.past.count()?).collect())) };
+        let globs = tool.to_lowercase();
+        let is_named = |name: &str| globs.split('|').any(|glob| fast_glob::glob_match(glob.trim(), name));
         let all = [Sort::Runs, Sort::Writes, Sort::Reads, Sort::Other];
         self.go_through(&format!("calls of {tool}"), &all, |steps: &mut Vec<usize>, step, past| {
-            if past.tool.names().any(|name| fast_glob::glob_match(tool.to_lowercase(), name.to_lowercase())) {
+            if past.tool.names().any(|name| is_named(&name.to_lowercase())) {
                 steps.push(step);
             }
             Ok(())

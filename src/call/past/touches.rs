@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Error, Moment};
 use crate::call::files::Via;
@@ -113,6 +114,20 @@ impl Touches {
     }
 }
 
+/// The lines that touched no file, by their hashes. A session repeats them, and each needs to be parsed only once.
+#[derive(Default)]
+struct IdleLines(HashSet<u64>);
+
+impl IdleLines {
+    /// `look` says whether the call touched a file.
+    fn unless_known(&mut self, past: PastCall, look: impl FnOnce(PastCall) -> bool) {
+        let line = past.tool.command().map(|text| xxh3_64_with_seed(text.as_bytes(), xxh3_64(past.cwd.as_bytes())));
+        if !line.is_some_and(|line| self.0.contains(&line)) && !look(past) {
+            self.0.extend(line);
+        }
+    }
+}
+
 /// What an earlier call wrote, or read. A folder stands for its files: today's disk cannot say which of them
 /// `cargo fmt` changed, nor today's git which of them `git clean` found.
 fn files_named_by(call: &Call, writes: bool) -> Vec<&File> {
@@ -160,20 +175,22 @@ impl Call {
     /// What tools changed, and what shell commands changed in the project.
     pub fn past_edits(&self) -> Result<Rc<Touches>, Error> {
         let question = format!("edits in {}", self.project());
+        let mut idle = IdleLines::default();
         self.go_through(&question, &[Sort::Runs, Sort::Writes], |edits: &mut Touches, step, past| {
-            self.add_edits(edits, step, past);
+            idle.unless_known(past, |past| self.add_edits(edits, step, past));
             Ok(())
         })
     }
 
-    fn add_edits(&self, edits: &mut Touches, step: usize, past: PastCall) {
+    /// `false` if the call wrote nothing.
+    fn add_edits(&self, edits: &mut Touches, step: usize, past: PastCall) -> bool {
         let (ending, by_shell) = (past.ending, past.tool.command().is_some());
         // `sed -i … && make` has changed the file even if `make` failed.
         let ok = if by_shell { Some(true) } else { ending.ok() };
         let call = self.look_back_at(past);
         let files = files_named_by(&call, true);
         let moved: HashSet<&String> = files.iter().filter_map(|file| file.moved_to.as_ref()).collect();
-        for file in files {
+        for file in &files {
             let origin = if moved.contains(&file.path) { Origin::Moved } else { origin(&call, file, ending) };
             if !by_shell || paths::is_within(&file.path, self.project()) {
                 edits.add(&file.path, moment_of(&call, file, step), ok, origin);
@@ -181,21 +198,31 @@ impl Call {
                 edits.entry(&file.path, origin);
             }
         }
+        !files.is_empty()
     }
 
     /// The files whose text tools and shell commands read.
     pub fn past_reads(&self) -> Result<Rc<Touches>, Error> {
+        let mut idle = IdleLines::default();
         self.go_through("reads", &[Sort::Runs, Sort::Reads], |reads: &mut Touches, step, past| {
-            let ok = match past.ending.ok() {
-                Some(false) if past.tool.command().is_some() => None,
-                ok => ok,
-            };
-            let call = self.look_back_at(past);
-            for file in files_named_by(&call, false) {
-                reads.add(&file.path, moment_of(&call, file, step), ok, Origin::Older);
-            }
+            idle.unless_known(past, |past| self.add_reads(reads, step, past));
             Ok(())
         })
+    }
+
+    /// `false` if the call read nothing.
+    fn add_reads(&self, reads: &mut Touches, step: usize, past: PastCall) -> bool {
+        let ok = match past.ending.ok() {
+            // `cat a && make` has read the file even if `make` failed.
+            Some(false) if past.tool.command().is_some() => None,
+            ok => ok,
+        };
+        let call = self.look_back_at(past);
+        let files = files_named_by(&call, false);
+        for file in &files {
+            reads.add(&file.path, moment_of(&call, file, step), ok, Origin::Older);
+        }
+        !files.is_empty()
     }
 
     /// Empty if the history is not known.

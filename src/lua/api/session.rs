@@ -22,26 +22,39 @@ fn index_of_call(step: usize) -> usize {
     2 * step + 2
 }
 
+/// A long list turns into an ordinary table when it is changed or given to `pairs`.
 fn list(lua: &Lua, len: usize, item: impl Fn(&Lua, usize) -> Result<Table> + 'static) -> Result<Table> {
     let item = Rc::new(item);
-    let fill = {
-        let item = item.clone();
-        move |lua: &Lua, list: &Table| (0..len).try_for_each(|n| list.raw_set(n + 1, item(lua, n)?))
+    let make = item.clone();
+    let fill = move |lua: &Lua, list: &Table, count: usize| {
+        for n in 1..=count {
+            if list.raw_get::<Value>(n)?.is_nil() {
+                list.raw_set(n, make(lua, n - 1)?)?;
+            }
+        }
+        list.set_metatable(None)
     };
     let list = lua.create_table()?;
     if len <= MAX_PLAIN_LIST {
-        return fill(lua, &list).map(|()| list);
+        return fill(lua, &list, len).map(|()| list);
     }
-    let index = lua.create_function(move |lua, (_, key): (Table, Value)| {
+    // `next` must not find it empty.
+    fill(lua, &list, 1)?;
+    let get = lua.create_function(move |lua, (_, key): (Table, Value)| {
         key.as_usize().filter(|n| (1..=len).contains(n)).map(|n| item(lua, n - 1)).transpose()
     })?;
+    let fill_to_set = fill.clone();
+    let set = lua.create_function(move |lua, (list, key, value): (Table, Value, Value)| {
+        fill_to_set(lua, &list, len)?;
+        list.raw_set(key, value)
+    })?;
     let pairs = lua.create_function(move |lua, list: Table| {
-        fill(lua, &list)?;
-        list.set_metatable(None)?;
+        fill(lua, &list, len)?;
         Ok((lua.globals().get::<Value>("next")?, list, Value::Nil))
     })?;
     let length = lua.create_function(move |_, ()| Ok(len))?;
-    list.set_metatable(Some(lua.create_table_from([("__index", index), ("__len", length), ("__pairs", pairs)])?))?;
+    let methods = [("__index", get), ("__newindex", set), ("__len", length), ("__pairs", pairs)];
+    list.set_metatable(Some(lua.create_table_from(methods)?))?;
     Ok(list)
 }
 

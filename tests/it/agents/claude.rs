@@ -107,7 +107,7 @@ fn prompt_and_stop_rules_work() {
 
 fn shows_commands(home: &Home) {
     for (name, words) in [
-        ("add", "Write a steerhook rule"),
+        ("add", "Write steerhook rules"),
         ("list", "Run `steerhook list`"),
         ("configure", "Help the user choose"),
         ("help", "Answer the user"),

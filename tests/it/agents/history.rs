@@ -161,6 +161,12 @@ fn a_long_session_is_read_once_and_stays_right_as_it_changes() {
     assert_eq!(home.lua("ls", FACTS), json!([601, 600, true, "echo step1 > log1.txt"]));
     append(&home, chained("c", Some("a600"), [prompt("two, again"), many_calls(600), many_calls(900)].concat()));
     assert_eq!(home.lua("ls", FACTS), json!([900, 900, false, "echo step1 > log1.txt"]));
+    let newest_first = "(function() local all = session.commands() table.sort(all, function(a, b) return a.index > b.index end) \
+                        return { all[1].command, table.remove(all).command, #all, next(session.edits()) } end)()";
+    assert_eq!(
+        home.lua("ls", newest_first).as_array().unwrap()[..4],
+        [json!("echo step1199 > log1199.txt"), json!("echo step0 > log0.txt"), json!(899), json!(1)]
+    );
     assert_eq!(home.lua("ls", "#json.decode(json.encode(session.commands()))"), 900);
 
     home.write(

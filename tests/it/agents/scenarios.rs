@@ -110,9 +110,10 @@ fn obeys_the_rules(client: Client) {
         report["rules"].as_array().unwrap().iter().find(|rule| rule["name"] == name).map(|rule| rule["fired"].clone())
     };
     let (stats, replay) = (home.run(&["stats", "--json"]).json(), home.run(&["replay", "--json"]).json());
-    for name in ["block", "warn", "stop"] {
+    for name in ["block", "prompt", "stop"] {
         assert!(count(&stats, name).is_some(), "{name}: {stats:#}");
     }
+    is_documented(client, "`stats` counts", yes_or_no(count(&stats, "warn").is_some()));
     assert_eq!([count(&replay, "warn"), count(&replay, "prompt")], [Some(json!(1)), Some(json!(1))], "{replay:#}");
     is_documented(client, "`replay` sees", yes_or_no(count(&replay, "block") == Some(json!(1))));
 
