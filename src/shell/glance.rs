@@ -30,15 +30,45 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_').filter(|word| !word.is_empty())
 }
 
-/// `false` only if a bash line has no value to fill in, and runs no script in another shell's language.
+/// `false` only if a bash line has no value to fill in, no alias, and no script in another shell's language.
 pub fn may_have_values(line: &str, programs: &Programs) -> bool {
     let has_other_text = |word: &str| {
         let name = programs.name(word);
-        !name.eq_ignore_ascii_case(word)
-            || Dialect::of_shell(&name) != Dialect::Posix
-            || programs.usage(&name).acts_as().is_some()
+        !name.eq_ignore_ascii_case(word) || Dialect::of_shell(&name) != Dialect::Posix
     };
-    memchr::memchr2(b'$', b'`', line.as_bytes()).is_some() || line.len() > LONG || words(line).any(has_other_text)
+    has_expansion(line) || line.len() > LONG || words(line).any(has_other_text)
+}
+
+/// `false` only if a bash line names no shell, and no file that could be a script.
+pub fn may_run_script(line: &str, programs: &Programs) -> bool {
+    let is_shell = |word: &str| {
+        let name = programs.name(word);
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        matches!(stem, "source" | "cat" | "cmd" | "powershell") || stem.ends_with("sh") && programs.knows(stem)
+    };
+    let mut words = line.split(|c: char| c.is_whitespace() || ";&|()'\"".contains(c));
+    has_expansion(line)
+        || line.len() > LONG
+        || line.contains('<')
+        || words.any(|word| word == "." || is_script_path(word) || is_shell(word))
+}
+
+/// Whether a program word is the path of a file that a shell could run.
+pub fn is_script_path(word: &str) -> bool {
+    let is_installed = ["/bin/", "/usr/", "/opt/"].iter().any(|folder| word.starts_with(folder))
+        || ["node_modules/.bin/", "venv/bin/"].iter().any(|folder| word.contains(folder));
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    let is_path = name.len() < word.len() && !name.is_empty() && !is_installed;
+    match name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).as_deref() {
+        Some("ps1" | "bat") => true,
+        None | Some("sh" | "bash" | "zsh" | "ksh" | "command" | "cmd") => is_path,
+        // The name that stands in for one from `mktemp`.
+        Some(extension) => is_path && extension.contains("xxx"),
+    }
+}
+
+fn has_expansion(line: &str) -> bool {
+    memchr::memchr2(b'$', b'`', line.as_bytes()).is_some()
 }
 
 /// `false` only if the line has too few brackets, keywords and wrappers to pass the nesting limit.

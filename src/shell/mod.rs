@@ -25,7 +25,7 @@ use crate::programs::Programs;
 
 pub use command::{Command, Opened, Output, Printed, Redirect};
 pub use filled::FilledText;
-pub use glance::{may_have_values, may_nest_too_deep};
+pub use glance::{is_script_path, may_have_values, may_nest_too_deep, may_run_script};
 pub use line::Line;
 pub use marks::View;
 pub use word::{Values, Word};

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use crate::call::Call;
 use crate::paths;
 use crate::programs::{Role, Trait, Value};
-use crate::shell::{Command, Dialect, Line, Printed, Word};
+use crate::shell::{self, Command, Dialect, Line, Printed, Word};
 
 /// How many scripts one call is followed into, those that they run included.
 const MAX_SCRIPTS: usize = 32;
@@ -148,7 +148,7 @@ fn runs<'a>(line: &'a Line, command: &'a Command) -> Vec<Run<'a>> {
             |name: &String| Run { path: resolve(command.cwd.as_deref(), &name.replace('\\', "/")), dialect, words };
         names.iter().filter(|_| !command.remote).map(run).collect()
     };
-    if may_be_script(&command.path.value) {
+    if shell::is_script_path(&command.path.value) {
         return named(&command.path, None, &command.args);
     }
     let usage = command.usage();
@@ -190,18 +190,6 @@ fn runs<'a>(line: &'a Line, command: &'a Command) -> Vec<Run<'a>> {
 
 fn extension(path: &str) -> Option<String> {
     paths::basename(path).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase())
-}
-
-/// Whether a program word is the path of a file that a shell could run.
-fn may_be_script(program: &str) -> bool {
-    let is_installed = ["/bin/", "/usr/", "/opt/", "node_modules/.bin/", "venv/bin/"]
-        .iter()
-        .any(|folder| if folder.starts_with('/') { program.starts_with(folder) } else { program.contains(folder) });
-    match extension(program).as_deref() {
-        Some("ps1" | "bat") => true,
-        Some("exe" | "py" | "js" | "rb") => false,
-        _ => program.contains(['/', '\\']) && !is_installed,
-    }
 }
 
 /// The shell that runs a file, by its first line or its extension. `None` if it is in another language.

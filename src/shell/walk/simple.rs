@@ -140,6 +140,7 @@ impl Walk<'_> {
         let program = text[name.clone()].to_owned();
         let command = Command {
             path: Word::literal(&program),
+            usage: self.setting.programs.usage(&program),
             args: words.iter().map(|word| self.to_word(word)).collect(),
             text: text[stage.span.clone()].into(),
             word_ends: [program.len(), stage.span.len()].into(),

@@ -102,7 +102,9 @@ impl Walk<'_> {
         if is_silent {
             self.scope.stdout = Sink::Other(Output::Discarded);
         }
-        self.note_equivalent(index, &words);
+        if self.scope.dialect != Dialect::Posix {
+            self.note_equivalent(index, &words);
+        }
         // `Get-ChildItem *.log | Remove-Item` is `ls *.log | xargs rm`.
         let is_listed =
             self.scope.piped_from.is_some_and(|from| matches!(&*self.line.commands[from].program, "ls" | "find"));
