@@ -1,6 +1,8 @@
 # The verbs of gh and glab that only query.
 
 gh, glab:
+  when:
+    --jq *.id|*.number|*.databaseId|*.sha: { prints: summary }
   read_only:
     - check: jq
       if:

@@ -12,12 +12,12 @@ git:
     - --git-dir, --work-tree, --namespace, --config-env, --super-prefix, --attr-source, --exec-path, --bare
     - --output, --ext-diff, --filters, --textconv, --help
   verbs:
-    status, ls-files, check-ignore, check-attr, describe, diff, diff-files, diff-index, blame, annotate:
+    status, ls-files, check-ignore, check-attr, describe, diff, diff-files, diff-index, verify-commit, verify-tag, blame, annotate:
       read_only: true
     log, show, shortlog, whatchanged, rev-list, rev-parse, merge-base, name-rev, cherry, range-diff, diff-tree:
       traits: [history_only]
       read_only: true
-    cat-file, ls-tree, show-ref, show-branch, for-each-ref, count-objects, check-ref-format, verify-commit, verify-tag:
+    cat-file, ls-tree, show-ref, show-branch, for-each-ref, count-objects, check-ref-format, verify-pack:
       traits: [history_only]
       read_only: true
     rev-parse, merge-base, describe, ls-tree:

@@ -29,7 +29,7 @@ bun:
   read_only: [outdated, pm ls|bin]
 
 pip:
-  read_only: [list|show|freeze|check|inspect|help, index versions, cache dir|info|list]
+  read_only: [list|show|freeze|check|inspect|search|help, index versions, cache dir|info|list]
   not_read_only: [--log-file, --local-log, --python, --index-url, --extra-index-url, --requirement]
 
 # It looks for a module in the current folder first. `-m pip` is judged as the command `pip`.
@@ -62,6 +62,7 @@ conda:
 cargo:
   read_only:
     - search|version|pkgid|locate-project|verify-project|read-manifest
+    - { if: [fmt --check|--version], only_options: [--check, --version, --all, -p], max_operands: 1 }
     - metadata --no-deps, tree|metadata --locked|--frozen
     - { if: --list, max_operands: 0 }
   not_read_only: [--config, --index, -Z, --manifest-path *..*|/*]
@@ -73,7 +74,8 @@ rustc:
   read_only: { only_options: [-v, -V, --version, --verbose], max_operands: 0 }
 
 go:
-  traits: [configured]
+  verbs:
+    list, vet: { traits: [configured] }
   when:
     env GOPATH|GOMODCACHE|GOROOT, list -m -f=*.Dir*: { prints: folder }
   read_only:
@@ -85,20 +87,35 @@ go:
 golangci-lint:
   traits: [configured]
   operands: [verb]
-  read_only: [linters]
+  read_only: [linters|version]
   verbs:
     run:
       read_only:
         only_options: [-v, -E, -D, -n, --enable, --disable, --enable-only, --timeout, --new, --new-from-rev, --build-tags,
-          --max-issues-per-linter, --max-same-issues, --color]
+          --max-issues-per-linter, --max-same-issues, --color, --no-config, --default]
       settings:
         files: [.golangci.yml, .golangci.yaml, .golangci.toml, .golangci.json]
         risky: [" fix:", "fix =", '"fix"', custom, formats]
+
+# These only parse the file.
+ruby:
+  when:
+    -c: { operands: [read], prints: summary }
+  read_only: { if: -c *, only_options: [-c, -w], max_operands: 1 }
+
+node:
+  options:
+    -c, --check: flag
+  when:
+    -c: { operands: [read], prints: summary }
+  read_only: { if: -c *, only_options: [-c], max_operands: 1 }
 
 gofmt:
   read_only: { only_options: [-l, -d, -s, -e] }
 
 gem:
+  when:
+    contents|which: { prints: names }
   read_only: [list|search|info|contents|which|dependency|outdated|specification]
   not_read_only: [--config-file]
 

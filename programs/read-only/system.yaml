@@ -96,6 +96,14 @@ curl:
     only_options: [-s, -S, -f, -k, -i, -I, -v, -w, -o, -m, --connect-timeout]
     unless: ["-w @*|*%output*"]
 
+pg_isready, tasklist:
+  read_only: true
+
+redis-cli:
+  when:
+    ping|info|dbsize: { operands: [value...] }
+  read_only: { if: ping|info|dbsize, only_options: [-h, -p, -n] }
+
 gpgconf:
   read_only: { if: --list-dirs, only_options: [--list-dirs] }
 

@@ -164,6 +164,10 @@ ag:
   read_only: true
   not_read_only: [--pager]
 
+# It is judged as the `grep` that does the same.
+findstr:
+  read_only: true
+
 ack:
   read_only: { only_options: [-i, -l, -w, -c, -n, -v, -Q, -A, -B, -C] }
 
@@ -206,6 +210,19 @@ nm, objdump:
 
 cloc, scc:
   read_only: { only_options: [--by-file, --json, --quiet, --exclude-dir, --include-lang] }
+
+# Without a query it would read one from its input.
+sqlite:
+  traits: [creates_missing]
+  operands: [read, query...]
+  prints: content
+  options:
+    -readonly: flag
+    -header: flag
+    -column: flag
+    -json: flag
+    -csv: flag
+  read_only: { if: ["* *"], only_options: [-readonly, -header, -column, -json, -csv], check: sqlite }
 
 shellcheck:
   operands: [read...]

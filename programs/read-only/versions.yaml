@@ -30,7 +30,7 @@ java, javac, ffmpeg, xcodebuild:
     -version: flag
   read_only: { if: -version, only_options: [-version], max_operands: 0 }
 
-openssl, zig, hugo, kustomize, kind, minikube, golangci-lint:
+openssl, zig, hugo, kustomize, kind, minikube:
   read_only: { if: version, only_options: [], max_operands: 1 }
 
 claude:

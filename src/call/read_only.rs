@@ -101,8 +101,9 @@ impl Judge<'_> {
         if let Some(doubt) = arguments.doubt() {
             return Err(doubt);
         }
-        let runs_more =
-            arguments.values().any(|value| value.role.runs() && !matches!(value.role, Role::Module | Role::Source));
+        let runs_more = arguments
+            .values()
+            .any(|value| matches!(value.role, Role::Command | Role::Exec | Role::Script | Role::Line));
         require(!runs_more || self.runs_a_command(index), "what it runs is not known")?;
         let mut files = arguments.values().filter(|value| value.role.reads());
         require(!files.any(|file| is_device(arguments.text(file))), "it reads a device")?;

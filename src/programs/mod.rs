@@ -26,7 +26,7 @@ pub use arguments::{Arguments, Value};
 use entry::Entry;
 pub use entry::{InFolders, Settings};
 pub use phrase::Phrase;
-pub use read_only::{Doubt, is_plain_setting, steers_programs};
+pub use read_only::{Doubt, is_computed_range, is_plain_setting, steers_programs};
 pub use usage::Usage;
 pub use vocabulary::{Prints, Role, Trait};
 
@@ -92,6 +92,11 @@ impl Programs {
     /// Whether a program has this very name, in lower case. It decodes nothing.
     pub fn knows(&self, name: &str) -> bool {
         self.added.contains_key(name) || shipped::row(name).is_some()
+    }
+
+    /// Whether one of the user's files describes the program or verb with this name, such as [`Arguments::name`].
+    pub fn is_users(&self, name: &str) -> bool {
+        self.added.contains_key(name)
     }
 
     /// `false` if no use of the program with this very name, in lower case, has a role that changes a file.

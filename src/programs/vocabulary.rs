@@ -163,6 +163,8 @@ vocabulary! {
         HostPaths = "host_paths",
         /// It may run programs that the configuration in its folder names, so it only reads inside the project.
         Configured = "configured",
+        /// It creates a file that it is to read if that is missing: `sqlite3`.
+        CreatesMissing = "creates_missing",
         /// It is a verb of git that does not look at the work tree.
         HistoryOnly = "history_only",
         /// What it reads, it uploads or packs into an archive: `curl -T`, `tar -c`.
@@ -207,8 +209,10 @@ vocabulary! {
         Awk = "awk",
         /// The jq or yq filter reads no environment and no other file.
         Jq = "jq",
-        /// The Python source reads JSON from its input or from files that it names, and only computes and prints.
+        /// The Python source imports modules such as `json` and `re`, reads its input or files that it names, and prints.
         Python = "python",
+        /// The text for sqlite3 asks for the schema, or selects named columns that do not sound like secrets.
+        Sqlite = "sqlite",
         /// Each address is the front page or the health page of a server on this machine or its private network.
         Probe = "probe",
         /// No option follows an operand.

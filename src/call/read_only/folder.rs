@@ -5,9 +5,10 @@
 
 use super::{Judge, require};
 use crate::paths;
-use crate::programs::{Arguments, Doubt, Settings, Trait};
+use crate::programs::{Arguments, Doubt, Role, Settings, Trait};
 use crate::shell::Command;
 
+const MAX_ENTRIES: usize = 200;
 const MAX_SETTINGS: u64 = 1 << 20;
 /// What `git init` and `git clone` write, and a user's name. None of these names a program.
 const PLAIN_SETTINGS: [(&str, &[&str]); 5] = [
@@ -37,10 +38,18 @@ impl Judge<'_> {
         };
         let is_risky = arguments.usage.settings().is_some_and(|settings| self.are_risky(settings, folder));
         require(!is_risky, "its settings may make it write or run something")?;
+        if arguments.usage.has(Trait::CreatesMissing) {
+            let exists = |file: &str| self.call.host.files.entry(&paths::resolve(folder, file)).is_some();
+            require(arguments.with_role(Role::Read).all(exists), "it would create the file")?;
+        }
         if !arguments.usage.has(Trait::Configured) || self.call.is_in_session_project(folder) {
             return Ok(());
         }
-        let is_plain = command.program == "git" && self.git_runs_nothing(&self.call.real_path(folder), arguments);
+        let is_plain = match arguments.name.split(' ').next() {
+            Some("git") => self.git_runs_nothing(&self.call.real_path(folder), arguments),
+            Some("python") => self.holds_no_python(folder),
+            _ => false,
+        };
         require(is_plain, "outside the session's project, it may run programs that are configured there")
     }
 
@@ -56,6 +65,19 @@ impl Judge<'_> {
     fn text_of(&self, file: &str) -> Option<String> {
         let bytes = self.call.host.files.read_at_most(file, MAX_SETTINGS).ok()?;
         ((bytes.len() as u64) < MAX_SETTINGS).then(|| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// Python looks for each module in its folder first.
+    fn holds_no_python(&self, folder: &str) -> bool {
+        let files = &self.call.host.files;
+        let is_module = |name: &str| {
+            [".py", ".pyc", ".so", ".pyd"].iter().any(|ending| name.ends_with(ending))
+                || files.entry(&paths::join(&paths::join(folder, name), "__init__.py")).is_some()
+        };
+        match files.entries(folder, MAX_ENTRIES) {
+            Ok(entries) => entries.len() < MAX_ENTRIES && !entries.iter().any(|entry| is_module(&entry.name)),
+            Err(error) => error.kind() == std::io::ErrorKind::NotFound,
+        }
     }
 
     fn git_runs_nothing(&self, folder: &str, arguments: &Arguments<'_>) -> bool {

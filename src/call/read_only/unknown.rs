@@ -5,7 +5,7 @@
 
 use super::{Judge, require};
 use crate::host::glob;
-use crate::programs::{Arguments, Doubt, Prints, Role, Trait, Value};
+use crate::programs::{self, Arguments, Doubt, Prints, Role, Trait, Value};
 use crate::shell::{Command, Values, Word};
 
 /// Stands for an operand that is only known when the command runs.
@@ -27,6 +27,8 @@ impl Judge<'_> {
     /// Judges each way in which a command's words may turn out.
     pub(super) fn words(&self, index: usize, arguments: &Arguments<'_>) -> Result<(), Doubt> {
         let command = &self.line.commands[index];
+        let is_indirect = |word: &Word| word.computed && word.value.contains("${!");
+        require(!command.args.iter().any(is_indirect), "which variable it expands is not known")?;
         let is_literal = !command.fed && !command.args.iter().any(|word| word.computed || word.glob);
         if is_literal || !arguments.may_only_read() || arguments.is_safe_with_any_words() {
             return self.arguments(index, arguments);
@@ -46,8 +48,9 @@ impl Judge<'_> {
             may_grow |= word.glob || is_unknown(word) && word.may_split;
             variants = variants.saturating_mul(word.candidates().len().max(1));
         }
-        let has_computed_source =
-            arguments.values().any(|value| value.role == Role::Source && command.args[value.word].computed);
+        let has_computed_source = arguments
+            .values()
+            .any(|value| matches!(value.role, Role::Source | Role::Query) && command.args[value.word].computed);
         require(!has_computed_source, "its verb or its script is not known")?;
         require(variants <= MAX_VARIANTS, "its words have too many values")?;
         if command.fed {
@@ -71,6 +74,9 @@ impl Judge<'_> {
         let word = &self.line.commands[index].args[at];
         let Values::Unknown { prefix } = word.values() else { return Ok(()) };
         if arguments.usage.has(Trait::Prints) && (at > 0 || !prefix.is_empty() && !prefix.starts_with('-')) {
+            return Ok(());
+        }
+        if arguments.name == "sed" && programs::is_computed_range(&word.value) {
             return Ok(());
         }
         let Some(value) = arguments.values().find(|value| value.word == at && value.offset <= prefix.len()) else {

@@ -5,8 +5,10 @@ mod jq;
 mod probe;
 mod python;
 mod sed;
+mod sqlite;
 mod variables;
 
+pub use sed::is_computed_range;
 pub use variables::{is_plain_setting, steers_programs};
 
 use super::arguments::{Arguments, Flag, Level, Value};
@@ -30,7 +32,9 @@ impl Arguments<'_> {
         if self.with_role(Role::Setting).any(|setting| !variables::is_plain_git_setting(setting)) {
             return Some("a setting may name a program");
         }
-        let is_checked = |role: Role| role == Role::Source && allowance.check == Some(Check::Python);
+        let is_checked = |role: Role| {
+            matches!((role, allowance.check), (Role::Source, Some(Check::Python)) | (Role::Query, Some(Check::Sqlite)))
+        };
         if self.values().any(|value| acts(value.role) && !is_checked(value.role) && !self.is_discarded(value)) {
             return Some("an argument names a file to change or code to run");
         }
@@ -136,6 +140,7 @@ impl Arguments<'_> {
             Check::Awk => !scripts.is_empty() && scripts.into_iter().all(awk::only_prints),
             Check::Jq => scripts.into_iter().chain(self.flag_values(&["--jq"])).all(jq::stays_in_its_input),
             Check::Python => self.with_role(Role::Source).all(python::only_prints),
+            Check::Sqlite => self.with_role(Role::Query).all(sqlite::only_asks),
             Check::Probe => self.with_role(Role::Url).all(probe::is_probe),
             Check::OptionsFirst => self.flags.iter().all(|flag| flag.word < first_operand),
             Check::Variables => self.operands().all(|operand| match operand.split_once('=') {

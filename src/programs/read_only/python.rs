@@ -1,8 +1,8 @@
-//! Whether inline Python does the work of `jq`: it reads JSON, from its input or from files that it names, and prints.
+//! Whether inline Python only uses a few modules such as `json` to print something about its input or a file that it names.
 //!
 //! The source is not parsed. Without a module or a builtin that reaches out, Python can do no more than compute.
 
-const PURE_MODULES: [&str; 16] = [
+const PURE_MODULES: [&str; 17] = [
     "json",
     "sys",
     "re",
@@ -19,6 +19,7 @@ const PURE_MODULES: [&str; 16] = [
     "pprint",
     "hashlib",
     "struct",
+    "zlib",
 ];
 const PLAIN_IN_SYS: [&str; 5] = ["stdin", "stdout", "stderr", "argv", "exit"];
 const REACHES_OUT: [&str; 17] = [
@@ -58,7 +59,7 @@ pub fn only_prints(source: &str) -> bool {
             name => !REACHES_OUT.contains(&name),
         }
     };
-    tokens.contains(&"json") && tokens.iter().enumerate().all(is_harmless)
+    tokens.contains(&"import") && tokens.iter().enumerate().all(is_harmless)
 }
 
 fn ends_statement(token: &&str) -> bool {

@@ -29,10 +29,24 @@ fn after_address(script: &str) -> Option<&str> {
     let regex = match script.strip_prefix('\\') {
         Some(delimited) => delimited,
         None if script.starts_with('/') => script,
+        None if script.starts_with("$((") => return after_arithmetic(script),
         None => return Some(script.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '$' | '~' | '+'))),
     };
     let (delimiter, inside) = split_delimiter(regex)?;
     Some(after_regex(inside, delimiter)?.trim_start_matches(['I', 'M']))
+}
+
+/// The shell puts a number in the place of `$((n + 5))`.
+fn after_arithmetic(script: &str) -> Option<&str> {
+    let (sum, rest) = script.strip_prefix("$((")?.split_once("))")?;
+    sum.chars().all(|c| c.is_ascii_alphanumeric() || " _+-*$".contains(c)).then_some(rest)
+}
+
+/// Whether the script is `N,Mp`, where the shell works out the numbers.
+pub fn is_computed_range<'a>(script: &'a str) -> bool {
+    let after_number =
+        |text: &'a str| after_arithmetic(text).or_else(|| Some(text.trim_start_matches(|c: char| c.is_ascii_digit())));
+    after_number(script).and_then(|rest| after_number(rest.strip_prefix(',').unwrap_or(rest))) == Some("p")
 }
 
 fn after_command(script: &str) -> Option<&str> {

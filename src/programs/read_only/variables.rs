@@ -12,7 +12,10 @@ const STEERING: &str = "PATH|CDPATH|FPATH|MANPATH|MODULE_PATH|IFS|ENV|HOME|SHELL
 /// These only choose a language, a look or an account.
 const PLAIN: &str = "LANG|LANGUAGE|LC_*|TZ|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CLICOLOR|CLICOLOR_FORCE|CI|NODE_ENV|\
     GOOS|GOARCH|CGO_ENABLED|AWS_PROFILE|AWS_REGION|AWS_DEFAULT_REGION|GH_REPO|GIT_OPTIONAL_LOCKS|GIT_TERMINAL_PROMPT|\
-    HOMEBREW_NO_AUTO_UPDATE|MSYS_NO_PATHCONV";
+    HOMEBREW_NO_AUTO_UPDATE|MSYS_NO_PATHCONV|*_LOG_LEVEL|RUST_LOG";
+
+/// These name a folder for a cache, which a sandbox often moves to `/tmp`.
+const CACHES: &str = "GOCACHE|GOLANGCI_LINT_CACHE|UV_CACHE_DIR|npm_config_cache";
 
 /// Whether merely assigning to this variable may change what later commands do.
 pub fn steers_programs(name: &str) -> bool {
@@ -23,6 +26,9 @@ pub fn steers_programs(name: &str) -> bool {
 pub fn is_plain_setting(name: &str, value: &str) -> bool {
     if name.ends_with("PAGER") {
         return matches!(value, "" | "cat");
+    }
+    if words::matches(CACHES, name, false) {
+        return !value.contains(['$', '`']) && value.starts_with("/tmp/") && !value.contains("..");
     }
     words::matches(PLAIN, name, false) && !value.contains(['$', '`']) && !value.starts_with(['/', '.'])
 }
