@@ -1,5 +1,6 @@
-//! What the shell's own `read` and `set -x` mean for a secret on its way through a line.
+//! What the shell's own `read`, `set -x` and `${NAME:0:4}` mean for a secret on its way through a line.
 
+use super::names::is_secret_name;
 use crate::shell::{Command, Line, Word};
 
 /// Whether the command puts its input in variables. The words that expand those have it as their source.
@@ -29,4 +30,10 @@ pub(super) fn is_name_of_setting(line: &Line, word: &Word) -> bool {
         };
         word.value.split('$').skip(1).all(|rest| is_name(rest) || rest.starts_with("{#"))
     })
+}
+
+/// `${API_KEY:0:4}` shows too little to ask about, and too much to approve.
+pub(super) fn takes_start_of_secret(word: &Word) -> bool {
+    let is_start = |rest: &str| rest.split_once(":0:").is_some_and(|(name, _)| is_secret_name(name));
+    word.computed && word.value.split("${").skip(1).any(is_start)
 }

@@ -10,7 +10,7 @@
 
 use std::collections::HashMap;
 
-use super::builtins::{is_name_of_setting, sets_variables, traces_after};
+use super::builtins::{is_name_of_setting, sets_variables, takes_start_of_secret, traces_after};
 use super::environment::Environment;
 use super::stream::{About, Stream};
 use super::{Kind, Secret, filters, git, inline, reading, risk};
@@ -165,6 +165,7 @@ impl Flow<'_> {
         let in_words: Vec<Stream> = command.args.iter().flat_map(|word| self.in_word(word, command)).collect();
         // A program may repeat its arguments in an error message.
         self.outcome.has_doubt |= !in_words.is_empty() && !matches!(command.program.as_str(), "test" | "[" | "[[");
+        self.outcome.has_doubt |= command.args.iter().any(takes_start_of_secret);
         if self.is_tracing && !command.is_wrapper {
             self.outcome.show(&in_words, Some(index));
         }
@@ -192,7 +193,11 @@ impl Flow<'_> {
             return Vec::new();
         }
         let mut printed = self.comes_across(command, &arguments, search.as_ref());
-        let (input, files) = (self.passed_input(index, command), self.files(index, &arguments));
+        let input = self.passed_input(index, command);
+        let mut files = self.files(index, &arguments);
+        if search.as_ref().is_some_and(reading::takes_only_source) {
+            files.operands.retain(|stream| !stream.secrets(None).is_empty());
+        }
         if arguments.usage.has(Trait::Sends) {
             // One value in a header is what it is for, and a whole file of settings is not.
             let is_whole_file = |stream: &Stream| {

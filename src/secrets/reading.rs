@@ -116,7 +116,7 @@ pub(super) fn of_target(call: &Call, target: &Target) -> Vec<Stream> {
     }
     // In `$(npm root)/a/package.json`, the name that decides is known.
     let has_known_name = target.word.contains('$') && !paths::basename(&target.word).contains(['$', ')']);
-    if !target.is_complete(call) && !has_known_name {
+    if is_aimed || !target.is_complete(call) && !has_known_name {
         streams.push(unseen(Kind::File, &target.word, false));
     }
     streams
@@ -135,7 +135,10 @@ pub(super) fn found_by(call: &Call, search: &Search) -> Vec<Stream> {
             let expanded = glob::expand(&call.host, fixed, &root[fixed.len()..], MAX_LISTED_WIDE);
             let folders = expanded.matches.iter().filter(|(_, kind)| *kind != crate::host::Kind::File);
             streams.extend(folders.flat_map(|(folder, _)| found_beneath(call, search, folder)));
-        } else if call.host.files.entry(root) == Some(Entry::Folder) {
+            if !expanded.unseen.is_empty() || places::lies_above_stores(fixed, call.host.files.home()) {
+                streams.push(unseen(Kind::Search, root, false));
+            }
+        } else if call.host.files.entry(root) != Some(Entry::File) {
             streams.extend(found_beneath(call, search, root));
         }
     }
@@ -189,7 +192,7 @@ fn is_left_to_ignore(call: &Call, search: &Search, path: &str) -> bool {
 }
 
 /// `--include='*.go'` and `-g '*.{ts,tsx}'` need no look at the disk.
-fn takes_only_source(search: &Search) -> bool {
+pub(super) fn takes_only_source(search: &Search) -> bool {
     let is_source = |glob: &str| match glob.strip_suffix('}').and_then(|glob| glob.split_once('{')) {
         Some((start, endings)) => endings.split(',').all(|ending| places::is_source(&[start, ending].concat())),
         None => places::is_source(glob),

@@ -3,6 +3,7 @@
 //! A secret is known by its form, or by being a value of the environment or of the project's credential files. Those
 //! values are read afresh for each call, and are never stored.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -22,8 +23,10 @@ const MARK_START: &str = "[redacted:";
 
 /// How many entries of the project are listed to find its credential files, shallowest first. Listing costs more than
 /// all the rest, so it goes far only if the output has a word that looks random.
-const NEAR: usize = 250;
+const NEAR: usize = 400;
 const FAR: usize = 20_000;
+/// How many folders the near look opens.
+const NEAR_FOLDERS: usize = 24;
 /// The most values that are looked for.
 const MAX_VALUES: usize = 2_000;
 
@@ -69,7 +72,9 @@ fn project_holders(call: &Call) -> Vec<Holder> {
     let project = call.project();
     // In a home folder, what lies deeper belongs to other projects.
     let is_wide = places::lies_above_stores(project, call.host.files.home());
-    let is_wanted = |visit: &Visit| visit.kind != Kind::Folder || !is_wide && (limit == FAR || is_likely(visit));
+    let opened = Cell::new(0);
+    let is_near = |folder: &Visit| is_likely(folder) && opened.replace(opened.get() + 1) < NEAR_FOLDERS;
+    let is_wanted = |visit: &Visit| visit.kind != Kind::Folder || !is_wide && (limit == FAR || is_near(visit));
     let mut holders = holders_beneath(call, project, limit, is_wanted).holders;
     for folder in working_folders(call).iter().filter(|folder| *folder != project) {
         holders.extend(holders_beneath(call, folder, NEAR, |visit| visit.kind != Kind::Folder).holders);
