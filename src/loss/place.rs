@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::names::{self, is_among};
 use crate::call::Call;
-use crate::host::glob;
+use crate::host::{self, glob};
 use crate::paths;
 
 const TEMPORARY: [&str; 9] = [
@@ -19,7 +19,7 @@ const TEMPORARY: [&str; 9] = [
     "C:/Windows/Temp",
 ];
 /// From the root or a drive, in lower case.
-const SYSTEM: [&str; 20] = [
+const SYSTEM: [&str; 21] = [
     "bin",
     "boot",
     "etc",
@@ -38,6 +38,7 @@ const SYSTEM: [&str; 20] = [
     "system",
     "library",
     "windows",
+    "programdata",
     "program files",
     "program files (x86)",
 ];
@@ -135,12 +136,7 @@ impl Place {
         if landmarks.in_home(path).is_none() && is_system(path) {
             return Place::System;
         }
-        // Some people keep their dotfiles in a repository that spans the whole home.
-        let is_work_tree = |root: &String| !landmarks.home.iter().any(|home| paths::is_within(home, root));
-        match paths::parent(path).and_then(|parent| call.host.git.root(parent)).filter(is_work_tree) {
-            Some(_) => Place::Inside,
-            None => Place::Outside,
-        }
+        if is_in_other_work_tree(call, &landmarks, path) { Place::Inside } else { Place::Outside }
     }
 
     /// A path on another machine, of which nothing is known but its text.
@@ -169,6 +165,24 @@ impl Place {
             Place::Everything => "everything",
         }
     }
+}
+
+/// Whether git can say what the path holds, as it can in the project. In another repository, what is ignored may be
+/// anything: Homebrew keeps its databases in one, and some people their whole home.
+fn is_in_other_work_tree(call: &Call, landmarks: &Landmarks, path: &str) -> bool {
+    let git = &call.host.git;
+    let Some(root) = paths::parent(path).and_then(|parent| git.root(parent)) else { return false };
+    if landmarks.home.iter().any(|home| paths::is_within(home, &root)) {
+        return false;
+    }
+    let main_root = git.main_root(&root);
+    if landmarks.projects.iter().any(|project| paths::same(&git.main_root(project), &main_root)) {
+        return true;
+    }
+    let is_installed =
+        landmarks.in_home(&main_root).map_or(main_root.starts_with("/opt/"), |rest| rest.starts_with('.'));
+    let is_ignored = || host::is_ignored(&call.host, path, true) && !names::is_build_folder(paths::basename(path));
+    !is_installed && !is_ignored()
 }
 
 /// Resolves links as `rm` does: all but one that is the last part, unless a slash follows it.
