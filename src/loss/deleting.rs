@@ -61,8 +61,8 @@ fn path_after_failed_cd(step: Step, target: &Target) -> Option<String> {
 fn destroys(step: Step, target: &Target) -> bool {
     match step.command().program.as_str() {
         "truncate" => target.glob && target.change != Change::Read,
-        // It takes only empty folders, except as `rmdir /s` on Windows.
-        "rmdir" => target.change == Change::Delete && target.recursive,
+        // It takes only empty folders.
+        "rmdir" => false,
         _ => target.change == Change::Delete,
     }
 }
@@ -79,14 +79,9 @@ fn outcome(step: Step, target: &Target, given: Option<&str>) -> Outcome {
         Place::History if is_own_history(step, &path) || !is_the_sessions(step, &path) => sweeping(Kind::History),
         Place::Inside if sweeps => Outcome::Depends,
         Place::Outside | Place::System if place::is_rebuilt_elsewhere(place::swept_folder(&path)) => Outcome::Nothing,
-        Place::Outside | Place::System if target.remote => {
-            if sweeps {
-                sweeping(Kind::Outside)
-            } else {
-                Outcome::Nothing
-            }
-        }
+        _ if target.remote && !sweeps => Outcome::Nothing,
         Place::System => sweeping(Kind::Outside),
+        Place::Outside if target.remote => sweeping(Kind::Outside),
         Place::Outside if is_other_project_s_output(step, place::swept_folder(&path)) => Outcome::Nothing,
         Place::Outside => {
             let is_one_file = !sweeps || call.host.files.entry(&path) == Some(Entry::File);

@@ -25,12 +25,10 @@ struct Found(BTreeMap<Kind, Vec<String>>);
 pub fn by_tool(call: &Call) -> Vec<Stake> {
     let mut found = Found::default();
     for file in call.writes() {
-        if file.change == Change::Replace && is_only_copy(call, &file.path) {
+        if let Some(kind) = guarded_place(call, &file.path) {
+            found.add(call, kind, &file.path);
+        } else if file.change == Change::Replace && is_only_copy(call, &file.path) {
             found.add(call, Kind::Replaced, &file.path);
-        } else if may_be_history(&file.path) && Place::of(call, &place::locate(call, &file.path)) == Place::History {
-            found.add(call, Kind::History, &file.path);
-        } else if place::is_system(&file.path) && Place::of(call, &place::locate(call, &file.path)) == Place::System {
-            found.add(call, Kind::System, &file.path);
         }
     }
     found.stakes()
@@ -68,11 +66,9 @@ fn judge(step: Step, target: &Target, found: &mut Found) {
             found.add(call, Kind::Moved, &moved);
         }
     } else if target.remote {
-        // Changing a server's or a container's own settings is what one goes there for.
-    } else if place::is_system(&path) && place() == Place::System {
-        found.add(call, Kind::System, &path);
-    } else if may_be_history(&path) && place() == Place::History {
-        found.add(call, Kind::History, &path);
+        // Changing a server's or a container's own files is what one goes there for.
+    } else if let Some(kind) = guarded_place(call, &path) {
+        found.add(call, kind, &path);
     } else if target.change == Change::Replace {
         for file in target.files(call).iter().filter(|file| file.change == Change::Replace && !file.guessed) {
             if (is_only_copy(call, &file.path) || is_document_copied_over(call, file))
@@ -103,15 +99,22 @@ impl Found {
     }
 }
 
-fn may_be_history(path: &str) -> bool {
-    path.split('/').any(|name| name.eq_ignore_ascii_case(".git"))
+/// Where any change at all is a risk. The path's text rules out nearly all, so the disk is seldom asked.
+fn guarded_place(call: &Call, path: &str) -> Option<Kind> {
+    if !place::is_system(path) && !place::is_history(path) {
+        return None;
+    }
+    match Place::of(call, &place::locate(call, path)) {
+        Place::System => Some(Kind::System),
+        Place::History => Some(Kind::History),
+        _ => None,
+    }
 }
 
 /// Whether much expects to find this where it is.
 fn is_vital(call: &Call, path: &str, place: Place) -> bool {
     match place {
-        Place::Everything => true,
-        Place::History => !call.made_in_session(path),
+        Place::Everything | Place::History => true,
         // Moving the project's files into one of its folders is ordinary tidying.
         Place::Project => place::swept_folder(path) == path,
         Place::Outside => {

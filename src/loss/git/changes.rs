@@ -4,12 +4,11 @@ use std::io;
 
 use super::pathspecs::Pathspecs;
 use super::saving::{self, Saved};
-use super::{GitCommand, Repository};
+use super::{GitCommand, Repository, cleaning};
 use crate::host::{Entry, Standing, Status, Untracked, glob};
 use crate::loss::earlier::Step;
 use crate::loss::names::is_among;
 use crate::loss::only_copies;
-use crate::loss::place::Place;
 use crate::loss::stake::{Kind, Noun, Stake};
 use crate::paths;
 use crate::shell::{Values, Word};
@@ -32,7 +31,7 @@ enum Discard<'a> {
 
 pub fn discarded(git: &GitCommand) -> Option<Stake> {
     if git.verb == "worktree" && git.first() == Some("remove") && git.has(&["--force"]) {
-        return removed_worktree(git);
+        return cleaning::removed_worktree(git);
     }
     let discard = discard(git)?;
     git.look(Kind::Changes, |repository| {
@@ -47,7 +46,7 @@ pub fn discarded(git: &GitCommand) -> Option<Stake> {
             return Ok(None);
         }
         if let Discard::Untracked = discard {
-            return Ok(only_copies::stake(git.step.call, Kind::Changes, cleaned(git, repository)));
+            return Ok(only_copies::stake(git.step.call, Kind::Changes, cleaning::cleaned(git, repository)));
         }
         Ok(Stake::of(Kind::Changes, CHANGED, put_back(git, repository, &discard)?))
     })
@@ -190,7 +189,9 @@ fn put_back(git: &GitCommand, repository: &Repository, discard: &Discard) -> io:
         (_, Discard::Submodules(_)) | (Standing::Deleted | Standing::Ignored, _) => false,
         (Standing::Submodule, _) => reaches_submodules,
         (Standing::Untracked, _) => specs.names(&status.path),
-        (Standing::Conflicted, _) => !git.has(&["--ours", "--theirs"]) && git.verb != "reset" || git.has(&["--hard"]),
+        // Giving up a merge or taking one side is how a conflict is dealt with.
+        (Standing::Conflicted, Discard::Staged) => false,
+        (Standing::Conflicted, _) => !git.has(&["--ours", "--theirs"]),
         (Standing::Changed, Discard::Staged) => status.staged,
         (Standing::Changed, Discard::Unstaged(_)) => status.unstaged,
         (Standing::Changed, _) => true,
@@ -202,65 +203,4 @@ fn put_back(git: &GitCommand, repository: &Repository, discard: &Discard) -> io:
         .filter(|status| specs.matches(&status.path) && is_lost(status))
         .map(|status| status.path)
         .collect())
-}
-
-/// What `git clean` deletes that has no other copy, as absolute paths.
-fn cleaned(git: &GitCommand, repository: &Repository) -> io::Result<Vec<String>> {
-    let (call, root) = (git.step.call, repository.root.as_str());
-    let mut specs = Pathspecs::read(git, repository, &git.operands);
-    let enters_folders = git.has(&["-d"]) || !specs.is_empty();
-    if specs.is_empty() {
-        specs = Pathspecs::beneath(paths::relative(&repository.cwd, root).unwrap_or_default());
-    }
-    let values = |names: [&str; 2]| {
-        git.arguments.flags().filter(move |flag| names.contains(&flag.0)).map(|flag| flag.1).collect::<Vec<_>>()
-    };
-    let spared: Vec<&str> =
-        values(["-e", "--exclude"]).into_iter().flatten().map(|spared| spared.trim_matches('/')).collect();
-    let takes_clones = values(["-f", "--force"]).len() > 1;
-    let is_deleted = |status: &Status| {
-        let path = status.path.trim_end_matches('/');
-        let is_spared = |path: &str| {
-            spared.iter().any(|glob| glob::matches(glob, path) || glob::matches(glob, paths::basename(path)))
-        };
-        let is_reached = || {
-            let folder = paths::resolve(root, paths::parent(path).unwrap_or_default());
-            enters_folders
-                || path == status.path
-                    && (folder == repository.cwd || git.git().is_tracked(root, &folder).unwrap_or(true))
-        };
-        let is_wanted = match status.standing {
-            Standing::Untracked => !git.has(&["-X"]) && (path == status.path || takes_clones),
-            standing => standing == Standing::Ignored,
-        };
-        is_wanted && specs.matches(path) && (git.has(&["-X"]) || !paths::ancestors(path).any(is_spared)) && is_reached()
-    };
-    let untracked = if git.has(&["-x", "-X"]) { Untracked::WithIgnored } else { Untracked::List };
-    let mut found = Vec::new();
-    for status in git.git().status(root, &specs.starts(), untracked)?.iter().filter(|status| is_deleted(status)) {
-        found.extend(only_copies::of_status(call, root, status)?);
-    }
-    Ok(only_copies::not_the_sessions(call, found))
-}
-
-fn removed_worktree(git: &GitCommand) -> Option<Stake> {
-    let call = git.step.call;
-    let known = git.operands.get(1).filter(|word| !word.computed).zip(git.step.command().cwd.as_deref());
-    let Some((word, cwd)) = known else {
-        return Some(Stake::unseen(Kind::Changes, "its worktree is only known when it runs"));
-    };
-    let named = call.real_path(&paths::resolve(cwd, &word.value));
-    if Place::of(call, &named) == Place::Scratch {
-        return None;
-    }
-    git.look(Kind::Changes, |repository| {
-        // Git also finds a worktree by the end of its path.
-        let ending = format!("/{}", word.value);
-        let worktrees = git.git().worktrees(&repository.root)?.into_iter();
-        let mut found = worktrees.filter(|root| paths::same(root, &named) || root.ends_with(&ending));
-        let path = found.find(|root| Place::of(call, root) != Place::Scratch).unwrap_or(named.clone());
-        let is_detached = git.git().is_worktree(&path) && git.git().branch(&path).is_none();
-        let files = only_copies::stake(call, Kind::Changes, only_copies::at(call, std::slice::from_ref(&path)));
-        Ok(if files.is_none() && is_detached { super::on_branch(git.git(), &path) } else { files })
-    })
 }

@@ -1,6 +1,7 @@
 //! What a git command would lose: uncommitted changes, commits, or a stash.
 
 mod changes;
+mod cleaning;
 mod commits;
 mod pathspecs;
 mod saving;
