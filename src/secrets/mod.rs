@@ -130,7 +130,7 @@ pub fn shown(call: &Call) -> Vec<Secret> {
 
 /// Whether the call would show a secret, or might. A call for which this holds must not be approved.
 pub fn may_show(call: &Call) -> bool {
-    call.once(|| flow::follow(call)).has_doubt
+    call.once(|| flow::follow(call)).has_doubt || reading::is_given_to_unknown_program(call)
 }
 
 /// The secrets that the call would send away, stage or replace.

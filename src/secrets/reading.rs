@@ -207,3 +207,19 @@ fn aimed_at_by(call: &Call, search: &Search) -> Vec<Stream> {
     let unseen = |glob| searched(search, search.matcher().as_ref(), &unseen(Kind::Search, glob, true));
     aimed.map(unseen).collect()
 }
+
+/// Whether a program of which it is not known what it prints has a word that may name a file with secrets.
+pub(super) fn is_given_to_unknown_program(call: &Call) -> bool {
+    let commands = call.script().into_iter().flat_map(|script| script.line.peeled());
+    commands.map(|(_, command)| command).any(|command| {
+        let is_unknown = !call.programs.knows(&command.program)
+            || call.programs.is_users(&command.arguments().name) && command.usage().prints.is_none();
+        let names_secrets = |word: &String| {
+            let name = word.rsplit('=').next().unwrap_or(word);
+            let path = paths::resolve(command.cwd.as_deref().unwrap_or(&call.event.cwd), name);
+            let stream = if glob::is_glob(name) { elsewhere(call, &path) } else { named(call, &path) };
+            stream.is_some()
+        };
+        is_unknown && command.args.iter().flat_map(|word| word.candidates()).any(names_secrets)
+    })
+}
