@@ -95,12 +95,14 @@ pub fn word_end(text: &str, mut at: usize) -> End {
     let start = at;
     loop {
         let rest = &text[at..];
+        let continues_line = at > start && (rest.starts_with("`\n") || rest.starts_with("`\r"));
         let after_blanks = rest.trim_start_matches([' ', '\t']);
         if let Some(more) = after_blanks.strip_prefix(',') {
             at = text.len() - more.trim_start().len();
-        } else if rest.is_empty() || rest.starts_with(|c: char| c.is_whitespace() || ";|&)}".contains(c)) {
-            return Ok(at);
-        } else if at > start && (rest.starts_with("`\n") || rest.starts_with("`\r")) {
+        } else if rest.is_empty()
+            || rest.starts_with(|c: char| c.is_whitespace() || ";|&)}".contains(c))
+            || continues_line
+        {
             return Ok(at);
         } else {
             at = part_end(text, at)?;
