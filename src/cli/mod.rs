@@ -42,8 +42,10 @@ use crate::{load, paths};
     after_help = "Example:\n  steerhook install\n  steerhook add git filesystem\n  steerhook eval --bash 'git push -f'"
 )]
 enum Command {
-    /// Register the hook with Claude Code, and add the /steerhook commands
-    #[command(after_help = "Example:\n  steerhook install --dry-run\n  steerhook install")]
+    /// Register the hook with Claude Code or another agent
+    #[command(
+        after_help = "Claude Code also gets the /steerhook commands, and a skill for writing rules.\n\nExample:\n  steerhook install\n  steerhook install --agent codex --dry-run\n  steerhook install --project"
+    )]
     Install(install::Args),
     /// Undo `install`. Your rules stay
     #[command(after_help = "Example:\n  steerhook uninstall")]

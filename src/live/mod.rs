@@ -5,7 +5,7 @@ pub mod allow;
 mod notice;
 
 use crate::engine::{self, Options};
-use crate::event::{Event, Kind};
+use crate::event::Event;
 use crate::host::Host;
 use crate::load::{self, Reading, Scope};
 use crate::rule::{Action, Rule};
@@ -18,8 +18,8 @@ pub fn judge_in(scope: Scope, event: Event, host: Host, options: Options<'_>) ->
     let allowed = |rule: &Rule| claims.covers(rule);
     let mut verdict = engine::judge_call(&rules, &call, Options { allowed: Some(&allowed), ..options });
     claims.settle(&mut verdict);
-    let is_refused_prompt = matches!(call.event.kind, Kind::Prompt(_)) && verdict.action() == Some(Action::Block);
-    if !is_refused_prompt {
+    let is_stopped = call.event.output().is_none() && verdict.action() >= Some(Action::Ask);
+    if !is_stopped {
         call.host
             .past
             .record(&call.event, rules.entries.iter().any(|entry| entry.is_on() && entry.gate.reads_session()));
