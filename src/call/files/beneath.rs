@@ -8,7 +8,7 @@ use crate::event::Change;
 use crate::host::{self, Entry, IgnoreFile, Ignored, Kind, Next, glob};
 use crate::paths;
 
-/// Which of a folder's files a formatter takes on.
+/// Which of a folder's files a formatter takes on. Most leave hidden folders alone.
 pub(super) struct Formatted {
     /// Globs for their names. None means any name.
     pub names: Vec<String>,
@@ -53,13 +53,23 @@ fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
     let left_alone = ignore_file.and_then(|file| IgnoreFile::read(host, file, paths::parent(file)?));
     let names = formatted.map_or(&[][..], |formatted| &formatted.names);
     let reaches = |name: &str| names.is_empty() || names.iter().any(|wanted| glob::matches(wanted, name));
+    let mut nested_clones: Vec<String> = Vec::new();
     let walked = host::walk(host, &folder.path, budget.limit(), Ignored::Skip, |entry| {
         let is_folder = entry.kind == Kind::Folder;
-        if entry.name == ".git" || left_alone.as_ref().is_some_and(|file| file.covers(entry.path, is_folder)) {
+        if entry.name == ".git" {
+            nested_clones.extend(paths::parent(entry.path).map(str::to_owned));
+            return Next::Skip;
+        }
+        let is_hidden = formatted.is_some() && is_folder && entry.name.starts_with('.');
+        if is_hidden || left_alone.as_ref().is_some_and(|file| file.covers(entry.path, is_folder)) {
             return Next::Skip;
         }
         if !is_folder && reaches(entry.name) {
-            found.push(inside(call, folder, &entry.path[folder.path.len()..], Via::Folder, Some(entry.kind)));
+            let mut file = inside(call, folder, &entry.path[folder.path.len()..], Via::Folder, Some(entry.kind));
+            if let Some(clone) = nested_clones.iter().rfind(|clone| paths::is_within(entry.path, clone)) {
+                file.walked_from = Some(clone.len());
+            }
+            found.push(file);
         }
         Next::Continue
     });

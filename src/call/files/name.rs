@@ -32,7 +32,7 @@ pub(super) struct Hits {
     pub partial: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Hit {
     /// Absolute, but not normalized.
     pub given: String,
@@ -40,15 +40,17 @@ pub(super) struct Hit {
     pub kind: Option<Kind>,
     /// It is a folder that stands for files past the bound.
     pub unseen: bool,
+    /// The length of the path of a folder above it, with no link and no other work tree between them.
+    pub walked_from: Option<usize>,
 }
 
 impl Hit {
     pub fn at(given: String) -> Hit {
-        Hit { given, kind: None, unseen: false }
+        Hit { given, ..Hit::default() }
     }
 
     pub fn unseen(given: String) -> Hit {
-        Hit { given, kind: Some(Kind::Folder), unseen: true }
+        Hit { given, kind: Some(Kind::Folder), unseen: true, walked_from: None }
     }
 }
 
@@ -104,7 +106,7 @@ impl Name {
             budget.spend(expanded.listed);
             hits.partial |= !expanded.unseen.is_empty();
             let ending = if self.text.ends_with('/') { "/" } else { "" };
-            let hit = |(path, kind): (String, Kind)| Hit { given: path + ending, kind: Some(kind), unseen: false };
+            let hit = |(path, kind): (String, Kind)| Hit { given: path + ending, kind: Some(kind), ..Hit::default() };
             hits.list.extend(expanded.matches.into_iter().map(hit).chain(expanded.unseen.into_iter().map(Hit::unseen)));
         }
         // A loop over `*/` may go on to name a file in each that does not exist yet.

@@ -182,7 +182,10 @@ impl Target {
             model.via = Via::Unseen;
         }
         match &self.side {
-            Side::Itself => model.at(call, hit.given.clone(), hit.kind),
+            Side::Itself => {
+                model.walked_from = hit.walked_from.filter(|_| hit.kind.is_some());
+                model.at(call, hit.given.clone(), hit.kind)
+            }
             Side::MovedTo(destination) => {
                 model.moved_to = Some(paths::normalize(&destination.of(&hit.given)));
                 model.at(call, hit.given.clone(), hit.kind)

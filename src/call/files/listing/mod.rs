@@ -136,7 +136,7 @@ impl Listing {
             };
             if outcome.selected {
                 // The root may be a link.
-                hits.list.push(Hit { given: printed, kind: Some(kind).filter(|_| depth > 0), unseen: false });
+                hits.list.push(Hit { given: printed, kind: Some(kind).filter(|_| depth > 0), ..Hit::default() });
             }
             if outcome.pruned || depth >= *self.depths.end() { Next::Skip } else { Next::Continue }
         };
@@ -196,7 +196,8 @@ impl Listing {
                 }
             } else if self.test.apply(&Candidate { call, path, printed: &printed, relative, kind }).selected {
                 room -= 1;
-                hits.list.push(Hit { given: printed, kind: Some(kind), unseen: false });
+                let walked_from = Some(root.len()).filter(|_| !relative.is_empty());
+                hits.list.push(Hit { given: printed, kind: Some(kind), unseen: false, walked_from });
             }
         }
         budget.spend(hits.list.len() - before);
