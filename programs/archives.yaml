@@ -65,6 +65,14 @@ zip:
       options:
         -o: folder
 
+split:
+  operands: [read, create]
+  options:
+    -l, --lines: value
+    -b, --bytes: value
+    -n, --number: value
+    -a, --suffix-length: value
+
 unrar x, unrar e:
   operands: [read, folder]
 

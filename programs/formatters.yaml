@@ -1,4 +1,4 @@
-# Formatters and linters that fix files in place.
+# Formatters, linters and the like, which fix files in place.
 #
 # `in_folders` says which files a folder stands for, and what is meant when no path is given.
 
@@ -304,3 +304,35 @@ codespell, typos:
   in_folders: { default: . }
   when:
     -w, --write-changes: { operands: [edit...] }
+
+ast-grep, ast-grep run, ast-grep scan, sg run, sg scan:
+  operands: [read...]
+  in_folders: { default: . }
+  options:
+    -p, --pattern: text
+    -r, --rewrite: text
+    -l, --lang: value
+    -U, --update-all: flag
+  when:
+    -U: { operands: [edit...] }
+
+rename:
+  operands: [text, move...]
+  when:
+    -n, --nono, --no-act: { traits: [dry_run] }
+
+# Compilers and generators that are told where to write.
+
+tsc:
+  options:
+    --outDir: folder
+    --outFile: write
+  when:
+    --noEmit: { traits: [dry_run] }
+
+protoc:
+  options:
+    --go_out: folder
+    --python_out: folder
+    --java_out: folder
+    --js_out: folder

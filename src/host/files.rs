@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::io;
 
 pub use ignore::{IgnoreFile, is_ignored};
-pub use walk::{Ignored, Next, Visit, Walked, walk};
+pub use walk::{Ignored, Next, Visit, walk};
 
 use super::made_up::{HOME, PROJECT, World};
 use crate::paths;

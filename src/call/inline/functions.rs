@@ -154,12 +154,16 @@ impl Invocation<'_> {
             "glob" | "iglob" | "globSync" if is_function && self.owner != "Path" => first.as_glob(),
             "glob" => receiver.joined(&first).as_glob(),
             "rglob" => receiver.joined(&Value::text("**")).joined(&first).as_glob(),
+            "walk" if self.owner == "os" => first.joined(&Value::default()),
+            "format" => {
+                receiver.map(|text| text.split('{').next().unwrap_or(text).to_owned()).followed_by(&Value::default())
+            }
             "iterdir" => receiver.joined(&Value::text("*")).as_glob(),
             "listdir" | "readdirSync" => Value::text("*").as_glob(),
             "with_name" => parent(&receiver).joined(&first),
             "with_suffix" => receiver.map(without_suffix).followed_by(&first),
-            "str" | "String" | "sorted" | "list" | "expanduser" | "expand_path" | "abspath" | "realpath"
-            | "normpath" | "entries" | "keys"
+            "str" | "String" | "enumerate" | "sorted" | "list" | "expanduser" | "expand_path" | "abspath"
+            | "realpath" | "normpath" | "entries" | "keys"
                 if is_function =>
             {
                 first

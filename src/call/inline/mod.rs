@@ -12,9 +12,11 @@
 mod functions;
 mod queries;
 mod reader;
+mod script;
 mod sql;
 mod tokens;
 mod value;
+mod variables;
 
 use super::files::name::Name;
 use crate::event::Change;

@@ -9,7 +9,7 @@ use super::tokens::{self, Part, Token};
 use crate::call::Call;
 use crate::paths;
 use crate::programs::Role;
-use crate::shell::Line;
+use crate::shell::{Line, Output};
 
 /// The keys under which database tools take their SQL.
 const SQL_KEYS: [&str; 3] = ["sql", "query", "statement"];
@@ -103,7 +103,10 @@ impl Call {
         statements.is_mysql =
             matches!(command.program.as_str(), "mysql" | "mariadb" | "mycli" | "mysqlsh" | "dolt" | "pscale");
         // One client may write the statements for another.
-        let is_run_again = matches!(command.output, crate::shell::Output::Piped(next) if line.commands[next].program == command.program);
+        let is_run_again = match command.output {
+            Output::Piped(next) => line.commands[next].program == command.program,
+            _ => false,
+        };
         texts.iter().for_each(|sql| statements.add(sql, is_run_again));
         statements.list
     }

@@ -1,8 +1,7 @@
-//! Reads tokens as expressions, keeps the values of variables, and notes each call that touches a file.
-
-use std::collections::{HashMap, HashSet};
+//! Reads tokens as expressions, and notes each call that touches a file.
 
 use super::functions::{Argument, Deed, Invocation};
+use super::script::Script;
 use super::tokens::{self, Part, Token};
 use super::value::Value;
 use super::{Access, Language};
@@ -10,8 +9,6 @@ use crate::event::Change;
 
 /// Brackets nested deeper than this are read as if they were not there.
 const MAX_DEPTH: usize = 48;
-/// After this many, further accesses count as one of an unknown file.
-const MAX_ACCESSES: usize = 20_000;
 
 pub fn read(tokens: &[Token<'_>], language: Language, arguments: &[&str]) -> Vec<Access> {
     let mut script =
@@ -28,47 +25,33 @@ pub fn read(tokens: &[Token<'_>], language: Language, arguments: &[&str]) -> Vec
     script.accesses
 }
 
-/// What is known so far. All variables share one scope.
-#[derive(Default)]
-struct Script {
-    arguments: Vec<Value>,
-    variables: HashMap<String, Value>,
-    functions: HashSet<String>,
-    /// By function, then by position: the values that its calls pass.
-    calls: HashMap<String, Vec<Vec<Value>>>,
-    earlier_calls: HashMap<String, Vec<Vec<Value>>>,
-    /// Where `chdir` has led.
-    folder: Option<Value>,
-    accesses: Vec<Access>,
-    depth: usize,
-}
-
-struct Reader<'a, 's> {
-    rest: &'a [Token<'a>],
-    language: Language,
-    script: &'s mut Script,
+pub struct Reader<'a, 's> {
+    pub rest: &'a [Token<'a>],
+    pub language: Language,
+    pub script: &'s mut Script,
     /// The values of the parameters that come next, as of the callback in `files.forEach(f => …)`.
-    parameters: Vec<Value>,
+    pub parameters: Vec<Value>,
 }
 
 impl<'a, 's> Reader<'a, 's> {
-    fn new(tokens: &'a [Token<'a>], language: Language, script: &'s mut Script) -> Self {
+    pub fn new(tokens: &'a [Token<'a>], language: Language, script: &'s mut Script) -> Self {
         Reader { rest: tokens, language, script, parameters: Vec::new() }
     }
 
-    fn skip(&mut self, count: usize) {
+    pub fn skip(&mut self, count: usize) {
         self.rest = self.rest.get(count..).unwrap_or_default();
     }
 
-    fn take(&mut self, sign: &str) -> bool {
+    pub fn take(&mut self, sign: &str) -> bool {
         let found = self.rest.first() == Some(&Token::Sign(sign));
         self.skip(usize::from(found));
         found
     }
 
     /// Reads what commas divide, up to a closing sign. An item of several expressions has no known value.
-    fn items(&mut self, closer: &str) -> Vec<Argument<'a>> {
+    pub fn items(&mut self, closer: &str) -> Vec<Argument<'a>> {
         let (mut items, mut is_new_item, mut is_printing) = (Vec::<Argument<'a>>::new(), true, false);
+        self.comprehension();
         while let Some(token) = self.rest.first() {
             match token {
                 // The arguments of a call without brackets end with its statement.
@@ -91,7 +74,7 @@ impl<'a, 's> Reader<'a, 's> {
                     self.skip(1);
                     let change = if *sign == ">" { Change::Replace } else { Change::Append };
                     let path = self.expression();
-                    self.note(Deed::Changes { path, change, recursive: false });
+                    self.script.note(Deed::Changes { path, change, recursive: false });
                 }
                 _ => {
                     is_printing |= self.language == Language::Awk && matches!(token, Token::Name("print" | "printf"));
@@ -116,7 +99,7 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     /// Reads at least one token, if there is one.
-    fn expression(&mut self) -> Value {
+    pub fn expression(&mut self) -> Value {
         if self.script.depth >= MAX_DEPTH {
             self.skip(1);
             return Value::default();
@@ -227,90 +210,8 @@ impl<'a, 's> Reader<'a, 's> {
         whole
     }
 
-    fn named(&mut self, name: &'a str) -> Value {
-        match (name, self.rest) {
-            ("for" | "foreach", _) => self.loop_head(),
-            ("def" | "function", _) => self.definition(),
-            ("with" | "if" | "elif" | "else" | "return" | "not" | "and" | "or" | "try", _) => {}
-            ("__dirname", _) => return Value::text("."),
-            ("do", _) => self.block_parameters(),
-            ("await" | "new" | "async" | "my", [Token::Name(_) | Token::Sign("("), ..]) => return self.expression(),
-            (_, [Token::Sign("=>"), ..]) if self.language == Language::JavaScript => self.bind([Some(name)]),
-            (_, [Token::Sign("=" | ":="), ..]) => {
-                self.skip(1);
-                if matches!(
-                    self.rest,
-                    [Token::Sign("(") | Token::Name("function" | "async"), ..] | [_, Token::Sign("=>"), ..]
-                ) {
-                    self.define(name);
-                }
-                let value = self.expression();
-                self.script.variables.insert(name.to_owned(), value);
-            }
-            (_, [Token::Sign("+="), ..]) => _ = self.script.variables.remove(name),
-            _ => return self.invoke("", None, name),
-        }
-        Value::default()
-    }
-
-    /// `for path in paths`, `for (const [path, text] of pairs)` or `for my $path (…)`. The first name gets the items.
-    fn loop_head(&mut self) {
-        let head = &self.rest[..self.rest.len().min(16)];
-        let (names, list_at) = match head.iter().position(|token| matches!(token, Token::Name("in" | "of"))) {
-            Some(at) => (&head[..at], at + 1),
-            None if matches!(head, [Token::Name("my"), Token::Name(_), ..]) => (&head[..2], 2),
-            None => return,
-        };
-        if names.iter().any(|token| matches!(token, Token::Sign("=" | ";") | Token::LineEnd)) {
-            return;
-        }
-        self.skip(list_at);
-        self.parameters = vec![self.expression().item()];
-        self.bind(names.iter().filter_map(|token| match token {
-            Token::Name(name) if !matches!(*name, "const" | "let" | "var" | "my") => Some(Some(*name)),
-            _ => None,
-        }));
-        if names.first() == Some(&Token::Sign("(")) {
-            self.take(")");
-        }
-    }
-
-    fn definition(&mut self) {
-        if let [Token::Name(name), ..] = self.rest {
-            self.skip(1);
-            self.define(name);
-        }
-        if self.take("(") {
-            let parameters = self.items(")");
-            self.bind(parameters.iter().map(|parameter| parameter.name));
-        }
-    }
-
-    fn define(&mut self, function: &str) {
-        self.script.functions.insert(function.to_owned());
-        let passed = self.script.earlier_calls.remove(function).unwrap_or_default();
-        self.parameters = passed.iter().map(|values| Value::any_of(values)).collect();
-    }
-
-    /// Ruby's `|path|`.
-    fn block_parameters(&mut self) {
-        if let [Token::Sign("|"), Token::Name(name), ..] = self.rest {
-            self.bind([Some(*name)]);
-        }
-    }
-
-    fn bind<'n>(&mut self, names: impl IntoIterator<Item = Option<&'n str>>) {
-        let mut values = std::mem::take(&mut self.parameters).into_iter();
-        for name in names {
-            let value = values.next().unwrap_or_default();
-            if let Some(name) = name {
-                self.script.variables.insert(name.to_owned(), value);
-            }
-        }
-    }
-
     /// A call with its arguments, or without them a variable or a property.
-    fn invoke(&mut self, owner: &'a str, receiver: Option<&Value>, name: &'a str) -> Value {
+    pub fn invoke(&mut self, owner: &'a str, receiver: Option<&Value>, name: &'a str) -> Value {
         let mut call = Invocation { language: self.language, owner, receiver, name, arguments: &[] };
         if matches!(name, "forEach" | "map" | "each") {
             self.parameters = receiver.iter().map(|list| list.item()).collect();
@@ -340,32 +241,8 @@ impl<'a, 's> Reader<'a, 's> {
                 values.push(argument.value.clone());
             }
         } else if let Some(deed) = call.deed() {
-            self.note(deed);
+            self.script.note(deed);
         }
         call.value()
-    }
-
-    fn note(&mut self, deed: Deed) {
-        match deed {
-            Deed::Changes { path, change, recursive } => self.access(&path, change, recursive, None),
-            Deed::Copies { from, to, recursive } => self.access(&to, Change::Replace, recursive, Some(&from)),
-            Deed::Moves { from, to } => {
-                self.access(&from, Change::Move, true, None);
-                self.access(&to, Change::Replace, true, Some(&from));
-            }
-            Deed::Enters(folder) => self.script.folder = Some(self.placed(&folder)),
-        }
-    }
-
-    fn placed(&self, path: &Value) -> Value {
-        self.script.folder.as_ref().map_or_else(|| path.clone(), |folder| folder.joined(path))
-    }
-
-    fn access(&mut self, path: &Value, change: Change, recursive: bool, source: Option<&Value>) {
-        let source = source.map(|source| self.placed(source)).filter(|source| source.only().is_some());
-        let source = source.and_then(|source| source.names().pop());
-        let path = if self.script.accesses.len() < MAX_ACCESSES { self.placed(path) } else { Value::default() };
-        let access = |name| Access { name, change, recursive, source: source.clone() };
-        self.script.accesses.extend(path.names().into_iter().map(access));
     }
 }

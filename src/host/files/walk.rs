@@ -37,8 +37,6 @@ pub enum Next {
     Continue,
     /// Go on, but not into this folder.
     Skip,
-    /// End the walk. Nothing counts as unseen.
-    Stop,
 }
 
 #[derive(Debug, Default)]
@@ -105,7 +103,6 @@ pub fn walk(
                 continue;
             }
             match visit(Visit { path: &path, name: &entry.name, kind: entry.kind, depth: folder.depth }) {
-                Next::Stop => return Walked { listed: walked.listed, unseen: Vec::new() },
                 Next::Continue if is_folder => {
                     let (path, depth) = (path.clone(), folder.depth + 1);
                     if !is_ignored && !is_git {

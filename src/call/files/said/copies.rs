@@ -116,7 +116,10 @@ impl Said<'_> {
 
     fn destination(&self, arguments: &Arguments<'_>, source: &Origin, path: &str, into: bool) -> Destination {
         let text = if let Given::Name(name) = &source.given { name.text.as_str() } else { "" };
-        let is_folder = || matches!(&source.hits(self.call).list[..], [only] if self.call.host.files.entry(&only.given) == Some(Entry::Folder));
+        let is_folder = || match &source.hits(self.call).list[..] {
+            [only] => self.call.host.files.entry(&only.given) == Some(Entry::Folder),
+            _ => false,
+        };
         let takes_contents = match self.command.program.as_str() {
             _ if paths::basename(text) == "." => true,
             "rsync" => text.ends_with('/'),

@@ -211,7 +211,7 @@ impl Said<'_> {
                 listing::input(self.call, self.line, reader, &reader.arguments(), 0)
             }
             [source] => listing::printed_by(self.call, self.line, source, 0),
-            [] if word.variables.iter().all(|name| !name.starts_with(|letter: char| letter.is_ascii_uppercase())) => {
+            [] if word.variables.iter().all(|name| !name.starts_with(char::is_alphabetic)) => {
                 self.feed().filter(|feed| feed.through_shell)?.listings.clone()
             }
             _ => None,

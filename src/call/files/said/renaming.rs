@@ -41,9 +41,7 @@ impl Said<'_> {
                 return true;
             }
             "unzip" => self.add_unpacked(arguments, arguments.flag_value(&["-d"]), 1),
-            "7z x" | "7z e" | "unrar x" | "unrar e" | "expand-archive" | "split"
-                if lacks(Role::Folder) && lacks(Role::Create) =>
-            {
+            "7z x" | "7z e" | "unrar x" | "unrar e" if lacks(Role::Folder) => {
                 self.add(Given::Name(Name::plain(".")), self.model(Change::Edit, Via::Name));
             }
             program => {

@@ -85,15 +85,27 @@ impl Said<'_> {
 
     pub(super) fn add_inline_source(&mut self) {
         let command = self.command;
-        let Some(language) = Language::of(&command.program).filter(|_| !command.texts.is_empty()) else { return };
+        let Some(language) = Language::of(&command.program) else { return };
         let arguments = command.arguments();
-        let own: Vec<&str> = arguments.operands().filter(|word| *word != "-").collect();
+        let mut sources: Vec<String> = command.texts.iter().map(|(_, source)| source.as_str().to_owned()).collect();
+        // A script that this line has just written is as good as inline.
+        for file in arguments.with_role(Role::File) {
+            let path = paths::resolve(&self.place.folder, file);
+            sources.extend(self.call.written_before(self.line, self.index, &path).flatten());
+        }
+        if language == Language::Awk {
+            for (name, value) in arguments.flag_values(&["-v"]).iter().filter_map(|setting| setting.split_once('=')) {
+                sources.iter_mut().for_each(|source| source.insert_str(0, &format!("{name} = {value:?}\n")));
+            }
+        }
+        let operands = arguments.operand_values().iter().filter(|operand| operand.role != Role::File);
+        let own: Vec<&str> = operands.map(|operand| arguments.text(*operand)).filter(|word| *word != "-").collect();
         let home = self.call.host.files.home();
         let given = |name: Name| match name.starred().as_str() {
             "*" if !name.known => Given::Unknown,
             _ => Given::Name(Name { text: paths::expand_home(&name.text, home), ..name }),
         };
-        for access in command.texts.iter().flat_map(|(_, source)| inline::accesses(source.as_str(), language, &own)) {
+        for access in sources.iter().flat_map(|source| inline::accesses(source, language, &own)) {
             let model = File { recursive: access.recursive, ..self.model(access.change, Via::Source) };
             match (given(access.name), access.source.map(given)) {
                 (Given::Name(to), Some(from)) if to.known && !to.glob && self.place.known => {
