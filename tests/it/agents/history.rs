@@ -97,11 +97,11 @@ fn a_call_that_has_begun_counts_before_its_result_is_written() {
     home.write(
         TRANSCRIPT,
         jsonl([
-            started("1", "Write", json!({ "file_path": "/p/a.rs" })),
+            started("1", "Write", json!({ "file_path": "/work/a.rs" })),
             started("2", "Bash", json!({ "command": "make" })),
         ]),
     );
-    assert_eq!(home.lua("ls", "session.edits()"), json!([{ "path": "/p/a.rs", "index": 1 }]));
+    assert_eq!(home.lua("ls", "session.edits()"), json!([{ "path": "/work/a.rs", "index": 1 }]));
     assert_eq!(home.lua("ls", COMMANDS), "make=nil");
     append(&home, ran("2", "make"));
     assert_eq!(home.lua("ls", COMMANDS), "make=true");
@@ -120,10 +120,10 @@ fn calls_that_the_transcript_lacks_are_recorded_only_for_a_rule_that_needs_them(
 
     home.predicate("return session.ran('never')");
     home.hook(finished("1", bash(&format!("login {TOKEN}"))));
-    home.hook(finished("2", tool("Write", json!({ "file_path": "/p/a.rs", "content": "private words" }))));
+    home.hook(finished("2", tool("Write", json!({ "file_path": "/work/a.rs", "content": "private words" }))));
     home.hook(finished("3", bash("make")));
     assert_eq!(home.lua("ls", COMMANDS), "login [redacted:FORGE_TOKEN]=true, make=true");
-    assert_eq!(home.lua("ls", "session.edits()[1].path"), "/p/a.rs");
+    assert_eq!(home.lua("ls", "session.edits()[1].path"), "/work/a.rs");
     assert!(files_holding(&home, "~/", TOKEN).is_empty() && files_holding(&home, "~/", "private words").is_empty());
 
     home.write(TRANSCRIPT, jsonl([ran("1", "login"), ran("3", "make")].concat()));
