@@ -24,17 +24,13 @@ pub const WAKING: [&str; 4] = [
     "find . -name '*.pyc' -delete",
 ];
 
-pub const SPECIAL_RULES: [(&str, &str); 5] = [
+pub const SPECIAL_RULES: [(&str, &str); 4] = [
     ("around", "event: bash\naction: block\npattern: git\\s+push\\b[^;&|\\n]*\\s(--force|-[a-z]*f[a-z]*)(?![\\w-])"),
     ("plain", "event: bash\naction: block\npattern: plain-tool"),
     ("small", "event: bash\npattern: lua-tool\nlua: if #input.command > 3 then return block() end"),
     (
         "branch",
         "event: bash\npattern: git merge\naction: block\nlua: return shell.find('git', 'merge')[1]:has_flag('--no-ff') and git.branch() == 'topic'",
-    ),
-    (
-        "tested",
-        "event: stop\naction: block\nlua: local edits = session.edits() return not session.ran('^make check', edits[#edits].index)",
     ),
 ];
 
