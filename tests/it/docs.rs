@@ -82,8 +82,12 @@ fn every_session_in_the_docs_prints_what_it_shows() {
 #[test]
 fn the_readme_shows_what_claude_is_told_and_a_command_that_works() {
     let (readme, home) = (read("README.md"), with_examples());
-    home.write("~/.claude/steerhook/rule.md", &blocks(&readme, "markdown")[0]);
-    let reply = home.bash("cd api && sudo pip install rich").is("block").json();
+    for (rule, name) in blocks(&readme, "markdown").iter().zip(["use-uv", "old-migrations"]) {
+        home.write(&format!("~/.claude/steerhook/{name}.md"), rule);
+    }
+    home.write("migrations/001.sql", "int").git(&["init", "-q"]).git(&["add", "migrations"]);
+    let command = readme.split("When Claude tries `").nth(1).unwrap().split('`').next().unwrap();
+    let reply = home.bash(command).is("block").json();
     assert_eq!(reply["hookSpecificOutput"]["permissionDecisionReason"], blocks(&readme, "text")[0].trim_end());
 
     let first = shell_words::split(blocks(&readme, "sh")[0].lines().next().unwrap()).unwrap();
