@@ -75,8 +75,8 @@ impl Git for AsItWas {
         Repositories.tracked(root, path)
     }
 
-    fn submodules(&self, root: &str) -> io::Result<Vec<String>> {
-        Repositories.submodules(root)
+    fn submodules(&self, root: &str, paths: &[String]) -> io::Result<Vec<String>> {
+        Repositories.submodules(root, paths)
     }
 
     /// One look at the whole work tree answers for every call of the session.

@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::io;
 use std::path::Path;
 
+use walkdir::WalkDir;
+
 use super::folder::GitFolder;
 use super::index::Index;
 use super::run::Run;
@@ -13,6 +15,9 @@ use crate::paths;
 
 /// Git tries each path that it is given on each file, so more than this many give way to their folders.
 const MAX_PATHS: usize = 32;
+
+/// How many entries a folder may have for it to be searched for submodules.
+const SMALL_FOLDER: usize = 500;
 
 const MAIN_BRANCHES: [&str; 7] = [
     "refs/remotes/origin/HEAD",
@@ -89,8 +94,14 @@ impl Git for Repositories {
         Ok(Index::of(root)?.within(path).collect())
     }
 
-    fn submodules(&self, root: &str) -> io::Result<Vec<String>> {
-        Ok(Index::of(root)?.submodules.clone())
+    fn submodules(&self, root: &str, paths: &[String]) -> io::Result<Vec<String>> {
+        // Looking through a small folder is quicker than reading a large index.
+        let tops = few_paths(paths).into_iter().map(|path| Path::new(root).join(path));
+        let mut entries = tops.flat_map(WalkDir::new).flatten();
+        let is_plain = !paths.contains(&String::new())
+            && entries.by_ref().take(SMALL_FOLDER).all(|entry| entry.file_name() != ".git")
+            && entries.next().is_none();
+        Ok(if is_plain { Vec::new() } else { Index::of(root)?.submodules.clone() })
     }
 
     fn status(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {
@@ -108,7 +119,7 @@ impl Git for Repositories {
         let given = asked.iter().filter(|path| !path.is_empty());
         let running = Run::on_files(root, &command)?.with(listing).with(["--"]).with(given).start()?;
         // A large index takes a while to read, so that is done while git works.
-        let submodules = self.submodules(root)?;
+        let submodules = self.submodules(root, paths)?;
         let records = running.records()?;
         let mut found: Vec<Status> = records.iter().filter_map(|record| read_status(record)).collect();
 

@@ -22,8 +22,9 @@ pub fn cleaned(git: &GitCommand, repository: &Repository) -> io::Result<Vec<Stri
     let mut found = Vec::new();
     for status in git.git().status(root, &specs.starts(), untracked)? {
         let folder = paths::parent(&status.path).unwrap_or_default();
-        let is_in_known_folder = folder == here || git.git().is_tracked(root, &paths::resolve(root, folder))?;
-        let is_reached = enters_folders || is_in_known_folder && !status.path.ends_with('/');
+        let is_in_known_folder =
+            || folder == here || git.git().is_tracked(root, &paths::resolve(root, folder)).unwrap_or(true);
+        let is_reached = enters_folders || !status.path.ends_with('/') && is_in_known_folder();
         if is_reached && specs.matches(&status.path) && takes(git, &status) {
             found.extend(only_copies::of_status(call, root, &status)?);
         }
