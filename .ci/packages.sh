@@ -11,7 +11,7 @@ try_install() (
   at_home() { env -i HOME="$home" PATH="$(dirname "$(command -v node)"):/usr/bin:/bin" "$@"; }
   steerhook() { at_home "${start[@]}" "$@"; }
   steerhook install > /dev/null
-  steerhook add git read-only
+  steerhook add git read-only > /dev/null
   steerhook new own --lua > /dev/null
   steerhook doctor
   steerhook eval --bash 'git push -f' --expect block > /dev/null
