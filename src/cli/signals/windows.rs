@@ -12,10 +12,16 @@ use crate::cli::watch::DEADLINE;
 
 /// Tells Windows to go on as if there were no filter.
 const CONTINUE_SEARCH: i32 = 0;
+const STACK_OVERFLOW: u32 = 0xC000_00FD;
+
+/// Windows' `EXCEPTION_POINTERS`, which begins with the address of a record that begins with the code.
+type Exception = *const *const u32;
+type Handler = unsafe extern "system" fn(Exception) -> i32;
 
 #[link(name = "kernel32")]
 unsafe extern "system" {
-    fn SetUnhandledExceptionFilter(filter: extern "system" fn(*const c_void) -> i32) -> *const c_void;
+    fn SetUnhandledExceptionFilter(filter: Handler) -> *const c_void;
+    fn AddVectoredExceptionHandler(goes_first: u32, handler: Handler) -> *const c_void;
     safe fn GetCurrentProcess() -> RawHandle;
     fn TerminateProcess(process: RawHandle, status: u32) -> i32;
 }
@@ -40,8 +46,11 @@ pub fn survive_closed_pipes() {}
 pub fn prepare(on_deadline: String, on_crash: String) {
     *ready() = Some(Replies { on_deadline, on_crash });
     ARMED.call_once(|| {
-        // SAFETY: the filter is a function of the right type, which lasts as long as the process.
-        unsafe { SetUnhandledExceptionFilter(on_exception) };
+        // SAFETY: both are functions of the right type, which last as long as the process.
+        unsafe {
+            AddVectoredExceptionHandler(1, on_any_exception);
+            SetUnhandledExceptionFilter(on_fatal_exception);
+        }
         std::thread::spawn(|| {
             std::thread::sleep(DEADLINE);
             send(|replies| &replies.on_deadline);
@@ -70,8 +79,16 @@ fn send(choose: fn(&Replies) -> &String) {
     unsafe { TerminateProcess(GetCurrentProcess(), 0) };
 }
 
-/// Windows calls this on a stack overflow or a bad access.
-extern "system" fn on_exception(_details: *const c_void) -> i32 {
+/// A stack overflow is answered at once, since Rust's own report of it may use up the stack that is left.
+unsafe extern "system" fn on_any_exception(exception: Exception) -> i32 {
+    // SAFETY: Windows passes valid pointers.
+    if unsafe { **exception } == STACK_OVERFLOW {
+        send(|replies| &replies.on_crash);
+    }
+    CONTINUE_SEARCH
+}
+
+extern "system" fn on_fatal_exception(_: Exception) -> i32 {
     send(|replies| &replies.on_crash);
     CONTINUE_SEARCH
 }
