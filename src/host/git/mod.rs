@@ -43,7 +43,7 @@ pub trait Git {
 }
 
 /// What a status says of the files that git does not track.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Untracked {
     Skip,
     List,

@@ -1,6 +1,7 @@
 //! Real repositories. Refs and the index are read from their files; the rest asks `git`, about as few paths as can be.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::path::Path;
 
@@ -29,7 +30,21 @@ const MAIN_BRANCHES: [&str; 7] = [
     "refs/heads/develop",
 ];
 
-pub struct Repositories;
+/// Made anew for each event, since it remembers the statuses that it was asked for.
+#[derive(Default)]
+pub struct Repositories {
+    statuses: RefCell<BTreeMap<Question, Vec<Status>>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Question {
+    root: String,
+    paths: Vec<String>,
+    untracked: Untracked,
+}
+
+#[allow(non_upper_case_globals, clippy::declare_interior_mutable_const)]
+pub const Repositories: Repositories = Repositories { statuses: RefCell::new(BTreeMap::new()) };
 
 impl Git for Repositories {
     fn root(&self, folder: &str) -> Option<String> {
@@ -108,35 +123,13 @@ impl Git for Repositories {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        let listing: &[&str] = match untracked {
-            Untracked::Skip => &["--untracked-files=no"],
-            Untracked::List => &["--untracked-files=all"],
-            Untracked::WithIgnored => &["--untracked-files=all", "--ignored=matching"],
-        };
-        // Git would look into submodules with their own filters on, so that is done below.
-        let command = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
-        let asked = few_paths(paths);
-        let given = asked.iter().filter(|path| !path.is_empty());
-        let running = Run::on_files(root, &command)?.with(listing).with(["--"]).with(given).start()?;
-        // A large index takes a while to read, so that is done while git works.
-        let submodules = self.submodules(root, paths)?;
-        let records = running.records()?;
-        let mut found: Vec<Status> = records.iter().filter_map(|record| read_status(record)).collect();
-
-        let mut unreported: HashSet<&str> = submodules.iter().map(String::as_str).collect();
-        for status in &mut found {
-            if unreported.remove(status.path.as_str()) {
-                status.standing = Standing::Submodule;
-            }
+        let paths = few_paths(paths).into_iter().map(str::to_owned).collect();
+        let question = Question { root: root.to_owned(), paths, untracked };
+        if let Some(known) = self.statuses.borrow().get(&question) {
+            return Ok(known.clone());
         }
-        let is_asked = |path: &str| asked.iter().any(|folder| folder.is_empty() || paths::is_within(path, folder));
-        for path in submodules.iter().filter(|path| unreported.contains(path.as_str()) && is_asked(path)) {
-            let inner = paths::join(root, path);
-            let listed = if untracked == Untracked::Skip { untracked } else { Untracked::List };
-            if Path::new(&inner).join(".git").exists() && !self.status(&inner, &[String::new()], listed)?.is_empty() {
-                found.push(Status::new(path, Standing::Submodule));
-            }
-        }
+        let found = self.ask_status(root, &question.paths, untracked)?;
+        self.statuses.borrow_mut().insert(question, found.clone());
         Ok(found)
     }
 
@@ -175,6 +168,40 @@ impl Git for Repositories {
         let base = base.or_else(main).ok_or_else(|| io::Error::other("cannot tell the main branch; name a base"))?;
         let diff = ["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--end-of-options"];
         Run::new(root, &diff).with([&format!("{base}...HEAD"), "--"]).records()
+    }
+}
+
+impl Repositories {
+    fn ask_status(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {
+        let listing: &[&str] = match untracked {
+            Untracked::Skip => &["--untracked-files=no"],
+            Untracked::List => &["--untracked-files=all"],
+            Untracked::WithIgnored => &["--untracked-files=all", "--ignored=matching"],
+        };
+        // Git would look into submodules with their own filters on, so that is done below.
+        let command = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
+        let given = paths.iter().filter(|path| !path.is_empty());
+        let running = Run::on_files(root, &command)?.with(listing).with(["--"]).with(given).start()?;
+        // A large index takes a while to read, so that is done while git works.
+        let submodules = self.submodules(root, paths)?;
+        let records = running.records()?;
+        let mut found: Vec<Status> = records.iter().filter_map(|record| read_status(record)).collect();
+
+        let mut unreported: HashSet<&str> = submodules.iter().map(String::as_str).collect();
+        for status in &mut found {
+            if unreported.remove(status.path.as_str()) {
+                status.standing = Standing::Submodule;
+            }
+        }
+        let is_asked = |path: &str| paths.iter().any(|folder| folder.is_empty() || paths::is_within(path, folder));
+        for path in submodules.iter().filter(|path| unreported.contains(path.as_str()) && is_asked(path)) {
+            let inner = paths::join(root, path);
+            let listed = if untracked == Untracked::Skip { untracked } else { Untracked::List };
+            if Path::new(&inner).join(".git").exists() && !self.status(&inner, &[String::new()], listed)?.is_empty() {
+                found.push(Status::new(path, Standing::Submodule));
+            }
+        }
+        Ok(found)
     }
 }
 
