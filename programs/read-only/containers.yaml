@@ -6,8 +6,9 @@ docker, podman:
     - container|image|network|volume|system|context|buildx|builder|node|service|stack|plugin|config|secret|pod|machine ls|list|ps|logs|top|stats|port|diff|history|info|version|events|df|du|show|services
     - network|volume|image|context|manifest|node inspect, buildx imagetools inspect
     # The whole of a container or a service holds its environment.
-    - if: [inspect --format=*.*, container|service inspect --format=*.*]
-      unless: ["--format=*.Config*|*Spec*|*.}*|*.?}*|*$*"]
+    - if: ["inspect --format=*.State*|*.Id*|*.Name*|*.Network*|*.Mounts*|*.Created*|*.Restart*|*.Repo*|*.Size*|*.Arch*",
+        "container inspect --format=*.State*|*.Id*|*.Name*|*.Network*|*.Mounts*"]
+      unless: ["--format=*.Config*|*Spec*|*.}*|*$*"]
     - if: ["inspect --format=*.Config.Image*|*.Config.Labels*|*.HostConfig*"]
       unless: ["--format=*.Config}*|*.}*|*$*"]
     # After an image or a container, `--help` is for the program in it.

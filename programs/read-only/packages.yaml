@@ -97,17 +97,17 @@ golangci-lint:
         files: [.golangci.yml, .golangci.yaml, .golangci.toml, .golangci.json]
         risky: [" fix:", "fix =", '"fix"', custom, formats]
 
-# These only parse the file.
+# These only parse the file, and show a line that is wrong.
 ruby:
   when:
-    -c: { operands: [read], prints: summary }
+    -c: { operands: [read], prints: content }
   read_only: { if: -c *, only_options: [-c, -w], max_operands: 1 }
 
 node:
   options:
     -c, --check: flag
   when:
-    -c: { operands: [read], prints: summary }
+    -c: { operands: [read], prints: content }
   read_only: { if: -c *, only_options: [-c], max_operands: 1 }
 
 gofmt:

@@ -147,7 +147,7 @@ crontab:
 tmux:
   read_only:
     if: [ls|list-sessions|list-windows|list-panes|has-session]
-    unless: [-F, -f, "** *;"]
+    unless: [-F, -f, -c, "** *;"]
 
 screen:
   options:

@@ -81,7 +81,7 @@ xargs:
 
 sh, bash, zsh, dash:
   when:
-    -n: { operands: [read], prints: nothing }
+    -n: { operands: [read], prints: content }
   read_only:
     - { if: -c, only_options: [-c, -l, -e, -u], max_operands: 1 }
     - { if: -n, only_options: [-n], max_operands: 1 }
@@ -244,7 +244,7 @@ tar:
   read_only: { if: -t, only_options: [-t, -v, -z, -j, -J, -f], unless: ["-f *:*"] }
 
 unzip:
-  read_only: { if: [-l, -t, -v, -Z], only_options: [-l, -t, -v, -Z, -q] }
+  read_only: { if: [-l, -t, -v, -Z], only_options: [-l, -t, -v, -Z, -q], check: options_first }
 
 gzip, gunzip:
   read_only: { if: [-l, -t, -c], only_options: [-l, -t, -d, -c, -v] }

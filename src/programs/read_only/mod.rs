@@ -78,7 +78,9 @@ impl Arguments<'_> {
     }
 
     fn is_allowed_by(&self, level: &Level, allowance: &Allowance) -> bool {
-        let is_asked = |phrase: &String| phrase::matches_within(self, level.first_operand, self.known_words(), phrase);
+        // In `git stash -- list`, `list` is a file.
+        let words = self.known_words().min(self.dashes.unwrap_or(usize::MAX));
+        let is_asked = |phrase: &String| phrase::matches_within(self, level.first_operand, words, phrase);
         (allowance.phrases.is_empty() || allowance.phrases.iter().any(is_asked))
             && allowance.max_operands.is_none_or(|most| self.operands.len() - level.first_operand <= most)
             && allowance.only_options.as_ref().is_none_or(|names| self.has_only_options(level, names))
