@@ -134,18 +134,26 @@ impl<'a> Arguments<'a> {
 
     /// Whether `name`, which may hold a `*`, is a spelling of this option.
     pub(super) fn is_named(&self, flag: &Flag, name: &str) -> bool {
-        let name = self.comparable(name);
-        let is_it =
-            |spelling: &str| words::matches(name, self.comparable(spelling), self.usage.has(Trait::IgnoresCase));
+        let option = self.known_option(flag);
+        if name.contains('*') {
+            let mut spellings = option.into_iter().flat_map(KnownOption::names).chain([flag.name.as_str()]);
+            return spellings.any(|spelling| words::matches(name, spelling, self.usage.has(Trait::IgnoresCase)));
+        }
+        let is_synonym = |option: &KnownOption| {
+            option.may_be_named(name) && option.names().any(|known| self.is_same_name(known, name))
+        };
         // A name such as `-race` also finds a word that was read as a bundle.
-        let whole_word =
-            || name.len() > 2 && flag.end == name.len() && self.words[flag.word].split('=').next() == Some(name);
-        is_it(&flag.name) || self.known_option(flag).is_some_and(|option| option.names().any(is_it)) || whole_word()
+        let is_whole_word = || name.len() > 2 && flag.end == name.len() && self.words[flag.word].split('=').next() == Some(name);
+        self.is_same_name(&flag.name, name) || option.is_some_and(is_synonym) || is_whole_word()
     }
 
-    /// Where one dash begins a long option, two are usually taken as well. Git Bash wants `//F` for `/F`.
-    pub(super) fn comparable<'n>(&self, name: &'n str) -> &'n str {
-        let doubled = name.len() > 2 && name.starts_with("--") && self.usage.has(Trait::Long) || name.starts_with("//");
-        if doubled { &name[1..] } else { name }
+    pub(super) fn is_same_name(&self, one: &str, other: &str) -> bool {
+        let (one, other) = (self.with_one_dash(one), self.with_one_dash(other));
+        one == other || self.usage.has(Trait::IgnoresCase) && one.eq_ignore_ascii_case(other)
+    }
+
+    /// Where one dash begins a long option, two are usually taken as well.
+    fn with_one_dash<'n>(&self, name: &'n str) -> &'n str {
+        if self.usage.has(Trait::Long) && name.len() > 2 && name.starts_with("--") { &name[1..] } else { name }
     }
 }

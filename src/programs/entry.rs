@@ -69,11 +69,26 @@ pub struct Mode {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct KnownOption {
     /// Its spellings, with a space between them: `-f --force`.
-    pub names: String,
+    names: String,
+    /// A bit for the last letter of each name. Most options are ruled out by it, without a look at their names.
+    endings: u64,
     pub takes: Takes,
 }
 
+fn ending(name: &str) -> u64 {
+    name.bytes().next_back().map_or(0, |last| 1 << (last.to_ascii_lowercase() % 64))
+}
+
 impl KnownOption {
+    pub fn new(names: &[String], takes: Takes) -> KnownOption {
+        KnownOption { names: names.join(" "), endings: names.iter().fold(0, |bits, name| bits | ending(name)), takes }
+    }
+
+    /// `false` only if this is none of its names, in any letter case.
+    pub fn may_be_named(&self, name: &str) -> bool {
+        self.endings & ending(name) != 0
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.names.split_ascii_whitespace()
     }
@@ -143,6 +158,7 @@ impl Facts {
             return self.options.push(option);
         };
         known.takes = option.takes;
+        known.endings |= option.endings;
         for name in option.names() {
             if !known.names().any(|old| old == name) {
                 known.names = format!("{} {name}", known.names);

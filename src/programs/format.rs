@@ -119,7 +119,7 @@ fn facts(
     stdin: Option<Role>,
     prints: Option<Prints>,
 ) -> Facts {
-    let option = |(names, takes): &(OptionNames, Follows)| KnownOption { names: names.0.join(" "), takes: takes.0 };
+    let option = |(names, takes): &(OptionNames, Follows)| KnownOption::new(&names.0, takes.0);
     Facts {
         traits: traits.0.iter().map(|word| (word.0, word.1)).collect(),
         options: options.0.iter().map(option).collect(),

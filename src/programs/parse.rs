@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::arguments::{Arguments, Flag, Level, Value};
-use super::entry::{Entry, Facts, Takes};
+use super::entry::{Entry, Facts, KnownOption, Takes};
 use super::{Programs, Role, Trait, Usage, phrase};
 
 pub fn read<'a>(programs: &Programs, usage: Usage, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
@@ -79,19 +79,19 @@ impl Parser<'_, '_> {
     }
 
     /// The options that may be given here, the verb's own first, each with its place in the table.
-    fn known_names(&self) -> impl Iterator<Item = (&str, (usize, usize))> {
+    fn known_options(&self) -> impl Iterator<Item = (&KnownOption, (usize, usize))> {
         let levels = self.read.levels.iter().enumerate().skip(self.first_level).rev();
         let levels = levels.filter(|_| self.read.handed_over.is_none());
         levels.flat_map(|(level, Level { entry, .. })| {
-            let options = entry.facts.options.iter().enumerate();
-            options.flat_map(move |(n, option)| option.names().map(move |name| (name, (level, n))))
+            entry.facts.options.iter().enumerate().map(move |(n, option)| (option, (level, n)))
         })
     }
 
     fn find(&self, name: &str) -> Option<(usize, usize)> {
-        let (name, ignore_case) = (self.read.comparable(name), self.has(Trait::IgnoresCase));
-        let same = |known: &str| known == name || ignore_case && known.eq_ignore_ascii_case(name);
-        self.known_names().find(|(known, _)| same(self.read.comparable(known))).map(|(_, place)| place)
+        let is_it = |option: &KnownOption| {
+            option.may_be_named(name) && option.names().any(|known| self.read.is_same_name(known, name))
+        };
+        self.known_options().find(|(option, _)| is_it(option)).map(|(_, place)| place)
     }
 
     /// The one option whose name begins like this.
@@ -101,9 +101,9 @@ impl Parser<'_, '_> {
             return None;
         }
         let begins = |known: &str| known.get(..start.len()).is_some_and(|known| known.eq_ignore_ascii_case(start));
-        let mut places = self.known_names().filter(|(known, _)| begins(known)).map(|(_, place)| place);
-        let first = places.next()?;
-        places.all(|other| other == first).then_some(first)
+        let mut options = self.known_options().filter(|(option, _)| option.names().any(begins));
+        let (_, place) = options.next()?;
+        options.next().is_none().then_some(place)
     }
 
     /// Reads a long option, or a bundle of short ones.

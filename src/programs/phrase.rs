@@ -41,17 +41,17 @@ impl Phrase {
 
     /// The same for a phrase as it is displayed, so that the index need not parse one.
     pub fn text_names(phrase: &str, program: &str) -> bool {
-        let choices = phrase.split(' ').next().unwrap_or(phrase);
-        let is_it = |name: &str| words::matches(choices, name, true);
-        if program.is_empty() || is_it(program) {
-            return !program.is_empty();
+        let end = phrase.bytes().position(|byte| byte == b' ').unwrap_or(phrase.len());
+        let is_it = |name: &str| words::matches(&phrase[..end], name, true);
+        let Some(last) = program.bytes().next_back() else { return false };
+        if !last.is_ascii_digit() {
+            return is_it(program);
         }
         // `python` and `python3` also stand for `python3.12`.
         let stem = unversioned(program);
         let major_version = program.split('.').next().unwrap_or(program);
-        stem != program
-            && (is_it(stem) || is_it(major_version))
-            && Programs::default().usage(program).has(Trait::Versioned)
+        let is_versioned = || Programs::default().usage(program).has(Trait::Versioned);
+        is_it(program) || (is_it(stem) || is_it(major_version)) && is_versioned()
     }
 }
 
@@ -78,6 +78,9 @@ pub(super) fn matches_within(arguments: &Arguments<'_>, first_operand: usize, wo
     let is_option = |word: &str| {
         word.len() > 1 && (word.starts_with('-') || word.starts_with('/') && arguments.usage.has(Trait::Slashes))
     };
+    if phrase.starts_with('-') && arguments.flags.is_empty() && arguments.dashes.is_none() && is_option(phrase) {
+        return false;
+    }
     let mut operands = Vec::new();
     // An option of the command or script that this one runs counts only if the phrase names that too.
     let mut needs_handover = false;
@@ -100,6 +103,9 @@ pub(super) fn matches_within(arguments: &Arguments<'_>, first_operand: usize, wo
         if !names_module && first_operand + operands.len() <= own_operands {
             return false;
         }
+    }
+    if operands.is_empty() {
+        return true;
     }
     let count = arguments.operands.partition_point(|operand| operand.word < words);
     operands_match(arguments, first_operand..count.max(first_operand), &operands)

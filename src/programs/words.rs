@@ -25,7 +25,12 @@ pub fn check(phrase: &str) -> Result<(), String> {
 /// Whether `text` is one of the choices.
 pub fn matches(choices: &str, text: &str, ignore_case: bool) -> bool {
     let same = |a: &u8, b: &u8| a == b || ignore_case && a.eq_ignore_ascii_case(b);
-    choices.as_bytes().split(|byte| *byte == b'|').any(|choice| fits(choice, text.as_bytes(), same))
+    // The index tries every rule's phrases on every command, and the first letter rules out most.
+    let may_fit = |choice: &[u8]| match (choice.first(), text.as_bytes().first()) {
+        (Some(wanted), Some(given)) => *wanted == b'*' || same(wanted, given),
+        _ => true,
+    };
+    choices.as_bytes().split(|byte| *byte == b'|').any(|choice| may_fit(choice) && fits(choice, text.as_bytes(), same))
 }
 
 /// The parts between the stars must come in order, the first at the start and the last at the end.
