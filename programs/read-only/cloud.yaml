@@ -2,7 +2,9 @@
 
 aws:
   read_only:
-    - "* list-*|wait"
+    # A list of functions or apps holds their environment, unless the query picks other fields.
+    - { if: "* list-*|wait", unless: [lambda list-functions|list-versions-by-function, amplify list-apps] }
+    - { if: ["lambda list-functions --query=*FunctionName*|*FunctionArn*"], unless: ["--query=*Environment*|*?*|*@*"] }
     - if: ["* describe-*|get-*|head-*|search-*|batch-get-*|batch-describe-*"]
       unless:
         # These print a credential.
@@ -25,7 +27,6 @@ aws:
   not_read_only:
     - --with-decryption, --endpoint-url, --debug, --include-values, --cli-input-json, --cli-input-yaml, --outfile
     - "** *file://*|*fileb://*|userData, --attribute=userData"
-    - lambda list-functions|list-versions-by-function, amplify list-apps
 
 gcloud:
   read_only:

@@ -9,6 +9,7 @@ mod format;
 mod parse;
 mod phrase;
 mod read_only;
+mod roles;
 mod shipped;
 mod usage;
 mod user;

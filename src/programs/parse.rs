@@ -1,13 +1,14 @@
 //! Reads a command's words as its program does.
 //!
-//! One pass tells options from operands and follows the verbs. The operands get their roles afterwards, since those
-//! depend on what comes later: `sed s/a/b/ file -i`. An option that the table does not list is taken to have no value.
+//! One pass tells options from operands and follows the verbs; [`super::roles`] does the rest. An option that the table
+//! does not list is taken to have no value.
 
 use std::sync::Arc;
 
 use super::arguments::{Arguments, Flag, Level, Value};
-use super::entry::{Entry, Facts, KnownOption, Takes};
-use super::{Programs, Role, Trait, Usage, phrase};
+use super::entry::{Entry, KnownOption, Takes};
+use super::roles::role_at;
+use super::{Programs, Role, Trait, Usage};
 
 pub fn read<'a>(programs: &Programs, usage: Usage, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
     let name = usage.entry.as_ref().map_or(program, |entry| &entry.name).to_owned();
@@ -17,11 +18,7 @@ pub fn read<'a>(programs: &Programs, usage: Usage, program: &str, words: Vec<&'a
     while parser.next < parser.read.words.len() {
         parser.word();
     }
-    parser.apply_modes();
-    parser.assign_roles();
-    if parser.has(Trait::DryRun) {
-        parser.disarm();
-    }
+    parser.read.settle_roles(parser.first_operand);
     parser.read
 }
 
@@ -258,79 +255,6 @@ impl Parser<'_, '_> {
             }
         }
     }
-
-    /// Applies each `when` that these arguments match. That of a program or an earlier verb leaves the operands alone.
-    fn apply_modes(&mut self) {
-        for level in 0..self.read.levels.len() {
-            let (entry, first_operand) = (self.read.levels[level].entry.clone(), self.read.levels[level].first_operand);
-            for mode in &entry.modes {
-                if mode.phrases.iter().any(|phrase| phrase::matches_from(&self.read, first_operand, phrase)) {
-                    self.apply(&mode.facts, first_operand == self.first_operand);
-                }
-            }
-        }
-    }
-
-    fn apply(&mut self, facts: &Facts, is_of_last_verb: bool) {
-        let operands = self.read.usage.operands.clone();
-        self.read.usage.apply(facts);
-        if !is_of_last_verb {
-            self.read.usage.operands = operands;
-        }
-        for option in &facts.options {
-            let Takes::One(role) = option.takes else { continue };
-            for n in 0..self.read.flags.len() {
-                let is_it = option.names().any(|name| self.read.is_named(&self.read.flags[n], name));
-                if let Some(value) = self.read.flags[n].value.as_mut().filter(|_| is_it) {
-                    value.role = role;
-                }
-            }
-        }
-    }
-
-    fn assign_roles(&mut self) {
-        let is_cmdlet = self.has(Trait::Cmdlet);
-        let stands_in = |given: Role, operand: Role| match operand {
-            Role::Pattern => matches!(given, Role::Pattern | Role::Patterns),
-            Role::File => matches!(given, Role::Source | Role::Module | Role::File),
-            Role::Target => given == Role::Target,
-            _ => is_cmdlet && given == operand && given != Role::Word,
-        };
-        let given = || self.read.flags.iter().filter_map(|flag| flag.value);
-        let mut roles = self.read.usage.operands.clone();
-        roles.retain(|(operand, _)| !given().any(|value| stands_in(value.role, *operand)));
-
-        // An operand such as `of=file` has its role by its name.
-        let by_position = self.read.operands[self.first_operand..].iter_mut().filter(|operand| operand.offset == 0);
-        let by_position: Vec<&mut Value> = by_position.collect();
-        let count = by_position.len();
-        for (position, operand) in by_position.into_iter().enumerate() {
-            operand.role = role_at(&roles, position, count);
-        }
-    }
-
-    /// Takes back each role that changes a file.
-    fn disarm(&mut self) {
-        let harmless = |role: Role| match role {
-            Role::Edit | Role::Patch => Role::Read,
-            role if role.writes() => Role::Word,
-            role => role,
-        };
-        let of_options = self.read.flags.iter_mut().filter_map(|flag| flag.value.as_mut());
-        for value in of_options.chain(&mut self.read.operands) {
-            value.role = harmless(value.role);
-        }
-        self.read.usage.stdin = self.read.usage.stdin.map(harmless);
-    }
-}
-
-/// The role of one of `count` operands. Roles after one that repeats go to the last operands: `cp a b target`.
-fn role_at(roles: &[(Role, bool)], position: usize, count: usize) -> Role {
-    let index = match roles.iter().position(|(_, repeats)| *repeats) {
-        Some(repeating) if position > repeating => repeating.max(roles.len().saturating_sub(count - position)),
-        _ => position,
-    };
-    roles.get(index).map_or(Role::Word, |(role, _)| *role)
 }
 
 impl Arguments<'_> {
