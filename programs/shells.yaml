@@ -40,6 +40,8 @@ su, sg:
     -g, --group: value
     -G, --supp-group: value
     -c, --command: script
+    -w, --whitelist-environment: value
+    --session-command: script
 
 runuser:
   operands: [command]
@@ -51,6 +53,8 @@ runuser:
     -G, --supp-group: value
     -u, --user: value
     -c, --command: script
+    -w, --whitelist-environment: value
+    --session-command: script
 
 # BSD's takes a command after the file, and GNU's takes it with -c.
 script:
@@ -65,6 +69,7 @@ script:
     -B, --log-io: write
     -m, --logging-format: value
     -o, --output-limit: value
+    -t: value
 
 nix-shell:
   options:

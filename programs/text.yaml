@@ -202,7 +202,9 @@ sed:
     -e, --expression: pattern
     -f, --file: patterns
     -i, --in-place, -I: suffix
-    -l, --line-length: value
+    # BSD's -l is a flag.
+    -l: joined
+    --line-length: value
     -n, --quiet, --silent: flag
     -E, -r, --regexp-extended: flag
     -s, --separate: flag

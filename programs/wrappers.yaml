@@ -163,6 +163,11 @@ strace, ltrace:
     -I: value
     -S: value
     -o, --output: write
+    -b: value
+    -O: value
+    -U: value
+    -X: value
+    --trace: value
 
 proxychains, proxychains4:
   traits: [prefix]
@@ -269,6 +274,9 @@ systemd-run:
     --on-unit-inactive: value
     --on-calendar: value
     --timer-property: value
+    -E, --setenv: value
+    -H, --host: value
+    -M, --machine: value
 
 unshare:
   operands: [command]
@@ -314,7 +322,7 @@ nsenter:
     -t, --target: value
     -S, --setuid: value
     -G, --setgid: value
-    -W, --wdns: value
+    -W, --wdns: joined
 
 wsl:
   traits: [remote]
