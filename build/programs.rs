@@ -19,24 +19,13 @@ use std::fs;
 use std::path::Path;
 
 use entry::Entry;
-use vocabulary::Role;
 
 pub fn compile(out: &Path) -> Result<(), Box<dyn Error>> {
     let table = read_all()?;
     let (mut names, mut entries, mut rows) = (String::new(), Vec::new(), String::new());
     for (name, entry) in &table {
-        let real_name = entry.same_as.as_ref().unwrap_or(name);
-        let with_verbs = table.range(real_name.clone()..format!("{real_name}!"));
-        let may_write = with_verbs
-            .into_iter()
-            .flat_map(|(_, entry)| entry.roles())
-            .any(|role| role.writes() || role == Role::Patch);
-        let (name_at, name_length, entry_at, is_alias) =
-            (names.len(), name.len(), entries.len(), entry.same_as.is_some());
-        rows += &format!(
-            "Row {{ name_at: {name_at}, name_length: {name_length}, entry_at: {entry_at}, \
-             is_alias: {is_alias}, may_write: {may_write} }},\n"
-        );
+        let (name_at, length, entry_at, is_alias) = (names.len(), name.len(), entries.len(), entry.same_as.is_some());
+        rows += &format!("Row {{ name_at: {name_at}, name_length: {length}, entry_at: {entry_at}, is_alias: {is_alias} }},\n");
         names += name;
         entries.extend(postcard::to_allocvec(entry)?);
     }

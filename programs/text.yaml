@@ -587,7 +587,6 @@ sort:
     --sort: value
     -V, --version-sort: flag
     --batch-size: value
-    -c, --check, --check, -C: flag
     --compress-program: value
     --debug: flag
     --files0-from: value
@@ -601,6 +600,7 @@ sort:
     --parallel: value
     -u, --unique: flag
     -z, --zero-terminated: flag
+    -c, --check: flag
   when:
     -o: { prints: nothing }
 

@@ -100,11 +100,6 @@ impl Programs {
         self.added.contains_key(name)
     }
 
-    /// `false` if no use of the program with this very name, in lower case, has a role that changes a file.
-    pub fn may_write(&self, name: &str) -> bool {
-        self.added.contains_key(name) || shipped::row(name).is_some_and(|row| row.may_write)
-    }
-
     fn program(&self, word: &str) -> Option<Arc<Entry>> {
         let mut name = plain_name(word);
         if name.contains('$') {

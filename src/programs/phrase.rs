@@ -126,19 +126,25 @@ fn find_option(arguments: &Arguments<'_>, word: &str, following: Option<&str>) -
         if name == "--" {
             return arguments.dashes.map(|_| Found::default());
         }
-        find_named(arguments, name, value, following).or_else(|| {
-            let letters = name.strip_prefix('-').filter(|_| !arguments.usage.has(Trait::Long) && value.is_none())?;
-            if letters.len() < 2 || !letters.bytes().all(|letter| letter.is_ascii_alphabetic()) {
-                return None;
-            }
-            let mut found = None;
-            for (n, letter) in letters.char_indices() {
-                let following = following.filter(|_| n + 1 == letters.len());
-                found = Some(find_named(arguments, &format!("-{letter}"), None, following)?);
-            }
-            found
-        })
+        let is_bundle = value.is_none() && name.len() > 2 && !name.starts_with("--") && !arguments.usage.has(Trait::Long);
+        let as_bundle = || find_bundle(arguments, name.strip_prefix('-').filter(|_| is_bundle)?, following);
+        find_named(arguments, name, value, following).or_else(as_bundle)
     })
+}
+
+/// Finds each of the letters. After one that takes a value, the rest is that value, as in `-XDELETE`.
+fn find_bundle(arguments: &Arguments<'_>, letters: &str, following: Option<&str>) -> Option<Found> {
+    let mut letters = letters.chars();
+    loop {
+        let (name, rest) = (format!("-{}", letters.next()?), letters.as_str());
+        if rest.is_empty() {
+            return find_named(arguments, &name, None, following);
+        }
+        let flag = arguments.flags.iter().find(|flag| !flag.shadowed && arguments.is_named(flag, &name))?;
+        if arguments.takes(flag).is_some_and(|takes| takes != Takes::Nothing) {
+            return find_named(arguments, &name, Some(rest), None);
+        }
+    }
 }
 
 fn find_named(arguments: &Arguments<'_>, name: &str, value: Option<&str>, following: Option<&str>) -> Option<Found> {

@@ -13,8 +13,6 @@ pub struct Row {
     name_length: u8,
     entry_at: u32,
     pub is_alias: bool,
-    /// The program or one of its verbs can change a file.
-    pub may_write: bool,
 }
 
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
@@ -28,11 +26,6 @@ thread_local! {
 pub fn row(name: &str) -> Option<&'static Row> {
     let name_of = |row: &Row| &NAMES[row.name_at as usize..][..usize::from(row.name_length)];
     ROWS.binary_search_by(|row| name_of(row).cmp(name.as_bytes())).ok().map(|found| &ROWS[found])
-}
-
-#[cfg(test)]
-pub fn all() -> impl Iterator<Item = Arc<Entry>> {
-    ROWS.iter().filter_map(Row::entry)
 }
 
 impl Row {
