@@ -25,7 +25,9 @@ pub fn compile(out: &Path) -> Result<(), Box<dyn Error>> {
     let (mut names, mut entries, mut rows) = (String::new(), Vec::new(), String::new());
     for (name, entry) in &table {
         let (name_at, length, entry_at, is_alias) = (names.len(), name.len(), entries.len(), entry.same_as.is_some());
-        rows += &format!("Row {{ name_at: {name_at}, name_length: {length}, entry_at: {entry_at}, is_alias: {is_alias} }},\n");
+        rows += &format!(
+            "Row {{ name_at: {name_at}, name_length: {length}, entry_at: {entry_at}, is_alias: {is_alias} }},\n"
+        );
         names += name;
         entries.extend(postcard::to_allocvec(entry)?);
     }

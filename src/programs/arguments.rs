@@ -143,7 +143,8 @@ impl<'a> Arguments<'a> {
             option.may_be_named(name) && option.names().any(|known| self.is_same_name(known, name))
         };
         // A name such as `-race` also finds a word that was read as a bundle.
-        let is_whole_word = || name.len() > 2 && flag.end == name.len() && self.words[flag.word].split('=').next() == Some(name);
+        let is_whole_word =
+            || name.len() > 2 && flag.end == name.len() && self.words[flag.word].split('=').next() == Some(name);
         self.is_same_name(&flag.name, name) || option.is_some_and(is_synonym) || is_whole_word()
     }
 

@@ -126,7 +126,8 @@ fn find_option(arguments: &Arguments<'_>, word: &str, following: Option<&str>) -
         if name == "--" {
             return arguments.dashes.map(|_| Found::default());
         }
-        let is_bundle = value.is_none() && name.len() > 2 && !name.starts_with("--") && !arguments.usage.has(Trait::Long);
+        let is_bundle =
+            value.is_none() && name.len() > 2 && !name.starts_with("--") && !arguments.usage.has(Trait::Long);
         let as_bundle = || find_bundle(arguments, name.strip_prefix('-').filter(|_| is_bundle)?, following);
         find_named(arguments, name, value, following).or_else(as_bundle)
     })

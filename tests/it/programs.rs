@@ -46,7 +46,9 @@ fn some_command() -> impl Strategy<Value = (String, Vec<Synonyms>)> {
         let traits = &TABLE[name.split(' ').next().unwrap()].facts.traits;
         !traits.iter().any(|(given, _)| matches!(given, Trait::Long | Trait::Cmdlet | Trait::Slashes))
     };
-    let commands = TABLE.values().filter(|entry| has_bundles(&entry.name) && synonyms(entry).len() >= 2);
+    // To bash, `time` is a keyword, which takes no such options.
+    let programs = TABLE.values().filter(|entry| entry.name != "time");
+    let commands = programs.filter(|entry| has_bundles(&entry.name) && synonyms(entry).len() >= 2);
     select(commands.map(|entry| (entry.name.clone(), synonyms(entry))).collect::<Vec<_>>()).prop_flat_map(
         |(name, options)| {
             let most = options.len().min(4);
@@ -84,7 +86,6 @@ fn blocks(rules: &Rules, command: &str) -> bool {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 200,
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
