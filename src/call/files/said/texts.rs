@@ -112,7 +112,7 @@ impl Said<'_> {
                     let path = paths::join(&self.place.folder, &to.text);
                     let is_folder = self.call.host.files.entry(&path) == Some(Entry::Folder);
                     let copies_tree =
-                        access.recursive && !self.targets.last().is_some_and(|last| last.change == Change::Move);
+                        access.recursive && self.targets.last().is_none_or(|last| last.change != Change::Move);
                     let destination =
                         if is_folder && !copies_tree { Destination::Into(path) } else { Destination::Exactly(path) };
                     self.targets.push(Target::new(model, Origin::new(from, &self.place), Side::Arriving(destination)));
