@@ -2,25 +2,24 @@
 //! than all the rest. So the plain layouts (gitformat-index, versions 2 to 4) are read here, and git lists any other.
 
 use std::cell::RefCell;
-use std::io;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
-use std::path::Path;
 use std::rc::Rc;
 use std::time::SystemTime;
 
 use super::folder::GitFolder;
 use super::run::Run;
-use crate::host::disk;
 use crate::paths;
 
 const MAX_SIZE: u64 = 512 << 20;
-const SUBMODULE_MODE: u32 = 0o160_000;
+const SUBMODULE_MODE: [u8; 4] = 0o160_000_u32.to_be_bytes();
 
 #[derive(Default)]
 pub struct Index {
     /// The names, one after another, and where each is. Git keeps them sorted.
     text: Vec<u8>,
-    names: Vec<Range<usize>>,
+    names: Vec<Range<u32>>,
     pub submodules: Vec<String>,
 }
 
@@ -41,7 +40,10 @@ impl Index {
         let folder = GitFolder::of(root);
         let path = paths::join(&folder.own, "index");
         let stamp = match std::fs::metadata(&path) {
-            Ok(found) => Stamp { path, size: found.len(), modified: found.modified()? },
+            Ok(found) if found.is_file() && found.len() <= MAX_SIZE => {
+                Stamp { path, size: found.len(), modified: found.modified()? }
+            }
+            Ok(_) => return Err(io::Error::other(format!("{path} is not a file of at most {} MiB", MAX_SIZE >> 20))),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Rc::default()),
             Err(error) => return Err(error),
         };
@@ -51,7 +53,9 @@ impl Index {
             return Ok(index);
         }
         let hash_size = if folder.settings()?.contains("objectformat = sha256") { 32 } else { 20 };
-        let index = match Index::decode(&disk::read(Path::new(&stamp.path), MAX_SIZE)?, hash_size) {
+        // The file ends in a hash of all the rest.
+        let body = File::open(&stamp.path)?.take(stamp.size.saturating_sub(hash_size as u64));
+        let index = match Index::decode(&mut BufReader::with_capacity(1 << 16, body), hash_size) {
             Some(index) => Rc::new(index),
             None => Rc::new(Index::listed_by_git(root)?),
         };
@@ -63,54 +67,62 @@ impl Index {
         let mut index = Index::default();
         for record in Run::new(root, &["ls-files", "-z", "--stage"]).records()? {
             let (details, name) = record.split_once('\t').unwrap_or_default();
-            index.push(name.as_bytes(), details.starts_with("160000"));
+            index.push(name.as_bytes(), details.starts_with("160000")).ok_or(io::ErrorKind::FileTooLarge)?;
         }
         Ok(index)
     }
 
     /// `None` for a damaged file, and for a split or sparse index, which does not hold all the names.
-    fn decode(bytes: &[u8], hash_size: usize) -> Option<Index> {
-        let number = |at: usize| Some(u32::from_be_bytes(bytes.get(at..at + 4)?.try_into().ok()?));
-        let version = number(4).filter(|version| bytes.starts_with(b"DIRC") && (2..=4).contains(version))?;
-        let mut index = Index { text: Vec::with_capacity(bytes.len() / 2), ..Index::default() };
+    fn decode(file: &mut impl BufRead, hash_size: usize) -> Option<Index> {
+        let (signature, version, count) = (bytes(file)?, number(file)?, number(file)?);
+        if signature != *b"DIRC" || !(2..=4).contains(&version) {
+            return None;
+        }
+        let mut index = Index::default();
+        // Ten numbers, of which the seventh is the mode; a hash; and two bytes of flags.
+        let mut head = vec![0; 40 + hash_size + 2];
         let mut name = Vec::new();
-        let mut start = 12;
-        for _ in 0..number(8)? {
-            // Ten numbers, of which the seventh is the mode; a hash; two or four bytes of flags; then the name.
-            let flags = start + 40 + hash_size;
-            let mut at = flags + if bytes.get(flags)? & 0x40 == 0 { 2 } else { 4 };
+        for _ in 0..count {
+            file.read_exact(&mut head).ok()?;
+            let has_more_flags = head[40 + hash_size] & 0x40 != 0;
+            let more_flags = if has_more_flags { bytes::<2>(file)?.len() } else { 0 };
             // Version 4 says how much to cut from the name before, and then gives only the new ending.
-            let cut = if version == 4 { variable_number(bytes, &mut at)? } else { name.len() };
+            let cut = if version == 4 { variable_number(file)? } else { name.len() };
             name.truncate(name.len().checked_sub(cut)?);
-            let end = at + memchr::memchr(0, bytes.get(at..)?)?;
-            name.extend_from_slice(&bytes[at..end]);
-            index.push(&name, number(start + 24)? == SUBMODULE_MODE);
-            start = if version == 4 { end + 1 } else { start + (end + 1 - start).next_multiple_of(8) };
+            let size = head.len() + more_flags + file.read_until(0, &mut name).ok()?;
+            name.pop().filter(|end| *end == 0)?;
+            index.push(&name, head[24..28] == SUBMODULE_MODE)?;
+            if version < 4 {
+                file.read_exact(&mut [0; 8][..size.next_multiple_of(8) - size]).ok()?;
+            }
         }
         // An extension that a reader must understand has a name in lower case.
-        while start + hash_size < bytes.len() {
-            if !bytes[start].is_ascii_uppercase() {
+        while !file.fill_buf().ok()?.is_empty() {
+            let ([first, _, _, _], size) = (bytes(file)?, u64::from(number(file)?));
+            if !first.is_ascii_uppercase() || io::copy(&mut file.by_ref().take(size), &mut io::sink()).ok()? < size {
                 return None;
             }
-            start += 8 + number(start + 4)? as usize;
         }
-        (start + hash_size == bytes.len()).then_some(index)
+        Some(index)
     }
 
-    fn push(&mut self, name: &[u8], is_submodule: bool) {
+    /// `None` once the names take too much room.
+    fn push(&mut self, name: &[u8], is_submodule: bool) -> Option<()> {
         // A file in conflict has an entry for each side.
         if self.names.last().is_some_and(|last| self.name(last) == name) {
-            return;
+            return Some(());
         }
-        self.names.push(self.text.len()..self.text.len() + name.len());
+        let start = self.text.len();
         self.text.extend_from_slice(name);
+        self.names.push(start as u32..self.text.len() as u32);
         if is_submodule {
             self.submodules.push(String::from_utf8_lossy(name).into_owned());
         }
+        (self.text.len() as u64 <= MAX_SIZE).then_some(())
     }
 
-    fn name(&self, range: &Range<usize>) -> &[u8] {
-        &self.text[range.clone()]
+    fn name(&self, range: &Range<u32>) -> &[u8] {
+        &self.text[range.start as usize..range.end as usize]
     }
 
     /// The names at or beneath a path from the root.
@@ -123,12 +135,21 @@ impl Index {
     }
 }
 
+fn bytes<const N: usize>(file: &mut impl Read) -> Option<[u8; N]> {
+    let mut bytes = [0; N];
+    file.read_exact(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+fn number(file: &mut impl Read) -> Option<u32> {
+    bytes(file).map(u32::from_be_bytes)
+}
+
 /// Seven bits a byte, the highest first. Each byte that says "more" also adds one.
-fn variable_number(bytes: &[u8], at: &mut usize) -> Option<usize> {
+fn variable_number(file: &mut impl Read) -> Option<usize> {
     let mut value = 0_usize;
     loop {
-        let byte = *bytes.get(*at)?;
-        *at += 1;
+        let [byte] = bytes(file)?;
         value = value.checked_mul(128)?.checked_add(usize::from(byte & 0x7f))?;
         if byte < 0x80 {
             return Some(value);

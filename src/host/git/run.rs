@@ -69,7 +69,7 @@ impl Run {
         let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
         let (sender, printed) = mpsc::channel();
         let running = Running { child, printed };
-        std::thread::Builder::new().spawn(move || sender.send((read_all(stdout), read_all(stderr))))?;
+        std::thread::Builder::new().spawn(move || sender.send([read_all(stdout), read_all(stderr)]))?;
         Ok(running)
     }
 }
@@ -77,7 +77,7 @@ impl Run {
 pub struct Running {
     child: Child,
     /// Its output and its complaints, once it has closed both.
-    printed: mpsc::Receiver<(io::Result<Vec<u8>>, io::Result<Vec<u8>>)>,
+    printed: mpsc::Receiver<[io::Result<Vec<u8>>; 2]>,
 }
 
 impl Running {
@@ -87,7 +87,7 @@ impl Running {
 
     /// Status 1 with no complaint is git's way to say "none", and gives an empty output.
     fn output(mut self) -> io::Result<String> {
-        let Ok((output, complaint)) = self.printed.recv_timeout(TIME_LIMIT) else {
+        let Ok([output, complaint]) = self.printed.recv_timeout(TIME_LIMIT) else {
             let cause = format!("git did not answer within {} seconds", TIME_LIMIT.as_secs_f32());
             return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
         };
