@@ -40,6 +40,8 @@ pub struct File {
     pub(super) edits: Option<Rc<[Edit]>>,
     /// Its new text holds expansions, which the shell has yet to replace.
     pub(super) inexact: bool,
+    /// Its text goes after what is there, even if it is a `Create` because nothing is there yet.
+    pub(super) appends: bool,
     /// The call has changed it once already, so the disk does not show what this change starts from.
     pub(super) follows_change: bool,
     pub(super) lazy: Lazy,
@@ -123,14 +125,16 @@ impl Call {
 
 impl File {
     pub(super) fn new(change: Change, via: Via) -> File {
-        File { change, writes: change != Change::Read, via, ..File::default() }
+        File { change, writes: change != Change::Read, appends: change == Change::Append, via, ..File::default() }
     }
 
-    /// The same change at an absolute path. A file that would be replaced is created if nothing is there.
+    /// The same change at an absolute path. A file that would be replaced or appended to is created if nothing is there.
     pub(super) fn at(&self, call: &Call, given: String, kind: Option<Kind>) -> File {
         let path = paths::normalize(&given);
-        let is_new =
-            self.change == Change::Replace && kind.is_none() && !self.guessed && call.host.files.entry(&path).is_none();
+        let is_new = matches!(self.change, Change::Replace | Change::Append)
+            && kind.is_none()
+            && !self.guessed
+            && call.host.files.entry(&path).is_none();
         File { path, given, kind, change: if is_new { Change::Create } else { self.change }, ..self.clone() }
     }
 

@@ -82,6 +82,9 @@ impl Call {
             let mut seen = HashSet::new();
             for file in &mut files {
                 file.follows_change = !seen.insert(file.path.clone());
+                if file.follows_change && file.appends {
+                    file.change = Change::Append;
+                }
             }
             beneath::add(self, &mut files);
             files

@@ -14,7 +14,7 @@ use crate::paths;
 /// One word, redirection or listing of a command, as it is said.
 #[derive(Clone)]
 pub struct Target {
-    /// `Replace` even where nothing is there yet; its files say `Create` then.
+    /// `Replace` or `Append` even where nothing is there yet; its files say `Create` then.
     pub change: Change,
     pub via: Via,
     /// It reaches beneath a folder.
