@@ -16,6 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some parts serve only the command"))]
+
 // Imports run up this list, never down.
 mod paths;
 
@@ -53,20 +55,28 @@ mod agent;
 
 mod load;
 
+#[cfg(feature = "cli")]
 mod live;
 
+#[cfg(feature = "cli")]
 mod testing;
 
+#[cfg(feature = "cli")]
 mod copies;
+#[cfg(feature = "cli")]
 mod hookify;
 mod lint;
+#[cfg(feature = "cli")]
 mod replay;
+#[cfg(feature = "cli")]
 mod setup;
+#[cfg(feature = "cli")]
 mod stats;
 
+#[cfg(feature = "cli")]
 pub mod cli;
 
-#[cfg(any(test, fuzzing))]
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
 pub mod fuzzing;
 
 use std::path::{Path, PathBuf};

@@ -28,6 +28,5 @@ mod past;
 mod programs;
 mod properties;
 mod secrets;
-mod shell;
 mod support;
 mod upgrade;
