@@ -1,7 +1,9 @@
 //! The commands of a call that a phrase such as `git push --force`, or a pattern's match, selects.
 
+use std::cell::OnceCell;
+
 use super::{Call, Found};
-use crate::programs::Phrase;
+use crate::programs::{Arguments, Phrase};
 use crate::shell::{Command, Line};
 
 /// Whether any of the phrases selects the command, with any of the values that its words take.
@@ -12,6 +14,24 @@ pub fn is_selected(command: &Command, phrases: &[Phrase]) -> bool {
     }
     let variants = command.variants();
     for_program.any(|phrase| variants.iter().any(|arguments| phrase.matches(&command.program, arguments)))
+}
+
+/// [`Command::variants`] for each command of a call, read on first use.
+pub struct Variants<'a> {
+    call: &'a Call,
+    read: OnceCell<Vec<OnceCell<Vec<Arguments<'a>>>>>,
+}
+
+impl<'a> Variants<'a> {
+    pub fn of(call: &'a Call) -> Variants<'a> {
+        Variants { call, read: OnceCell::new() }
+    }
+
+    pub fn of_command(&self, index: usize) -> &[Arguments<'a>] {
+        let commands = self.call.commands();
+        let read = self.read.get_or_init(|| commands.iter().map(|_| OnceCell::new()).collect());
+        read[index].get_or_init(|| commands[index].variants())
+    }
 }
 
 impl Call {

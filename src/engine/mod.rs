@@ -15,7 +15,7 @@ mod selection;
 
 use std::rc::Rc;
 
-use crate::call::{Call, Memory};
+use crate::call::{Call, Memory, Variants};
 use crate::diagnostic::Diagnostic;
 use crate::event::Event;
 use crate::host::Host;
@@ -97,7 +97,8 @@ impl<'a> Run<'a> {
             .enumerate()
             .skip(from)
             .filter(move |(index, _)| only.is_none_or(|only| only == *index));
-        let admitted = entries.filter(move |(_, entry)| explain || entry.gate.admits(call));
+        let variants = Variants::of(call);
+        let admitted = entries.filter(move |(_, entry)| explain || entry.gate.admits_among(call, &variants));
         admitted.filter_map(|(index, entry)| Some((index, entry.rule()?)))
     }
 

@@ -145,7 +145,9 @@ impl Tool {
                 let (first, rest) = keys.split_first()?;
                 let step =
                     |value: &'a Value, key: &String| value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?));
-                rest.iter().try_fold(self.input.get(first)?, step)?.as_str()
+                // Every rule asks, and an input has too few keys for hashing to pay.
+                let (_, value) = self.input.iter().find(|(key, _)| *key == first)?;
+                rest.iter().try_fold(value, step)?.as_str()
             }
         }
     }

@@ -50,7 +50,7 @@ impl Worktree {
                 return None;
             }
             // Otherwise it is a submodule, and a worktree may still be around it.
-            let main = Repositories.main_root(folder);
+            let main = Repositories::default().main_root(folder);
             if main != folder {
                 return Some(Worktree { root: folder.to_owned(), main });
             }

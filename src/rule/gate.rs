@@ -4,9 +4,10 @@
 //! line says what the need is about, and the cheapest come first.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::{Events, Rule, findings};
-use crate::call::{self, Call, Field, Finding, Subject, own_files};
+use crate::call::{Call, Field, Finding, Subject, Variants, own_files};
 use crate::pattern::{Filter, Folded};
 use crate::programs::Phrase;
 
@@ -22,7 +23,7 @@ const PATH: u8 = b'p';
 const NEW_TEXT: u8 = b'n';
 const SQL: u8 = b'q';
 const INLINE_CODE: u8 = b'i';
-/// Phrases, with tabs between them, one of which must select a command.
+/// The programs that a rule's phrases name, and then the phrases, with tabs between. One must select a command.
 const RUNS: u8 = b'r';
 /// Some command must only read.
 const READERS: u8 = b'e';
@@ -50,6 +51,28 @@ fn line(about: u8, need: &str) -> String {
     format!("{}{need}\n", char::from(about))
 }
 
+fn runs_need(phrases: &[Phrase]) -> String {
+    let phrases: Vec<String> = phrases.iter().map(Phrase::to_string).collect();
+    let programs: BTreeSet<&str> = phrases.iter().flat_map(|phrase| cut(phrase, b' ').0.split('|')).collect();
+    format!("{}\t{}", Vec::from_iter(programs).join("|"), phrases.join("\t"))
+}
+
+/// The text before and after the first `mark`. On texts this short, `split_once` takes longer to set up than to search.
+fn cut(text: &str, mark: u8) -> (&str, &str) {
+    match memchr::memchr(mark, text.as_bytes()) {
+        Some(at) => (&text[..at], &text[at + 1..]),
+        None => (text, ""),
+    }
+}
+
+fn pieces(mut text: &str, mark: u8) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (piece, rest) = cut(Some(text).filter(|text| !text.is_empty())?, mark);
+        text = rest;
+        Some(piece)
+    })
+}
+
 impl Gate {
     pub fn of(rule: Option<&Rule>) -> Gate {
         let Some(rule) = rule.filter(|rule| rule.enabled) else {
@@ -61,6 +84,9 @@ impl Gate {
         }
         if let Some(tools) = &rule.tools {
             cheap += &lines(TOOL, &tools.filter());
+        }
+        if !rule.runs.is_empty() {
+            cheap += &line(RUNS, &runs_need(&rule.runs));
         }
         for test in rule.tests.iter().filter(|test| !test.negated) {
             let filter = test.pattern.filter();
@@ -84,9 +110,6 @@ impl Gate {
                 _ => {}
             }
         }
-        if !rule.runs.is_empty() {
-            cheap += &line(RUNS, &rule.runs.iter().map(Phrase::to_string).collect::<Vec<_>>().join("\t"));
-        }
         if rule.selects_readers() {
             dear += &line(READERS, "");
         }
@@ -97,7 +120,7 @@ impl Gate {
     }
 
     fn needs(&self) -> impl Iterator<Item = (u8, &str)> {
-        self.needs.split_terminator('\n').filter_map(|need| Some((*need.as_bytes().first()?, need.get(1..)?)))
+        pieces(&self.needs, b'\n').filter_map(|need| Some((*need.as_bytes().first()?, need.get(1..)?)))
     }
 
     pub fn guards_output(&self) -> bool {
@@ -110,13 +133,22 @@ impl Gate {
     }
 
     pub fn admits(&self, call: &Call) -> bool {
+        self.admits_among(call, &Variants::of(call))
+    }
+
+    /// The same for one of many gates, which share the reading of the call's commands.
+    pub fn admits_among(&self, call: &Call, variants: &Variants<'_>) -> bool {
         if !self.events.concern(call) {
             return false;
         }
-        // Finding the subjects may take a parse, which a rule for other tools can spare.
-        let mut on_tool = self.needs().take_while(|(about, _)| *about == TOOL);
-        (self.needs.as_bytes().first() != Some(&TOOL) || on_tool.all(|(_, need)| call.folded_tool().meets(need)))
-            && self.events.subjects(call).any(|subject| self.admits_subject(call, subject))
+        // Finding the subjects takes work, which a rule for other tools or other programs can spare.
+        let mut on_call = self.needs().take_while(|(about, _)| matches!(*about, GUARDS_OUTPUT | TOOL | RUNS));
+        let fits_call = on_call.all(|(about, need)| match about {
+            TOOL => call.folded_tool().meets(need),
+            RUNS => runs(call, variants, need),
+            _ => true,
+        });
+        fits_call && self.events.subjects(call).any(|subject| self.admits_subject(call, subject))
     }
 
     pub fn admits_subject(&self, call: &Call, subject: Subject<'_>) -> bool {
@@ -133,7 +165,6 @@ impl Gate {
             (READERS, _) => !call.readers().commands.is_empty(),
             (SQL, _) => any_meets(&call.sql(), need),
             (INLINE_CODE, _) => any_meets(&call.inline_code(), need),
-            (RUNS, _) => need.split('\t').any(|phrase| runs(call, phrase)),
             _ => match FINDINGS.iter().find(|(letter, _)| *letter == about) {
                 Some((_, finding)) => {
                     findings::of(call, subject, *finding).iter().any(|item| is_among(need, item.kind))
@@ -148,10 +179,15 @@ fn any_meets(texts: &[String], need: &str) -> bool {
     !texts.is_empty() && (need.is_empty() || Folded::of(texts.iter().map(String::as_str)).meets(need))
 }
 
-/// Whether the call runs this phrase. It is read only if the call runs one of its programs.
-fn runs(call: &Call, phrase: &str) -> bool {
-    let mut commands = call.commands().iter().filter(|command| Phrase::text_names(phrase, &command.program)).peekable();
-    commands.peek().is_some()
-        && Phrase::parse(phrase)
-            .is_ok_and(|phrase| commands.any(|command| call::is_selected(command, std::slice::from_ref(&phrase))))
+/// Whether one of a need's phrases selects a command. The phrases are looked at only for the programs they name.
+fn runs(call: &Call, variants: &Variants<'_>, need: &str) -> bool {
+    let (programs, phrases) = cut(need, b'\t');
+    let mut named =
+        call.commands().iter().enumerate().filter(|(_, command)| Phrase::text_names(programs, &command.program));
+    named.any(|(index, command)| {
+        pieces(phrases, b'\t').map(|phrase| cut(phrase, b' ')).any(|(programs, rest)| {
+            Phrase::text_names(programs, &command.program)
+                && variants.of_command(index).iter().any(|arguments| arguments.matches(rest))
+        })
+    })
 }
