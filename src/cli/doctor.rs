@@ -24,6 +24,8 @@ struct Report {
     /// What has been said since the last heading.
     said: Vec<String>,
     failed: bool,
+    /// The hook runs, but some rule is not read or not as it was written.
+    leaves_rules_out: bool,
 }
 
 impl Report {
@@ -68,9 +70,12 @@ pub fn run(args: &Args) -> Result<bool> {
         examine(&mut report, agent, &cwd)?;
         report.lines.push(String::new());
     }
-    let verdict = match report.failed {
-        true => paint(RED, "Not all of your rules would hold here."),
-        false => paint(GREEN, "Your rules are enforced here."),
+    let verdict = if report.failed {
+        paint(RED, "Not all of your rules would hold here.")
+    } else if report.leaves_rules_out {
+        paint(YELLOW, "The hook runs here, but some rules are not in force.")
+    } else {
+        paint(GREEN, "Your rules are enforced here.")
     };
     out::say(&format!("{}\n{verdict}", report.lines.join("\n")))?;
     Ok(!report.failed)
@@ -99,7 +104,7 @@ fn examine(report: &mut Report, agent: &dyn Setup, cwd: &str) -> Result<()> {
     });
     let set_by_handler = working.first().and_then(|found| found.handler.assigned("STEERHOOK_RULES_DIR"));
     let folder = set_by_handler.map(PathBuf::from).or(set_by_agent).unwrap_or(own_folder.clone());
-    let reads_project = working.iter().any(|found| found.handler.words.iter().any(|word| word == "--project"));
+    let reads_project = working.iter().any(|found| found.handler.has_option("--project"));
     let scope = if reads_project { load::Scope::UserAndProject } else { load::Scope::User };
     let rules = load::in_scope(Some(folder.clone()), cwd, scope, load::Reading::Whole);
 
@@ -239,12 +244,14 @@ fn rules_in_force(report: &mut Report, rules: &Rules) {
         report.fail(&format!("{}; run `steerhook check`\n{}", count(broken.len(), "broken rule"), broken.join("\n")));
     }
     for note in load::notes(rules) {
+        report.leaves_rules_out = true;
         report.warn(&note);
     }
 }
 
 fn untrusted_projects(report: &mut Report, cwd: &str) {
     for project in load::untrusted(cwd) {
+        report.leaves_rules_out = true;
         let files: Vec<String> = load::of_project(&project).iter().map(|rule| out::path(&rule.path)).collect();
         let command = shell_words::join(["steerhook", "trust", &project]);
         report.warn(&format!(

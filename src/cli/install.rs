@@ -10,9 +10,9 @@ use crate::agent::setup::file::SettingsFile;
 use crate::agent::setup::{self as agents, Finding, Scope, Setup, handler};
 use crate::copies::{self, Copies, Fate};
 use crate::host::disk;
-use crate::load;
 use crate::setup::edit::{self, Registration};
 use crate::setup::program::{self, Program};
+use crate::{load, paths};
 
 static PLUGIN: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/plugin");
 
@@ -48,7 +48,14 @@ impl Args {
             let root = &PathBuf::from(load::projects::root_of(&super::cwd()));
             let is_home = std::env::home_dir().is_some_and(|home| agents::same_place(&home, root));
             ensure!(!is_home, "{} is your home folder, not a project; leave out `--project`", root.display());
-            root.join(self.agent.project_file())
+            let path = root.join(self.agent.project_file());
+            let real = disk::real_path(&paths::from_native(&path));
+            ensure!(
+                paths::is_within(&real, &paths::from_native(root)),
+                "{} leads out of the project, to {real}",
+                path.display()
+            );
+            path
         } else {
             self.agent.user_path()?
         };

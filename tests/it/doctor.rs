@@ -38,6 +38,8 @@ fn a_file_beside_the_registration_can_fail_it_or_only_warn() {
     ] {
         installed(&[]).write(file, contents).run(&["doctor"]).exits(code).says(finding);
     }
+    let untrusted = "---\npattern: a\n---\nNo.";
+    installed(&[]).write(".claude/steerhook/a.md", untrusted).run(&["doctor"]).says("not in force").omits("enforced");
 }
 
 #[test]

@@ -250,6 +250,15 @@ fn install_writes_through_a_link_in_the_config_folder_from_an_awkward_path() {
     home.run(&["doctor"]).exits(1).says("has moved or is gone");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_repository_s_link_cannot_lead_install_to_another_file() {
+    let home = Home::new();
+    home.write("~/other.json", "{}").link(".claude/settings.json", "~/other.json");
+    home.run(&["install", "--project"]).exits(1).says("leads out of the project");
+    assert_eq!(home.read("~/other.json"), "{}");
+}
+
 #[cfg(windows)]
 #[test]
 fn on_windows_no_command_needs_sh() {

@@ -27,7 +27,7 @@ pub fn place_program(home: &Home, path: &Path) {
 
 /// Prints a figure, even from a test that passes.
 pub fn note(text: &str) {
-    writeln!(std::io::stderr(), "{text}").unwrap();
+    std::io::stderr().write_all(format!("{text}\n").as_bytes()).unwrap();
 }
 
 /// A temporary home, with a project in it.

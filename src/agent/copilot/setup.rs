@@ -79,7 +79,7 @@ impl Setup for Copilot {
             ));
         }
         for found in all.iter_mut().filter(|found| matches!(found.handler.form, Form::Direct(_))) {
-            if found.handler.words.iter().any(|word| word == PROGRESS) {
+            if found.handler.has_option(PROGRESS) {
                 found.obstacle = Some(format!("`{PROGRESS}` in {} voids each reply; remove it", found.file.display()));
             }
         }

@@ -105,6 +105,10 @@ impl Handler {
         self.program_at == 0 && self.words[2..].iter().all(is_option)
     }
 
+    pub fn has_option(&self, option: &str) -> bool {
+        self.words[self.program_at..].iter().any(|word| word == option)
+    }
+
     /// The value of an assignment before the program, as in `NAME=value steerhook hook`.
     pub fn assigned(&self, name: &str) -> Option<String> {
         let value = self.words[..self.program_at].iter().find_map(|word| word.strip_prefix(name)?.strip_prefix('='));

@@ -139,16 +139,18 @@ pub fn named(name: &str) -> Option<&'static dyn Setup> {
     ALL.into_iter().find(|agent| agent.name() == name)
 }
 
-/// Whether the agent, started in `cwd`, runs a handler of this scope on every such event.
-pub fn runs(agent: &dyn Setup, scope: Scope, event: &str, cwd: &Path) -> bool {
-    agent.registered(cwd).iter().any(|found| {
-        found.scope == scope && found.handler.event == event && found.obstacle.is_none() && !found.handler.is_dead()
-    })
+/// The handlers that the agent, started in `cwd`, runs on every such event.
+pub fn running(agent: &dyn Setup, event: &str, cwd: &Path) -> Vec<Registered> {
+    let mut all = agent.registered(cwd);
+    all.retain(|found| found.handler.event == event && found.obstacle.is_none() && !found.handler.is_dead());
+    all
 }
 
 /// Whether `install --project` has registered a hook there that the agent runs.
 pub fn project_hook_runs(agent: &str, project: impl AsRef<Path>) -> bool {
-    named(agent).is_some_and(|agent| runs(agent, Scope::Project, agent.hooks()[0].0, project.as_ref()))
+    named(agent).is_some_and(|agent| {
+        running(agent, agent.hooks()[0].0, project.as_ref()).iter().any(|found| found.handler.has_option("--project"))
+    })
 }
 
 /// steerhook's handlers in one file. `ignored` is why the agent does not read that file, if it does not.
