@@ -7,7 +7,7 @@ use super::values::{Follows, List, Names, Operand, OptionNames, Pairs, Phrases, 
 use super::vocabulary::{Prints, Role};
 
 /// One description may stand for many programs and verbs, so a small file could make a huge table.
-const MAX_ENTRIES: usize = 20_000;
+const MAX_ENTRIES: usize = 5000;
 
 /// A cause, and its line from 1.
 #[derive(Debug)]

@@ -13,6 +13,9 @@ use super::entry::{Allowance, Takes};
 use super::vocabulary::{Check, Role, Trait};
 use super::words;
 
+/// Of one map. Each option is compared with those before it.
+const MAX_KEYS: usize = 500;
+
 /// A value that is usually written as text. Some have other forms too.
 pub trait Written: Sized {
     const EXPECTED: &str;
@@ -147,6 +150,9 @@ impl<'de, K: Written, V: Deserialize<'de>> Visitor<'de> for Pairs<K, V> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some((Read(key), value)) = map.next_entry()? {
+            if self.0.len() == MAX_KEYS {
+                return Err(de::Error::custom(format!("it has more than the limit of {MAX_KEYS} keys")));
+            }
             self.0.push((key, value));
         }
         Ok(self)
