@@ -73,6 +73,9 @@ du:
     --exclude: value
     -x, --one-file-system: flag
 
+git add:
+  operands: [list...]
+
 df, realpath, readlink, getfacl, lsattr, findmnt:
   operands: [list...]
   prints: summary

@@ -97,6 +97,11 @@ pnpm exec, pnpm dlx, yarn dlx, yarn exec:
 rimraf, del-cli, shx, cross-env, tsx, ts-node, prettier, eslint, biome, stylelint, oxlint, dprint, tsc, vitest, jest, playwright, prisma, drizzle-kit, knex, sequelize, sequelize-cli, typeorm, mikro-orm, supabase, wrangler, vercel, netlify, firebase, cdk, cdktf, sst, serverless, sls, amplify, convex, eas, kill-port, fkill:
   traits: [package_tool]
 
+corepack:
+  operands: [command]
+  verbs:
+    enable, disable, install, prepare, use, up, pack, cache:
+
 shx:
   operands: [command]
 
@@ -135,6 +140,23 @@ pip:
     uninstall:
       options:
         -y, --yes: flag
+
+pytest:
+  options:
+    -x, --exitfirst: flag
+    -v, --verbose: flag
+    -q, --quiet: flag
+    -k: value
+    -m: value
+    -p: value
+    -n, --numprocesses: value
+    --lf, --last-failed: flag
+
+json.tool:
+  operands: [read, write]
+  prints: content
+  options:
+    --indent: value
 
 uv:
   options:

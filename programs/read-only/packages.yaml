@@ -32,15 +32,15 @@ pip:
   read_only: [list|show|freeze|check|inspect|search|help, index versions, cache dir|info|list]
   not_read_only: [--log-file, --local-log, --python, --index-url, --extra-index-url, --requirement]
 
-# It looks for a module in the current folder first. `-m pip` is judged as the command `pip`.
+# It looks for a module in the current folder first. A module after `-m` is judged as a command.
 python:
   traits: [configured]
   read_only:
     - { if: -c, only_options: [-c, -u], check: python }
-    - -m pip
-    - { if: -m json.tool, only_options: [-m, --sort-keys, --compact, --no-ensure-ascii], max_operands: 1 }
-  when:
-    -m json.tool: { operands: [read, write], prints: content }
+    - -m pip|json.tool
+
+json.tool:
+  read_only: true
 
 uv:
   read_only:

@@ -188,7 +188,7 @@ fn operands_match(arguments: &Arguments<'_>, range: Range<usize>, wanted: &[&str
                 if is_operand(arguments, place, word) {
                     after.push(place + 1);
                 }
-                if may_be_a_value(arguments, place) {
+                if may_be_a_value(arguments, place) || is_one_of_several_paths(arguments, place) {
                     place += 1;
                 }
             }
@@ -201,9 +201,23 @@ fn operands_match(arguments: &Arguments<'_>, range: Range<usize>, wanted: &[&str
 fn is_operand(arguments: &Arguments<'_>, place: usize, word: &str) -> bool {
     let is_it = |text: &str| words::matches(word, text, true);
     let verb = arguments.levels.iter().find(|level| level.first_operand == place + 1).map(|level| &level.entry);
-    is_it(arguments.words[arguments.operands[place].word])
+    let text = arguments.words[arguments.operands[place].word];
+    is_it(text)
+        || verb.is_none() && is_it(plain_path(text))
         || verb.is_some_and(|verb| verb.name.rsplit(' ').next().is_some_and(is_it))
         || verb.is_some_and(|verb| verb.aliases.iter().any(|alias| is_it(alias)))
+}
+
+/// `./dist/` is `dist`, and `./` is `.`.
+fn plain_path(text: &str) -> &str {
+    let shorter = text.trim_end_matches('/');
+    if shorter.is_empty() { text } else { shorter.strip_prefix("./").unwrap_or(shorter) }
+}
+
+/// Files that have the same role have no order: `git add .` also matches `git add a.ts .`.
+fn is_one_of_several_paths(arguments: &Arguments<'_>, place: usize) -> bool {
+    let role = arguments.operands[place].role;
+    role.is_path() && arguments.operands.get(place + 1).is_some_and(|next| next.role == role)
 }
 
 /// In `acme --region eu delete`, nothing says whether `eu` is the verb or the option's value, so both are tried.

@@ -16,11 +16,6 @@ pub const READING: &[Member] = &[
     ("doubt", |lua, context| function(lua, context, doubt)),
 ];
 
-/// `command.read_only`, for the command at `index` of the call's own line.
-pub fn command(_: &Lua, call: &Call, index: usize) -> Result<Value> {
-    Ok(Value::Boolean(call.doubt_about(index).is_none() && !secrets::may_show(call)))
-}
-
 /// `call.read_only`.
 pub fn call(_: &Lua, call: &Call) -> Result<Value> {
     let readers = call.readers();
