@@ -94,7 +94,8 @@ impl<'a> GitCommand<'a> {
         let around = |cwd: String| self.git().root(&cwd).map(|root| Repository { root, cwd });
         let cwd = call.real_path(cwd);
         let is_scratch = || Place::of(call, &cwd) == Place::Scratch;
-        if call.host.files.entry(&cwd).is_some() {
+        // In a replay, the session's own folder may be gone by now.
+        if command.cwd.as_deref() == Some(&call.event.cwd) || call.host.files.entry(&cwd).is_some() {
             return match around(cwd.clone()) {
                 None if !is_scratch() => Err(io::Error::other("its folder is in no repository yet")),
                 found => Ok(found),
