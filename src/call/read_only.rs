@@ -15,6 +15,8 @@ use crate::shell::{Command, Dialect, Line, Redirect, Values};
 const MAX_BYTES: usize = 20_000;
 const MAX_COMMANDS: usize = 200;
 const SYSTEM_FOLDERS: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
+/// Windows has other programs of these names, which can write.
+const WINDOWS_NAMESAKES: [&str; 2] = ["expand", "sort"];
 const HARMLESS_DEVICES: [&str; 5] = ["/dev/null", "/dev/stdin", "/dev/zero", "/dev/random", "/dev/urandom"];
 
 /// The commands of a call that only read.
@@ -72,9 +74,10 @@ impl Judge<'_> {
     fn command(&self, index: usize) -> Result<(), Doubt> {
         let (line, command) = (self.line, &self.line.commands[index]);
         require(line.text.len() <= MAX_BYTES && line.commands.len() <= MAX_COMMANDS, "the line is too long")?;
-        require(!line.incomplete && command.dialect == Dialect::Posix, "the line is not plain bash")?;
+        require(!line.incomplete, "the line is not fully understood")?;
+        require(command.dialect != Dialect::Cmd, "cmd looks for a program in the current folder first")?;
         require(!command.remote, "it runs on another machine")?;
-        require(is_named_plainly(command), "its name may stand for another program")?;
+        require(self.is_named_plainly(command), "its name may stand for another program")?;
 
         let arguments = command.arguments();
         let is_among = |phrases: &[Phrase]| phrases.iter().any(|phrase| phrase.matches(&command.program, &arguments));
@@ -90,6 +93,16 @@ impl Judge<'_> {
         require(command.env.iter().all(is_plain), "a variable in front of it may change what it does")?;
         require(command.redirects.iter().all(|redirect| is_harmless(redirect)), "a redirection may write or connect")?;
         command.wrapped_by.map_or(Ok(()), |wrapper| self.command(wrapper))
+    }
+
+    fn is_named_plainly(&self, command: &Command) -> bool {
+        let is_cmdlet = |command: &Command| command.dialect == Dialect::PowerShell && command.usage().has(Trait::Cmdlet);
+        if is_cmdlet(command) {
+            return !command.path.computed && !command.path.value.contains(['/', '\\', '.']);
+        }
+        let stands_for_a_cmdlet = command.wrapped_by.is_some_and(|wrapper| is_cmdlet(&self.line.commands[wrapper]));
+        let is_namesake = command.dialect == Dialect::PowerShell && WINDOWS_NAMESAKES.contains(&command.program.as_str());
+        stands_for_a_cmdlet || !is_namesake && has_plain_path(command)
     }
 
     fn runs_a_command(&self, index: usize) -> bool {
@@ -112,7 +125,7 @@ impl Judge<'_> {
 }
 
 /// `./ls`, `LS` and `ls.cmd` count as `ls` for a guard, but need not be that program.
-fn is_named_plainly(command: &Command) -> bool {
+fn has_plain_path(command: &Command) -> bool {
     let (is_in_place, name) = match command.path.value.rsplit_once('/') {
         Some((folder, name)) => (SYSTEM_FOLDERS.contains(&folder), name),
         None => (true, command.path.value.as_str()),
