@@ -96,12 +96,14 @@ impl Judge<'_> {
     }
 
     fn is_named_plainly(&self, command: &Command) -> bool {
-        let is_cmdlet = |command: &Command| command.dialect == Dialect::PowerShell && command.usage().has(Trait::Cmdlet);
+        let is_cmdlet =
+            |command: &Command| command.dialect == Dialect::PowerShell && command.usage().has(Trait::Cmdlet);
         if is_cmdlet(command) {
             return !command.path.computed && !command.path.value.contains(['/', '\\', '.']);
         }
         let stands_for_a_cmdlet = command.wrapped_by.is_some_and(|wrapper| is_cmdlet(&self.line.commands[wrapper]));
-        let is_namesake = command.dialect == Dialect::PowerShell && WINDOWS_NAMESAKES.contains(&command.program.as_str());
+        let is_namesake =
+            command.dialect == Dialect::PowerShell && WINDOWS_NAMESAKES.contains(&command.program.as_str());
         stands_for_a_cmdlet || !is_namesake && has_plain_path(command)
     }
 
