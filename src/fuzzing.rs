@@ -83,10 +83,12 @@ pub fn shell(bytes: &[u8]) {
     command("Bash", bytes);
 }
 
+/// A PowerShell line.
 pub fn powershell(bytes: &[u8]) {
     command("PowerShell", bytes);
 }
 
+/// A patch in any of the formats.
 pub fn patch(bytes: &[u8]) {
     crate::patch::parse(&String::from_utf8_lossy(bytes));
 }

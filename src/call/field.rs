@@ -144,8 +144,8 @@ impl Call {
             }
             Field::NewText => file.and_then(|file| file.new_text(self)),
             Field::OldText => file.and_then(|file| file.old_text(self)),
-            Field::AddedText => file.and_then(|file| file.added_text(self)).map(Cow::from),
-            Field::ResultingText => file.and_then(|file| file.resulting_text(self)).map(Cow::from),
+            Field::AddedText => file.and_then(|file| file.added_text(self)),
+            Field::ResultingText => file.and_then(|file| file.resulting_text(self)),
             Field::FilePath => match self.files_of(subject) {
                 [] => None,
                 files => return Some(files.iter().flat_map(|file| file.forms(self)).map(Cow::from).collect()),

@@ -18,7 +18,7 @@ use crate::call::{Call, Field};
 use crate::event::{Event, Kind, Output, Tool};
 use crate::host::past::Ending;
 use crate::paths;
-use crate::rule::{Events, Rules};
+use crate::rule::{Events, Rule, Rules};
 use crate::verdict::Verdict;
 use world::Then;
 
@@ -78,6 +78,12 @@ impl Replay<'_> {
         player.tally.damaged =
             session.each_row(detail, self.progress, |file, row, line| player.row(file, row, line))?;
         player.stop();
+        // Such a rule is also quiet because of today's files, and then no verdict names it.
+        for (index, entry) in self.rules.entries.iter().enumerate().filter(|_| player.tally.calls > 0) {
+            if entry.is_on() && entry.rule().is_some_and(Rule::looks_at_files) {
+                player.tally.rules.entry(index).or_default().saw_todays_files = true;
+            }
+        }
         player.tally.sessions = u64::from(player.tally.calls + player.tally.prompts + player.tally.stops > 0);
         Ok(player.tally)
     }

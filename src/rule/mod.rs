@@ -25,7 +25,7 @@ pub use gate::Gate;
 pub use predicate::Predicate;
 pub use set::{Entry, Rules};
 
-use crate::call::Field;
+use crate::call::{Field, Finding};
 use crate::diagnostic::Diagnostic;
 use crate::host::disk;
 use crate::paths;
@@ -183,6 +183,14 @@ impl Rule {
     /// Whether it is about just those commands that only read.
     pub fn selects_readers(&self) -> bool {
         self.tests.iter().any(|test| test.field == Field::ReadOnly && !test.negated && test.text == "true")
+    }
+
+    /// Whether its conditions depend on what is on the disk.
+    pub fn looks_at_files(&self) -> bool {
+        self.tests.iter().any(|test| match test.field {
+            Field::Finding(finding) => finding != Finding::SecretsFound,
+            field => field == Field::ResultingText,
+        })
     }
 
     /// Whether it may ask what the session has done. A module or a Lua file may come to ask without the index
