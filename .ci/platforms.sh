@@ -53,7 +53,9 @@ step_arm() {
   local program=$tools/target/cross/aarch64-unknown-linux-musl/debug/steerhook
   printf '#!/bin/sh\nexec qemu-aarch64 %q "$@"\n' "$program" > "$scratch/steerhook-arm"
   chmod +x "$scratch/steerhook-arm"
-  STEERHOOK_TEST_PROGRAM=$scratch/steerhook-arm cargo test --locked --test it cases::
+  # A case takes half a second here, so the packs' long lists are sampled.
+  STEERHOOK_CASES_EVERY=${STEERHOOK_CASES_EVERY:-20} STEERHOOK_TEST_PROGRAM=$scratch/steerhook-arm \
+    cargo test --locked --test it cases::
 }
 
 step_macos() {

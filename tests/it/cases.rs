@@ -1,5 +1,6 @@
 //! Runs `tests/cases/*.toml` against the hook, and on Windows also `tests/cases/windows/*.toml`.
-//! `STEERHOOK_CASES=TEXT` picks the groups whose `file: name` holds that text.
+//! `STEERHOOK_CASES=TEXT` picks the groups whose `file: name` holds that text. For a slow emulator,
+//! `STEERHOOK_CASES_EVERY=N` takes only every Nth command of each list in the groups that add a pack.
 //!
 //! Each `[[group]]` gets a new home and project.
 //!
@@ -220,11 +221,17 @@ fn make(home: &Home, group: &Value, call: &Value) -> Result<(), String> {
 }
 
 fn calls(group: &Value) -> Vec<Value> {
+    let adds_pack = items(&group["setup"]).any(|line| string(line).contains("steerhook add"));
+    let every = std::env::var("STEERHOOK_CASES_EVERY").ok().filter(|_| adds_pack).map_or(1, |n| n.parse().unwrap());
     let mut calls = Vec::new();
     for (expect, listed) in entries(group).filter(|(key, _)| is_among(OUTCOMES, key)) {
-        calls.extend(items(listed).map(|command| json!({ "bash": command, "expect": expect })));
+        calls.extend(items(listed).step_by(every).map(|command| json!({ "bash": command, "expect": expect })));
         for (rule, commands) in entries(listed) {
-            calls.extend(items(commands).map(|command| json!({ "bash": command, "expect": expect, "rule": rule })));
+            calls.extend(
+                items(commands)
+                    .step_by(every)
+                    .map(|command| json!({ "bash": command, "expect": expect, "rule": rule })),
+            );
         }
     }
     calls.extend(items(&group["call"]).cloned());
