@@ -251,3 +251,7 @@ gzip, gunzip:
 
 man:
   read_only: { only_options: [-k, -f, -w], unless: ["** */*"] }
+
+# Their error messages would show the lines of that file.
+wc, du:
+  not_read_only: [--files0-from]
