@@ -23,7 +23,9 @@ pub fn arrange(out: &Path) -> io::Result<()> {
     }
     let statically = variable("STEERHOOK_DYNAMIC").is_empty().then(|| static_arguments(out)).transpose()?;
     let in_order = (variable("PROFILE") == "release").then(|| order_arguments(out)).transpose()?;
-    for arguments in [statically, in_order].into_iter().flatten() {
+    // Written through a memory map, the file stays cached in small pages, and each start has to map more of them.
+    let written_whole = in_order.is_some().then(|| vec!["-Wl,--no-mmap-output-file".to_owned()]);
+    for arguments in [statically, in_order, written_whole].into_iter().flatten() {
         if runs_when_linked(out, &variable("RUSTC"), &arguments)? {
             arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
         }

@@ -1,4 +1,4 @@
-//! `require`: a module from the bundled library, or from `lib/` in the rules folder.
+//! `require`: a module from `lib/` in the rules folder.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -11,8 +11,9 @@ use crate::lua::{Context, chunk, lazy};
 use crate::paths;
 use crate::rule::{Origin, Predicate};
 
-/// The bundled modules, compiled by the build script. No other bytecode is ever loaded.
-static COMPILED: include_dir::Dir<'_> = include_dir::include_dir!("$OUT_DIR/lua");
+/// The one bundled module, which the two rules of the `mekara` pack share.
+const MEKARA: &str = "steerhook/mekara.lua";
+const MEKARA_CODE: &str = include_str!("../../../lua/steerhook/mekara.lua");
 
 pub fn function(lua: &Lua, context: &Rc<Context>) -> Result<Value> {
     let (loaded, loading) = (lua.create_table()?, lua.create_table()?);
@@ -49,7 +50,7 @@ fn library(origin: &Origin) -> PathBuf {
 /// The source of one of the user's modules; `None` for a bundled one.
 pub fn find(origin: &Origin, name: &str) -> std::result::Result<Option<Predicate>, String> {
     let file = file_of(name)?;
-    if COMPILED.contains(&file) {
+    if file == MEKARA {
         return Ok(None);
     }
     let path = library(origin).join(file);
@@ -62,8 +63,8 @@ pub fn find(origin: &Origin, name: &str) -> std::result::Result<Option<Predicate
 
 fn load(lua: &Lua, context: &Context, name: &str) -> Result<Function> {
     let file = file_of(name).map_err(Error::runtime)?;
-    if let Some(compiled) = COMPILED.get_file(&file) {
-        return lua.load(compiled.contents()).set_mode(ChunkMode::Binary).into_function();
+    if file == MEKARA {
+        return lua.load(MEKARA_CODE).set_name(format!("={MEKARA}")).set_mode(ChunkMode::Text).into_function();
     }
     let real = |path: &std::path::Path| disk::real_path(&paths::from_native(path));
     let library = library(&context.origin);
