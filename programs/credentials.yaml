@@ -181,6 +181,13 @@ tar:
   when:
     a: { traits: [sends] }
 
+# These print the lines of the files that they are given.
+
+perl, ruby:
+  when:
+    -n|-p: { operands: [file, read...] }
+    -n|-p -i: { operands: [file, edit...] }
+
 # These pass on what they are given.
 
 xargs, envsubst, tee, Select-Object, ConvertFrom-StringData:

@@ -67,6 +67,19 @@ impl Files for Disk {
         Ok(entries)
     }
 
+    fn changed_at(&self, folder: &str) -> Option<std::time::SystemTime> {
+        let found = std::fs::metadata(folder).ok()?;
+        // `tar` and `rsync` set the other date back.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            let since = std::time::Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?);
+            std::time::UNIX_EPOCH.checked_add(since)
+        }
+        #[cfg(not(unix))]
+        found.modified().ok()
+    }
+
     fn read_at_most(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
         read(Path::new(path), limit.min(MAX_READ))
     }

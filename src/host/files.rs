@@ -60,6 +60,11 @@ pub trait Files {
         Ok(self.list(folder)?.into_iter().take(limit).map(listed).collect())
     }
 
+    /// When a folder's entries last changed. `None` where that is not known, and then no listing of it is remembered.
+    fn changed_at(&self, _folder: &str) -> Option<std::time::SystemTime> {
+        None
+    }
+
     /// Like `read`, but a file of more than `limit` bytes is an error.
     fn read_at_most(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
         let bytes = self.read(path)?;

@@ -1,6 +1,7 @@
 //! What the shell's own `read`, `set -x` and `${NAME:0:4}` mean for a secret on its way through a line.
 
-use super::names::is_secret_name;
+use super::names::{is_secret_name, variable_names};
+use crate::programs::Trait;
 use crate::shell::{Command, Line, Word};
 
 /// Whether the command puts its input in variables. The words that expand those have it as their source.
@@ -36,4 +37,30 @@ pub(super) fn is_name_of_setting(line: &Line, word: &Word) -> bool {
 pub(super) fn takes_start_of_secret(word: &Word) -> bool {
     let is_start = |rest: &str| rest.split_once(":0:").is_some_and(|(name, _)| is_secret_name(name));
     word.computed && word.value.split("${").skip(1).any(is_start)
+}
+
+/// Whether the command is run by a shell that traces, as in `bash -xc '…'`.
+pub(super) fn is_in_tracing_shell(line: &Line, command: &Command) -> bool {
+    let wrapper = |inner: &Command| inner.wrapped_by.map(|index| &line.commands[index]);
+    let mut wrappers = std::iter::successors(wrapper(command), |inner| wrapper(inner));
+    wrappers.any(|shell| shell.usage().has(Trait::Shell) && shell.arguments().has_flag(&["-x"]))
+}
+
+/// The variables that `${!name}` may stand for: any that the line spells out, as in `for name in A_TOKEN B_TOKEN`.
+pub(super) fn named_indirectly<'a>(line: &'a Line, word: &Word) -> impl Iterator<Item = &'a str> {
+    let shows_value = |rest: &str| {
+        let after = rest.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+        after.starts_with(['}', '-']) || after.starts_with(":-")
+    };
+    let is_indirect = word.computed && word.value.split("${!").skip(1).any(shows_value);
+    variable_names(if is_indirect { &line.text } else { "" })
+}
+
+/// After `KEY=$(…) && serve &`, a later `$KEY` is meant to be the line's own value, though it is in fact empty.
+pub(super) fn is_set_in_background(line: &Line, command: &Command, name: &str) -> bool {
+    let earlier = line.statements.iter().filter_map(|statement| line.text.get(statement.span.start..command.at));
+    earlier.filter_map(|text| text.strip_prefix(name)?.strip_prefix('=')).any(|rest| {
+        let list = rest.split([';', '\n']).next().unwrap_or(rest);
+        list.contains(" & ") || list.ends_with(" &")
+    })
 }

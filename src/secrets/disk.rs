@@ -3,11 +3,13 @@
 use std::io::{self, ErrorKind};
 
 use super::keys::{self, Span};
+use super::listings::{Cache, with_holders_only};
 use super::names::is_secret_name;
 use super::places::{self, Class};
 use super::settings::{Format, secrets_in};
 use super::values::is_random;
 use crate::call::Call;
+use crate::host::Host;
 use crate::host::files::{Ignored, Kind, Next, Visit, walk};
 use crate::paths;
 
@@ -107,10 +109,28 @@ pub(super) struct Beneath {
     pub is_complete: bool,
 }
 
-/// The holders beneath a folder, among the first `limit` entries. `wanted` can leave out files and folders.
-pub(super) fn holders_beneath(call: &Call, folder: &str, limit: usize, wanted: impl Fn(&Visit) -> bool) -> Beneath {
+/// The holders beneath a folder, among the first `limit` entries. `wanted` can leave out files and folders, and looks
+/// with the same `purpose` share a cache.
+pub(super) fn holders_beneath(
+    call: &Call,
+    folder: &str,
+    purpose: &str,
+    limit: usize,
+    wanted: impl Fn(&Visit) -> bool,
+) -> Beneath {
+    let cache = Cache::of(&call.host, folder, purpose);
+    with_holders_only(&call.host, &cache, limit, |host| walk_to_holders(call, host, folder, limit, wanted))
+}
+
+/// The holders in a folder itself.
+pub(super) fn holders_in(call: &Call, folder: &str) -> Vec<Holder> {
+    const MAX_LISTED: usize = 2_000;
+    walk_to_holders(call, &call.host, folder, MAX_LISTED, |visit| visit.kind != Kind::Folder).holders
+}
+
+fn walk_to_holders(call: &Call, host: &Host, folder: &str, limit: usize, wanted: impl Fn(&Visit) -> bool) -> Beneath {
     let mut holders = Vec::new();
-    let walked = walk(&call.host, folder, limit, Ignored::Include, |visit| {
+    let walked = walk(host, folder, limit, Ignored::Include, |visit| {
         if visit.kind != Kind::Folder {
             if !places::is_source(visit.name) && wanted(&visit) {
                 holders.extend(Holder::at(call, visit.path));

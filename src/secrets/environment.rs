@@ -30,18 +30,23 @@ impl Environment<'_> {
         self.has_unseen |= stream.guess.as_ref().is_some_and(|guess| guess.about == About::Unseen && guess.is_sure);
     }
 
+    pub fn is_set(&self, name: &str) -> bool {
+        self.is_loaded(name) || self.call.host.files.variable(name).is_some()
+    }
+
+    fn is_loaded(&self, name: &str) -> bool {
+        let mut held = self.loaded.iter().flat_map(|lines| lines.iter()).flat_map(|line| &line.secrets);
+        held.any(|held| held.name == name)
+    }
+
     /// The variable's value, if that is a secret.
     pub fn variable(&self, name: &str, command: &Command) -> Option<Stream> {
-        let is_loaded = || {
-            let mut held = self.loaded.iter().flat_map(|lines| lines.iter()).flat_map(|line| &line.secrets);
-            held.any(|held| held.name == name)
-        };
         let value = if command.remote { None } else { self.call.host.files.variable(name) };
         let is_secret = match value {
             Some(value) => names_a_secret(name) || !secrets_of_variable(name, &value).is_empty(),
             None => is_secret_name(name),
         };
-        (is_secret || is_loaded()).then(|| Stream::of_value(Kind::Variable, name))
+        (is_secret || self.is_loaded(name)).then(|| Stream::of_value(Kind::Variable, name))
     }
 
     /// Every variable whose name matches the glob.

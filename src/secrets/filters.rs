@@ -21,6 +21,10 @@ pub(super) fn apply(command: &Command, arguments: &Arguments<'_>, search: Option
         "cut" => cut(arguments, stream),
         "awk" => script().next().and_then(|script| awk(script, arguments, stream)),
         "sed" => super::sed::apply(&script().collect::<Vec<_>>().join("\n"), arguments, stream),
+        "perl" | "ruby" => arguments
+            .with_role(Role::Source)
+            .next()
+            .and_then(|script| super::sed::apply_perl(script, arguments, stream)),
         "jq" | "yq" => script().next().and_then(|filter| super::jq::apply(filter, stream)),
         "select-object" => selects_names(command).then(|| stream.with(Vec::new(), None)),
         "where-object" => where_object(command, stream),
@@ -214,9 +218,14 @@ fn where_object(command: &Command, stream: &Stream) -> Option<Stream> {
         "-like" | "-eq" => pattern.split(['*', '?']).max_by_key(|part| part.len())?,
         _ => return None,
     };
+    Some(matching(&[pattern], stream))
+}
+
+/// The lines that match one of these regexes in any letter case.
+pub(super) fn matching(patterns: &[&str], stream: &Stream) -> Stream {
     let mut search = Search::default();
-    search.patterns = vec![pattern.to_owned()];
+    search.patterns = patterns.iter().map(|pattern| (*pattern).to_owned()).collect();
     search.syntax = Syntax::Perl;
     search.ignores_case = true;
-    Some(searched(&search, search.matcher().as_ref(), stream))
+    searched(&search, search.matcher().as_ref(), stream)
 }

@@ -10,10 +10,10 @@
 
 use std::collections::HashMap;
 
-use super::builtins::{is_name_of_setting, sets_variables, takes_start_of_secret, traces_after};
+use super::builtins::{self, is_name_of_setting, sets_variables, takes_start_of_secret, traces_after};
 use super::environment::Environment;
 use super::stream::{About, Stream};
-use super::{Kind, Secret, filters, git, inline, reading, risk};
+use super::{Kind, Secret, filters, git, inline, reading, risk, verbose};
 use crate::call::Call;
 use crate::call::files::Via;
 use crate::call::files::search::Search;
@@ -138,8 +138,16 @@ impl Flow<'_> {
         }
     }
 
+    fn is_traced(&self, command: &Command) -> bool {
+        self.is_tracing || builtins::is_in_tracing_shell(self.line, command)
+    }
+
     fn in_word(&self, word: &Word, command: &Command) -> Vec<Stream> {
-        let variables = word.variables.iter().filter_map(|name| self.environment.variable(name, command));
+        let is_line_s_own =
+            |name: &str| builtins::is_set_in_background(self.line, command, name) && !self.environment.is_set(name);
+        let names = word.variables.iter().map(String::as_str).chain(builtins::named_indirectly(self.line, word));
+        let variables =
+            names.filter_map(|name| self.environment.variable(name, command).filter(|_| !is_line_s_own(name)));
         let flowing = word.sources.iter().flat_map(|source| &self.printed[*source]);
         variables.chain(flowing.filter(|_| !is_name_of_setting(self.line, word)).cloned()).collect()
     }
@@ -166,7 +174,7 @@ impl Flow<'_> {
         // A program may repeat its arguments in an error message.
         self.outcome.has_doubt |= !in_words.is_empty() && !matches!(command.program.as_str(), "test" | "[" | "[[");
         self.outcome.has_doubt |= command.args.iter().any(takes_start_of_secret);
-        if self.is_tracing && !command.is_wrapper {
+        if self.is_traced(command) && !command.is_wrapper {
             self.outcome.show(&in_words, Some(index));
         }
         if command.program == "set" && command.dialect == Dialect::Posix {
@@ -185,6 +193,10 @@ impl Flow<'_> {
             return streams;
         }
         if arguments.usage.prints == Some(Prints::Credential) && !arguments.has_flag(&["--help"]) {
+            if git::fills_in_test_login(self.line, index) {
+                self.outcome.has_doubt = true;
+                return Vec::new();
+            }
             return vec![Stream::of_value(Kind::Token, &first_words(command, &arguments))];
         }
         let search = Search::of(self.call, index);
@@ -199,6 +211,11 @@ impl Flow<'_> {
             files.operands.retain(|stream| !stream.secrets(None).is_empty());
         }
         if arguments.usage.has(Trait::Sends) {
+            if !in_words.is_empty() {
+                let log = verbose::log_of(command, &arguments, |word| self.in_word(word, command));
+                self.outcome.show(&log.shown, Some(index));
+                printed.extend(log.in_output);
+            }
             // One value in a header is what it is for, and a whole file of settings is not.
             let is_whole_file = |stream: &Stream| {
                 stream.is_whole && stream.guess.as_ref().is_some_and(|guess| guess.about != About::Value)
@@ -230,9 +247,7 @@ impl Flow<'_> {
             streams
                 .extend(arguments.operands().flat_map(|name| reading::compared(call, &paths::resolve(folder, name))));
         }
-        for statement in inline::printing_statements(command, arguments) {
-            streams.extend(inline::variables_in(statement, command, &self.environment));
-        }
+        streams.extend(inline::printed_by(command, arguments, &self.environment));
         streams
     }
 
@@ -281,6 +296,7 @@ impl Flow<'_> {
             || matches!(usage.prints, Some(Prints::Content | Prints::Matches))
             || sets_variables(command)
             || command.program.is_empty()
+            || matches!(command.program.as_str(), "perl" | "ruby") && arguments.has_flag(&["-n", "-p"])
             || arguments.with_role(Role::Module).any(|module| module == "json.tool");
         if is_filter {
             return [input, files.piped, files.operands, files.opened, files.others].concat();
@@ -292,7 +308,7 @@ impl Flow<'_> {
                 .filter(|path| !self.written.contains_key(path))
                 .and_then(|path| reading::named(self.call, &path));
             loaded.iter().chain(&input).for_each(|stream| self.environment.load(stream));
-            if self.is_tracing {
+            if self.is_traced(command) {
                 self.outcome.show(loaded.as_slice(), Some(index));
             }
         }
@@ -300,7 +316,7 @@ impl Flow<'_> {
             self.save(index, &input);
         }
         self.outcome.has_doubt |= !(input.is_empty() && files.piped.is_empty() && files.others.is_empty());
-        if inline::printing_statements(command, arguments).next().is_some() {
+        if inline::prints(command, arguments) {
             return [input, files.piped, files.opened].concat();
         }
         // The table does not say what it prints, so it may well print the files that it is about.

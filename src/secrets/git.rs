@@ -1,16 +1,16 @@
 //! The streams that come from git: files in its history, changes to tracked files, and its own settings.
 
-use super::disk::Holder;
+use super::disk::{Holder, is_tracked};
 use super::names::hunts_secrets;
 use super::places::{self, Class};
 use super::settings::Format;
 use super::stream::{About, Stream};
-use super::{Kind, reading};
+use super::{Kind, history, reading};
 use crate::call::Call;
 use crate::host::{Entry, Untracked, glob};
 use crate::paths;
 use crate::programs::Arguments;
-use crate::shell::Command;
+use crate::shell::{Command, Line};
 
 #[rustfmt::skip]
 const ONLY_NAMES: [&str; 12] = [
@@ -39,7 +39,15 @@ pub(super) fn printed_by(call: &Call, command: &Command, arguments: &Arguments<'
     // The first operand of `git grep` is its pattern.
     let skipped = usize::from(verb == "grep" && !arguments.has_flag(&["-e", "-f"]));
     let names = operands.iter().skip(skipped).copied().chain(lines_of_file).filter_map(file_in);
-    let mut streams: Vec<Stream> = names.filter_map(|name| named(call, &paths::resolve(folder, name))).collect();
+    let mut streams = Vec::new();
+    for path in names.map(|name| paths::resolve(folder, name)) {
+        let Some(stream) = named(call, &path) else { continue };
+        let is_empty = verb == "diff" && !command.remote && has_no_diff(call, &path, operands, arguments, folder);
+        streams.push(if is_empty { reading::unseen(Kind::File, &stream.origin, false) } else { stream });
+    }
+    if matches!(verb, "log" | "show" | "whatchanged") && streams.is_empty() && !command.remote {
+        streams.extend(history::printed_by(call, verb, operands, arguments, folder));
+    }
     if verb == "diff" && !command.remote {
         streams.extend(changed(call, operands, arguments, folder));
     }
@@ -65,6 +73,33 @@ fn named(call: &Call, path: &str) -> Option<Stream> {
         return None;
     }
     Some(Stream { is_whole: false, ..reading::of_holder(call, &holder, About::Named)? })
+}
+
+/// Against the index, `git diff` prints nothing of a file that git does not track. A revision may still have it.
+fn has_no_diff(call: &Call, path: &str, operands: &[&str], arguments: &Arguments<'_>, folder: &str) -> bool {
+    let Some(root) = call.host.git.root(folder) else { return false };
+    let is_own_path = |name: &&str| {
+        let place = paths::resolve(folder, name);
+        let is_path = call.host.files.entry(&place).is_some() || Holder::at(call, &place).is_some();
+        is_path && !name.contains(':') && !glob::is_glob(name) && paths::is_within(&place, &root)
+    };
+    !arguments.has_flag(&["--cached", "--no-index"]) && operands.iter().all(is_own_path) && !is_tracked(call, path)
+}
+
+/// Whether this is `git credential fill` for a login that the line has just stored, or for a test's server.
+pub(super) fn fills_in_test_login(line: &Line, index: usize) -> bool {
+    let host_of = |index: usize, verb: &str| {
+        let command = &line.commands[index];
+        if command.program != "git" || !command.arguments().matches(verb) {
+            return None;
+        }
+        let writer = command.piped_from.map(|writer| &*line.commands[writer].text);
+        let request = writer.or(command.stdin.as_ref().map(|text| text.as_str()))?;
+        request.split_once("host=")?.1.split(['\\', '\n', '\'', '"']).next()
+    };
+    let Some(host) = host_of(index, "credential fill") else { return false };
+    matches!(host.split(':').next(), Some("localhost" | "127.0.0.1" | "example.com"))
+        || (0..index).any(|earlier| host_of(earlier, "credential approve") == Some(host))
 }
 
 /// What `git diff` prints of files that it does not name: two folders' files, or the changes to tracked credentials.

@@ -94,6 +94,12 @@ pub fn is_secret_name(name: &str) -> bool {
     names_a_secret(name) || may_hold_password && !is_public(&words)
 }
 
+/// The words of a text that are written as variables of the environment are, in capitals.
+pub(super) fn variable_names(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    words.filter(|word| word.len() > 3 && !word.contains(char::is_lowercase))
+}
+
 /// `STORAGE_KEY` may be the name under which something is stored, but `DB_PASSWORD` can only be a password.
 pub(super) fn is_ambiguous(name: &str) -> bool {
     let words = words(name);

@@ -158,7 +158,8 @@ fn found_beneath(call: &Call, search: &Search, folder: &str) -> Vec<Stream> {
     let folder = call.real_path(folder);
     let is_wide = places::lies_above_stores(&folder, call.host.files.home());
     let selects = |visit: &Visit| search.selects(visit.path, visit.kind == crate::host::Kind::Folder);
-    let beneath = holders_beneath(call, &folder, if is_wide { MAX_LISTED_WIDE } else { MAX_LISTED }, selects);
+    let limit = if is_wide { MAX_LISTED_WIDE } else { MAX_LISTED };
+    let beneath = holders_beneath(call, &folder, "search", limit, selects);
     let matcher = LazyCell::new(|| search.matcher());
     let mut streams = Vec::new();
     for holder in beneath.holders.iter().take(MAX_READ) {

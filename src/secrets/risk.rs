@@ -1,17 +1,21 @@
 //! What a call does to credential files besides showing them: uploading, copying, staging and replacing.
 
 use super::disk::{Holder, is_missing, is_tracked};
+use super::listings::{Cache, with_holders_only};
 use super::places::{self, Class, is_credential_file};
 use super::stream::{About, Stream};
 use super::{Kind, Secret, label, reading};
 use crate::call::files::{Target, Via};
 use crate::call::{Call, File};
 use crate::event::Change;
-use crate::host::{Entry, glob};
+use crate::host::{Entry, Host, glob};
 use crate::loss::{Place, locate, staging};
 use crate::paths;
 use crate::programs::{Arguments, Role, Trait};
 use crate::shell::{Command, Line};
+
+/// How many entries are listed for one `git add`, before git is asked instead.
+const MAX_LISTED: usize = 10_000;
 
 /// The credential files that the call copies, stages or replaces.
 pub(super) fn to_files(call: &Call) -> Vec<Secret> {
@@ -159,12 +163,21 @@ fn staged(call: &Call, index: usize, command: &Command) -> Vec<String> {
         return Vec::new();
     }
     let is_wanted = |path: &str| must_not_be_staged(call, path);
-    let mut names = match staging::added(call, index, &is_wanted) {
+    let folder = command.cwd.as_deref().unwrap_or(&call.event.cwd);
+    // Each set of paths has a cache of its own, and one that names only source needs none.
+    let places: Vec<&str> = arguments.operands().skip(1).filter(|name| !places::is_source(name)).collect();
+    let added = |host: &Host| staging::added(call, host, index, &is_wanted);
+    let added = if is_add && (!places.is_empty() || arguments.operands().count() == 1) {
+        let cache = Cache::of(&call.host, folder, &format!("add {}", places.join(" ")));
+        with_holders_only(&call.host, &cache, MAX_LISTED, added)
+    } else {
+        added(&call.host)
+    };
+    let mut names = match added {
         Ok(paths) => paths.iter().map(|path| label(call, path)).collect(),
         Err(_) => vec!["files that could not be checked".to_owned()],
     };
     // One that is named outright counts even if it is not there yet, unless git has it and this stages its removal.
-    let folder = command.cwd.as_deref().unwrap_or(&call.event.cwd);
     for name in arguments.operands().skip(1).filter(|name| is_add && !name.starts_with(':')) {
         let path = paths::resolve(folder, name);
         let is_named = match call.host.files.entry(&path) {

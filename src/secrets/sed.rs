@@ -34,6 +34,24 @@ pub(super) fn apply(script: &str, arguments: &Arguments<'_>, stream: &Stream) ->
     Some(stream)
 }
 
+/// The same for `perl -pe 's/…/…/'` and `perl -ne 'print if /…/'`.
+pub(super) fn apply_perl(script: &str, arguments: &Arguments<'_>, stream: &Stream) -> Option<Stream> {
+    let script = script.trim().trim_end_matches(';');
+    if arguments.has_flag(&["-p"]) {
+        let (substitution, "") = Substitution::read(script)? else { return None };
+        let replacement = substitution.replacement.replace("$&", "&").replace('$', "\\");
+        return Substitution { replacement: &replacement, ..substitution }.apply(Syntax::Perl, stream);
+    }
+    let (printed, test) = script.strip_prefix("print")?.split_once(" if ")?;
+    let ([pattern], "") = parts::<1>(test.strip_prefix('m').unwrap_or(test))? else { return None };
+    let lines = selected(pattern, Syntax::Perl, false, stream);
+    if printed.trim_matches([' ', '"']).trim_end_matches("\\n") != "$1" {
+        return Some(lines);
+    }
+    let whole_line = format!("^.*?(?:{pattern}).*");
+    Substitution { pattern: &whole_line, replacement: "\\1", flags: "" }.apply(Syntax::Perl, &lines)
+}
+
 /// With `-n`, only what one `p` prints.
 fn printed(script: &str, syntax: Syntax, stream: &Stream) -> Option<Stream> {
     if script.starts_with('/') {

@@ -151,7 +151,9 @@ pub(super) fn secrets_in(text: &str, format: Format) -> Vec<Span> {
             }
         }
         if !holds_one && is_secret(setting.name, setting.value, format) {
-            found.push(Span { range: setting.range, name: setting.name.trim_start_matches('-').to_owned() });
+            let name = setting.name.trim_start_matches('-');
+            let longer = if format == Format::Env { with_further_words(text, &setting) } else { None };
+            found.extend(longer.into_iter().chain([setting.range]).map(|range| Span { range, name: name.to_owned() }));
         }
     }
     if format == Format::Key {
@@ -159,6 +161,14 @@ pub(super) fn secrets_in(text: &str, format: Format) -> Vec<Span> {
     }
     found.sort_by_key(|span| span.range.start);
     found
+}
+
+/// The libraries that load `.env` take `PASS=two words` as one value.
+fn with_further_words(text: &str, setting: &Setting<'_>) -> Option<Range<usize>> {
+    let rest = &text[setting.range.end..];
+    let rest = rest.split(['\r', '\n', '#', '=']).next().filter(|words| !rest[words.len()..].starts_with('='))?;
+    let length = rest.trim_end().len();
+    (!setting.is_quoted && rest.starts_with(' ') && length > 0).then(|| setting.range.start..setting.range.end + length)
 }
 
 /// Every line that is not a comment or a PEM marker. A certificate or a public key has none.

@@ -95,6 +95,14 @@ impl Stream {
         Stream::new(kind, origin, Vec::new(), Some(Guess::new(About::Value, "", true)))
     }
 
+    /// The same secrets as the end of a line that begins with `before`, so that filters can be tried on that line.
+    pub fn in_line(&self, before: &str) -> Stream {
+        let held = |secret: Secret| Held { name: secret.name, value: STAND_IN.to_owned() };
+        let line =
+            Line { text: [before, STAND_IN].concat(), secrets: self.secrets(None).into_iter().map(held).collect() };
+        self.with(vec![line], None)
+    }
+
     /// The same stream after a filter.
     pub fn with(&self, lines: Vec<Line>, guess: Option<Guess>) -> Stream {
         Stream { lines: lines.into(), guess, is_whole: false, ..self.clone() }

@@ -62,3 +62,11 @@ pub(super) fn is_distinctive(value: &str) -> bool {
     let is_mixed = has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || has_symbol);
     !is_well_known(value) && (value.len() >= 16 || value.len() >= 7 && is_mixed)
 }
+
+/// Whether a password of plain words is one such as `local-dev` or `supersecret`, which are all over a project.
+pub(super) fn is_for_development(password: &str) -> bool {
+    let lower = password.to_ascii_lowercase();
+    ["dev", "local", "test", "secret", "password", "admin", "default", "prod", "disabled", "required"]
+        .iter()
+        .any(|word| lower.contains(word))
+}

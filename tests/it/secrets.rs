@@ -107,10 +107,43 @@ fn a_deep_file_of_a_large_project_gives_its_values() {
     assert_eq!(heard(&home, &format!("using {}", made_up(24))), "using [redacted:PAY_KEY]");
 }
 
+/// A project with so many folders that their listings are cached.
+fn with_many_folders() -> Home {
+    let home = guarded();
+    for n in 0..40 {
+        home.write(&format!("src/part{n}/deep/a.rs"), "");
+    }
+    home.write("src/part39/deep/.env", "OLD_PASSWORD=tulip-garden\n");
+    // A folder that has only just changed is not cached.
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    home
+}
+
+#[test]
+fn files_that_are_new_since_the_last_call_give_their_values() {
+    let home = with_many_folders();
+    for _ in 0..3 {
+        assert_eq!(heard(&home, "using tulip-garden"), "using [redacted:OLD_PASSWORD]");
+    }
+    home.write("src/.env", "NEAR_PASSWORD=quiet-meadow\n");
+    assert_eq!(heard(&home, "using quiet-meadow"), "using [redacted:NEAR_PASSWORD]");
+    home.write("src/part38/deep/.env", format!("FAR_KEY={}\n", made_up(24)));
+    assert_eq!(heard(&home, &made_up(24)), "[redacted:FAR_KEY]");
+}
+
+#[test]
+fn a_search_sees_a_file_that_is_new_since_the_last_one() {
+    let home = with_many_folders();
+    home.bash("grep -r PAY .").is("pass");
+    home.bash("grep -r OLD .").is("ask");
+    home.write("src/part7/deep/.env", format!("PAY_KEY={}\n", made_up(24)));
+    home.bash("grep -r PAY .").is("ask").says("PAY_KEY");
+}
+
 #[test]
 fn output_that_repeats_the_start_of_a_secret_is_read_within_the_deadline() {
     let home = guarded();
-    for piece in ["sk-", "a://b:", "SecretAccessKey", "-----BEGIN PRIVATE KEY-----", "[redacted:"] {
+    for piece in ["sk-", "a://b:", "SecretAccessKey", "-----BEGIN PRIVATE KEY-----", "[redacted:", "eyJ", ";Pwd="] {
         let output = piece.repeat(300_000 / piece.len());
         home.hook(after("./report", &output)).is("pass");
     }

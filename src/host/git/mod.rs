@@ -40,6 +40,10 @@ pub trait Git {
     fn is_applied(&self, root: &str, stash: usize) -> io::Result<bool>;
     /// The files changed by the commits that `HEAD` has and `base` lacks. The default is the main branch.
     fn branch_changes(&self, root: &str, base: Option<&str>) -> io::Result<Vec<String>>;
+    /// The files that the chosen commits change, once for each commit. A repository with no history has none.
+    fn logged_files(&self, _root: &str, _log: &Log) -> io::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 }
 
 /// What a status says of the files that git does not track.
@@ -73,6 +77,15 @@ pub enum Standing {
     Submodule,
     Untracked,
     Ignored,
+}
+
+/// Commits, as `git log` chooses them.
+#[derive(Debug, Clone, Default)]
+pub struct Log {
+    pub options: Vec<String>,
+    pub revisions: Vec<String>,
+    /// From the root.
+    pub paths: Vec<String>,
 }
 
 /// Refs that are about to be deleted or moved.

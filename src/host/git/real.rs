@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::folder::GitFolder;
 use super::index::Index;
 use super::run::Run;
-use super::{Git, RefChange, Standing, Status, Untracked};
+use super::{Git, Log, RefChange, Standing, Status, Untracked};
 use crate::host::disk;
 use crate::paths;
 
@@ -42,9 +42,6 @@ struct Question {
     paths: Vec<String>,
     untracked: Untracked,
 }
-
-#[allow(non_upper_case_globals, clippy::declare_interior_mutable_const)]
-pub const Repositories: Repositories = Repositories { statuses: RefCell::new(BTreeMap::new()) };
 
 impl Git for Repositories {
     fn root(&self, folder: &str) -> Option<String> {
@@ -161,6 +158,12 @@ impl Git for Repositories {
         let differing = Run::on_files(root, &diff)?.with([stash.as_str(), "--"]).with(asked).records()?;
         let differing: HashSet<String> = differing.into_iter().collect();
         Ok(!stashed.iter().any(|path| differing.contains(path)))
+    }
+
+    fn logged_files(&self, root: &str, log: &Log) -> io::Result<Vec<String>> {
+        let command = ["log", "--format=", "--name-only", "-z", "--no-renames", "--ignore-missing"];
+        let run = Run::new(root, &command).with(["--no-show-signature", "--no-textconv", "--no-ext-diff"]);
+        run.with(&log.options).with(["--end-of-options"]).with(&log.revisions).with(["--"]).with(&log.paths).records()
     }
 
     fn branch_changes(&self, root: &str, base: Option<&str>) -> io::Result<Vec<String>> {

@@ -7,7 +7,7 @@ use super::pathspecs::Pathspecs;
 use super::{GitCommand, Repository};
 use crate::call::Call;
 use crate::event::Change;
-use crate::host::{self, Entry, Ignored, Next, Standing, Status, Untracked};
+use crate::host::{self, Entry, Host, Ignored, Next, Standing, Status, Untracked};
 use crate::loss::earlier::Step;
 use crate::paths;
 
@@ -40,7 +40,8 @@ fn staging(git: &GitCommand, repository: &Repository) -> Option<Staging> {
 /// The absolute paths that this `git add`, or `git commit -a`, would newly stage, among those that `wanted` accepts.
 ///
 /// This runs on everyday calls, so it starts git only to tell whether a wanted file that is tracked has changed.
-pub fn added(call: &Call, index: usize, wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<String>> {
+/// It lists folders through `host`, which may leave out the files that are not wanted.
+pub fn added(call: &Call, host: &Host, index: usize, wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<String>> {
     let Some(script) = call.script() else { return Ok(Vec::new()) };
     let git = GitCommand::of(Step { call, line: &script.line, index });
     let Some(git) = git.filter(|git| matches!(git.verb, "add" | "stage" | "commit")) else { return Ok(Vec::new()) };
@@ -53,7 +54,7 @@ pub fn added(call: &Call, index: usize, wanted: &dyn Fn(&str) -> bool) -> io::Re
 
     let mut candidates = BTreeSet::new();
     for start in staging.specs.starts() {
-        candidates.extend(candidates_at(call, root, &paths::resolve(root, &start), staging.untracked, wanted)?);
+        candidates.extend(candidates_at(host, root, &paths::resolve(root, &start), staging.untracked, wanted)?);
     }
     let mut found = Vec::new();
     let mut tracked = Vec::new();
@@ -74,13 +75,13 @@ pub fn added(call: &Call, index: usize, wanted: &dyn Fn(&str) -> bool) -> io::Re
 
 /// The wanted files at or beneath a path that the command could take.
 fn candidates_at(
-    call: &Call,
+    host: &Host,
     root: &str,
     path: &str,
     untracked: Untracked,
     wanted: &dyn Fn(&str) -> bool,
 ) -> io::Result<Vec<String>> {
-    let (host, git) = (&call.host, &call.host.git);
+    let git = &host.git;
     if untracked == Untracked::Skip {
         let tracked = git.tracked(root, path)?.into_iter().map(|file| paths::join(root, &file));
         return Ok(tracked.filter(|file| wanted(file)).collect());
