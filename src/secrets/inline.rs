@@ -3,6 +3,8 @@
 //! This is no interpreter. A name comes to stand for secrets when it is assigned them, as in `env = dotenv_values()`,
 //! or is a loop's value, as in `for k, v in os.environ.items()`. Then each statement that prints is searched for it.
 
+use std::cell::Cell;
+
 use super::environment::Environment;
 use super::names::variable_names;
 use super::stream::Stream;
@@ -36,7 +38,7 @@ const FORMATTERS: [&str; 22] = [
     "inspect", "entries", "values", "map", "forEach", "String", "sprintf", "json_encode",
 ];
 const LOOPS: [&str; 5] = [".items()", ".values()", "entries(", "values(", ".each"];
-/// The most names that are followed, which keeps the time in line with the source's length.
+/// The most names that are followed, and searches of the whole source. This keeps the time in line with the source's length.
 const MAX_NAMES: usize = 32;
 
 /// A name in the source that stands for secrets.
@@ -53,6 +55,8 @@ struct Source<'a> {
     command: &'a Command,
     environment: &'a Environment<'a>,
     names: Vec<Name<'a>>,
+    /// How often the whole text has been searched.
+    searches: Cell<usize>,
 }
 
 fn sources(command: &Command) -> impl Iterator<Item = &str> {
@@ -85,7 +89,7 @@ pub(super) fn printed_by(command: &Command, arguments: &Arguments<'_>, environme
     let is_of_interest = |text: &&str| ["env", "ENV"].iter().any(|sign| text.contains(sign));
     for text in sources(command).filter(is_of_interest) {
         let names = ENVIRONMENTS.iter().map(|text| Name { text, secrets: None, is_value: false }).collect();
-        let mut source = Source { text, command, environment, names };
+        let mut source = Source { text, command, environment, names, searches: Cell::new(0) };
         source.note_loaders();
         for statement in text.split(['\n', ';']) {
             source.note_assignment(statement);
@@ -103,6 +107,10 @@ impl<'a> Source<'a> {
         if !name.text.is_empty() && self.names.len() < MAX_NAMES {
             self.names.push(name);
         }
+    }
+
+    fn may_search(&self) -> bool {
+        self.searches.replace(self.searches.get() + 1) < MAX_NAMES
     }
 
     /// A loader's whole call, such as `dotenv_values(".env.local")`, is a name for its file.
@@ -162,7 +170,7 @@ impl<'a> Source<'a> {
             None => after.split_once("=>").map(|(head, _)| head).or_else(|| after.split('|').nth(1)),
         };
         let value = variables.and_then(|names| names.rsplit(|c| !is_word_letter(c)).find(|name| !name.is_empty()));
-        let Some(text) = value else { return false };
+        let Some(text) = value.filter(|_| self.may_search()) else { return false };
         let secrets = Some(self.chosen_from(table));
         self.add(Name { text, secrets, is_value: true });
         true
@@ -205,7 +213,7 @@ impl<'a> Source<'a> {
                 streams.push(self.all_of(name));
             } else if let Some(key) = key_after(after) {
                 streams.extend(self.environment.variable(key, self.command));
-            } else if after.trim_start_matches(".get").starts_with(['[', '(', '{']) {
+            } else if after.trim_start_matches(".get").starts_with(['[', '(', '{']) && self.may_search() {
                 streams.extend(self.by_computed_key(name));
             }
         }
