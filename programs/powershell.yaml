@@ -24,12 +24,28 @@ powershell:
   operands: [line]
 
 Invoke-Expression:
-  aliases: ["powershell:iex"]
+  aliases: ["powershell:iex", "powershell:scriptblock.create"]
   traits: [cmdlet, shell, same_shell]
   operands: [script]
   stdin: script
   options:
     -Command: script
+
+Invoke-Command:
+  aliases: [icm]
+  traits: [cmdlet]
+  options:
+    -ComputerName, -cn: value
+    -Session: value
+    -HostName: value
+    -VMName: value
+    -ContainerId: value
+    -Credential: value
+    -ErrorAction, -ea: value
+    -ScriptBlock: value
+    -ArgumentList, -Args: value
+  when:
+    -ComputerName, -Session, -HostName, -VMName, -ContainerId, * *, * -ScriptBlock: { traits: [remote] }
 
 Start-Process:
   aliases: ["powershell:start", "powershell:saps"]
@@ -105,8 +121,10 @@ Get-Location:
 Get-ChildItem:
   aliases: ["powershell:ls", "powershell:dir", "powershell:gci"]
   acts_as: |
+    -Recurse * * => find <> -mindepth 1 -iname <> [-File -type f] [-Directory -type d]
     -Recurse => find <-Path> -mindepth 1 [-Filter -iname] [-Include -iname] [-Exclude ! -iname] [-File -type f] [-Directory -type d]
     -Filter => find <-Path> -maxdepth 1 [-Filter -iname] [-File -type f] [-Directory -type d]
+    * * => find <> -maxdepth 1 -iname <> [-File -type f] [-Directory -type d]
     ls [-Force -A] <-Path...>
   options:
     -Recurse, -s: flag
@@ -125,6 +143,25 @@ Test-Path:
   acts_as: test -e <-Path>
   options:
     -PathType: value
+
+Join-Path:
+  aliases: ["powershell:io.path.combine"]
+  traits: [cmdlet]
+  options:
+    -Path: value
+    -ChildPath: value
+
+Resolve-Path:
+  aliases: [Convert-Path, "powershell:rvpa", "powershell:io.path.getfullpath"]
+  traits: [cmdlet]
+
+New-TemporaryFile:
+  aliases: ["powershell:io.path.gettempfilename"]
+  acts_as: mktemp
+
+New-Guid:
+  aliases: ["powershell:guid.newguid", "powershell:io.path.getrandomfilename"]
+  traits: [cmdlet]
 
 # Reading.
 
@@ -274,7 +311,7 @@ Expand-Archive:
     -Force: flag
 
 Compress-Archive:
-  acts_as: zip -r [-DestinationPath] <-Path>
+  acts_as: tar -c <-Path> -f <-DestinationPath>
   options:
     -DestinationPath: value
     -CompressionLevel: value
@@ -428,6 +465,47 @@ Stop-Computer:
 Restart-Computer:
   acts_as: reboot
 
+# Databases and clouds.
+
+Invoke-Sqlcmd:
+  traits: [cmdlet]
+  operands: [query]
+  options:
+    -Query: query
+    -InputFile: read
+    -ServerInstance: value
+    -Database: value
+    -ConnectionString: value
+    -Username: value
+    -Password: value
+
+Remove-AzResourceGroup:
+  acts_as: az group delete
+
+? Remove-AzResource, Remove-AzVM, Remove-AzDisk, Remove-AzWebApp, Remove-AzFunctionApp, Remove-AzAksCluster,
+  Remove-AzSqlServer, Remove-AzSqlDatabase, Remove-AzCosmosDBAccount, Remove-AzKeyVault, Remove-AzKeyVaultSecret,
+  Remove-AzStorageAccount, Remove-AzStorageContainer, Remove-AzContainerRegistry, Remove-AzVirtualNetwork
+: traits: [cmdlet]
+  acts_as: az resource delete
+
+Remove-S3Bucket:
+  acts_as: aws s3api delete-bucket
+
+Remove-EC2Instance:
+  acts_as: aws ec2 terminate-instances
+
+Remove-RDSDBInstance:
+  acts_as: aws rds delete-db-instance
+
+Remove-DDBTable:
+  acts_as: aws dynamodb delete-table
+
+Remove-CFNStack:
+  acts_as: aws cloudformation delete-stack
+
+Remove-AzResourceGroup, Remove-S3Bucket, Remove-EC2Instance, Remove-RDSDBInstance, Remove-DDBTable, Remove-CFNStack:
+  traits: [cmdlet]
+
 # Calls into .NET: `powershell:io.file.delete` is `[System.IO.File]::Delete(…)`.
 
 "powershell:io.file.readalltext, powershell:io.file.readalllines, powershell:io.file.readallbytes":
@@ -452,6 +530,15 @@ Restart-Computer:
   acts_as: |
     * $true => rm -r <>
     rmdir <>
+
+"powershell:io.path.gettemppath":
+  traits: [cmdlet]
+
+"powershell:.downloadstring":
+  acts_as: curl <>
+
+"powershell:.downloadfile":
+  acts_as: curl <> -o <>
 
 "powershell:environment.getenvironmentvariable":
   acts_as: printenv <>

@@ -69,6 +69,7 @@ cmd:
   acts_as: mv -n <> <../>
 
 "cmd:format":
+  aliases: ["powershell:format", format.com]
   acts_as: mkfs /dev/disk
 
 robocopy:

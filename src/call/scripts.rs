@@ -92,6 +92,9 @@ impl Call {
 
     /// The call's own command line.
     pub fn script(&self) -> Option<&Script> {
+        if let Some(script) = self.script_cache.script.get() {
+            return Some(script);
+        }
         let command = self.command()?;
         let Effect::Run { dialect, folder, .. } = self.event.tool()?.effects.first()? else { return None };
         Some(self.script_cache.script.get_or_init(|| {

@@ -51,7 +51,10 @@ fn runs_its_input(command: &Command) -> bool {
 /// Whether a word that `takes` picks out is run as a whole, and is not merely a value in some code.
 fn runs_word(command: &Command, takes: impl Fn(&Word) -> bool) -> bool {
     let arguments = command.arguments();
-    let is_whole = |word: &Word| takes(word) && word.value.trim_start().starts_with(['$', '`', '<', '(']);
+    // PowerShell gives such a script its arguments as `iex "& { $(irm …) } -Quiet"`.
+    let is_whole = |word: &Word| {
+        takes(word) && word.value.trim_start_matches([' ', '\t', '\n', '&', '{']).starts_with(['$', '`', '<', '('])
+    };
     let is_run = |role: Role, word: &Word| match role {
         Role::File => takes(word) && word.value.starts_with("<("),
         role => is_code(role) && is_whole(word),

@@ -34,6 +34,8 @@ struct Head {
 enum Move {
     /// The name is empty for a detached one.
     To(String),
+    /// To a new branch whose name is not known, as it is written. That is not the branch that it leaves.
+    ToNew(String),
     Back,
     Unknown,
     /// It makes a work tree in this folder, on this branch.
@@ -80,6 +82,10 @@ fn branches(call: &Call, line: &Line) -> Vec<Branch> {
         match head_move(call, command, folder, &root).filter(|_| command.cwd.is_some()) {
             None => {}
             Some(Move::To(name)) => head.move_to(name, index),
+            Some(Move::ToNew(written)) => {
+                head.move_to(written, index);
+                head.is_known = false;
+            }
             Some(Move::Back) => match head.previous.take() {
                 Some(previous) => head.move_to(previous, index),
                 None => head.is_known = false,
@@ -126,6 +132,7 @@ fn head_move(call: &Call, command: &Command, folder: &str, root: &str) -> Option
             let branch = (!is_unknown(branch)).then(|| if is_detached { String::new() } else { branch.to_owned() });
             return Some(Move::NewTree { folder: paths::resolve(folder, path), branch });
         }
+        (Some(name), ["switch" | "checkout", ..]) if is_unknown(name) => return Some(Move::ToNew(name.to_owned())),
         (Some(name), ["switch" | "checkout", ..]) => name,
         (_, ["switch" | "checkout", ..]) if is_detached => "",
         (_, ["switch" | "checkout", name]) if arguments.has_flag(&["-t", "--track"]) => {

@@ -1,9 +1,11 @@
 //! The script files that are the agent's own: it wrote them, in this call or earlier in the session, and now runs them.
 //!
-//! Any other script is the team's, and is not opened.
+//! Any other script is the team's, and is not opened. The text of `pwsh -EncodedCommand` is the agent's too.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::call::Call;
 use crate::paths;
@@ -58,7 +60,7 @@ struct Written {
 
 impl Search<'_> {
     fn line(&mut self, line: &Line) {
-        if !line.commands.iter().any(|command| !runs(line, command).is_empty()) {
+        if line.commands.iter().all(|command| runs(line, command).is_empty() && encoded(command).is_none()) {
             return;
         }
         let mut commands: Vec<&Command> = line.commands.iter().collect();
@@ -69,6 +71,9 @@ impl Search<'_> {
                     self.open(command, run);
                 }
             }
+            if let Some(text) = encoded(command).filter(|_| self.found.len() < MAX_SCRIPTS) {
+                self.follow(command, text, Dialect::PowerShell, Vec::new());
+            }
             self.note_writes(command);
         }
     }
@@ -76,12 +81,17 @@ impl Search<'_> {
     fn open(&mut self, command: &Command, run: Run<'_>) -> Option<()> {
         let text = self.text(&run.path)?;
         let dialect = run.dialect.or_else(|| dialect_of(&run.path, &text, self.call))?;
-        let key = (text.clone(), run.words.iter().map(|word| word.value.clone()).collect());
+        let parameters = std::iter::once(Word::literal(&run.path)).chain(run.words.iter().cloned()).collect();
+        self.follow(command, text, dialect, parameters)
+    }
+
+    /// Adds the script that a command runs, and those that it runs in turn.
+    fn follow(&mut self, command: &Command, text: String, dialect: Dialect, parameters: Vec<Word>) -> Option<()> {
+        let key = (text.clone(), parameters.iter().map(|word| word.value.clone()).collect());
         if self.seen.contains(&key) {
             return None;
         }
         self.seen.push(key);
-        let parameters = std::iter::once(Word::literal(&run.path)).chain(run.words.iter().cloned()).collect();
         let cwd = command.cwd.as_deref().unwrap_or(&self.call.event.cwd).to_owned();
         let call = (self.as_call)(Script { text, dialect, cwd, parameters })?;
         self.found.push(call.clone());
@@ -186,6 +196,16 @@ fn runs<'a>(line: &'a Line, command: &'a Command) -> Vec<Run<'a>> {
         paths.extend(cat.arguments().operands().map(|name| resolve(cat.cwd.as_deref(), name)));
     }
     paths.into_iter().map(|path| Run { path, dialect, words: &[] }).collect()
+}
+
+/// The script of `pwsh -EncodedCommand`, which is UTF-16 in Base64.
+fn encoded(command: &Command) -> Option<String> {
+    if Dialect::of_shell(&command.program) != Dialect::PowerShell {
+        return None;
+    }
+    let bytes = BASE64_STANDARD.decode(command.arguments().flag_value(&["-EncodedCommand"])?).ok()?;
+    let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]])).collect();
+    Some(String::from_utf16_lossy(&units))
 }
 
 fn extension(path: &str) -> Option<String> {

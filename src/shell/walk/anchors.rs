@@ -1,5 +1,7 @@
 //! Where else `^` and `$` match in a statement, besides its two ends.
 
+use std::collections::BTreeSet;
+
 use super::scanned::Scanned;
 use super::state::{Source, Walk};
 use crate::programs::Trait;
@@ -19,12 +21,11 @@ impl Walk<'_> {
         let filters = |stage: usize| command(stage).is_some_and(|c| !c.fed && c.usage.has(Trait::Filter));
         let only_shows = |stage: usize| command(stage).is_some_and(|c| matches!(&*c.program, "head" | "tail" | "tee"));
 
-        let mut starts = Vec::new();
-        for (number, stage) in stages.iter().enumerate() {
-            if stage.span.start > pipeline.span.start && (number == 0 || !filters(number)) {
-                starts.extend(text.extent(stage.span.clone()).map(|stage| stage.start));
-            }
-        }
+        let later_stages = stages.iter().filter(|stage| stage.span.start > pipeline.span.start);
+        let starts: Vec<usize> =
+            later_stages.filter_map(|stage| Some(text.extent(stage.span.clone())?.start)).collect();
+        let at_filters: BTreeSet<usize> =
+            (1..stages.len()).filter(|stage| filters(*stage)).filter_map(command).map(|filter| filter.at).collect();
 
         let last = &stages[(1..stages.len()).rfind(|stage| !only_shows(*stage)).unwrap_or(0)];
         let mut ends = vec![last.span.end];
@@ -37,6 +38,7 @@ impl Walk<'_> {
 
         let statement = self.statement();
         statement.starts.extend(starts);
+        statement.starts.retain(|start| !at_filters.contains(start));
         statement.ends.extend(ends.iter().filter_map(|end| text.extent(end - 1..*end)).map(|last| last.end));
     }
 }

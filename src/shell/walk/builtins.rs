@@ -93,6 +93,7 @@ impl Walk<'_> {
 
     /// After `shift` or `set --`.
     pub(super) fn forget_parameters(&mut self) {
+        self.function_parameters.clear();
         for name in PARAMETERS.into_iter().skip(1).chain(["@"]) {
             self.variables.doubt(name);
         }
@@ -130,6 +131,9 @@ impl Walk<'_> {
                 if let Some(text) = self.scope.stdin.joined() {
                     meaning.draws_on(&self.flows_into(&text));
                 }
+                if let Some(lines) = self.lines_read(args).filter(|_| command.program == "read") {
+                    meaning = Meaning { sources: meaning.sources, variables: meaning.variables, ..lines };
+                }
                 for name in names(args) {
                     self.assign(name, self.scope.stdin.clone(), meaning.clone());
                 }
@@ -149,9 +153,16 @@ impl Walk<'_> {
                 if args.first().is_some_and(|word| word.value() == "--" || !word.value().starts_with(['-', '+'])) {
                     self.forget_parameters();
                 }
-                if let Some(pair) = args.windows(2).find(|pair| pair[1].value() == "pipefail") {
-                    self.pipefail = pair[0].value().starts_with('-');
+                if args.first().is_some_and(|word| word.value() == "--")
+                    && !self.scope.runs_later
+                    && args.iter().all(|word| !word.may_split && !word.glob)
+                {
+                    let name = Meaning::clone(&self.lookup("0"));
+                    self.set_parameters(
+                        [name].into_iter().chain(args[1..].iter().map(|word| self.meaning(word))).collect(),
+                    );
                 }
+                self.options.follow(args);
             }
             "exit" | "return" => {
                 let fails = args.first().and_then(|status| status.value().parse::<u8>().ok()).is_some_and(|n| n > 0);
@@ -161,6 +172,17 @@ impl Walk<'_> {
             }
             _ => {}
         }
+    }
+
+    /// What `read name` gives its one variable where the line spells out the input: any line of that.
+    fn lines_read(&self, args: &[Scanned]) -> Option<Meaning> {
+        let input = self.scope.stdin.printed().filter(|input| input.exact && !input.text.as_str().contains('\\'))?;
+        if args.iter().filter(|word| word.value() != "-r").count() != 1 || input.text.len() == 0 {
+            return None;
+        }
+        let mut lines = Meaning::none();
+        input.text.as_str().lines().for_each(|line| lines.or(&Meaning::of(line.trim())));
+        Some(lines)
     }
 
     /// The commands whose output `read` gets. Where it reads a file, that is `read` itself.

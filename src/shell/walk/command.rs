@@ -4,7 +4,7 @@ use super::scanned::Scanned;
 use super::state::{Source, Walk};
 use super::stream::Walked;
 use super::written::Written;
-use crate::programs::{Arguments, Programs, Role, Trait, Usage, Value};
+use crate::programs::{Arguments, Role, Trait, Usage, Value};
 use crate::shell::Dialect;
 use crate::shell::command::Command;
 use crate::shell::word::Word;
@@ -17,10 +17,10 @@ struct Inner {
 }
 
 impl Inner {
-    fn find(args: &[Scanned], arguments: &Arguments<'_>, programs: &Programs) -> Option<Inner> {
+    fn find(args: &[Scanned], arguments: &Arguments<'_>) -> Option<Inner> {
         // `python -m pip` runs pip.
         let begins_command = |value: &Value| match value.role {
-            Role::Module => value.offset == 0 && programs.knows(arguments.text(*value)),
+            Role::Module => value.offset == 0,
             role => role == Role::Command,
         };
         let mut first = arguments.values().find(begins_command)?.word;
@@ -42,7 +42,15 @@ impl Walk<'_> {
             let is_program = self.setting.programs.name(wanted.next()?) == program;
             (is_program && wanted.eq(words[1..].iter().map(Scanned::value).take(count - 1))).then_some(count)
         };
-        match self.setting.programs.wrappers.iter().filter_map(named_by).max() {
+        match self
+            .setting
+            .programs
+            .wrappers
+            .iter()
+            .filter_map(named_by)
+            .max()
+            .or_else(|| self.words_before_wrapped(words))
+        {
             Some(count) => (Usage::prefix(), count),
             None => (self.setting.programs.usage(program), 1),
         }
@@ -57,8 +65,11 @@ impl Walk<'_> {
         let program = builtin.unwrap_or_else(|| self.program_name(name, &path.value));
         let (usage, named_by) = self.usage(&program, words);
         let args = &words[named_by..];
-        let arguments =
-            self.setting.programs.read_as(usage.clone(), &program, args.iter().map(Scanned::value).collect());
+        words[1..named_by].iter().for_each(|word| self.classify(word, None));
+        let is_function = self.note_function_call(words);
+        let has_slash_options = usage.has(Trait::Slashes);
+        let values = args.iter().map(|word| if has_slash_options { unlike_option(word) } else { word.value() });
+        let arguments = self.setting.programs.read_as(usage.clone(), &program, values.collect());
         let program = program.trim_start_matches("cmd:").trim_start_matches("powershell:").to_owned();
         self.mark_name(name, &program);
 
@@ -67,8 +78,8 @@ impl Walk<'_> {
             let folder = self.to_path(&args[folder.word].tail(folder.offset));
             self.place.enter(&folder);
         }
-        let inner = Inner::find(args, &arguments, self.setting.programs);
-        let equivalent = self.equivalent(name, args, &arguments);
+        let inner = Inner::find(args, &arguments);
+        let equivalent = self.equivalent(source, name, args, &arguments);
         let moves_shell =
             arguments.usage.has(Trait::Here) || equivalent.is_some() || matches!(&*program, "cd" | "pushd" | "popd");
         let at = name.extent.as_ref().map_or(0, |extent| extent.start);
@@ -96,7 +107,8 @@ impl Walk<'_> {
             (None, Some(inner)) => self.nested(|walk| walk.wrapper(source, args, &arguments, inner, written)),
             (None, None) => self.program(source, index, name, args, &arguments),
         };
-        let inside = if passes_on_status(&arguments, is_wrapper) { self.proved } else { self.scope.after };
+        let inside =
+            if passes_on_status(&arguments, is_wrapper) && !is_function { self.proved } else { self.scope.after };
         self.proved = self.succeeded(index, inside);
         self.scope.wrapped_by = outer;
         if !moves_shell {
@@ -186,6 +198,12 @@ impl Walk<'_> {
             self.classify(word, role);
         }
     }
+}
+
+/// Outside Windows, `%USERPROFILE%\a` begins with a slash, and is a path all the same.
+fn unlike_option(word: &Scanned) -> &str {
+    let is_typed = word.text.written(0..1).next().is_some();
+    word.value().strip_prefix('/').filter(|rest| !is_typed && rest.contains(['/', '\\'])).unwrap_or(word.value())
 }
 
 /// Whether a command succeeds only if what it runs does. `xargs` may run nothing, and `docker run -d` does not wait.

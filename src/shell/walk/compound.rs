@@ -21,7 +21,7 @@ impl Walk<'_> {
         self.heading(source, compound);
         let own = self.redirects(source, redirects);
 
-        let before = self.place.clone();
+        let (before, options) = (self.place.clone(), self.options);
         let moment = self.variables.moment();
         let bodies = &compound.bodies;
         let output = match compound.flow {
@@ -35,13 +35,7 @@ impl Walk<'_> {
                 self.variables.make_optional(moment);
                 output
             }
-            Flow::Function => {
-                self.line.defines_function = true;
-                self.scope.runs_later = true;
-                let output = self.in_turn(source, bodies);
-                self.variables.make_unsteady(moment);
-                output
-            }
+            Flow::Function => self.define_function(source, compound),
         };
         let after = std::mem::replace(&mut self.place, before);
         let runs_once = matches!(compound.flow, Flow::Group | Flow::Subshell);
@@ -51,6 +45,9 @@ impl Walk<'_> {
             self.place = after;
         } else {
             self.proved = self.scope.after;
+            // An option is on only if it is whether or not the body has run.
+            self.options.errexit &= options.errexit;
+            self.options.pipefail &= options.pipefail;
             if after != self.place {
                 self.place.forget();
             }
@@ -78,7 +75,7 @@ impl Walk<'_> {
         }
     }
 
-    fn in_turn(&mut self, source: Source<'_>, bodies: &[Vec<Pipeline>]) -> Stream {
+    pub(super) fn in_turn(&mut self, source: Source<'_>, bodies: &[Vec<Pipeline>]) -> Stream {
         let mut output = Stream::empty();
         for body in bodies {
             output.append(self.sequence(source, body));
@@ -117,11 +114,13 @@ impl Walk<'_> {
     /// PowerShell tests what a condition prints, and does not show it.
     fn condition(&mut self, source: Source<'_>, condition: &[Pipeline]) -> Stream {
         let stdout = self.scope.stdout.clone();
+        let heeds_errexit = std::mem::take(&mut self.scope.heeds_errexit);
         if self.scope.dialect == Dialect::PowerShell {
             self.scope.stdout = Sink::Other(Output::Discarded);
         }
         let output = self.sequence(source, condition);
         self.scope.stdout = stdout;
+        self.scope.heeds_errexit = heeds_errexit;
         output
     }
 

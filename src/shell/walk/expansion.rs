@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use super::parameters;
 use super::scanned::{Context, Scanned, Standing};
 use super::state::{Sink, Source, Walk};
 use super::stream::Stream;
 use super::variables::Meaning;
+use super::{parameters, printing};
+use crate::shell::Dialect;
 use crate::shell::marks::OUTER;
 use crate::shell::syntax::{self, Span};
 use crate::shell::text::Text;
@@ -102,6 +103,9 @@ impl Walk<'_> {
             let all = Meaning { values: vec![meaning.values.join(" ")], ..Meaning::clone(&meaning) };
             meaning = Rc::new(if operation == "[@]" { all } else { meaning.obscured() });
             standing = Standing::Bare;
+        } else if matches!(inside, "$" | "RANDOM") && is_temporary(word) {
+            // As for `mktemp`, a stand-in keeps the folder known.
+            meaning = Rc::new(Meaning::of(printing::MADE_UP));
         } else if matches!(inside, "?" | "$" | "!") || inside.starts_with('#') {
             meaning = Rc::new(Meaning::number());
         } else if name.is_empty() || name == "@" {
@@ -205,16 +209,28 @@ impl Walk<'_> {
         let output = self.nested(|walk| {
             walk.scope.redirects.clear();
             walk.scope.env.clear();
+            walk.scope.heeds_errexit = false;
             walk.scope.stdout = Sink::Channel(channel);
             walk.subshell(|walk| walk.script(script))
         });
-        let mut meaning = match output.printed().filter(|printed| printed.exact && !self.line.incomplete) {
-            Some(printed) => Meaning::of(printed.text.as_str().trim_end_matches('\n')),
-            None => Meaning { only_sources: true, ..Meaning::default() },
-        };
+        let mut meaning = Meaning { only_sources: true, ..Meaning::default() };
+        if let Some(text) = output.exactly().filter(|_| !self.line.incomplete) {
+            let value = text.as_str().trim_end_matches('\n');
+            if !text.is_computed(text.all()) {
+                meaning = Meaning::of(value);
+            } else if self.scope.dialect == Dialect::PowerShell {
+                // PowerShell splits no value, so `(Join-Path src $name)` has one for each that `$name` has.
+                meaning = self.meaning(&Scanned { text: text.slice(0..value.len()), ..Scanned::default() });
+            }
+        }
         meaning.sources = self.writers(channel);
         (meaning, output)
     }
+}
+
+/// Whether the word so far is a path in `/tmp`, or assigns one.
+fn is_temporary(word: &Scanned) -> bool {
+    word.value()[word.assignment().map_or(0, |(_, offset)| offset)..].starts_with("/tmp/")
 }
 
 /// The script between an opening of `open` bytes and the closing bracket.

@@ -45,6 +45,10 @@ impl Walk<'_> {
                 self.proved = self.scope.after;
             } else {
                 output.append(self.list(source, list));
+                // A failure of any but the last in a list does not end the shell.
+                if self.options.errexit && self.scope.heeds_errexit && list.len() == 1 {
+                    self.scope.after = self.proved;
+                }
             }
         }
         self.scope.after = outer;
@@ -60,7 +64,9 @@ impl Walk<'_> {
         // From this moment on, assignments depend on how an earlier command went.
         let mut optional_since = None;
         let mut has_alternative = false;
-        for pipeline in pipelines {
+        let heeds_errexit = self.scope.heeds_errexit;
+        for (number, pipeline) in pipelines.iter().enumerate() {
+            self.scope.heeds_errexit = heeds_errexit && number + 1 == pipelines.len() && !pipeline.negated;
             let before = self.place.clone();
             let proved_before = self.proved;
             match pipeline.joint {
@@ -108,6 +114,7 @@ impl Walk<'_> {
         optional_since.inspect(|moment| self.variables.make_optional(*moment));
         self.scope.after = at_start;
         self.scope.after_failure = outer_failure;
+        self.scope.heeds_errexit = heeds_errexit;
         output
     }
 
@@ -145,7 +152,7 @@ impl Walk<'_> {
 
         if pipeline.negated {
             self.proved = outer.after;
-        } else if self.pipefail {
+        } else if self.options.pipefail {
             for command in commands.iter().rev().skip(1).flatten() {
                 if !self.line.commands[*command].fed {
                     self.proved = self.succeeded(*command, self.proved);

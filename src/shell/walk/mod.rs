@@ -14,6 +14,7 @@ mod escapes;
 mod expansion;
 mod finish;
 mod flow;
+mod functions;
 mod naming;
 mod parameters;
 mod place;
@@ -35,11 +36,19 @@ mod written;
 use super::Setting;
 use super::line::Line;
 use super::text::Text;
+use functions::{Function, Functions};
 use state::Walk;
 
 pub fn line(text: &str, setting: Setting<'_>) -> Line {
-    let mut walk = Walk::new(text, setting);
-    walk.set_parameters(setting.parameters.iter().map(variables::Meaning::of_word).collect());
-    walk.script(&Text::whole(text));
-    walk.finish()
+    let walk_knowing = |functions_of_first_walk: Functions| {
+        let mut walk = Walk { functions_of_first_walk, ..Walk::new(text, setting) };
+        walk.set_parameters(setting.parameters.iter().map(variables::Meaning::of_word).collect());
+        walk.script(&Text::whole(text));
+        walk
+    };
+    let first = walk_knowing(Functions::new());
+    if first.functions.values().any(Function::is_given_parameters) {
+        return walk_knowing(first.functions).finish();
+    }
+    first.finish()
 }

@@ -8,12 +8,19 @@ use super::state::Walk;
 use super::stream::Stream;
 use crate::paths;
 use crate::programs::{Arguments, Role, Trait};
+use crate::shell::Dialect;
 use crate::shell::text::Text;
+
+/// Stands in for the random part of a temporary name.
+pub const MADE_UP: &str = "XXXXXX";
 
 impl Walk<'_> {
     pub(super) fn prints(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Stream {
         if let Some(path) = self.printed_path(args, arguments) {
             return Stream::of(Text::made(&(path + "\n")));
+        }
+        if arguments.name == "join-path" && !self.scope.fed {
+            return joined_path(args, arguments);
         }
         if matches!(&*arguments.name, "cd" | "export")
             && args.first().is_some_and(|word| !word.value().starts_with('-'))
@@ -57,7 +64,8 @@ impl Walk<'_> {
     /// The path that a command prints, for those that lines use to find their way.
     fn printed_path(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Option<String> {
         let name = arguments.name.as_str();
-        if !matches!(name, "pwd" | "mktemp" | "dirname" | "basename" | "git" | "git rev-parse" | "join-path")
+        if !matches!(name, "pwd" | "mktemp" | "dirname" | "basename" | "git" | "git rev-parse")
+            && self.scope.dialect != Dialect::PowerShell
             || self.scope.fed
             || self.scope.remote
             || args.iter().any(|word| word.glob || word.unknown || word.text.is_computed(word.text.all()))
@@ -73,9 +81,15 @@ impl Walk<'_> {
                 let name = paths::basename(path);
                 Some(name.strip_suffix(ending).unwrap_or(name).to_owned())
             }
-            ("join-path", parts) => (!parts.iter().any(|part| part.starts_with('-'))).then(|| parts.join("/")),
+            ("resolve-path", [path] | ["-Path" | "-LiteralPath", path]) => {
+                Some(paths::resolve(self.place.cwd.as_deref()?, &path.replace('\\', "/")))
+            }
+            ("powershell:io.path.gettemppath", []) => Some(format!("{}/", self.lookup("TEMP").single()?)),
+            ("new-guid" | "get-random", []) => Some(MADE_UP.to_owned()),
             ("mktemp", _) => self.temporary_path(&words),
-            (_, ["rev-parse", "--show-toplevel"]) => self.setting.outside.work_tree(self.place.cwd.as_deref()?),
+            ("git" | "git rev-parse", ["rev-parse", "--show-toplevel"]) => {
+                self.setting.outside.work_tree(self.place.cwd.as_deref()?)
+            }
             _ => None,
         }
     }
@@ -86,13 +100,29 @@ impl Walk<'_> {
         let operands: Vec<&str> =
             words.iter().copied().filter(|word| !matches!(*word, "-d" | "-q" | "--directory")).collect();
         match operands[..] {
-            [] | ["-t"] | ["-t", _] => Some(format!("/tmp/tmp.XXXXXX{number}")),
-            [suffix] if suffix.starts_with("--suffix=") => Some(format!("/tmp/tmp.XXXXXX{number}")),
-            ["-p", folder] => Some(format!("{folder}/tmp.XXXXXX{number}")),
+            [] | ["-t"] | ["-t", _] => Some(format!("/tmp/tmp.{MADE_UP}{number}")),
+            [suffix] if suffix.starts_with("--suffix=") => Some(format!("/tmp/tmp.{MADE_UP}{number}")),
+            ["-p", folder] => Some(format!("{folder}/tmp.{MADE_UP}{number}")),
             [template] if template.contains("XXX") => Some(template.replacen("XXX", &format!("XXX{number}"), 1)),
             _ => None,
         }
     }
+}
+
+/// What PowerShell's `Join-Path` prints.
+fn joined_path(args: &[Scanned], arguments: &Arguments<'_>) -> Stream {
+    let mut parts: Vec<&Scanned> = arguments.values().map(|value| &args[value.word]).collect();
+    parts.sort_by_key(|part| part.span.start);
+    let mut path = Text::default();
+    for part in &parts {
+        if path.len() > 0 && !path.as_str().ends_with(['/', '\\']) {
+            path.stand_in("/", None);
+        }
+        path.copy(&part.text, part.text.all());
+    }
+    path.stand_in("\n", None);
+    let is_known = parts.len() > 1 && parts.iter().all(|part| !part.unknown && part.commas.is_empty());
+    if is_known { Stream::of(path) } else { Stream::default() }
 }
 
 /// The words with a blank between them, as `echo`, `eval` and `ssh` join them.

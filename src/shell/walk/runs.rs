@@ -2,7 +2,7 @@
 
 use super::printing;
 use super::scanned::Scanned;
-use super::state::{Source, Walk};
+use super::state::{Options, Source, Walk};
 use super::stream::Stream;
 use super::written::Written;
 use crate::programs::{Arguments, Role, Trait, Value};
@@ -76,7 +76,7 @@ impl Walk<'_> {
             let takes_words = value.role == Role::Script && arguments.usage.has(Trait::Shell);
             let after = if takes_words { &args[value.word + 1..] } else { &[] };
             let parameters: Vec<_> = after.iter().map(|word| self.meaning(word)).collect();
-            self.within(arguments, |walk| {
+            self.within(args, arguments, |walk| {
                 walk.set_parameters(parameters);
                 walk.feed(role, &stream);
             });
@@ -85,7 +85,7 @@ impl Walk<'_> {
             }
         }
         if let Some(role) = arguments.usage.stdin.filter(|role| !is_given || *role == Role::Query) {
-            self.within(arguments, |walk| {
+            self.within(args, arguments, |walk| {
                 let stdin = std::mem::take(&mut walk.scope.stdin);
                 walk.feed(role, &stdin);
             });
@@ -93,7 +93,7 @@ impl Walk<'_> {
     }
 
     /// Runs `inner` in the scope that the command gives to a script that it runs.
-    fn within(&mut self, arguments: &Arguments<'_>, inner: impl FnOnce(&mut Self)) {
+    fn within(&mut self, args: &[Scanned], arguments: &Arguments<'_>, inner: impl FnOnce(&mut Self)) {
         let outer = self.scope.clone();
         self.enter(arguments);
         if arguments.usage.has(Trait::Here) {
@@ -104,9 +104,13 @@ impl Walk<'_> {
         } else {
             self.scope.shell += 1;
             self.scope.runs_later = false;
+            self.scope.heeds_errexit = true;
             self.scope.dialect = Dialect::of_shell(&arguments.name);
             self.subshell(|walk| {
-                walk.pipefail = arguments.flags().any(|(_, value, _)| value == Some("pipefail"));
+                walk.options = Options::default();
+                if arguments.usage.has(Trait::Shell) && walk.scope.dialect == Dialect::Posix {
+                    walk.options.follow(args);
+                }
                 inner(walk);
             });
         }

@@ -4,20 +4,33 @@ use super::scanned::Scanned;
 use super::state::{Source, Walk};
 use super::stream::{Stream, Walked};
 use super::written::Written;
-use crate::programs::Role;
+use crate::programs::{Arguments, Role, Trait};
 use crate::shell::command::Command;
 use crate::shell::marks::DECORATION;
 use crate::shell::syntax::{self, Span, Stage};
 use crate::shell::word::Word;
 use crate::shell::{Dialect, MAX_NESTING};
 
+/// Each script block reads all the words of its command again, so only so many are.
+const MAX_RUNNER_WORDS: usize = 64;
+
 impl Walk<'_> {
     /// The words that these stand for, with braces expanded and known values split at their blanks.
     pub(super) fn words(&mut self, source: Source<'_>, spans: &[Span]) -> Vec<Scanned> {
         let mut words = Vec::with_capacity(spans.len());
         for span in spans {
-            let word = self.word(source, span.clone());
-            if !word.splits.is_empty() {
+            let word = match self.remote_runner(source, spans, span) {
+                Some(runner) => self.nested(|walk| {
+                    walk.subshell(|walk| {
+                        walk.enter(&runner);
+                        walk.word(source, span.clone())
+                    })
+                }),
+                None => self.word(source, span.clone()),
+            };
+            if let Some(parameters) = self.splatted(&word).filter(|_| !words.is_empty()) {
+                words.extend(parameters);
+            } else if !word.splits.is_empty() {
                 word.split(&mut words);
             } else if word.is_list && !words.first().is_some_and(|name| self.is_cmdlet(name)) {
                 words.extend(word.items());
@@ -28,6 +41,16 @@ impl Walk<'_> {
             }
         }
         words
+    }
+
+    /// The command of `spans`, if `word` is a script block that it runs on another machine.
+    fn remote_runner<'t>(&self, source: Source<'t>, spans: &[Span], word: &Span) -> Option<Arguments<'t>> {
+        let text = |span: &Span| &source.text.as_str()[span.clone()];
+        if self.scope.dialect != Dialect::PowerShell || !text(word).starts_with('{') || spans.len() > MAX_RUNNER_WORDS {
+            return None;
+        }
+        let arguments = self.setting.programs.read(text(&spans[0]), spans[1..].iter().map(text).collect());
+        arguments.usage.has(Trait::Remote).then_some(arguments)
     }
 
     pub(super) fn simple(

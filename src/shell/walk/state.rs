@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::functions::Functions;
 use super::place::Place;
+use super::scanned::Scanned;
 use super::stream::Stream;
 use super::variables::{Meaning, Variables};
 use crate::shell::command::{Command, Output, Redirect};
@@ -17,6 +19,8 @@ use crate::shell::{Dialect, MAX_NESTING, Setting};
 
 /// How many bytes of values a line may have filled in. Beyond that, values are unknown.
 const MAX_FILLED_BYTES: usize = 4 << 20;
+/// How many values the expansions that have several may have in all. Each makes rules read a command once more.
+const MAX_CHOICES: usize = 2048;
 
 pub struct Walk<'a> {
     pub line: Line,
@@ -32,6 +36,7 @@ pub struct Walk<'a> {
     /// Each expansion so far, by where it begins in the line.
     pub expansions: BTreeMap<usize, Expansion>,
     pub bytes_to_fill: usize,
+    pub choices_to_fill: usize,
     /// A text that several commands would run is walked once.
     pub scripts_run: BTreeSet<(usize, usize)>,
     /// The pipes and substitutions so far.
@@ -40,7 +45,44 @@ pub struct Walk<'a> {
     pub proved: Successes,
     /// The same at each `exit` that may end the line with success.
     pub early_exits: Vec<Successes>,
+    pub options: Options,
+    pub functions: Functions,
+    /// Empty during the first walk.
+    pub functions_of_first_walk: Functions,
+    /// `$1` and those after it in the function that is being defined, as far as its calls tell.
+    pub function_parameters: Vec<Meaning>,
+    /// In PowerShell, the parameters that each variable with a hashtable stands for.
+    pub tables: BTreeMap<String, Vec<Scanned>>,
+}
+
+/// The shell's options that decide what its success proves.
+#[derive(Clone, Copy, Default)]
+pub struct Options {
     pub pipefail: bool,
+    /// `set -e`.
+    pub errexit: bool,
+}
+
+impl Options {
+    /// Follows the arguments of `set`, or those that a shell is started with.
+    pub fn follow(&mut self, args: &[Scanned]) {
+        let mut is_on = false;
+        for word in args.iter().map(Scanned::value) {
+            match word {
+                "pipefail" => self.pipefail = is_on,
+                "errexit" => self.errexit = is_on,
+                "--" => break,
+                _ if word.starts_with("--") => {}
+                _ if word.starts_with(['-', '+']) => {
+                    is_on = word.starts_with('-');
+                    if word.contains('e') {
+                        self.errexit = is_on;
+                    }
+                }
+                _ => break,
+            }
+        }
+    }
 }
 
 /// What a command inherits from the commands around it.
@@ -68,6 +110,9 @@ pub struct Scope {
     pub first_local_shell: usize,
     /// This is the body of a function or a trap, which runs at some later time.
     pub runs_later: bool,
+    /// `set -e` works here. A shell ignores it wherever a status is tested, and so in the line itself: Claude Code
+    /// runs that as `eval LINE && …`.
+    pub heeds_errexit: bool,
     pub remote: bool,
     pub fed: bool,
     /// An outer shell has removed quotes from this text, and those are the ones that the views show.
@@ -124,11 +169,16 @@ impl<'a> Walk<'a> {
             texts_given: BTreeMap::new(),
             expansions: BTreeMap::new(),
             bytes_to_fill: MAX_FILLED_BYTES,
+            choices_to_fill: MAX_CHOICES,
             scripts_run: BTreeSet::new(),
             channels: Vec::new(),
             proved: None,
             early_exits: Vec::new(),
-            pipefail: false,
+            options: Options::default(),
+            functions: Functions::new(),
+            functions_of_first_walk: Functions::new(),
+            function_parameters: Vec::new(),
+            tables: BTreeMap::new(),
         }
     }
 
@@ -155,11 +205,11 @@ impl<'a> Walk<'a> {
 
     /// Runs `inner` in another process, whose `cd`, variables and options do not last.
     pub fn subshell<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let (place, moment, pipefail) = (self.place.clone(), self.variables.moment(), self.pipefail);
+        let (place, moment, options) = (self.place.clone(), self.variables.moment(), self.options);
         let result = inner(self);
         self.place = place;
         self.variables.undo(moment);
-        self.pipefail = pipefail;
+        self.options = options;
         result
     }
 

@@ -60,7 +60,8 @@ impl Walk<'_> {
     pub(super) fn lookup(&self, name: &str) -> Rc<Meaning> {
         let is_parameter = name.starts_with(|c: char| c == '@' || c.is_ascii_digit());
         if is_parameter && self.scope.runs_later {
-            return Rc::default();
+            let given = name.parse::<usize>().ok().and_then(|n| self.function_parameters.get(n.checked_sub(1)?));
+            return Rc::new(given.cloned().unwrap_or_default());
         }
         let Some(variable) = self.visible(name) else { return Rc::new(self.look_outside(name)) };
         // A function runs later, when the variable may hold something else.
@@ -124,8 +125,9 @@ impl Walk<'_> {
             return word.text.copy(source.text, span);
         };
         let size: usize = meaning.values.iter().map(String::len).sum();
-        match self.bytes_to_fill.checked_sub(size) {
-            Some(left) => self.bytes_to_fill = left,
+        let choices = meaning.values.len().saturating_sub(1);
+        match self.bytes_to_fill.checked_sub(size).zip(self.choices_to_fill.checked_sub(choices)) {
+            Some(left) => (self.bytes_to_fill, self.choices_to_fill) = left,
             None => meaning = Rc::new(meaning.obscured()),
         }
         let inert = meaning.values.iter().all(|value| is_inert(value, self.scope.dialect));
@@ -163,8 +165,11 @@ impl Walk<'_> {
     fn note_fill(&mut self, mut span: Span, values: &[String], standing: Standing) {
         // Only in the outermost script is it plain which characters need a backslash.
         let may_escape = !self.scope.requoted && self.scope.dialect == Dialect::Posix;
+        let may_quote = !self.scope.requoted && self.scope.dialect == Dialect::PowerShell;
         let written = |value: &String| match standing {
-            Standing::Whole if value.contains(char::is_whitespace) => None,
+            Standing::Whole if value.contains(char::is_whitespace) => {
+                (may_quote && is_inert(value, Dialect::PowerShell)).then(|| format!("'{value}'"))
+            }
             _ if is_inert(value, self.scope.dialect) => Some(value.clone()),
             Standing::InQuotes if may_escape => Some(escaped(value, &['\\', '$', '`', '"'])),
             Standing::InHeredoc if may_escape => Some(escaped(value, &['\\', '$', '`'])),

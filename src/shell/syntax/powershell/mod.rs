@@ -3,10 +3,13 @@
 //! Expressions are not taken apart. The walk looks inside one for strings, variables and brackets, and a line with
 //! anything more, such as a method call, counts as not fully understood.
 
+mod calls;
 mod keywords;
 mod parser;
 mod pipelines;
 pub mod tokens;
+
+pub use calls::is_download;
 
 use super::tree::{Error, Script};
 

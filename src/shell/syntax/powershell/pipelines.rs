@@ -1,7 +1,7 @@
 //! Statements, pipelines, commands and expressions.
 
 use super::parser::Parser;
-use super::tokens;
+use super::{calls, tokens};
 use crate::shell::syntax::tree::{Compound, Error, Flow, Joint, Kind, Pipeline, Redirect, Span, Stage};
 
 impl Parser<'_> {
@@ -136,7 +136,7 @@ impl Parser<'_> {
         if end == start {
             return Err(Error::Syntax);
         }
-        Ok(match static_call(&self.text[..end], start) {
+        Ok(match calls::words(&self.text[..end], start) {
             Some(words) => Kind::Simple { assignments: Vec::new(), words },
             None => Kind::Expression(start..end),
         })
@@ -170,28 +170,4 @@ fn begins_redirect(text: &str, follows_blank: bool) -> bool {
 fn awaits_operand(text: &str) -> bool {
     let ends_with = |operator: &str| text.get(text.len().saturating_sub(operator.len())..) == Some(operator);
     text.ends_with(',') || [" +", " -and", " -or", " -f", " -join", " -replace"].into_iter().any(ends_with)
-}
-
-/// The name and the arguments of `[Type]::Method(a, b)`, if the text from `start` on is exactly that.
-fn static_call(text: &str, start: usize) -> Option<Vec<Span>> {
-    let open = start + text[start..].find('(')?;
-    let (kind, method) = text[start..open].strip_prefix('[')?.split_once("]::")?;
-    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'.');
-    if !is_name(kind) || !is_name(method) || tokens::part_end(text, open).ok()? != text.len() {
-        return None;
-    }
-    let mut words = Vec::new();
-    words.push(start..open);
-    let (mut from, mut at) = (open + 1, open + 1);
-    while at < text.len() {
-        if text.as_bytes()[at] == b',' || at == text.len() - 1 {
-            let argument = text[from..at].trim_start();
-            let first = at - argument.len();
-            words.push(first..first + argument.trim_end().len());
-            from = at + 1;
-        }
-        at = tokens::part_end(text, at).ok()?;
-    }
-    words.retain(|word| !word.is_empty());
-    Some(words)
 }

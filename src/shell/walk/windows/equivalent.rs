@@ -1,9 +1,10 @@
 //! Cmdlets and cmd's builtins: their names, and the POSIX commands that they equal.
 
+use super::filter::{self, Listed};
 use super::template::{self, Part};
 use crate::programs::{Arguments, Role, Trait, Value};
 use crate::shell::Dialect;
-use crate::shell::command::Output;
+use crate::shell::command::{Command, Output};
 use crate::shell::line::Fill;
 use crate::shell::walk::printing;
 use crate::shell::walk::scanned::Scanned;
@@ -13,6 +14,9 @@ use crate::shell::walk::written::Written;
 
 /// PowerShell's drives that hold no files, besides `Env:`.
 const OTHER_DRIVES: [&str; 7] = ["hklm:", "hkcu:", "registry:", "cert:", "alias:", "function:", "variable:"];
+
+/// How many filters a list is followed through.
+const MAX_FILTERS: usize = 8;
 
 /// The POSIX command that a cmdlet equals.
 #[derive(Default)]
@@ -60,10 +64,17 @@ impl Walk<'_> {
 
     pub(in crate::shell::walk) fn equivalent(
         &self,
+        source: Source<'_>,
         name: &Scanned,
         args: &[Scanned],
         arguments: &Arguments<'_>,
     ) -> Option<Equivalent> {
+        if arguments.name == "where-object" {
+            let (_, listed) = self.piped_list()?;
+            let written = source.text.as_str().get(args.first()?.span.start..args.last()?.span.end)?;
+            let words = filter::equivalent(written, listed).iter().map(|word| Scanned::made(word, name)).collect();
+            return Some(Equivalent { words, unused: args.to_vec(), ..Equivalent::default() });
+        }
         let parts = template::choose(arguments.usage.acts_as()?, arguments)?;
         let is_cmdlet = arguments.usage.has(Trait::Cmdlet);
         if is_cmdlet && arguments.matches("-WhatIf") {
@@ -78,7 +89,31 @@ impl Walk<'_> {
         let unused = args.iter().zip(builder.is_used).filter(|(_, is_used)| !is_used);
         let unused = unused.map(|(word, _)| word.clone()).collect();
         let words = if is_cmdlet { on_drive(builder.built.words, arguments)? } else { builder.built.words };
+        let passes_on_files = arguments.name == "get-childitem" && matches!(self.scope.stdout, Sink::Channel(_));
+        let words = if passes_on_files { with_whole_paths(words) } else { words };
         Some(Equivalent { words, unused, ..builder.built })
+    }
+
+    /// The command whose list of files or processes is in the pipe, also by way of a variable: `$files | Remove-Item`.
+    fn piped_list(&self) -> Option<(usize, Listed)> {
+        let commands = &self.line.commands;
+        let mut writer = self.scope.piped_from?;
+        if let ("echo", [variable]) = (&*commands[writer].program, &commands[writer].args[..])
+            && let [source] = variable.sources[..]
+            && variable.only_sources
+        {
+            writer = source;
+        }
+        let chain = std::iter::successors(Some(&commands[writer]), |command| Some(&commands[command.piped_from?]));
+        let is_filter = |command: &Command| {
+            matches!(&*command.program, "sort" | "head" | "tail")
+                || command.wrappers.last().is_some_and(|cmdlet| cmdlet == "where-object")
+        };
+        match chain.take(MAX_FILTERS).find(|command| !is_filter(command))?.program.as_str() {
+            "ls" | "find" => Some((writer, Listed::Files)),
+            "ps" => Some((writer, Listed::Processes)),
+            _ => None,
+        }
     }
 
     /// Walks the equivalent of the command at `index`.
@@ -102,12 +137,15 @@ impl Walk<'_> {
         if is_silent {
             self.scope.stdout = Sink::Other(Output::Discarded);
         }
-        if self.scope.dialect != Dialect::Posix {
+        if self.scope.dialect != Dialect::Posix && self.line.commands[index].program != "where-object" {
             self.note_equivalent(index, &words);
         }
         // `Get-ChildItem *.log | Remove-Item` is `ls *.log | xargs rm`.
-        let is_listed =
-            self.scope.piped_from.is_some_and(|from| matches!(&*self.line.commands[from].program, "ls" | "find"));
+        let list = self.piped_list();
+        if let Some((writer, _)) = list {
+            self.scope.piped_from = Some(writer);
+        }
+        let is_listed = matches!(list, Some((_, Listed::Files)));
         if let Some(gap) = gap.filter(|_| self.scope.input.is_some() && (words[0].value() != "grep" || is_listed)) {
             let made = |word: &str| Scanned::made(word, &words[0]);
             let mut feeding = vec![made("xargs")];
@@ -163,8 +201,20 @@ impl Builder<'_> {
         match part {
             Part::Word(word) => words.push(Scanned::made(word, self.name)),
             Part::IfGiven { option, words: given } if self.arguments.matches(option) => {
-                words.extend(given.split_whitespace().map(|word| Scanned::made(word, self.name)));
-                words.extend(self.take(option, 0));
+                let values = self.take(option, 0);
+                let made =
+                    |text: &str| text.split_whitespace().map(|word| Scanned::made(word, self.name)).collect::<Vec<_>>();
+                if values.len() > 1 && given.ends_with("-iname") {
+                    // `find` takes one name a test. A file has any of those that are included, and none of the others.
+                    let joint = if given.starts_with('!') { "-a" } else { "-o" };
+                    for (number, value) in values.into_iter().enumerate() {
+                        words.extend(made(if number == 0 { "(" } else { joint }));
+                        words.extend(made(given).into_iter().chain([value]));
+                    }
+                    words.extend(made(")"));
+                } else {
+                    words.extend(made(given).into_iter().chain(values));
+                }
             }
             Part::IfGiven { .. } => {}
             Part::Values { option, takes_rest, ending } => {
@@ -221,6 +271,16 @@ impl Builder<'_> {
         }
         items
     }
+}
+
+/// `ls src` prints bare names, but `Get-ChildItem src` passes on the files themselves, as `find` does.
+fn with_whole_paths(words: Vec<Scanned>) -> Vec<Scanned> {
+    let folders: Vec<Scanned> = words[1..].iter().filter(|word| word.value() != "-A").cloned().collect();
+    if words[0].value() != "ls" || folders.is_empty() || folders.iter().any(|folder| folder.glob) {
+        return words;
+    }
+    let made = |word| Scanned::made(word, &words[0]);
+    [made("find")].into_iter().chain(folders).chain(["-mindepth", "1", "-maxdepth", "1"].map(made)).collect()
 }
 
 /// The values that an option is given, each time that it is.

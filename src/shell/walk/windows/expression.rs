@@ -123,7 +123,13 @@ impl Walk<'_> {
         value: Span,
         is_expression: bool,
     ) {
-        let (texts, mut meaning) = self.given(source, value, is_expression);
+        let (table, texts, mut meaning) = match self.table(source, value.clone()) {
+            Some((parameters, meaning)) => (parameters, Stream::default(), meaning),
+            None => {
+                let (texts, meaning) = self.given(source, value, is_expression);
+                (Vec::new(), texts, meaning)
+            }
+        };
         self.proved = self.scope.after;
         let target = &source.text.as_str()[target];
         let variable = target.find('$').and_then(|start| Some(start..tokens::variable_end(target, start)?));
@@ -132,6 +138,11 @@ impl Walk<'_> {
             return;
         };
         let name = variable_name(&target[variable.clone()]);
+        if !table.is_empty() && variable.end == target.len() {
+            self.tables.insert(name.clone(), table);
+        } else {
+            self.tables.remove(&name);
+        }
         // `$x += …`, `$x.Property = …` and `$x[0] = …` leave part of the old value.
         if variable.end < target.len() {
             self.line.incomplete |= target[variable.end..].contains(['.', ',', '[']);

@@ -6,5 +6,7 @@
 mod cmd_word;
 mod equivalent;
 mod expression;
+mod filter;
 mod powershell_word;
+mod splat;
 mod template;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::shell::marks::{EXPANDED, LITERAL};
 use crate::shell::syntax::Span;
-use crate::shell::syntax::powershell::tokens;
+use crate::shell::syntax::powershell::{self, tokens};
 use crate::shell::text::Text;
 use crate::shell::walk::scanned::{Scanned, Standing};
 use crate::shell::walk::state::{Source, Walk};
@@ -24,6 +24,15 @@ pub fn variable_name(written: &str) -> String {
 impl Walk<'_> {
     pub(in crate::shell::walk) fn powershell_word(&mut self, source: Source<'_>, span: Span, word: &mut Scanned) {
         let text = &source.text.as_str()[..span.end];
+        if powershell::is_download(text, span.start) {
+            let (meaning, output) = self.capture(&source.text.slice(span.clone()));
+            return self.expand(source, span, (Rc::new(meaning), output), Standing::Whole, word);
+        }
+        let splatted = text[span.clone()].strip_prefix('@').and_then(|name| self.visible(&variable_name(name)));
+        if let Some(items) = splatted.map(|variable| variable.meaning.clone()).filter(|items| items.complete) {
+            self.known_list(source, span, items, word);
+            return;
+        }
         let mut at = span.start;
         while at < span.end {
             let rest = &text[at..];
@@ -177,6 +186,12 @@ impl Walk<'_> {
             match rest[..len].to_ascii_lowercase().as_str() {
                 "fullname" | "path" => {}
                 "length" | "count" => *meaning = Rc::default(),
+                // The names of the environment's variables are not their values.
+                "name" | "key"
+                    if meaning.sources.iter().any(|source| self.line.commands[*source].program == "printenv") =>
+                {
+                    *meaning = Rc::default();
+                }
                 _ => *meaning = Rc::new(meaning.obscured()),
             }
         }

@@ -1,0 +1,60 @@
+//! A hashtable that holds a cmdlet's parameters: `$options = @{ Path = 'dist' }; Remove-Item @options`.
+
+use super::powershell_word::variable_name;
+use crate::shell::syntax::Span;
+use crate::shell::syntax::powershell::tokens;
+use crate::shell::walk::scanned::Scanned;
+use crate::shell::walk::state::{Source, Walk};
+use crate::shell::walk::variables::Meaning;
+
+/// A larger table is data, and no list of parameters.
+const MAX_ENTRIES: usize = 32;
+
+impl Walk<'_> {
+    /// The parameters that the table at `span` stands for, and its meaning. `None` if it is no plain table.
+    pub(super) fn table(&mut self, source: Source<'_>, span: Span) -> Option<(Vec<Scanned>, Meaning)> {
+        let mut words = Vec::new();
+        let mut meaning = Meaning::default();
+        for (key, value) in entries(&source.text.as_str()[..span.end], span.start)? {
+            let value = self.word(source, value);
+            self.classify(&value, None);
+            meaning.draws_on(&self.flows_into(&value.text));
+            let parameter = Scanned::made(&format!("-{key}"), &value);
+            match value.value().to_ascii_lowercase().as_str() {
+                "$false" => {}
+                "$true" => words.push(parameter),
+                _ => words.extend([parameter, value]),
+            }
+        }
+        Some((words, meaning))
+    }
+
+    /// The words that `@options` stands for, if that variable holds a table.
+    pub(in crate::shell::walk) fn splatted(&self, word: &Scanned) -> Option<Vec<Scanned>> {
+        let table = self.tables.get(&variable_name(word.value().strip_prefix('@')?))?;
+        let moved = |entry: &Scanned| Scanned { span: word.span.clone(), extent: word.extent.clone(), ..entry.clone() };
+        Some(table.iter().map(moved).collect())
+    }
+}
+
+/// The keys and values of the `@{ … }` from `start` to the end of `text`, if each value is one word.
+fn entries(text: &str, start: usize) -> Option<Vec<(&str, Span)>> {
+    let mut rest = text[start..].strip_prefix("@{")?;
+    let mut entries = Vec::new();
+    while entries.len() <= MAX_ENTRIES {
+        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';');
+        if rest == "}" {
+            return Some(entries);
+        }
+        let (key, value) = rest.split_once('=')?;
+        let key = key.trim_end().trim_matches(['\'', '"']);
+        let value_start = text.len() - value.trim_start().len();
+        let value_end = tokens::word_end(text, value_start).ok()?;
+        rest = text[value_end..].trim_start_matches([' ', '\t']);
+        if !key.chars().all(char::is_alphanumeric) || !rest.starts_with([';', '\r', '\n', '}']) {
+            return None;
+        }
+        entries.push((key, value_start..value_end));
+    }
+    None
+}
