@@ -1,19 +1,27 @@
 //! Folders that 0.1.0 made. It copied a pack's files into the rules folder, where users could disable, delete or
 //! edit each. Loading changes none of them: it works out what the user meant.
 
+mod edits;
+
+use std::collections::BTreeSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::folder::{Contents, File, Known};
 use super::settings::{self, Editor};
+use crate::diagnostic::Diagnostic;
 use crate::host::disk;
-use crate::rule::{MAX_FILE, Origin, Rule, Rules, examples};
+use crate::packs::{self, ShippedRule};
+use crate::rule::{MAX_FILE, Origin, Rule, Rules, examples, frontmatter};
 use crate::{lint, testing};
+use edits::EditedCopy;
 
 const TABLE: &str = include_str!("packs-0.1.0.txt");
+
+const OLD_MODULE: &str = r#"require("steerhook."#;
 
 /// How 0.1.0's `read-only` passed on its `add` and `remove` lists, and what takes the same lists today.
 const OLD_READ_ONLY: &str = r#"require("steerhook.readers").approve"#;
@@ -70,7 +78,7 @@ pub fn adapted(path: &Path, origin: &Arc<Origin>) -> Option<Rule> {
 
 /// What the markdown file at `path` in a rules folder is, if it came from 0.1.0. It may adapt the rule.
 pub fn examine(path: &str, rule: &mut Option<Rule>, origin: &Arc<Origin>) -> Option<OldCopy> {
-    let outdated = rule.as_ref().is_some_and(|rule| rule.text.contains(r#"require("steerhook."#));
+    let outdated = rule.as_ref().is_some_and(|rule| rule.text.contains(OLD_MODULE));
     let in_place = if TABLE.contains(path) { old_files().find(|old| old.path == path) } else { None };
     if in_place.is_none() && !outdated {
         return None;
@@ -129,11 +137,13 @@ pub struct Copies {
     /// The packs that have at least one unchanged file.
     pub packs: Vec<&'static str>,
     pub wishes: Vec<(OldFile, Wish)>,
+    /// The edited copies that shipped rules stand in for.
+    edited: Vec<EditedCopy>,
 }
 
 impl Copies {
     /// Marks the files that give way to shipped rules, and adds a note on each of them that was edited.
-    pub fn among(files: &mut [File<'_>], folder: &Path, notes: &mut Vec<String>) -> Copies {
+    pub fn among(files: &mut [File<'_>], origin: &Arc<Origin>, notes: &mut Vec<String>) -> Copies {
         let mut copies = Copies::default();
         let candidates: Vec<usize> = (0..files.len()).filter(|at| files[*at].old_copy.is_some()).collect();
         if candidates.is_empty() {
@@ -158,23 +168,46 @@ impl Copies {
             let wish = match file.old_copy {
                 Some(OldCopy::Unchanged { enabled: true }) => Wish::On,
                 Some(OldCopy::Unchanged { enabled: false } | OldCopy::Broken { enabled: false, .. }) => Wish::Off,
-                Some(OldCopy::Broken { outdated, .. }) if outdated || is_copied => {
-                    notes.push(stand_in_note(&folder.join(&*file.path), &old));
-                    Wish::On
-                }
+                Some(OldCopy::Broken { outdated, .. }) if outdated || is_copied => Wish::On,
                 _ => Wish::Edited(at),
             };
             file.superseded = !matches!(wish, Wish::Edited(_));
+            if file.superseded && matches!(file.old_copy, Some(OldCopy::Broken { .. })) {
+                let rule = Rule::read(&origin.folder.join(&*file.path), origin);
+                copies.edited.extend(rule.map(|rule| EditedCopy { old: old.clone(), rule }));
+            }
             copies.wishes.push((old, wish));
         }
+        for copy in copies.still_needed(files) {
+            notes.push(format!(
+                "Your edited {} does not work with this version, so the shipped `{}` stands in, with what can be \
+                 kept of your changes. `steerhook check` says more.",
+                copy.rule.path.display(),
+                copy.old.successors.join("` and `")
+            ));
+        }
         copies
+    }
+
+    /// The edited copies that are on, and whose successors the user has not made files of their own for.
+    fn still_needed<'a>(&'a self, files: &'a [File<'_>]) -> impl Iterator<Item = &'a EditedCopy> {
+        let has_file = |name: &&str| {
+            files.iter().any(|file| !file.superseded && file.summary.as_ref().is_some_and(|own| own.name == *name))
+        };
+        self.edited.iter().filter(move |copy| copy.rule.enabled && !copy.old.successors.iter().all(has_file))
+    }
+
+    /// The text of a shipped rule with the user's changes, if it stands in for an edited copy.
+    pub fn stand_in(&self, shipped: ShippedRule) -> Option<String> {
+        edits::stand_in(shipped, &self.edited).map(|stand_in| stand_in.text)
     }
 
     /// The wishes that decide about a shipped rule: that for its namesake, or else for all that it replaces.
     pub fn about(&self, name: &str) -> Vec<Wish> {
         let mut before: Vec<_> = self.wishes.iter().filter(|(old, _)| old.successors.contains(&name)).collect();
         if before.iter().any(|(old, _)| old.name == name) {
-            before.retain(|(old, _)| old.name == name);
+            let needs_stand_in = |old: &OldFile| self.edited.iter().any(|copy| copy.old.path == old.path);
+            before.retain(|(old, wish)| old.name == name || *wish == Wish::On && needs_stand_in(old));
         }
         before.iter().map(|(_, wish)| *wish).collect()
     }
@@ -191,13 +224,47 @@ impl Copies {
     }
 }
 
-fn stand_in_note(path: &Path, old: &OldFile) -> String {
-    format!(
-        "Your edited {} does not work with this version, so the shipped `{}` stands in. Move the file away, and \
-         carry your changes over with `steerhook set` or `steerhook eject`.",
-        path.display(),
-        old.successors.join("` and `")
-    )
+/// A warning for each edited copy in a rules folder that shipped rules stand in for.
+pub fn problems(origin: &Arc<Origin>) -> Vec<Diagnostic> {
+    let mut files = Contents::read(origin, None, Known::default()).files;
+    let copies = Copies::among(&mut files, origin, &mut Vec::new());
+    copies.still_needed(&files).map(problem).collect()
+}
+
+fn problem(copy: &EditedCopy) -> Diagnostic {
+    let (rule, successors) = (&copy.rule, &copy.old.successors);
+    let old_module = rule.text.lines().position(|line| line.contains(OLD_MODULE));
+    let cause = match old_module {
+        Some(at) => rule.error(at + 1, "it requires a `steerhook.*` module of 0.1.0, which is gone or has changed"),
+        None => lint::errors(rule).into_iter().next().unwrap_or_else(|| rule.error(1, "it fails on its own examples")),
+    };
+    let stand_ins: Vec<_> = successors.iter().filter_map(|name| edits::stand_in(packs::rule(name)?, [copy])).collect();
+    let state = if stand_ins.iter().any(|stand_in| stand_in.held_back) { " and approves nothing" } else { "" };
+    let lost: BTreeSet<String> = stand_ins.into_iter().flat_map(|stand_in| stand_in.lost).collect();
+    let kept = if lost.is_empty() {
+        "with your changes".to_owned()
+    } else {
+        format!("without your changes to `{}`", Vec::from_iter(lost).join("`, `"))
+    };
+    let scope = if rule.origin.project.is_some() { " --project" } else { "" };
+    let step = match old_module {
+        Some(_) => format!("run `steerhook eject{scope} {}` to make that your own file", successors.join(" ")),
+        None => "mend this file to put it back in force".to_owned(),
+    };
+    let message = format!("this edited copy is not in force: {}", cause.message);
+    let help = format!("the shipped `{}` stands in{state}, {kept}; {step}", successors.join("` and `"));
+    Diagnostic { message, ..cause }.help(help).warning()
+}
+
+/// The path of each edited copy that a shipped rule stands in for, and that rule's text with the user's changes.
+pub fn stand_in(shipped: ShippedRule, origin: &Arc<Origin>) -> Option<(Vec<PathBuf>, String)> {
+    let mut files = Contents::read(origin, None, Known::default()).files;
+    let copies = Copies::among(&mut files, origin, &mut Vec::new());
+    let own = copies.edited.iter().filter(|copy| copy.old.successors.contains(&shipped.name));
+    let text = copies.stand_in(shipped)?;
+    let is_off = copies.about(shipped.name).iter().all(|wish| *wish == Wish::Off);
+    let text = if is_off { frontmatter::with_enabled(&text, false)? } else { text };
+    Some((own.map(|copy| copy.rule.path.clone()).collect(), text))
 }
 
 /// Records a pack that 0.1.0 copied as added, with what was off, and removes its unchanged copies. `false` if the

@@ -93,7 +93,7 @@ fn the_shipped_rule_stands_in_for_an_edit_that_no_longer_works() {
     edit(&home, "git/no-force-push.md", "A forced push", "Marzipan. A forced push");
     let before = files(&home);
     home.bash("make").is("notice").says("no-force-push.md").says("stands in").omits("Marzipan");
-    home.bash("git push -f").is("block").omits("Marzipan").omits("stands in").omits("could not");
+    home.bash("git push -f").is("block").says("Marzipan").omits("stands in").omits("could not");
     home.run(&["list"]).says("stands in");
     assert_eq!(files(&home), before);
 
@@ -104,6 +104,64 @@ fn the_shipped_rule_stands_in_for_an_edit_that_no_longer_works() {
     home.bash("git push -f").is("block").omits("could not");
     edit(&home, "mine.md", "enabled: true", "enabled: false");
     home.bash("git push -f").is("pass");
+}
+
+#[test]
+fn a_stand_in_keeps_the_user_s_plain_changes_and_eject_saves_them() {
+    let home = old_home();
+    home.git(&["init", "-q"]).write("notes.txt", "mine").write("scratch/a.txt", "mine");
+    let added = "action: block\nexclude_pattern: scratch\nconditions:\n- field: permission_mode\n  operator: not_equals\n  pattern: plan";
+    edit(&home, "git/git-clean.md", "action: ask", added);
+    edit(&home, "git/git-clean.md", "Git has no copy", "Marzipan. Git has no copy");
+    let holds = || {
+        home.bash("git clean -fd").is("block").says("Marzipan");
+        home.bash("git clean -fd scratch").is("pass");
+        home.hook(merged(bash("git clean -fd"), &json!({ "permission_mode": "plan" }))).is("pass");
+    };
+    holds();
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    holds();
+    holds();
+    home.run(&["test"]).exits(0);
+    let checked = home.run(&["check", "--strict"]).exits(1).says("git-clean.md").says("module of 0.1.0");
+    checked.says("with your changes").says("`steerhook eject git-clean`");
+
+    let edited = home.read(&own("git/git-clean.md"));
+    home.run(&["eject", "git-clean"]).exits(0);
+    holds();
+    home.run(&["check", "--strict"]).exits(0);
+    assert_eq!(home.read(&own("git/git-clean.md")), edited);
+}
+
+#[test]
+fn changes_that_cannot_be_kept_are_named_and_approve_nothing() {
+    let home = old_home();
+    edit(&home, "git/no-force-push.md", "return push:has(", "return not push:has(");
+    edit(&home, "git/no-force-push.md", "action: block", "action: block\nexclude_pattern: (");
+    edit(&home, "read-only/read-only.md", "remove = {}", r#"remove = { "ls" "#);
+    home.bash("git push -f").is("block").omits("could not");
+    home.bash("ls").is("pass");
+    home.run(&["check"]).says("without your changes to `exclude_pattern`, `lua`").says("approves nothing");
+}
+
+#[test]
+fn a_disabled_copy_has_its_changes_once_it_is_enabled() {
+    let home = old_home();
+    edit(&home, "git/no-force-push.md", "action: block", "action: ask");
+    edit(&home, "git/no-force-push.md", "enabled: true", "enabled: false");
+    home.bash("git push -f").is("pass");
+    home.run(&["enable", "no-force-push"]).exits(0);
+    home.bash("git push -f").is("ask");
+}
+
+#[test]
+fn a_project_s_copy_gains_no_powers_through_its_stand_in() {
+    let home = old_home();
+    edit(&home, "git/no-force-push.md", "action: block", "action: approve");
+    std::fs::create_dir(home.path(".claude")).unwrap();
+    std::fs::rename(home.path("~/.claude/steerhook"), home.path(".claude/steerhook")).unwrap();
+    home.bash("git push -f").is("block");
+    home.run(&["check"]).says("without your changes to `action`").says("eject --project no-force-push");
 }
 
 #[test]
