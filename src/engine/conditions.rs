@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::{duty, history, selection};
-use crate::call::{Call, Field, Found, Script, Subject, past};
+use crate::call::{Call, Field, File, Found, Script, Subject, past};
 use crate::diagnostic::Diagnostic;
 use crate::paths;
-use crate::pattern::{self, Groups, Search};
-use crate::rule::{Operator, Rule, Test};
+use crate::pattern::{self, Groups, Pattern, Search};
+use crate::rule::{Action, Operator, Rule, Test};
 use crate::verdict::Reason;
 
 #[derive(Clone, Copy)]
@@ -77,7 +77,9 @@ impl<'a> Trial<'a> {
         }
         let mut held = Held { commands: selection::by_phrases(self)?, ..Held::default() };
         held.found = self.plain_tests(held.commands.as_deref().unwrap_or_default())?;
-        if self.is_excluded_as_a_whole()? {
+        if self.has_only_findings() {
+            held.commands = Some(self.not_excluded()?);
+        } else if self.is_excluded_as_a_whole()? {
             return Err(Reason::Excluded.into());
         }
         selection::narrow(self, &mut held)?;
@@ -240,6 +242,31 @@ impl<'a> Trial<'a> {
         self.rule.exclude.is_some() && matches!(self.subject, Subject::Command) && has_place
     }
 
+    /// Whether `exclude_pattern` has no match to go by, but only the commands that something is found about.
+    fn has_only_findings(&self) -> bool {
+        let finds = |test: &Test| !test.negated && matches!(test.field, Field::Finding(_));
+        self.rule.exclude.is_some()
+            && matches!(self.subject, Subject::Command)
+            && !self.excludes_by_statement()
+            && self.rule.tests.iter().any(finds)
+            && !self.call.commands().is_empty()
+    }
+
+    /// The commands whose statements `exclude_pattern` leaves.
+    fn not_excluded(&self) -> Result<Vec<usize>, Diagnostic> {
+        let Some(script) = self.call.script() else { return Ok(Vec::new()) };
+        let mut kept = Vec::new();
+        for (index, command) in script.line.peeled() {
+            if !self
+                .excludes(script, Some(command.statement))
+                .map_err(self.fault(self.rule.line_of("exclude_pattern")))?
+            {
+                kept.push(index);
+            }
+        }
+        Ok(kept)
+    }
+
     fn is_excluded_as_a_whole(&self) -> Result<bool, Diagnostic> {
         let Some(exclude) = self.rule.exclude.as_ref().filter(|_| !self.excludes_by_statement()) else {
             return Ok(false);
@@ -254,9 +281,44 @@ impl<'a> Trial<'a> {
                 exclude
             };
             for text in self.call.field(self.subject, *field, "").unwrap_or_default() {
-                if exclude.is_match(&text).map_err(&fault)? {
+                let is_excluded = match self.subject {
+                    Subject::File(file) if writes && *field == Field::Main => self.excludes_text(exclude, file, &text),
+                    _ => exclude.is_match(&text),
+                };
+                if is_excluded.map_err(&fault)? {
                     return Ok(true);
                 }
+            }
+        }
+        Ok(false)
+    }
+
+    /// A line that stays as it was exempts only itself, and not the rest of the new text.
+    fn excludes_text(&self, exclude: &Pattern, file: &File, text: &str) -> Result<bool, pattern::Error> {
+        if !exclude.is_match(text)? {
+            return Ok(false);
+        }
+        let sees_old_lines = |test: &&Test| matches!(test.field, Field::NewText | Field::ResultingText);
+        let on_whole_text: Vec<&Test> = self.rule.tests.iter().filter(sees_old_lines).collect();
+        // What a text lacks, it lacks on no line in particular. And an exception to an approval is the safe side.
+        let is_about_absence =
+            self.rule.pattern().is_none() && !on_whole_text.is_empty() && on_whole_text.iter().all(|test| test.negated);
+        if is_about_absence || self.strict || self.rule.action == Some(Action::Approve) {
+            return Ok(true);
+        }
+        let added = file.added_ranges(self.call);
+        if exclude.first_where(text, |found| touches(added, found))?.is_some() {
+            return Ok(true);
+        }
+        for test in on_whole_text.into_iter().filter(|test| !test.negated) {
+            let mut rest = String::new();
+            for line in self.texts(test).unwrap_or_default().iter().flat_map(|text| text.split_inclusive('\n')) {
+                if !exclude.is_match(line)? {
+                    rest.push_str(line);
+                }
+            }
+            if self.find(test, &rest)?.is_none() {
+                return Ok(true);
             }
         }
         Ok(false)
