@@ -201,13 +201,13 @@ re = {}
 
 ---Whether the pattern matches.
 ---@param pattern string
----@param text string
+---@param text string? May be nil where a call does not show a file's text, as with `sed -i`. Nothing matches it.
 ---@return boolean
 function re.test(pattern, text) end
 
 ---The groups of the first match; 0 is the whole match.
 ---@param pattern string
----@param text string
+---@param text string? As for `re.test`.
 ---@return table<integer, string>?
 function re.captures(pattern, text) end
 
@@ -287,7 +287,12 @@ function fs.exists(name) end
 ---@return boolean
 function fs.is_dir(name) end
 
----A file's text; nil if there is no such file.
+---Whether the rule may read this path, which need not exist. It is never an error.
+---@param name string
+---@return boolean
+function fs.can_read(name) end
+
+---A file's text; nil if there is no such file, or if it is a folder.
 ---@param name string
 ---@return string?
 function fs.read(name) end

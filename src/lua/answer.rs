@@ -42,6 +42,7 @@ pub fn read(lua: &Lua, context: &Context, returned: MultiValue) -> Result<Answer
             action => Ok(Answer::Say(action, text(message)?)),
         },
         (Value::Table(table), _) => from_table(lua, context, &table),
+        (Value::Integer(_), _) => Err(not_a_match("a number", "find")),
         (other, _) => Err(not_an_answer(&format!("a {}", other.type_name()))),
     }
 }
@@ -52,11 +53,19 @@ fn not_an_answer(what: &str) -> Error {
     ))
 }
 
+/// Lua's own searches give what they have found, and not true.
+fn not_a_match(what: &str, search: &str) -> Error {
+    Error::runtime(format!(
+        "the predicate returned {what}, which is no answer; to fire on a match, write \
+         `return text:{search}(…) ~= nil`, or else return `block()`, true or false"
+    ))
+}
+
 fn action(word: &str) -> Result<Action> {
     Action::named(word).ok_or_else(|| match did_you_mean(word, Action::ALL.map(Action::name)) {
         Some(help) => Error::runtime(format!("`{word}` is not an action; {help}")),
         // The text may be anything that the predicate read, so it is not repeated.
-        None => not_an_answer("a string that is no action"),
+        None => not_a_match("a string", "match"),
     })
 }
 

@@ -31,6 +31,25 @@ pub fn diagnose(error: &Error, chunks: &[Chunk], predicate: &Predicate) -> Diagn
     Diagnostic::error(path, code, line, message).help(remedy(message))
 }
 
+/// An error of the API's function `name`, reworded to name that function and any argument that is at fault.
+pub fn in_function(name: &str, error: Error) -> Error {
+    let Error::CallbackError { cause: inner, .. } = &error else { return error };
+    let shown = name.replace("command.", "command:");
+    let (position, why) = match &**inner {
+        Error::RuntimeError(message) => return Error::runtime(format!("`{shown}`: {message}")),
+        Error::BadArgument { pos, cause: why, .. } => (*pos, cause(why, &mut String::new())),
+        _ => return error,
+    };
+    let parameters = types::named(name).and_then(|known| known.parameters.as_deref()).unwrap_or_default();
+    // A method's first argument is the command itself.
+    let before = if name.starts_with("command.") { 2 } else { 1 };
+    let parameter = parameters.split(", ").nth(position.saturating_sub(before)).filter(|name| *name != "...");
+    let argument = parameter.map_or_else(|| "an argument".to_owned(), |name| format!("its argument `{name}`"));
+    let remedy =
+        if why.ends_with("nil") { "; test the value first, or give a default, as in `value or \"\"`" } else { "" };
+    Error::runtime(format!("`{shown}` cannot use {argument}: {why}{remedy}"))
+}
+
 /// The innermost cause. The tracebacks around it are collected, innermost first.
 fn cause(error: &Error, tracebacks: &mut String) -> String {
     match error {

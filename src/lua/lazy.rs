@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use mlua::{Error, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, Result, Table, Value};
+use mlua::{Error, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
 
-use super::{Context, hints};
+use super::{Context, errors, hints};
 
 /// A name, and how to make its value.
 pub type Member<Of = Rc<Context>> = (&'static str, fn(&Lua, &Of) -> Result<Value>);
@@ -41,9 +41,20 @@ pub fn names<Of>(members: &[Member<Of>]) -> Vec<String> {
 /// A member's value. An unknown name is an error, since as `nil` it would make a rule silently dead.
 pub fn member<Of>(lua: &Lua, owner: &str, members: &[Member<Of>], of: &Of, key: &str) -> Result<Value> {
     match members.iter().find(|(name, _)| *name == key) {
-        Some((_, make)) => make(lua, of),
+        Some((_, make)) => match make(lua, of)? {
+            Value::Function(inner) => named(lua, format!("{owner}.{key}"), inner),
+            value => Ok(value),
+        },
         None => Err(Error::runtime(format!("`{owner}` has no `{key}`; {}", hints::for_member(owner, key)))),
     }
+}
+
+/// The same function, whose errors say which one it is.
+fn named(lua: &Lua, name: String, inner: Function) -> Result<Value> {
+    let call = move |_: &Lua, arguments: MultiValue| {
+        inner.call::<MultiValue>(arguments).map_err(|error| errors::in_function(&name, error))
+    };
+    lua.create_function(call).map(Value::Function)
 }
 
 pub fn table(lua: &Lua, context: &Rc<Context>, name: &'static str, members: &'static [Member]) -> Result<Value> {

@@ -66,9 +66,11 @@ pub fn owner_of(holds: &str) -> Option<String> {
 
 /// A type and the words after it. Inside brackets a type may hold blanks.
 fn split_type(text: &str) -> (&str, &str) {
-    let mut depth = 0;
+    let (mut depth, mut quoted) = (0, false);
     for (at, character) in text.char_indices() {
         match character {
+            '"' => quoted = !quoted,
+            _ if quoted => {}
             '{' | '<' | '(' => depth += 1,
             '}' | '>' | ')' => depth -= 1,
             ' ' if depth == 0 && !text[..at].ends_with(':') => return (&text[..at], &text[at + 1..]),

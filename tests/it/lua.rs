@@ -238,7 +238,11 @@ fn errors_teach() {
         ("return call.commands[1].has_flag('-f')", 5, "with a colon"),
         ("return io.open('x')", 5, "has no `io`"),
         ("\n\nreturn re.test('(', 'x')", 7, "unclosed group"),
-        ("return re.test('a', nil)", 5, "expected string, got nil"),
+        ("return re.test('a', nil)", 5, "`re.test` cannot use its argument `text`: expected string, got nil; test"),
+        ("return path.matches(nil, 'a')", 5, "`path.matches` cannot use its argument `name`"),
+        ("return call.commands[1]:values(nil)", 5, "`command:values` cannot use its argument `word`"),
+        ("return input.command:match('ls')", 5, "text:match(…) ~= nil"),
+        ("return input.command:find('ls')", 5, "text:find(…) ~= nil"),
         ("if x then\n", 6, "'end' expected"),
         ("function check(input)\n  return block()\nend", 5, "never returns"),
         ("local check = function() return true end", 5, "never returns"),
@@ -358,4 +362,30 @@ fn no_way_to_hang_hides_a_block_or_lets_the_call_through() {
             home.bash("ls").is("ask").says(cause);
         });
     });
+}
+
+#[test]
+fn natural_code_bears_with_ordinary_calls() {
+    let home = Home::new();
+    home.write("src/a.txt", "A").write("src/made.txt", "@generated");
+    home.rule("text", "event: file\naction: block\nlua: return re.test('TODO', call.added_text)");
+    home.rule("old", "event: file\naction: block\nlua: return (fs.read(call.file_path) or '') == '@generated'");
+    home.bash("sed -i s/a/b/ src/a.txt; mkdir -p src; rm -r src/none").is("pass");
+    home.bash("echo TODO >> src/a.txt").is("block");
+    home.bash("rm -r src").is("block").omits("could not");
+}
+
+#[test]
+fn a_project_s_predicate_can_ask_what_it_may_read() {
+    let home = Home::new();
+    home.git(&["init", "-q"]).write(".gitignore", "dist\n").write("dist/a", "x").write("a", "x").write("~/b", "x");
+    let rule = |code: &str| {
+        home.write(".claude/steerhook/r.md", format!("---\nevent: file\naction: block\nlua: return {code}\n---\nNo.\n"))
+    };
+    rule("fs.read(call.file_path) == 'x'").run(&["trust"]).exits(0);
+    for command in ["touch dist/a", "touch ~/b"] {
+        home.bash(command).is("ask").says("`fs.read`: a project's rule may not read").says("fs.can_read");
+    }
+    rule("fs.can_read(call.file_path) and fs.read(call.file_path) == 'x'").bash("touch a").is("block");
+    home.bash("touch dist/a ~/b").is("pass");
 }

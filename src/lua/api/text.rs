@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use mlua::{Error, LuaString, Result, Value};
 
-use crate::lua::context::MAX_MEMORY;
+use crate::call::File;
+use crate::lua::context::{Context, MAX_MEMORY};
 use crate::lua::json;
 use crate::lua::lazy::{Member, function};
 use crate::pattern::{self, Pattern, Replacement};
@@ -37,14 +38,27 @@ fn with_text<T>(text: &LuaString, body: impl FnOnce(&str) -> T) -> T {
     body(&String::from_utf8_lossy(&text.as_bytes()))
 }
 
+/// A call such as `sed -i` shows no text, so there nil matches nothing, as with a rule's `pattern`. Elsewhere it is
+/// a mistake.
+fn known(context: &Context, text: Option<LuaString>) -> Result<Option<LuaString>> {
+    let lacks_text = |file: &File| file.writes && (file.from_shell || file.new_text(&context.call).is_none());
+    if text.is_some() || context.file().is_some_and(lacks_text) {
+        return Ok(text);
+    }
+    let cause = Error::runtime("expected string, got nil").into();
+    Err(Error::BadArgument { to: None, pos: 2, name: None, cause })
+}
+
 pub const RE: &[Member] = &[
     ("test", |lua, context| {
-        function(lua, context, |_, _, (source, text): (String, LuaString)| {
+        function(lua, context, |_, context, (source, text): (String, Option<LuaString>)| {
+            let Some(text) = known(context, text)? else { return Ok(false) };
             with_text(&text, |text| pattern(&source)?.is_match(text).map_err(fault))
         })
     }),
     ("captures", |lua, context| {
-        function(lua, context, |lua, _, (source, text): (String, LuaString)| {
+        function(lua, context, |lua, context, (source, text): (String, Option<LuaString>)| {
+            let Some(text) = known(context, text)? else { return Ok(None) };
             with_text(&text, |text| {
                 let groups = pattern(&source)?.first(text).map_err(fault)?;
                 groups

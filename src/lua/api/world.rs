@@ -9,6 +9,8 @@ use crate::lua::lazy::{Member, function};
 use crate::lua::{Context, hints};
 use crate::{paths, secrets};
 
+const ASK_FIRST: &str = "test it first with `fs.can_read(path)`";
+
 impl Context {
     pub(super) fn absolute(&self, path: &str, base: Option<&str>) -> String {
         let expand = |path| paths::expand_home(path, self.call.host.files.home());
@@ -46,7 +48,7 @@ impl Context {
         } else {
             return Ok(());
         };
-        Err(Error::runtime(format!("a project's rule may not read {inside}, which {why}")))
+        Err(Error::runtime(format!("a project's rule may not read {inside}, which {why}; {ASK_FIRST}")))
     }
 
     pub(super) fn real(&self, path: &str) -> String {
@@ -72,11 +74,11 @@ impl Context {
         let real = self.real(path);
         match (self.may_read(&real), &self.origin.project) {
             (true, _) => Ok(real),
-            (false, Some(_)) => {
-                Err(Error::runtime(format!("a project's rule may not read {path}, which is outside the project")))
-            }
+            (false, Some(_)) => Err(Error::runtime(format!(
+                "a project's rule may not read {path}, which is outside the project; {ASK_FIRST}"
+            ))),
             (false, None) => Err(Error::runtime(format!(
-                "{path} is outside the project and the rules folder; list its folder under `reads:`"
+                "{path} is outside the project and the rules folder; list its folder under `reads:`, or {ASK_FIRST}"
             ))),
         }
     }
@@ -87,11 +89,15 @@ impl Context {
     }
 }
 
-/// A missing file is `nil`; any other failure is an error.
+/// Where there is nothing of the kind that was asked for, it is `nil`. Any other failure is an error.
 fn if_present<T>(path: &str, outcome: io::Result<T>) -> Result<Option<T>> {
     match outcome {
         Ok(found) => Ok(Some(found)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error)
+            if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory) =>
+        {
+            Ok(None)
+        }
         Err(error) => Err(Error::runtime(format!("cannot read {path}: {error}"))),
     }
 }
@@ -155,6 +161,11 @@ pub const FS: &[Member] = &[
     ("is_dir", |lua, context| {
         function(lua, context, |_, context, path: String| {
             Ok(context.call.host.files.entry(&context.readable(&path)?) == Some(Entry::Folder))
+        })
+    }),
+    ("can_read", |lua, context| {
+        function(lua, context, |_, context, path: String| {
+            Ok(context.readable(&path).and_then(|real| context.keep_secrets(&real)).is_ok())
         })
     }),
     ("read", |lua, context| {

@@ -71,7 +71,10 @@ impl Search<'_> {
                 "compare its length, `#list`, or an item".to_owned(),
             );
         }
-        if let (Shape::Value(holds), Some(given)) = (shape, shapes::string(other))
+        if let Some(given) = shapes::string(other) {
+            self.never_equal(value, &given);
+        }
+        if let (Shape::Value { holds, .. }, Some(given)) = (shape, shapes::string(other))
             && holds.starts_with('"')
             && !holds.contains(&format!("\"{given}\""))
         {

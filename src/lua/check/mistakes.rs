@@ -3,7 +3,7 @@
 use full_moon::node::Node;
 
 use super::scopes::Scopes;
-use crate::rule::Events;
+use crate::rule::Rule;
 
 pub struct Mistake {
     pub kind: Kind,
@@ -24,7 +24,8 @@ pub enum Kind {
 
 pub struct Search<'a> {
     pub scopes: &'a Scopes,
-    pub events: Events,
+    pub rule: &'a Rule,
+    pub code: &'a str,
     pub mistakes: Vec<Mistake>,
     pub modules: Vec<(String, usize)>,
 }

@@ -7,6 +7,7 @@ mod mistakes;
 mod names;
 mod scopes;
 mod shapes;
+mod values;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -85,15 +86,16 @@ struct Findings {
 }
 
 fn search(source: &Predicate, rule: &Rule, is_predicate: bool) -> Option<Findings> {
-    let events = rule.reach();
     let look = || {
         let ast: Ast = full_moon::parse(&source.code).ok()?;
         let mut scopes = Scopes::default();
         scopes.visit_ast(&ast);
-        let mut search = Search { scopes: &scopes, events, mistakes: Vec::new(), modules: Vec::new() };
+        let mut search =
+            Search { scopes: &scopes, rule, code: &source.code, mistakes: Vec::new(), modules: Vec::new() };
         search.visit_ast(&ast);
         if is_predicate {
             search.ending(ast.nodes());
+            search.answers(ast.nodes());
         }
         Some(Findings { mistakes: search.mistakes, modules: search.modules, globals: scopes.globals })
     };

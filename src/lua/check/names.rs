@@ -49,7 +49,9 @@ impl Search<'_> {
     fn member(&mut self, owner: &str, token: &TokenReference) {
         let key = text(token);
         if owner == "input" {
-            if !self.events.any(Events::WITH_TOOL) || !self.events.have(Field::Input, &key) && !self.is_main_key(&key) {
+            if !self.rule.reach().any(Events::WITH_TOOL)
+                || !self.rule.reach().have(Field::Input, &key) && !self.is_main_key(&key)
+            {
                 let help = types::named(&format!("call.{key}")).map(|_| format!("use `call.{key}`"));
                 let help = help.or_else(|| did_you_mean(&key, ["command", "file_path", "content"]));
                 self.report(Kind::Doubtful, token, format!("no input of this rule's events has the key `{key}`"), help);
@@ -60,7 +62,7 @@ impl Search<'_> {
     }
 
     fn is_main_key(&self, key: &str) -> bool {
-        key == "command" || matches!(key, "file_path" | "content") && self.events.any(Events::FILE | Events::READ)
+        key == "command" || matches!(key, "file_path" | "content") && self.rule.reach().any(Events::FILE | Events::READ)
     }
 
     fn member_of_list(&mut self, token: &TokenReference) {
@@ -78,12 +80,18 @@ impl Search<'_> {
             _ if on.is_list() => self.member_of_list(token),
             _ => {}
         }
+        if on.may_be_nil() {
+            self.unguarded_text(on.source(), token);
+        }
         let strings = shapes::strings(call);
         let fault = match name.as_str() {
             "has_flag" | "flag_value" => strings.iter().flatten().find_map(|flag| hints::for_flag(flag)),
             "matches" => strings.iter().flatten().find_map(|phrase| Phrase::parse(phrase).err()),
             "find" | "match" | "gmatch" | "gsub" => {
                 let is_plain = name == "find" && strings.len() > 2;
+                if let Some(Some(pattern)) = strings.first().filter(|_| !is_plain && name != "gmatch") {
+                    self.pattern_on(on, pattern, token);
+                }
                 if let Some((message, help)) =
                     strings.first().cloned().flatten().filter(|_| !is_plain).as_deref().and_then(lua_pattern)
                 {
@@ -99,6 +107,7 @@ impl Search<'_> {
     }
 
     fn function(&mut self, name: &str, call: &Suffix) {
+        self.arguments(name, call);
         let strings = shapes::strings(call);
         let string = |n: usize| strings.get(n).cloned().flatten();
         let fault = match (name, string(0)) {

@@ -1,6 +1,6 @@
 //! What an expression holds, as far as the API's type definitions tell.
 
-use full_moon::ast::{Call, Expression, FunctionArgs, Index, Prefix, Suffix, Var};
+use full_moon::ast::{BinOp, Call, Expression, FunctionArgs, Index, Prefix, Suffix, Var};
 use full_moon::tokenizer::{TokenReference, TokenType};
 
 use super::scopes::{Origin, Scopes, text};
@@ -13,37 +13,48 @@ pub enum Shape {
     Owner(String),
     /// A function of the API that has not been called.
     Function(&'static Definition),
-    /// A value of this type.
-    Value(&'static str),
+    /// A value of the type `holds`, which the API's name `source` gives.
+    Value {
+        holds: &'static str,
+        source: &'static str,
+    },
 }
 
 impl Shape {
-    fn of_type(holds: &'static str) -> Shape {
-        types::owner_of(holds).map_or(Shape::Value(holds), Shape::Owner)
+    fn of_type(holds: &'static str, source: &'static str) -> Shape {
+        types::owner_of(holds).map_or(Shape::Value { holds, source }, Shape::Owner)
     }
 
     fn of_name(name: &str) -> Shape {
         match types::named(name) {
+            None if name == "input.command" => Shape::of_type("string?", "input.command"),
+            None if name == "input.file_path" => Shape::of_type("string?", "input.file_path"),
             None => Shape::Unknown,
             Some(definition) if definition.parameters.is_some() => Shape::Function(definition),
             Some(definition) if definition.holds.is_empty() || name == "input" => Shape::Owner(name.to_owned()),
-            Some(definition) => Shape::of_type(&definition.holds),
+            Some(definition) => Shape::of_type(&definition.holds, &definition.name),
         }
     }
 
+    /// The field or function of the API that gives this value; empty if that is not known.
+    pub fn source(&self) -> &'static str {
+        if let Shape::Value { source, .. } = self { source } else { "" }
+    }
+
     pub fn is_list(&self) -> bool {
-        matches!(self, Shape::Value(holds) if holds.trim_end_matches('?').ends_with("[]"))
+        matches!(self, Shape::Value { holds, .. } if holds.trim_end_matches('?').ends_with("[]"))
     }
 
     pub fn may_be_nil(&self) -> bool {
-        !matches!(self, Shape::Value(holds) if !holds.ends_with('?'))
+        !matches!(self, Shape::Value { holds, .. } if !holds.ends_with('?'))
     }
 
     fn item(&self) -> Shape {
         match self {
-            Shape::Value(holds) => {
-                holds.trim_end_matches('?').strip_suffix("[]").map_or(Shape::Unknown, Shape::of_type)
-            }
+            Shape::Value { holds, source } => holds
+                .trim_end_matches('?')
+                .strip_suffix("[]")
+                .map_or(Shape::Unknown, |item| Shape::of_type(item, source)),
             _ => Shape::Unknown,
         }
     }
@@ -56,7 +67,11 @@ impl Shape {
     }
 
     fn called(&self) -> Shape {
-        if let Shape::Function(definition) = self { Shape::of_type(&definition.holds) } else { Shape::Unknown }
+        if let Shape::Function(definition) = self {
+            Shape::of_type(&definition.holds, &definition.name)
+        } else {
+            Shape::Unknown
+        }
     }
 
     /// What `.key`, `[n]`, `(…)` or `:method(…)` makes of it.
@@ -77,6 +92,12 @@ impl Scopes {
         };
         match expression {
             Expression::Parentheses { expression, .. } => self.shape(expression),
+            Expression::BinaryOperator { lhs, binop: BinOp::Or(_), rhs } if string(rhs).as_deref() == Some("") => {
+                match self.shape(lhs) {
+                    Shape::Value { holds: "string?", source } => Shape::Value { holds: "string", source },
+                    _ => Shape::Unknown,
+                }
+            }
             Expression::Var(Var::Name(name)) => self.shape_of_name(name),
             Expression::Var(Var::Expression(variable)) => chain(variable.prefix(), &mut variable.suffixes()),
             Expression::FunctionCall(call) => chain(call.prefix(), &mut call.suffixes()),
