@@ -11,6 +11,9 @@ use crate::rule::examples::{Example, Expected, absolute};
 use crate::rule::{Action, Events, Rule, Rules, ToolMatcher};
 use crate::verdict::Verdict;
 
+/// The file that an example writes if it names none.
+const DEFAULT_FILE: &str = "example.txt";
+
 /// An example's call, and what the rules made of it.
 pub struct Tried {
     pub call: Rc<Call>,
@@ -25,7 +28,7 @@ fn named_tool(rule: &Rule) -> &str {
 }
 
 fn write(example: &Example, text: &str) -> Tool {
-    let path = absolute(example.file_path.as_deref().unwrap_or("example.txt"));
+    let path = absolute(example.file_path.as_deref().unwrap_or(DEFAULT_FILE));
     match &example.old_text {
         Some(old) => sample::edit(&path, old, text),
         None => sample::write(&path, text),
@@ -163,7 +166,7 @@ pub fn fault(
     let rule = rules.entries[index].rule()?;
     let verdict = evaluate(rules, Some(rule), example, Options { only: Some(index), ..options }).verdict;
     if let Some(failure) = verdict.failures.first() {
-        return Some(failure.to_string());
+        return Some(format!("{failure}{}", path_as_text(rule, example)));
     }
     let got = verdict.action();
     let as_expected = match expected {
@@ -172,7 +175,11 @@ pub fn fault(
     };
     if !as_expected {
         let wanted = expected.name().replace("instead", "pass");
-        return Some(format!("expected {wanted}, got {}", got.map_or("pass", Action::name)));
+        return Some(format!(
+            "expected {wanted}, got {}{}",
+            got.map_or("pass", Action::name),
+            path_as_text(rule, example)
+        ));
     }
     let said = verdict.hits.iter().map(|hit| hit.message.as_str()).collect::<Vec<_>>().join("\n");
     let inputs = verdict.rewritten.iter().flat_map(|input| input.values()).filter_map(|value| value.as_str());
@@ -188,6 +195,19 @@ pub fn fault(
         )),
         _ if expected == Expected::Instead => unsafe_advice(rules, rule, example, options),
         _ => None,
+    }
+}
+
+/// A line to add to a failure, if the example's bare text may be meant as a path and has become a file's text.
+fn path_as_text(rule: &Rule, example: &Example) -> String {
+    let Some(text) = example.text.as_deref().filter(|text| !text.contains(char::is_whitespace)) else {
+        return String::new();
+    };
+    match kind(rule, example) {
+        Kind::Tool(tool) if example.file_path.is_none() && tool.input == write(example, text).input => format!(
+            "\nThis example is the text written to {DEFAULT_FILE}. If it is a path, write `{{ file_path: {text} }}`."
+        ),
+        _ => String::new(),
     }
 }
 

@@ -1,12 +1,17 @@
 //! `steerhook check`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::out::{self, GREEN, RED, YELLOW, count, paint};
+use super::target::Waiting;
+use crate::diagnostic::Diagnostic;
 use crate::lint;
+use crate::load::{self, named, upgrade};
+use crate::rule::Origin;
 
 /// Find every problem in rules, with its line and a remedy
 #[derive(clap::Args)]
@@ -24,15 +29,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<bool> {
     let rules = super::rules(&args.paths, &super::cwd())?;
-    let folders = if args.paths.is_empty() {
-        vec![super::rules_folder()?]
-    } else {
-        args.paths.iter().filter(|path| path.is_dir()).cloned().collect()
-    };
-    let mut problems = lint::check(&rules);
-    problems.extend(folders.iter().flat_map(|folder| lint::passed_over(folder)));
+    // Checking runs none of a rule's code, so it needs no trust.
+    let waiting = Waiting::around(&super::cwd(), &args.paths);
+    let sets: Vec<_> = std::iter::once(&rules).chain(waiting.iter().map(|waiting| &waiting.rules)).collect();
+    let mut problems: Vec<_> = sets.iter().flat_map(|rules| lint::check(rules)).collect();
+    problems.extend(not_read(&args.paths)?);
     let errors = problems.iter().filter(|problem| problem.is_error()).count();
-    let (warnings, checked) = (problems.len() - errors, rules.iter().count());
+    let (warnings, checked) = (problems.len() - errors, sets.iter().map(|rules| rules.iter().count()).sum::<usize>());
 
     if args.json {
         let problems: Value = problems.iter().map(out::diagnostic_json).collect();
@@ -50,5 +53,27 @@ pub fn run(args: &Args) -> Result<bool> {
             count(checked, "rule")
         ))?;
     }
+    waiting.iter().for_each(|waiting| waiting.tell("so what was checked there is not in force yet"));
     Ok(errors == 0 && (warnings == 0 || !args.strict))
+}
+
+/// The files that are not in force as rules, in the folders among `paths` or else in those that apply here.
+fn not_read(paths: &[PathBuf]) -> Result<Vec<Diagnostic>> {
+    let mut folders: Vec<PathBuf> = paths.iter().filter(|path| path.is_dir()).cloned().collect();
+    if paths.is_empty() {
+        folders.push(super::rules_folder()?);
+        let projects = load::projects_around(&super::cwd());
+        folders.extend(projects.iter().map(|project| load::project_origin(project).folder.clone()));
+        folders.dedup_by(|one, other| load::is_same_place(one, other));
+    }
+    let mut problems = Vec::new();
+    for folder in folders {
+        problems.extend(lint::passed_over(&folder));
+        let project = named::project_of(&folder);
+        let is_own = load::rules_folder().is_some_and(|own| load::is_same_place(&own, &folder));
+        if is_own || project.is_some() {
+            problems.extend(upgrade::problems(&Arc::new(Origin { folder: std::path::absolute(folder)?, project })));
+        }
+    }
+    Ok(problems)
 }

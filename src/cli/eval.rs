@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::explain::{self, Explanation};
 use super::out::{self, BOLD, DIM, paint};
+use super::target::Waiting;
 use super::watch::Watch;
 use crate::agent::payload::{self, MAX_PAYLOAD, PayloadError};
 use crate::agent::reply::{Occasion, Reply};
@@ -145,6 +146,13 @@ pub fn run(args: &Args) -> Result<bool> {
         Stage::Here(call) => &call.event,
         Stage::MadeUp(made_up) => &made_up.0,
     });
+    let cwd = match &stage {
+        Stage::Here(call) => call.event.cwd.clone(),
+        Stage::MadeUp(_) => super::cwd(),
+    };
+    for waiting in Waiting::around(&cwd, &args.paths) {
+        waiting.tell("so no rule of the project's was tried");
+    }
     // A rule that is named is broken even if this call does not reach its fault.
     let broken = broken(&rules, args.paths.iter().any(|path| path.is_file()));
 

@@ -1,5 +1,7 @@
-//! The rules folder that a command writes to: the user's, or with `--project` this project's.
+//! The rules folder that a command writes to: the user's, or with `--project` this project's. Also the
+//! projects whose rules a command leaves out, since they are not trusted.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -46,5 +48,30 @@ impl Target {
             }
         }
         Ok(true)
+    }
+}
+
+/// A project around the working folder whose rules are not in force yet.
+pub struct Waiting {
+    pub project: String,
+    pub rules: Rules,
+}
+
+impl Waiting {
+    /// None if a command has been given `paths`, since it then does not go by what is in force.
+    pub fn around(cwd: &str, paths: &[PathBuf]) -> Vec<Waiting> {
+        let projects = if paths.is_empty() { load::untrusted(cwd) } else { Vec::new() };
+        projects.into_iter().map(|project| Waiting { rules: load::of_project(&project), project }).collect()
+    }
+
+    /// Says so on stderr. `consequence` ends the sentence.
+    pub fn tell(&self, consequence: &str) {
+        let count = self.rules.iter().count();
+        out::complain(&format!(
+            "{} {} for `steerhook trust {}`, {consequence}.",
+            out::count(count, "project rule"),
+            if count == 1 { "waits" } else { "wait" },
+            out::harmless(&shell::quote(&self.project))
+        ));
     }
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::explain::{self, Explanation};
 use super::out::{self, BOLD, DIM, GREEN, RED, paint};
+use super::target::Waiting;
 use super::watch::Watch;
 use crate::engine::Options;
 use crate::rule::{Rules, examples};
@@ -99,5 +100,8 @@ pub fn run(args: &Args) -> Result<bool> {
     let (passed, failed) =
         tallies.iter().fold((0, 0), |(passed, failed), tally| (passed + tally.passed, failed + tally.failed.len()));
     out::say(&(text + &paint(if failed == 0 { GREEN } else { RED }, &format!("{passed} passed, {failed} failed"))))?;
+    for waiting in Waiting::around(&super::cwd(), &args.paths) {
+        waiting.tell("so no example of the project's was run");
+    }
     Ok(failed == 0)
 }

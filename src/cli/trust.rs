@@ -34,7 +34,11 @@ pub fn grant(args: &Args) -> Result<bool> {
         if is_new { "Trusted" } else { "Already trusting" },
         count(rules.iter().count(), "rule")
     );
-    for rule in rules.iter() {
+    let (shipped, own): (Vec<_>, Vec<_>) = rules.entries.iter().partition(|entry| entry.is_shipped());
+    for pack in shipped.chunk_by(|one, other| one.pack == other.pack) {
+        text += &format!("  {} from the shipped pack {}\n", count(pack.len(), "rule"), pack[0].pack);
+    }
+    for rule in own.iter().filter_map(|entry| entry.rule()) {
         text += &super::import::surprises(rule);
         text.extend(
             rule.first_error()
@@ -43,7 +47,7 @@ pub fn grant(args: &Args) -> Result<bool> {
         );
     }
     text += "Its .claude/steerhook/ and .claude/hookify.*.local.md are read as they stand at each call, ";
-    out::say(&(text + "in each worktree of its repository.")).map(|()| true)
+    out::say(&(text + "in each worktree of its repository. They cannot approve or rewrite a call.")).map(|()| true)
 }
 
 pub fn revoke(args: &Args) -> Result<bool> {

@@ -213,13 +213,39 @@ fn each_mistake_in_lua_is_found_without_running_it() {
         ),
         ("return call.event == 'Bash'", "return call.event == 'bash'", "never \"Bash\""),
         ("return git.branch() == 'a' or 'b'", "return (git.branch() or 'b') == 'a'", "both sides"),
-        ("return input.command:find('push|pull')", "return input.command:find('push|pull', 1, true)", "re.test"),
-        ("return input.command:find('--no-verify')", "return input.command:find('no%-verify')", "`%-`"),
+        ("return input.command:find('push|pull')", "return input.command:find('push|pull', 1, true) ~= nil", "re.test"),
+        ("return input.command:find('--no-verify')", "return input.command:find('no%-verify') ~= nil", "`%-`"),
         ("return re.test('(', 'a')", "return re.test('[(]', 'a')", "cannot use this regex"),
         ("return path.matches('a', '[a')", "return path.matches('a', '[a]')", "not a valid glob"),
         ("return input.cmd == 'a'", "return input.timeout == 1", "the key `cmd`"),
         ("block('No.')", "local answer = block('No.') return answer", "not returned"),
         ("return require('nowhere')", "return pcall(require, 'nowhere')", "cannot load the module"),
+        ("return call.file_path == 'package.json'", "return call.file_path == '/etc/hosts'", "path.matches("),
+        ("local p = call.file_path or '' return p ~= 'a/b'", "return call.file_path ~= ''", "is absolute"),
+        (
+            "return call.file_path:match('^src/') ~= nil",
+            "return call.file_path:match('^.*/src/') ~= nil",
+            "is absolute",
+        ),
+        ("return re.test('^src/', call.file_path)", "return re.test('^src/|/src/', call.file_path)", "is absolute"),
+        ("return path.extension('a') == '.sql'", "return path.extension('a') == 'sql'", "without its dot"),
+        ("return re.test(input.command, 'origin')", "return re.test(re.escape(input.command), 'a')", "swapped"),
+        ("return path.matches('db/*', call.file_path)", "return path.matches(call.file_path, 'db/*')", "swapped"),
+        ("return path.is_within('db', call.file_path)", "return path.is_within(call.file_path, 'db')", "swapped"),
+        ("return call.matched[1].args[1] == 'git'", "return call.commands[1].args[1] == 'git'", ".program =="),
+        ("return input.command:match('origin')", "return not input.command:match('origin')", "~= nil"),
+        (
+            "if call.cwd then return string.find('a', 'b') end",
+            "return (function() return ('a'):find('b') end)() ~= nil",
+            "~= nil",
+        ),
+        ("return call.matched[1]:flag_value('-m')", "return true, call.matched[1]:flag_value('-m')", "~= nil"),
+        ("return call.added_text:len() > 9", "return (call.added_text or ''):len() > 9", "`sed -i`"),
+        (
+            "return fs.read(call.file_path) == 'a'",
+            "return fs.can_read(call.file_path) and fs.read(call.file_path) == 'a'",
+            "fs.can_read",
+        ),
         ("repeat local a = 1 until b", "repeat local a = 1 until a", "`b` is not defined"),
     ] {
         lua(mistake).exits(1).says(told).says("r.md:7");
@@ -254,4 +280,37 @@ fn advice_that_would_lose_changes_fails_its_example() {
     home.rule("guard", "event: bash\naction: ask\nconditions:\n  - field: losses\n    pattern: changes");
     home.rule("r", "runs: git revert\nexamples:\n  instead: [git reset --hard, git stash]");
     home.run(&["test"]).exits(1).says("in a tree with changes").says("1 passed, 1 failed");
+}
+
+#[test]
+fn the_author_of_untrusted_rules_is_told_that_they_wait() {
+    let home = Home::new();
+    home.run(&["new", "--project", "mine"]).exits(0);
+    let commands = [&["check"][..], &["test"], &["eval", "--bash", "old-tool build --force"]];
+    for command in commands {
+        home.run(command).exits(0).says("1 project rule waits for `steerhook trust");
+    }
+    home.write(".claude/steerhook/bad.md", "---\nruns: ls\nlua: return gti.branch() == 'a'\n---\nNo.\n");
+    home.run(&["check"]).exits(1).says("bad.md:3").says("Checked 2 rules").says("2 project rules wait");
+    home.run(&["test", "mine"]).exits(0).omits("steerhook trust");
+
+    home.run(&["add", "--project", "git"]).exits(0);
+    let trusted = home.run(&["trust"]).says("from the shipped pack git").says("bad runs Lua");
+    trusted.says("cannot approve or rewrite").omits("and approve");
+    for command in commands {
+        home.run(command).omits("steerhook trust");
+    }
+}
+
+#[test]
+fn a_failure_says_when_a_path_became_a_file_s_text() {
+    let keys = |example: &str| {
+        format!(
+            "event: file\naction: block\nlua: return path.matches(call.file_path, '*.pb.go')\nexamples:\n  block: [{example}]"
+        )
+    };
+    let home = Home::new();
+    home.rule("r", &keys("api/a.pb.go")).run(&["test"]).exits(1).says("example.txt").says("{ file_path: api/a.pb.go }");
+    home.rule("r", &keys("{ file_path: api/a.pb.go }")).run(&["test"]).exits(0);
+    home.rule("r", &keys("{ file_path: api/a.go }")).run(&["test"]).exits(1).omits("If it is a path");
 }
