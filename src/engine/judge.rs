@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::approve::{self, Cover};
 use super::conditions::{Held, Miss, Trial, if_held};
 use super::{once, rewrite};
-use crate::call::{Call, Field, Finding, Memory, Subject};
+use crate::call::{Call, Field, Memory, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::event::{Kind, Tool};
 use crate::lua::{self, Answer};
@@ -77,12 +77,6 @@ impl Judge<'_> {
     fn subject(&mut self, subject: Subject<'_>) -> Result<Fired, Miss> {
         let (call, rule) = (self.call, self.rule);
         let trial = Trial { call, rule, subject, strict: false };
-        self.notes.saw_files |= rule.tests.iter().any(|test| {
-            matches!(
-                test.field,
-                Field::ResultingText | Field::Finding(Finding::Losses | Finding::SecretsShown | Finding::SecretsAtRisk)
-            )
-        });
         let held = trial.run()?;
         if let Some(problem) = rule.first_error() {
             return Err(problem.clone().into());
