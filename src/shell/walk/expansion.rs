@@ -206,6 +206,8 @@ impl Walk<'_> {
     /// Walks a script in a subshell, and returns what its output stands for and what it is known to print.
     pub(super) fn capture(&mut self, script: &Text) -> (Meaning, Stream) {
         let channel = self.open_channel(false);
+        // Only what is not understood inside it puts its output in doubt.
+        let was_incomplete = std::mem::take(&mut self.line.incomplete);
         let output = self.nested(|walk| {
             walk.scope.redirects.clear();
             walk.scope.env.clear();
@@ -223,6 +225,7 @@ impl Walk<'_> {
                 meaning = self.meaning(&Scanned { text: text.slice(0..value.len()), ..Scanned::default() });
             }
         }
+        self.line.incomplete |= was_incomplete;
         meaning.sources = self.writers(channel);
         (meaning, output)
     }

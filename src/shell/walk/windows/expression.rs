@@ -2,10 +2,11 @@
 
 use super::powershell_word::variable_name;
 use crate::programs::Role;
+use crate::shell::command::Output;
 use crate::shell::syntax::powershell::tokens;
 use crate::shell::syntax::{self, Span};
 use crate::shell::walk::scanned::Scanned;
-use crate::shell::walk::state::{Source, Walk};
+use crate::shell::walk::state::{Sink, Source, Walk};
 use crate::shell::walk::stream::{Stream, Walked};
 use crate::shell::walk::variables::Meaning;
 use crate::shell::walk::written::Written;
@@ -84,6 +85,10 @@ impl Walk<'_> {
         let mut words = vec![Scanned::made("echo", &Scanned { span: span.clone(), extent, ..Scanned::default() })];
         words.extend(self.items(source, span));
         let outer = self.scope.clone();
+        // True or false is no item of a pipe, as in `Where-Object { $_.Length -gt 0 }`.
+        if words.len() == 1 {
+            self.scope.stdout = Sink::Other(Output::Discarded);
+        }
         let own = self.redirects(source, redirects);
         let written = Written { by_shell: false, ..Written::of(source.text, words.iter()) };
         let (mut output, command) = self.invoke(source, &words, written);
