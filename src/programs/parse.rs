@@ -259,7 +259,7 @@ impl Parser<'_, '_> {
 
 impl Arguments<'_> {
     /// Whether this word may be the value of an option that the table does not list.
-    pub(super) fn follows_unlisted_option(&self, word: usize) -> bool {
+    pub fn follows_unlisted_option(&self, word: usize) -> bool {
         let before = self.flags[..self.flags.partition_point(|flag| flag.word < word)].last();
         before.is_some_and(|flag| flag.word + 1 == word && flag.listed.is_none() && flag.value.is_none())
     }

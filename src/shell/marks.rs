@@ -20,6 +20,8 @@ pub(super) const PROSE: Flags = 1 << 6;
 pub(super) const FOREIGN: Flags = 1 << 7;
 /// An option before a verb, as in `kubectl -n prod apply`.
 pub(super) const BEFORE_VERB: Flags = 1 << 8;
+/// What may be the verb or an option's value, as `prod` in `acme --env prod deploy` if nothing describes `acme`.
+pub(super) const PERHAPS_VALUE: Flags = 1 << 9;
 
 /// The line seen by its kinds of quoting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,7 +77,7 @@ impl Marks {
 
     /// Some spelling leaves it out.
     pub fn is_decoration(&self, at: usize) -> bool {
-        self.has(at, DECORATION | BEFORE_VERB)
+        self.has(at, DECORATION | BEFORE_VERB | PERHAPS_VALUE)
     }
 
     pub fn is_prose(&self, at: usize) -> bool {

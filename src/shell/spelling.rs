@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::line::Line;
-use super::marks::{BEFORE_VERB, DATA, DECORATION, Flags, OUTER, PROSE};
+use super::marks::{BEFORE_VERB, DATA, DECORATION, Flags, OUTER, PERHAPS_VALUE, PROSE};
 
-/// Each form leaves out what the one before it does, and more.
+/// Each form up to `LaterVerb` leaves out what the one before it does, and more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     /// Without continued lines and repeated blanks.
@@ -15,18 +15,20 @@ pub enum Form {
     Plain,
     /// Without the options before a verb.
     VerbFirst,
-    /// With blanks for the line ends and the `;`, `&` and `|` in prose, so that `.*` can pass over a commit message to
+    /// Without the words that may be those options' values.
+    LaterVerb,
+    /// `VerbFirst` with blanks for the line ends and the `;`, `&` and `|` in prose, so that `.*` can pass over a commit message to
     /// the flags after it.
     Flat,
 }
 
 impl Form {
-    pub const ALL: [Form; 4] = [Form::Written, Form::Plain, Form::VerbFirst, Form::Flat];
+    pub const ALL: [Form; 5] = [Form::Written, Form::Plain, Form::VerbFirst, Form::LaterVerb, Form::Flat];
 }
 
 /// The spellings of one line. Each is made on first use.
 #[derive(Debug, Default)]
-pub struct Spellings([OnceCell<Option<Spelling>>; 4]);
+pub struct Spellings([OnceCell<Option<Spelling>>; Form::ALL.len()]);
 
 impl Spellings {
     /// `None` if it would be the same as the form before it.
@@ -57,6 +59,9 @@ impl Spelling {
                 Some(Spelling::new(line, text, OUTER | DECORATION))
             }
             Form::VerbFirst if has(BEFORE_VERB) => Some(Spelling::new(line, text, OUTER | DECORATION | BEFORE_VERB)),
+            Form::LaterVerb if has(PERHAPS_VALUE) => {
+                Some(Spelling::new(line, text, OUTER | DECORATION | BEFORE_VERB | PERHAPS_VALUE))
+            }
             Form::Flat if has(PROSE) => {
                 let flatten = |(byte, flags): (&u8, &Flags)| match byte {
                     b'\n' | b';' | b'&' | b'|' if flags & PROSE != 0 => b' ',

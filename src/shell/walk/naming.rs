@@ -4,7 +4,7 @@ use super::scanned::Scanned;
 use super::state::Walk;
 use crate::programs::{Arguments, Role};
 use crate::shell::line::Fill;
-use crate::shell::marks::{BEFORE_VERB, DECORATION};
+use crate::shell::marks::{BEFORE_VERB, DECORATION, PERHAPS_VALUE};
 use crate::shell::syntax::Span;
 
 const SYSTEM_FOLDERS: [&str; 10] = [
@@ -67,6 +67,16 @@ fn verbs(arguments: &Arguments<'_>) -> Vec<usize> {
     Vec::new()
 }
 
+/// Where the word that [`verbs`] has guessed may be an option's value: that word, and the verb if it is one.
+fn other_reading_of_verb(arguments: &Arguments<'_>) -> Option<(usize, usize)> {
+    if arguments.usage.known {
+        return None;
+    }
+    let first = *verbs(arguments).first().filter(|word| arguments.follows_unlisted_option(**word))?;
+    let mut later = arguments.operand_values().iter().map(|operand| operand.word).filter(|word| *word > first);
+    Some((first, later.find(|word| !arguments.follows_unlisted_option(*word))?))
+}
+
 impl Walk<'_> {
     /// `path` is the program word with its values filled in.
     pub(super) fn program_name(&self, word: &Scanned, path: &str) -> String {
@@ -109,6 +119,12 @@ impl Walk<'_> {
                 self.line.marks.change(option.start..verb.start, 0, BEFORE_VERB);
             }
             first_option = verb + 1;
+        }
+        let extent = |word: usize| args.get(word)?.extent.as_ref();
+        if let Some((first, later)) = other_reading_of_verb(arguments)
+            && let (Some(first), Some(later)) = (extent(first), extent(later))
+        {
+            self.line.marks.change(first.start..later.start, 0, PERHAPS_VALUE);
         }
     }
 }
