@@ -45,23 +45,23 @@ impl Builder {
     fn condition(&mut self, line: usize, parts: &[(String, usize, String)]) -> Outcome {
         const PARTS: [&str; 4] = ["field", "operator", "pattern", "value"];
         for (n, (key, line, _)) in parts.iter().enumerate() {
+            if PARTS.contains(&key.as_str()) {
+                if parts[..n].iter().any(|(earlier, ..)| earlier == key) {
+                    let problem = self.rule.error(*line, format!("`{key}` is given twice"));
+                    return Err(problem.help("begin each condition with `- `".to_owned()));
+                }
+                continue;
+            }
             let problem =
                 self.rule.error(*line, format!("`{key}` is not a key of a condition")).help(did_you_mean(key, PARTS));
-            match PARTS.contains(&key.as_str()) {
-                true if parts[..n].iter().any(|(earlier, ..)| earlier == key) => {
-                    return Err(self
-                        .rule
-                        .error(*line, format!("`{key}` is given twice"))
-                        .help("begin each condition with `- `".to_owned()));
-                }
-                true => {}
-                false if KEYS.contains(&key.as_str()) && !matches!(key.as_str(), "name" | "description") => {
-                    self.action_unread |= key == "action";
-                    return Err(problem.help("it is a key of the rule; remove its indent".to_owned()));
-                }
-                false if problem.help.is_some() => return Err(problem),
-                false => self.rule.problems.push(problem.help("it is ignored".to_owned()).warning()),
+            if KEYS.contains(&key.as_str()) && !matches!(key.as_str(), "name" | "description") {
+                self.action_unread |= key == "action";
+                return Err(problem.help("it is a key of the rule; remove its indent".to_owned()));
             }
+            if problem.help.is_some() {
+                return Err(problem);
+            }
+            self.rule.problems.push(problem.help("it is ignored".to_owned()).warning());
         }
         let part =
             |key: &str| parts.iter().find(|(known, ..)| known == key).map(|(_, line, text)| (*line, text.as_str()));
