@@ -42,6 +42,8 @@ pub struct Call {
     pub event: Event,
     pub host: Host,
     pub programs: Arc<Programs>,
+    /// It is about to run a command. Every rule's gate asks.
+    pub is_shell_call: bool,
     script_cache: scripts::Cache,
     file_cache: files::Cache,
     past_cache: past::Cache,
@@ -57,6 +59,7 @@ pub struct Call {
 impl Call {
     pub fn new(event: Event, host: Host, programs: Arc<Programs>) -> Rc<Call> {
         Rc::new(Call {
+            is_shell_call: event.is_before_call() && event.tool().is_some_and(|tool| tool.command().is_some()),
             event,
             host,
             programs,
@@ -104,8 +107,8 @@ impl Call {
     /// What the call is in the first place: the subject of `event: tool` and `event: all`.
     pub fn subject(&self) -> Subject<'_> {
         match self.event.tool() {
+            _ if self.is_shell_call => Subject::Command,
             _ if self.event.output().is_some() => Subject::Whole,
-            Some(tool) if tool.command().is_some() => Subject::Command,
             Some(tool) if tool.path().is_some() => {
                 self.writes().first().or(self.reads().first()).map_or(Subject::Whole, Subject::File)
             }

@@ -124,10 +124,12 @@ fn judge(event: Event, scope: Scope, occasion: &Occasion, options: Options<'_>) 
 fn answer(args: &Args, event: Event, scope: Scope) -> String {
     let occasion = Occasion { may_show_progress: args.progress, ..Occasion::of(&event) };
     let prepare = |verdict: &Verdict, rule: Option<&Rule>| {
-        signals::prepare(
-            cut_short(verdict, watch::out_of_time(rule), &occasion),
-            cut_short(verdict, CRASHED.to_owned(), &occasion),
-        );
+        let cause = watch::out_of_time(rule);
+        let in_json = serde_json::Value::from(cause.as_str()).to_string();
+        let on_deadline = cut_short(verdict, cause, &occasion);
+        // The two replies differ only in their cause.
+        let on_crash = on_deadline.replace(&in_json[1..in_json.len() - 1], CRASHED);
+        signals::prepare(on_deadline, on_crash);
     };
     // Until the rules have been read, any of them might be one that redacts.
     let guarded_texts = event.output().filter(|_| event.can.rewrite).map(|output| output.texts.len());

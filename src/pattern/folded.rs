@@ -91,12 +91,16 @@ impl Folded {
 
     /// Whether the text holds any of the words of a need.
     pub fn meets(&self, need: &str) -> bool {
-        self.opaque || need.split(' ').any(|word| self.has(word))
+        self.opaque || need.split([' ']).any(|word| self.has(word))
     }
 
     fn has(&self, needed: &str) -> bool {
         let (opens, closes) = (needed.starts_with(EDGE), needed.ends_with(EDGE));
-        let word = needed.trim_start_matches(EDGE).trim_end_matches(EDGE);
+        // `trim_matches` would set up a search each time, and every rule comes here.
+        let mut word = needed;
+        while let Some(inner) = word.strip_prefix(EDGE).or_else(|| word.strip_suffix(EDGE)) {
+            word = inner;
+        }
         if word.bytes().any(|byte| self.lacks & bit(byte) != 0) || !self.text.contains(word) {
             return false;
         }

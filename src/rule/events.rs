@@ -135,7 +135,7 @@ impl Events {
             Kind::Stop { .. } => self.any(Events::STOP),
             Kind::Start { .. } => self.any(Events::START),
             Kind::Output(..) => self.any(Events::OUTPUT),
-            Kind::Tool(_) => self.any(Events::TOOL) || call.command().is_some() && self.any(Events::BASH),
+            Kind::Tool(_) => self.any(Events::TOOL) || call.is_shell_call && self.any(Events::BASH),
         };
         // A rule for any tool takes a call on files as each of those files.
         let by_file = own && call.event.is_before_call() && matches!(call.subject(), Subject::File(_));

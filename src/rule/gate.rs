@@ -148,6 +148,9 @@ impl Gate {
             RUNS => runs(call, variants, need),
             _ => true,
         });
+        if self.events == Events::BASH {
+            return fits_call && call.is_shell_call && self.admits_subject(call, Subject::Command);
+        }
         fits_call && self.events.subjects(call).any(|subject| self.admits_subject(call, subject))
     }
 

@@ -30,13 +30,19 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_').filter(|word| !word.is_empty())
 }
 
+/// Agents give long messages as `-m "$(cat <<'EOF' …`. That expansion yields only text that stands in the line, so
+/// it is enough to look at that text.
+fn without_message_heredocs(line: &str) -> String {
+    line.replace(" \"$(cat <<", " ")
+}
+
 /// `false` only if a bash line has no value to fill in, no alias, and no script in another shell's language.
 pub fn may_have_values(line: &str, programs: &Programs) -> bool {
     let has_other_text = |word: &str| {
         let name = programs.name(word);
         !name.eq_ignore_ascii_case(word) || Dialect::of_shell(&name) != Dialect::Posix
     };
-    has_expansion(line) || line.len() > LONG || words(line).any(has_other_text)
+    line.len() > LONG || has_expansion(&without_message_heredocs(line)) || words(line).any(has_other_text)
 }
 
 /// `false` only if a bash line names no shell, and no file that could be a script.
@@ -46,11 +52,17 @@ pub fn may_run_script(line: &str, programs: &Programs) -> bool {
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         matches!(stem, "source" | "cat" | "cmd" | "powershell") || stem.ends_with("sh") && programs.knows(stem)
     };
-    let mut words = line.split(|c: char| c.is_whitespace() || ";&|()'\"".contains(c));
-    has_expansion(line)
-        || line.len() > LONG
+    if line.len() > LONG {
+        return true;
+    }
+    let line = without_message_heredocs(line);
+    let words: Vec<&str> = line.split(|c: char| c.is_whitespace() || ";&|()'\"".contains(c)).collect();
+    let is_folder = |at: usize| at > 0 && words[at - 1] == "cd";
+    has_expansion(&line)
         || line.contains('<')
-        || words.any(|word| word == "." || is_script_path(word) || is_shell(word))
+        || words.iter().enumerate().any(|(at, word)| {
+            !word.is_empty() && (*word == "." || is_script_path(word) && !is_folder(at) || is_shell(word))
+        })
 }
 
 /// Whether a program word is the path of a file that a shell could run.
