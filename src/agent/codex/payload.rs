@@ -31,11 +31,25 @@ pub fn tool(name: &str, input: Object) -> Tool {
     }
 }
 
+/// Whether a command begins `apply_patch <<` or `cd FOLDER && apply_patch <<`. That is bash's syntax on any platform:
+/// PowerShell has no `<<`, and would run no part of such a command.
+fn is_patch_in_heredoc(command: &str) -> bool {
+    let Some((start, _)) = command.split_once("<<") else { return false };
+    let words: Vec<&str> = start.split_whitespace().take(5).collect();
+    match words[..] {
+        ["apply_patch"] => true,
+        ["cd", folder, "&&", "apply_patch"] => folder.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c)),
+        _ => false,
+    }
+}
+
 fn effects(name: &str, input: &Object) -> Vec<Effect> {
     match name {
         // The tool has this name whichever shell it starts.
         "Bash" => {
-            let dialect = if cfg!(windows) { Dialect::PowerShell } else { Dialect::Posix };
+            let command = input.get("command").and_then(Value::as_str).unwrap_or_default();
+            let is_powershell = cfg!(windows) && !is_patch_in_heredoc(command);
+            let dialect = if is_powershell { Dialect::PowerShell } else { Dialect::Posix };
             vec![Effect::Run { script: Source::key("command"), dialect, folder: None, background: false }]
         }
         "apply_patch" => patch_effects(input.get("command").and_then(Value::as_str).unwrap_or_default()),

@@ -137,7 +137,6 @@ fn codex_gets_only_keys_that_it_knows() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_patch_that_codex_shows_twice_counts_once() {
     let home = Home::new();
     home.rule("n", "event: file\nconditions:\n  - field: file_path\n    pattern: ^a\\.ts\nlua: return warn('seen ' .. state.increment('n'))");
