@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::engine::Options;
+use crate::host::SLOWNESS;
 use crate::rule::Rule;
 use crate::verdict::Verdict;
 
-pub const DEADLINE: Duration = Duration::from_secs(2);
+pub const DEADLINE: Duration = Duration::from_secs(2 * SLOWNESS);
 
 pub fn out_of_time(rule: Option<&Rule>) -> String {
     let culprit = rule.map(|rule| format!(" in the predicate of `{}` ({})", rule.name, rule.path.display()));

@@ -7,8 +7,9 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use super::folder::GitFolder;
+use crate::host::SLOWNESS;
 
-const TIME_LIMIT: Duration = Duration::from_millis(1500);
+const TIME_LIMIT: Duration = Duration::from_millis(1500 * SLOWNESS);
 
 /// What `git lfs install --local` and `git-crypt init` write. These run a program on the user's `PATH`.
 const USUAL_FILTERS: [&str; 6] = [
