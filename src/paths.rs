@@ -144,8 +144,8 @@ mod tests {
 
     #[test]
     fn dots_and_slashes_are_removed() {
-        assert_eq!(resolve("/a/b", "../c/./d/"), "/a/c/d");
-        assert_eq!(resolve("/a", "../../.."), "/");
+        assert_eq!(resolve("/srv/b", "../c/./d/"), "/srv/c/d");
+        assert_eq!(resolve("/srv", "../../.."), "/");
         assert_eq!(normalize("a/../../b"), "../b");
         assert_eq!(resolve(r"C:\work", r"src\..\a.rs"), "C:/work/a.rs");
     }
@@ -161,10 +161,10 @@ mod tests {
 
     #[test]
     fn a_folder_does_not_hold_its_namesakes() {
-        assert_eq!(relative("/a/b/c", "/a/b"), Some("c"));
-        assert_eq!(relative("/a/bc", "/a/b"), None);
-        assert_eq!(relative("/a", "/"), Some("a"));
+        assert_eq!(relative("/srv/b/c", "/srv/b"), Some("c"));
+        assert_eq!(relative("/srv/bc", "/srv/b"), None);
+        assert_eq!(relative("/srv", "/"), Some("srv"));
         assert_eq!(relative("c:/Work/a", "C:/work"), Some("a"));
-        assert_eq!(ancestors("/a/b").collect::<Vec<_>>(), ["/a/b", "/a", "/"]);
+        assert_eq!(ancestors("/srv/b").collect::<Vec<_>>(), ["/srv/b", "/srv", "/"]);
     }
 }

@@ -1,4 +1,5 @@
 //! Hostile sizes and broken machines: the right verdict, or a refusal that names the cause.
+//! The tests for Unix only need its shell's limits, symbolic links or named pipes.
 
 use serde_json::json;
 
@@ -11,6 +12,7 @@ fn guarded() -> Home {
 }
 
 /// Runs the hook after a line of shell that breaks something.
+#[cfg(unix)]
 fn after(home: &Home, breakage: &str, command: &str) -> Ran {
     let payload = home.payload(&bash(command)).to_string();
     finish(home.command("sh").args(["-c", &format!("{breakage}; exec \"$0\" hook"), BINARY]), payload.as_bytes())
@@ -116,6 +118,7 @@ fn yaml_bombs_go_off_harmlessly() {
         .says("too deeply");
 }
 
+#[cfg(unix)]
 #[test]
 fn strange_files_among_the_rules_are_named_and_the_rest_still_run() {
     type Breakage = fn(&Home);
@@ -139,6 +142,7 @@ fn strange_files_among_the_rules_are_named_and_the_rest_still_run() {
     home.link("~/.claude/steerhook/sub/loop", "~/.claude/steerhook").bash("ls").is("pass");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_broken_machine_lets_no_blocked_command_through() {
     for breakage in [
@@ -153,6 +157,7 @@ fn a_broken_machine_lets_no_blocked_command_through() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn state_that_cannot_be_kept_is_not_silent() {
     for breakage in ["ulimit -f 0", "touch ~/.local"] {
@@ -170,6 +175,7 @@ fn running_out_of_memory_asks() {
     ran.is("ask").says("ran out of memory");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_transcript_that_is_a_pipe_does_not_hang() {
     let home = Home::new();

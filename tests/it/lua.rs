@@ -55,8 +55,8 @@ fn the_helpers_do_what_they_say() {
             json!(["a/b", format!("{project}/x"), format!("{user}/y"), user]),
         ),
         (
-            "{ path.basename('/a/b.tar.gz'), path.dirname('/a/b'), path.extension('b.tar.gz'), path.is_within('/ab', '/a') }",
-            json!(["b.tar.gz", "/a", "gz", false]),
+            "{ path.basename('/a/b.tar.gz'), path.dirname('/srv/b'), path.extension('b.tar.gz'), path.is_within('/srvb', '/srv') }",
+            json!(["b.tar.gz", "/srv", "gz", false]),
         ),
         (
             "{ path.matches(path.resolve('src/x/a.rs'), 'src/**/*.{rs,c}'), path.matches('/x/a.rs', '*.rs'), path.matches('src/x/a.rs', 'src/*.rs') }",
@@ -170,12 +170,12 @@ fn the_session_is_what_really_happened() {
     home.write("~/transcript.jsonl", jsonl(main.into_iter().flatten()) + "{\"type\":\"user\",\"mess");
     home.write(
         "~/transcript/subagents/agent-1.jsonl",
-        jsonl(at(2, call_rows("4", "Edit", json!({ "file_path": "/p/y.rs" }), "ok"))),
+        jsonl(at(2, call_rows("4", "Edit", json!({ "file_path": "/work/y.rs" }), "ok"))),
     );
 
     let commands = json!([{ "command": "make", "ok": false, "index": 2 }, { "command": "sed -i s/a/b/ x.rs > /tmp/log && echo 'cargo test'", "ok": true, "index": 6 }]);
     assert_eq!(home.lua("ls", "session.commands()"), commands);
-    let edits = json!([{ "path": "/p/y.rs", "ok": true, "index": 3 }, { "path": text(&home.path("x.rs")), "ok": true, "index": 5 }]);
+    let edits = json!([{ "path": "/work/y.rs", "ok": true, "index": 3 }, { "path": text(&home.path("x.rs")), "ok": true, "index": 5 }]);
     assert_eq!(home.lua("ls", "session.edits()"), edits);
     assert_eq!(home.lua("ls", "{ session.last_prompt(), session.ran('^echo'), session.ran('cargo test'), session.ran('make'), session.ran('make', 0) }"), json!(["Fix it", true, false, true, false]));
 }

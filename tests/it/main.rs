@@ -6,6 +6,7 @@
 mod agents;
 mod cases;
 mod check;
+// The real clients are Linux programs.
 #[cfg(unix)]
 mod client;
 mod docs;
@@ -17,7 +18,6 @@ mod hook;
 mod in_force;
 mod index;
 mod install;
-#[cfg(unix)]
 mod limits;
 mod losses;
 mod lua;

@@ -98,6 +98,13 @@ impl Ran {
 }
 
 pub fn finish(command: &mut Command, stdin: &[u8]) -> Ran {
+    /// Wine's loader gives this about once in some thousands of starts, before any of the program has run.
+    const DLL_NOT_FOUND: i32 = 0xC000_0135_u32.cast_signed();
+    let ran = finish_once(command, stdin);
+    if ran.code == Some(DLL_NOT_FOUND) { finish_once(command, stdin) } else { ran }
+}
+
+fn finish_once(command: &mut Command, stdin: &[u8]) -> Ran {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
     let done = std::thread::scope(|scope| {

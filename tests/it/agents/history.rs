@@ -28,14 +28,15 @@ fn prompt(text: &str) -> Vec<Value> {
     vec![json!({ "type": "user", "message": { "content": text } })]
 }
 
-/// Enough calls, with enough output, for the index and its answers to be saved.
+/// Enough calls, with enough output, for the index and its answers to be saved. Three times as many make a
+/// list that Lua fills only as it is read.
 fn many_calls(from: usize) -> Vec<Value> {
     let call = |n| {
         let mut rows = ran(&format!("c{n}"), &format!("echo step{n} > log{n}.txt"));
-        rows[1]["message"]["content"][0]["content"] = "x".repeat(1000).into();
+        rows[1]["message"]["content"][0]["content"] = "x".repeat(4000).into();
         rows
     };
-    (from..from + 300).flat_map(call).collect()
+    (from..from + 70).flat_map(call).collect()
 }
 
 fn append(home: &Home, rows: Vec<Value>) {
@@ -146,7 +147,7 @@ fn a_long_session_is_read_once_and_stays_right_as_it_changes() {
         "{ #session.commands(), #session.edits(), session.ran('^make', 0), session.commands()[2].command }";
     let home = Home::new();
     home.write(TRANSCRIPT, jsonl(chained("a", None, [prompt("one"), many_calls(0)].concat())));
-    assert_eq!(home.lua("ls", FACTS), json!([300, 300, false, "echo step1 > log1.txt"]));
+    assert_eq!(home.lua("ls", FACTS), json!([70, 70, false, "echo step1 > log1.txt"]));
     assert!(files_holding(&home, STATE, "step1").is_empty(), "the index holds no command");
 
     // Only a reading from the start would see that a result has been turned into a refusal.
@@ -155,25 +156,25 @@ fn a_long_session_is_read_once_and_stays_right_as_it_changes() {
         TRANSCRIPT,
         whole.replacen("\"is_error\":false", "\"is_error\":true ", 1).replacen("accept", "reject", 1),
     );
-    assert_eq!(home.lua("ls", "#session.commands()"), 300);
+    assert_eq!(home.lua("ls", "#session.commands()"), 70);
 
-    append(&home, chained("b", Some("a600"), [prompt("two"), ran("m", "make"), many_calls(300)].concat()));
-    assert_eq!(home.lua("ls", FACTS), json!([601, 600, true, "echo step1 > log1.txt"]));
-    append(&home, chained("c", Some("a600"), [prompt("two, again"), many_calls(600), many_calls(900)].concat()));
-    assert_eq!(home.lua("ls", FACTS), json!([900, 900, false, "echo step1 > log1.txt"]));
+    append(&home, chained("b", Some("a140"), [prompt("two"), ran("m", "make"), many_calls(70)].concat()));
+    assert_eq!(home.lua("ls", FACTS), json!([141, 140, true, "echo step1 > log1.txt"]));
+    append(&home, chained("c", Some("a140"), [prompt("two, again"), many_calls(140), many_calls(210)].concat()));
+    assert_eq!(home.lua("ls", FACTS), json!([210, 210, false, "echo step1 > log1.txt"]));
     let newest_first = "(function() local all = session.commands() table.sort(all, function(a, b) return a.index > b.index end) \
                         return { all[1].command, table.remove(all).command, #all, next(session.edits()) } end)()";
     assert_eq!(
         home.lua("ls", newest_first).as_array().unwrap()[..4],
-        [json!("echo step1199 > log1199.txt"), json!("echo step0 > log0.txt"), json!(899), json!(1)]
+        [json!("echo step279 > log279.txt"), json!("echo step0 > log0.txt"), json!(209), json!(1)]
     );
-    assert_eq!(home.lua("ls", "#json.decode(json.encode(session.commands()))"), 900);
+    assert_eq!(home.lua("ls", "#json.decode(json.encode(session.commands()))"), 210);
 
     home.write(
         TRANSCRIPT,
-        jsonl([many_calls(5), many_calls(305), many_calls(605), many_calls(905), many_calls(1205)].concat()),
+        jsonl([many_calls(5), many_calls(75), many_calls(145), many_calls(215), many_calls(285)].concat()),
     );
-    assert_eq!(home.lua("ls", FACTS), json!([1500, 1500, false, "echo step6 > log6.txt"]));
+    assert_eq!(home.lua("ls", FACTS), json!([350, 350, false, "echo step6 > log6.txt"]));
 }
 
 #[test]
@@ -181,7 +182,7 @@ fn a_search_of_a_long_transcript_goes_on_where_it_stopped() {
     let home = Home::new();
     home.rule("r", "event: stop\naction: block\nconditions:\n  - field: transcript\n    operator: not_contains\n    pattern: make check");
     home.write(TRANSCRIPT, jsonl(many_calls(0))).hook(stop("Done.")).is("block");
-    append(&home, [ran("m", "make check"), many_calls(300)].concat());
+    append(&home, [ran("m", "make check"), many_calls(70)].concat());
     for _ in 0..2 {
         home.hook(stop("Done.")).is("pass");
     }
