@@ -31,14 +31,31 @@ prepare_wine() {
   export WINEPATH='C:\host'
 }
 
+# Makes a copy of the program that Wine starts several times faster, for the thousands of calls in the tests.
+prepare_quick_start() {
+  # The tests of `install` expect a program in a build folder.
+  local build=$CARGO_TARGET_DIR/x86_64-pc-windows-gnu/debug
+  local folder=$build/quick
+  mkdir -p "$folder"
+  # Wine maps a file whose sections begin at whole pages, and must read any other.
+  x86_64-w64-mingw32-objcopy --strip-all --file-alignment 4096 "$build/steerhook.exe" "$folder/steerhook.exe"
+  x86_64-w64-mingw32-gcc -shared -o "$folder/shell32.dll" .ci/wine/folders.c
+  cp "$folder/shell32.dll" "$folder/combase.dll"
+  export WINEDLLOVERRIDES="$WINEDLLOVERRIDES;shell32,combase=n,b" STEERHOOK_TEST_PROGRAM=Z:$folder/steerhook.exe
+}
+
 step_windows() {
   need_debian wine=wine wineserver=wine64 x86_64-w64-mingw32-gcc=gcc-mingw-w64-x86-64-win32 ip=iproute2
   need_cross_compiler
   prepare_wine
   local tests=(cargo test "${quick[@]}" -Zbuild-std --target x86_64-pc-windows-gnu --lib --test it)
+  export STEERHOOK_BUILD_FOR_EMULATOR=1
   "${tests[@]}" --no-run
+  prepare_quick_start
+  export STEERHOOK_CASES_EVERY=${STEERHOOK_CASES_EVERY:-20}
   export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
-  offline sh -c 'wineserver --persistent; "$@"; status=$?; wineserver --kill; exit $status' wine \
+  # Wine needs fixed addresses, which a randomly placed heap may have taken.
+  offline setarch --addr-no-randomize sh -c 'wineserver --persistent; "$@"; status=$?; wineserver --kill; exit $status' wine \
     "${tests[@]}" --offline --no-fail-fast
 }
 
