@@ -124,8 +124,9 @@ fn each_sample_payload_fires_its_rule() {
 
 #[test]
 fn every_link_leads_somewhere() {
-    let slug =
-        |heading: &str| heading.trim_start_matches(['#', ' ']).to_lowercase().replace(['`', '.', ',', ':', '\''], "").replace(' ', "-");
+    let slug = |heading: &str| {
+        heading.trim_start_matches(['#', ' ']).to_lowercase().replace(['`', '.', ',', ':', '\''], "").replace(' ', "-")
+    };
     for page in pages() {
         for link in read(&page)
             .split("](")

@@ -1,8 +1,6 @@
 //! Hostile sizes and broken machines: the right verdict, or a refusal that names the cause.
 //! The tests for Unix only need its shell's limits, symbolic links or named pipes.
 
-use serde_json::json;
-
 use crate::support::*;
 
 fn guarded() -> Home {
@@ -184,5 +182,5 @@ fn a_transcript_that_is_a_pipe_does_not_hang() {
         .hook(stop("Done."))
         .is("notice")
         .says("not a regular file");
-    home.hook(merged(stop("Done."), &json!({ "transcript_path": null }))).is("notice").says("not known");
+    home.hook(merged(stop("Done."), &serde_json::json!({ "transcript_path": null }))).is("notice").says("not known");
 }
