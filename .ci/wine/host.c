@@ -35,7 +35,8 @@ static void pass_on(const char *ending, FILE *to) {
 }
 
 int wmain(int count, wchar_t **arguments, wchar_t **variables) {
-    snprintf(job, sizeof job, "%lu", GetCurrentProcessId());
+    // Wine reuses an id at once, and the host's half of a killed program may still be at work.
+    snprintf(job, sizeof job, "%lu-%lu", GetCurrentProcessId(), GetTickCount());
     for (int stream = 0; stream < 3; stream++) _setmode(stream, _O_BINARY);
 
     // The folder, the variables, an empty word, and the arguments.

@@ -97,11 +97,22 @@ impl Ran {
     }
 }
 
+/// Runs a command to its end, and once more if Wine failed to start it or the `git` that it asked.
 pub fn finish(command: &mut Command, stdin: &[u8]) -> Ran {
-    /// Wine's loader gives this about once in some thousands of starts, before any of the program has run.
-    const DLL_NOT_FOUND: i32 = 0xC000_0135_u32.cast_signed();
     let ran = finish_once(command, stdin);
-    if ran.code == Some(DLL_NOT_FOUND) { finish_once(command, stdin) } else { ran }
+    if !(cfg!(windows) && did_not_load(&ran)) {
+        return ran;
+    }
+    note(&format!("a program did not load, and is started again: {ran:?}"));
+    finish_once(command, stdin)
+}
+
+/// Once in some thousands of starts, Wine's loader gives up before any of a program has run.
+fn did_not_load(ran: &Ran) -> bool {
+    const DLL_NOT_FOUND: u32 = 0xC000_0135;
+    const TOO_MANY_OPENED_FILES: u32 = 0xC000_011F;
+    matches!(ran.code.map(i32::cast_unsigned), Some(DLL_NOT_FOUND | TOO_MANY_OPENED_FILES))
+        || ran.out.contains("git failed: it gave no reason")
 }
 
 fn finish_once(command: &mut Command, stdin: &[u8]) -> Ran {
