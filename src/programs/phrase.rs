@@ -26,8 +26,11 @@ impl Phrase {
         if program.starts_with('-') {
             return Err(format!("`{text}` begins with an option: put a program first, or `*` for any"));
         }
-        let program = program.split('|').map(super::name).collect::<Vec<_>>().join("|");
-        Ok(Phrase { program, rest: rest.split_whitespace().collect::<Vec<_>>().join(" ") })
+        let names: Vec<_> = program.split('|').map(super::name).collect();
+        if names.iter().any(|name| name.is_empty()) {
+            return Err(format!("`{program}` ends in a slash, so it names no program"));
+        }
+        Ok(Phrase { program: names.join("|"), rest: rest.split_whitespace().collect::<Vec<_>>().join(" ") })
     }
 
     pub fn matches(&self, program: &str, arguments: &Arguments<'_>) -> bool {
