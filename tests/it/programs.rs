@@ -178,7 +178,8 @@ fn reference() -> String {
     }
 
     let is_wrapper = |entry: &Entry| entry.roles().any(|role| role.runs() && role != Role::Query);
-    let groups: [(&str, &dyn Fn(&Entry) -> bool); 4] = [
+    type Belongs<'a> = &'a dyn Fn(&Entry) -> bool;
+    let groups: [(&str, Belongs); 4] = [
         ("Run other commands or code", &is_wrapper),
         ("Change files", &|entry| entry.roles().any(Role::writes)),
         ("Have uses that only read, if only `--version`", &|entry| !entry.read_only.is_empty()),
