@@ -64,7 +64,7 @@ step_arm() {
   (
     need_python_tools
     need_cross_compiler
-    cargo-zigbuild rustc --bin steerhook "${quick[@]}" -Zbuild-std --target aarch64-unknown-linux-musl \
+    STEERHOOK_BUILD_FOR_EMULATOR=1 cargo-zigbuild rustc --bin steerhook "${quick[@]}" -Zbuild-std --target aarch64-unknown-linux-musl \
       -- -Clink-self-contained=no
   )
   local program=$tools/target/cross/aarch64-unknown-linux-musl/debug/steerhook
