@@ -44,6 +44,12 @@ prepare_quick_start() {
   export WINEDLLOVERRIDES="$WINEDLLOVERRIDES;shell32,combase=n,b" STEERHOOK_TEST_PROGRAM=Z:$folder/steerhook.exe
 }
 
+with_wine() {
+  # Wine needs fixed addresses, which a randomly placed heap may have taken.
+  offline setarch --addr-no-randomize \
+    sh -c 'wineserver --persistent; "$@"; status=$?; wineserver --kill; exit $status' wine "$@"
+}
+
 step_windows() {
   need_debian wine=wine wineserver=wine64 x86_64-w64-mingw32-gcc=gcc-mingw-w64-x86-64-win32 ip=iproute2
   need_cross_compiler
@@ -54,9 +60,15 @@ step_windows() {
   prepare_quick_start
   export STEERHOOK_CASES_EVERY=${STEERHOOK_CASES_EVERY:-20}
   export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
-  # Wine needs fixed addresses, which a randomly placed heap may have taken.
-  offline setarch --addr-no-randomize sh -c 'wineserver --persistent; "$@"; status=$?; wineserver --kill; exit $status' wine \
-    "${tests[@]}" --offline --no-fail-fast
+  tests+=(--offline --no-fail-fast)
+  with_wine "${tests[@]}" | tee "$scratch/wine.log" && return
+  # About once in a whole run, Wine loses a thread or a process. A real fault fails the second time too.
+  local failed
+  mapfile -t failed < <(sed -n 's/^test \([^ ]*\) \.\.\. FAILED$/\1/p' "$scratch/wine.log")
+  # Both test programs must have run to their end.
+  [ ${#failed[@]} != 0 ] && [ "$(grep -c '^test result:' "$scratch/wine.log")" = 2 ] || return 1
+  echo "Running once more: ${failed[*]}"
+  with_wine "${tests[@]}" -- --exact "${failed[@]}"
 }
 
 step_arm() {
