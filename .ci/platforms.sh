@@ -82,9 +82,12 @@ step_arm() {
   local program=$tools/target/cross/aarch64-unknown-linux-musl/debug/steerhook
   printf '#!/bin/sh\nexec qemu-aarch64 %q "$@"\n' "$program" > "$scratch/steerhook-arm"
   chmod +x "$scratch/steerhook-arm"
-  # A case takes half a second here, so the packs' long lists are sampled.
-  STEERHOOK_CASES_EVERY=${STEERHOOK_CASES_EVERY:-20} STEERHOOK_TEST_PROGRAM=$scratch/steerhook-arm \
-    cargo test --locked --test it cases::
+  # A case takes more than half a second here, so these are a sample: matching, Lua, and a pack that looks at the disk.
+  export STEERHOOK_CASES_EVERY=${STEERHOOK_CASES_EVERY:-20} STEERHOOK_TEST_PROGRAM=$scratch/steerhook-arm
+  local file
+  for file in core.toml lua.toml pack-git.toml; do
+    STEERHOOK_CASES=$file cargo test --locked --test it cases::
+  done
 }
 
 step_macos() {
