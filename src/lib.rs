@@ -58,7 +58,6 @@ mod load;
 #[cfg(feature = "cli")]
 mod live;
 
-#[cfg(feature = "cli")]
 mod testing;
 
 #[cfg(feature = "cli")]
