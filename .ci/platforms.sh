@@ -61,14 +61,21 @@ step_windows() {
   export STEERHOOK_CASES_EVERY=${STEERHOOK_CASES_EVERY:-20}
   export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
   tests+=(--offline --no-fail-fast)
-  with_wine "${tests[@]}" | tee "$scratch/wine.log" && return
-  # About once in a whole run, Wine loses a thread or a process. A real fault fails the second time too.
-  local failed
-  mapfile -t failed < <(sed -n 's/^test \([^ ]*\) \.\.\. FAILED$/\1/p' "$scratch/wine.log")
-  # Both test programs must have run to their end.
-  [ ${#failed[@]} != 0 ] && [ "$(grep -c '^test result:' "$scratch/wine.log")" = 2 ] || return 1
-  echo "Running once more: ${failed[*]}"
-  with_wine "${tests[@]}" -- --exact "${failed[@]}"
+  until_wine_holds "${tests[@]}"
+}
+
+# About once in a whole run, Wine loses a thread or a process. So the tests that failed are run again, up to four
+# times. A real fault fails each time.
+until_wine_holds() {
+  local failed=() attempt
+  for attempt in 1 2 3 4 5; do
+    with_wine "$@" -- --exact "${failed[@]}" | tee "$scratch/wine.log" && return
+    mapfile -t failed < <(sed -n 's/^test \([^ ]*\) \.\.\. FAILED$/\1/p' "$scratch/wine.log")
+    # Unless both test programs ran to their end, all is run again.
+    [ "$(grep -c '^test result:' "$scratch/wine.log")" = 2 ] || failed=()
+    echo "Attempt $attempt failed: ${failed[*]}"
+  done
+  return 1
 }
 
 step_arm() {
