@@ -80,7 +80,9 @@ impl Folded {
     pub fn of_spellings(command: &str, others: &[&str]) -> Folded {
         let numeric =
             |at: usize| command[at + 1..].starts_with(|next: char| next.is_ascii_digit() || "xuU\\".contains(next));
-        let mut folded = Folded::of(std::iter::once(command).chain(others.iter().copied()));
+        // PowerShell removes a backtick from a word, and cmd a caret.
+        let unescaped = command.contains(['`', '^']).then(|| command.replace(['`', '^'], ""));
+        let mut folded = Folded::of([command].into_iter().chain(unescaped.as_deref()).chain(others.iter().copied()));
         folded.opaque = command.contains("$'") && command.match_indices('\\').any(|(at, _)| numeric(at));
         // After `\n` or `%s`, a nested script may begin in what looks like the middle of a word.
         if command.contains('\\') || command.contains("printf") {
