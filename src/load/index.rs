@@ -12,6 +12,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::folder::{Contents, File, Header, Known};
+use super::lookout::{self, Lookout, Watched};
 use super::stamp::{self, Stamps};
 use crate::host::disk;
 use crate::rule::{Entry, Origin};
@@ -78,14 +79,7 @@ pub fn apply(
     let (header, records) = postcard::take_from_bytes::<Header<'static>>(stored).unwrap_or_default();
     let before = entries.len();
     entries.reserve(header.file_count.min(records.len()) + header.shipped.len());
-    let mut still_holds = |file: File<'static>| {
-        // The folder's own record is always looked at.
-        let is_same = !file.watched && !file.path.is_empty() || stamps.of(&file.path).digest == file.stamp;
-        entries.extend(file.into_entry(origin));
-        is_same
-    };
-    // The first record is the folder's own, with an empty path. It vouches that no file has been added.
-    if records.starts_with(&[0]) && files(records).all(|file| file.is_some_and(&mut still_holds)) {
+    if add_stored(origin, stamps, records, header.file_count, entries) {
         return (header, None);
     }
     entries.truncate(before);
@@ -94,6 +88,36 @@ pub fn apply(
     let contents = Contents::read(origin, Some(stamps), Known { files, shipped: header.shipped });
     let body = encode(&contents).filter(|body| body != stored);
     (contents.into_entries(origin, entries), body)
+}
+
+/// Adds the entries that the records hold. `false` if they cannot be believed.
+fn add_stored(
+    origin: &Arc<Origin>,
+    stamps: &Stamps,
+    records: &'static [u8],
+    file_count: usize,
+    entries: &mut Vec<Entry>,
+) -> bool {
+    // The first record is the folder's own, with an empty path. It vouches that no file has been added.
+    if !records.starts_with(&[0]) {
+        return false;
+    }
+    let mut lookout = None;
+    if file_count >= lookout::WORTHWHILE {
+        lookout = Lookout::start(&origin.folder, files(records).flatten().filter_map(|file| watched(&file)));
+    }
+    let mut all_watched = Vec::with_capacity(file_count.min(records.len()));
+    for file in files(records) {
+        let Some(file) = file else { return false };
+        all_watched.extend(watched(&file));
+        entries.extend(file.into_entry(origin));
+    }
+    lookout::are_unchanged(&all_watched, stamps, lookout)
+}
+
+/// The folder's own record is always looked at.
+fn watched(file: &File<'static>) -> Option<Watched> {
+    (file.watched || file.path.is_empty()).then(|| Watched { path: file.path.clone(), digest: file.stamp })
 }
 
 /// `None` if nothing in it could be used again.

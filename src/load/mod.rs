@@ -5,6 +5,7 @@ pub mod config;
 pub mod folder;
 mod in_force;
 pub mod index;
+mod lookout;
 pub mod named;
 pub mod projects;
 pub mod scan;
