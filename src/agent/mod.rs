@@ -138,5 +138,11 @@ pub fn host(event: &Event, live: bool) -> Host {
     let file = SessionFile::new(&event.session_id);
     let store: Rc<dyn Store> = if live && !event.is_repeat { Rc::new(file) } else { Rc::new(ReadOnly(file)) };
     let past = Rc::new(history::Live::new(event, live));
-    Host { files: Rc::new(disk::Disk::default()), git: Rc::new(git::Repositories::default()), past, store }
+    Host {
+        files: Rc::new(disk::Disk::default()),
+        git: Rc::new(git::Repositories::default()),
+        past,
+        store,
+        kept: Rc::default(),
+    }
 }

@@ -24,7 +24,7 @@ pub use memory::Memory;
 pub use phrases::{Variants, command_of, is_selected};
 
 use crate::event::{Event, Kind, Tool};
-use crate::host::Host;
+use crate::host::{Host, Kept};
 use crate::paths;
 use crate::pattern::Folded;
 use crate::programs::Programs;
@@ -53,7 +53,7 @@ pub struct Call {
     folded: OnceCell<Folded>,
     folded_whole: OnceCell<Folded>,
     folded_tool: OnceCell<Folded>,
-    answers: RefCell<Vec<Rc<dyn Any>>>,
+    answers: Kept,
 }
 
 impl Call {
@@ -72,18 +72,13 @@ impl Call {
             folded: OnceCell::new(),
             folded_whole: OnceCell::new(),
             folded_tool: OnceCell::new(),
-            answers: RefCell::default(),
+            answers: Kept::default(),
         })
     }
 
     /// The call's one value of this type, made on first use. Modules above this one keep their answers here.
     pub fn once<T: Any>(&self, make: impl FnOnce() -> T) -> Rc<T> {
-        let known = self.answers.borrow().iter().find_map(|answer| answer.clone().downcast().ok());
-        known.unwrap_or_else(|| {
-            let answer = Rc::new(make());
-            self.answers.borrow_mut().push(answer.clone());
-            answer
-        })
+        self.answers.once(make)
     }
 
     /// The same call with another input.

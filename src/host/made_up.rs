@@ -30,7 +30,13 @@ pub struct World {
 impl World {
     pub fn into_host(self) -> Host {
         let world = Rc::new(self);
-        Host { files: world.clone(), git: world.clone(), past: world, store: Rc::new(InMemory::default()) }
+        Host {
+            files: world.clone(),
+            git: world.clone(),
+            past: world,
+            store: Rc::new(InMemory::default()),
+            kept: Rc::default(),
+        }
     }
 
     /// The same world with work to lose: every tracked file is modified, and there is an untracked file and a stash.

@@ -5,6 +5,7 @@
 pub mod disk;
 pub mod files;
 pub mod git;
+mod kept;
 pub mod made_up;
 pub mod past;
 pub mod state;
@@ -15,6 +16,7 @@ use std::rc::Rc;
 
 pub use files::*;
 pub use git::*;
+pub use kept::Kept;
 pub use past::*;
 
 /// Multiplies the time limits. An unoptimised build under Wine is so slow that tests would run into them.
@@ -27,6 +29,8 @@ pub struct Host {
     pub git: Rc<dyn Git>,
     pub past: Rc<dyn Past>,
     pub store: Rc<dyn Store>,
+    /// What has been read of the files. A hook has its own, and the calls of a replayed session share one.
+    pub kept: Rc<Kept>,
 }
 
 /// Values by rule, then by key.

@@ -10,10 +10,10 @@ use std::rc::Rc;
 use super::repository::AsItWas;
 use crate::agent::history::archive::Session;
 use crate::agent::history::index::{Fact, Index, Reader};
-use crate::host::Host;
 use crate::host::disk::Disk;
 use crate::host::past::{Answers, Past, PastCall, Sort, Test};
 use crate::host::state::InMemory;
+use crate::host::{Host, Kept};
 
 pub struct Then {
     pub transcript: RefCell<Rc<String>>,
@@ -26,6 +26,7 @@ pub struct Then {
     searches: RefCell<HashMap<String, Option<usize>>>,
     disk: Rc<Disk>,
     state: Rc<InMemory>,
+    kept: Rc<Kept>,
 }
 
 impl Then {
@@ -40,11 +41,18 @@ impl Then {
             searches: RefCell::default(),
             disk: Rc::default(),
             state: Rc::default(),
+            kept: Rc::default(),
         }
     }
 
     pub fn host(self: &Rc<Then>) -> Host {
-        Host { files: self.disk.clone(), git: self.repositories.clone(), past: self.clone(), store: self.state.clone() }
+        Host {
+            files: self.disk.clone(),
+            git: self.repositories.clone(),
+            past: self.clone(),
+            store: self.state.clone(),
+            kept: self.kept.clone(),
+        }
     }
 
     pub fn learn(&self, fact: Fact) -> io::Result<()> {

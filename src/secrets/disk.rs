@@ -14,7 +14,9 @@ use crate::host::files::{Ignored, Kind, Next, Visit, walk};
 use crate::paths;
 
 /// A larger file is not read, and counts as unknown.
-const MAX_FILE: u64 = 4 << 20;
+pub(super) const MAX_FILE: u64 = 16 << 20;
+/// As a number of entries to list. Time is then the only bound.
+pub(super) const NO_LIMIT: usize = usize::MAX / 2;
 
 /// A file that is credentials, or may hold a key.
 pub(super) struct Holder {
@@ -95,11 +97,18 @@ fn decode(bytes: &[u8]) -> io::Result<String> {
 
 /// Other people's packages and tools' caches. The keys in them are test data, and they are most of a project's files.
 #[rustfmt::skip]
-fn is_foreign(folder: &str) -> bool {
+pub(super) fn is_foreign(folder: &str) -> bool {
     matches!(folder,
         "node_modules" | ".pnpm-store" | ".yarn" | ".next" | ".nuxt" | ".turbo" | ".venv" | "venv" | "site-packages"
         | "__pycache__" | ".tox" | ".mypy_cache" | ".pytest_cache" | ".ruff_cache" | "target" | "vendor" | "Pods"
-        | ".hg" | ".svn")
+        | ".hg" | ".svn" | "bower_components" | ".dart_tool" | ".svelte-kit" | "CMakeFiles" | "DerivedData")
+}
+
+/// An app of the user's own may be called `vendor` or `target` too, so the files at the top of those are looked at.
+fn is_left_out(folder: &Visit) -> bool {
+    let is_common_word = |name: &str| matches!(name, "vendor" | "target");
+    let is_in_such = folder.depth > 1 && paths::parent(folder.path).map(paths::basename).is_some_and(is_common_word);
+    is_in_such || is_foreign(folder.name) && !is_common_word(folder.name)
 }
 
 pub(super) struct Beneath {
@@ -124,8 +133,7 @@ pub(super) fn holders_beneath(
 
 /// The holders in a folder itself.
 pub(super) fn holders_in(call: &Call, folder: &str) -> Vec<Holder> {
-    const MAX_LISTED: usize = 2_000;
-    walk_to_holders(call, &call.host, folder, MAX_LISTED, |visit| visit.kind != Kind::Folder).holders
+    walk_to_holders(call, &call.host, folder, NO_LIMIT, |visit| visit.kind != Kind::Folder).holders
 }
 
 fn walk_to_holders(call: &Call, host: &Host, folder: &str, limit: usize, wanted: impl Fn(&Visit) -> bool) -> Beneath {
@@ -136,7 +144,7 @@ fn walk_to_holders(call: &Call, host: &Host, folder: &str, limit: usize, wanted:
                 holders.extend(Holder::at(call, visit.path));
             }
             Next::Continue
-        } else if is_foreign(visit.name) || !wanted(&visit) {
+        } else if is_left_out(&visit) || !wanted(&visit) {
             Next::Skip
         } else if visit.name == ".git" {
             let path = paths::join(visit.path, "config");

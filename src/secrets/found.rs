@@ -1,6 +1,7 @@
 //! The secrets that are written out in a call: in its command, in the text that it adds to a file, or in its output.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::keys::{self, URL_PASSWORD};
 use super::names::names_a_secret;
@@ -17,7 +18,11 @@ pub fn found(call: &Call, subject: Subject<'_>) -> Vec<Secret> {
     let found = match (call.event.output(), subject) {
         (Some(output), _) => call.once(|| InOutput(in_output(call, &output.texts))).0.clone(),
         (None, Subject::Command) => in_command(call),
-        (None, Subject::File(file)) if file.writes => in_file(call, file),
+        (None, Subject::File(file)) if file.writes => {
+            let kept = call.once(InFiles::default);
+            let mut kept = kept.0.borrow_mut();
+            kept.entry((file.path.clone(), file.command.or(file.effect))).or_insert_with(|| in_file(call, file)).clone()
+        }
         (None, Subject::File(_)) => Vec::new(),
         (None, Subject::Whole) => match &call.event.kind {
             crate::event::Kind::Prompt(text) => written_out(text),
@@ -29,11 +34,24 @@ pub fn found(call: &Call, subject: Subject<'_>) -> Vec<Secret> {
 
 struct InOutput(Vec<Secret>);
 
+/// A file's path, and the command or effect that writes it.
+type Write = (String, Option<usize>);
+
+/// Several rules ask about each file.
+#[derive(Default)]
+struct InFiles(RefCell<BTreeMap<Write, Vec<Secret>>>);
+
 fn in_output(call: &Call, texts: &[String]) -> Vec<Secret> {
-    let spans = texts.iter().flat_map(|text| secrets_in_output(call, text));
-    spans
-        .map(|span| Secret::named(if span.name == URL_PASSWORD { Kind::Password } else { Kind::Key }, span.name))
-        .collect()
+    let mut found = Vec::new();
+    for text in texts {
+        match secrets_in_output(call, text) {
+            Ok(spans) => found.extend(spans.into_iter().map(|span| {
+                Secret::named(if span.name == URL_PASSWORD { Kind::Password } else { Kind::Key }, span.name)
+            })),
+            Err(cause) => found.push(Secret::named(Kind::Key, format!("text that is unchecked, since {cause}"))),
+        }
+    }
+    found
 }
 
 fn in_command(call: &Call) -> Vec<Secret> {
@@ -44,7 +62,7 @@ fn in_command(call: &Call) -> Vec<Secret> {
 fn in_file(call: &Call, file: &File) -> Vec<Secret> {
     let new_text = file.new_text(call);
     // `sed -i` and inline scripts have their new text somewhere in their words.
-    let mut found = lacking_marks(call, file, new_text.as_deref().unwrap_or_else(|| words_of_writer(call, file)));
+    let mut found = lacking_marks(call, file, [new_text.as_deref().unwrap_or_default(), words_of_writer(call, file)]);
     // The added lines are worked out from the disk, so the whole text is tried first.
     if new_text.is_some_and(|text| !written_out(&text).is_empty())
         && !is_credential_file(&file.path, call.host.files.home())
@@ -65,14 +83,14 @@ fn words_of_writer<'a>(call: &'a Call, file: &File) -> &'a str {
     }
 }
 
-fn lacking_marks(call: &Call, file: &File, text: &str) -> Vec<Secret> {
-    let marks: BTreeSet<&str> = marks(text).map(|range| &text[range]).collect();
+fn lacking_marks(call: &Call, file: &File, texts: [&str; 2]) -> Vec<Secret> {
+    let marks: BTreeSet<&str> = texts.into_iter().flat_map(marks).collect();
     if marks.is_empty() {
         return Vec::new();
     }
     let on_disk = call.host.files.read(&file.path).unwrap_or_default();
     let on_disk = String::from_utf8_lossy(&on_disk);
-    let present: BTreeSet<&str> = super::redact::marks(&on_disk).map(|range| &on_disk[range]).collect();
+    let present: BTreeSet<&str> = super::redact::marks(&on_disk).collect();
     marks.difference(&present).map(|mark| Secret::named(Kind::Mark, (*mark).to_owned())).collect()
 }
 
@@ -100,13 +118,14 @@ fn written_out(text: &str) -> Vec<Secret> {
     found
 }
 
-/// Three separate numbers on a line, which most lines of source lack.
+/// A long word with three separate numbers in it, which most lines of source lack.
 fn may_hold_password(line: &str) -> bool {
-    line.len() >= 16 && numbers_in(line) >= 3
+    let mut words = line.as_bytes().split(|byte| *byte == b' ');
+    line.len() >= 16 && words.any(|word| word.len() >= 12 && numbers_in(word) >= 3)
 }
 
-fn numbers_in(text: &str) -> usize {
-    text.as_bytes().windows(2).filter(|pair| !pair[0].is_ascii_digit() && pair[1].is_ascii_digit()).count()
+fn numbers_in(text: &[u8]) -> usize {
+    text.windows(2).filter(|pair| !pair[0].is_ascii_digit() && pair[1].is_ascii_digit()).count()
 }
 
 fn is_real_password(value: &str, is_quoted: bool) -> bool {
@@ -115,7 +134,7 @@ fn is_real_password(value: &str, is_quoted: bool) -> bool {
     }
     let is_code = !is_quoted && value.contains(['(', '.', '[']);
     let has_symbols = value.contains(|letter: char| "!#%&*@^~".contains(letter));
-    let looks_random = is_random(value) || value.len() >= 12 && has_symbols && numbers_in(value) >= 3;
+    let looks_random = is_random(value) || value.len() >= 12 && has_symbols && numbers_in(value.as_bytes()) >= 3;
     looks_random && !is_code && !value.contains([' ', ':']) && !is_for_tests(value) && can_be_secret(value)
 }
 

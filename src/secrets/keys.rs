@@ -3,9 +3,9 @@
 //! This runs on every tool's output, so it uses no regex, and takes time in line with the text's length.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use memchr::memmem;
-
+use super::sign::Sign;
 use super::values::{can_be_secret, is_placeholder, is_random_run, is_well_known};
 
 /// A secret in a text.
@@ -16,8 +16,11 @@ pub(super) struct Span {
     pub name: String,
 }
 
-/// Each line has a token's prefix, the least number of characters after it, and its name.
-const PROVIDERS: &str = include_str!("providers.txt");
+/// The name that AWS's own programs print, which is too short to be found as a long word.
+static AWS_SECRET: Sign = Sign::new("SecretAccessKey");
+static WEBHOOKS: [Sign; 2] = [Sign::new("hooks.slack.com/services/"), Sign::new("discord.com/api/webhooks/")];
+static URL: Sign = Sign::new("://");
+
 const SHORTEST_TOKEN: usize = 20;
 const LONGEST_TOKEN: usize = 2048;
 
@@ -36,12 +39,13 @@ pub(super) fn find_in_settings(text: &str) -> Vec<Span> {
 }
 
 fn find_with(text: &str, is_real_login: fn(&str, &str) -> bool) -> Vec<Span> {
-    let mut found = super::private_keys::find(text);
-    find_tokens(text, &mut found);
-    find_webhooks(text, &mut found);
-    // The name that AWS's own programs print is too short to be found as a long word.
-    let name = "SecretAccessKey";
-    found.extend(memmem::find_iter(text.as_bytes(), name).filter_map(|at| aws_secret_at(text, at + name.len())));
+    let mut found = Vec::new();
+    if text.len() >= SHORTEST_TOKEN {
+        found = super::private_keys::find(text);
+        find_tokens(text, &mut found);
+        find_webhooks(text, &mut found);
+        found.extend(AWS_SECRET.ends_in(text).filter_map(|end| aws_secret_at(text, end)));
+    }
     find_url_passwords(text, is_real_login, &mut found);
     found
 }
@@ -78,17 +82,26 @@ struct Provider {
     name: &'static str,
 }
 
-fn providers() -> Vec<Provider> {
+/// The lines of `providers.txt`, by the first byte of their prefix.
+static PROVIDERS: LazyLock<[Vec<Provider>; 128]> = LazyLock::new(|| {
     let provider = |line: &'static str| {
         let mut columns = line.split_ascii_whitespace();
         Some(Provider { prefix: columns.next()?, shortest: columns.next()?.parse().ok()?, name: columns.next()? })
     };
-    PROVIDERS.lines().filter(|line| !line.starts_with('#')).filter_map(provider).collect()
+    let mut providers = [const { Vec::new() }; 128];
+    for provider in include_str!("providers.txt").lines().filter(|line| !line.starts_with('#')).filter_map(provider) {
+        providers[usize::from(provider.prefix.as_bytes()[0])].push(provider);
+    }
+    providers
+});
+
+fn provider_of(word: &str) -> Option<&'static Provider> {
+    let candidates = PROVIDERS.get(usize::from(word.bytes().next()?))?;
+    candidates.iter().find(|provider| word.starts_with(provider.prefix))
 }
 
 fn find_tokens(text: &str, found: &mut Vec<Span>) {
     let bytes = text.as_bytes();
-    let providers = std::cell::LazyCell::new(providers);
     for word in long_words(bytes, SHORTEST_TOKEN) {
         if let Some(span) = aws_secret(text, &word) {
             found.push(span);
@@ -100,8 +113,8 @@ fn find_tokens(text: &str, found: &mut Vec<Span>) {
         let mut at = word.start;
         while at + SHORTEST_TOKEN <= word.end {
             let rest = &text[at..word.end.min(at + LONGEST_TOKEN)];
-            let fitting = begins_word(bytes, at).then(|| providers.iter().find(|p| starts_with(rest, p.prefix)));
-            let Some(provider) = fitting.flatten() else {
+            let provider = if begins_word(bytes, at) { provider_of(rest) } else { None };
+            let Some(provider) = provider else {
                 at += 1;
                 continue;
             };
@@ -113,10 +126,6 @@ fn find_tokens(text: &str, found: &mut Vec<Span>) {
             at = end;
         }
     }
-}
-
-fn starts_with(text: &str, prefix: &str) -> bool {
-    text.as_bytes().first() == prefix.as_bytes().first() && text.starts_with(prefix)
 }
 
 /// A word also begins after `\n` in quoted text, after `%3D` in a URL, and after a terminal's colour code.
@@ -172,8 +181,8 @@ fn aws_secret_at(text: &str, name_end: usize) -> Option<Span> {
 /// A webhook's address is all that it takes to post to it.
 fn find_webhooks(text: &str, found: &mut Vec<Span>) {
     let bytes = text.as_bytes();
-    for start in ["hooks.slack.com/services/", "discord.com/api/webhooks/"] {
-        for at in memmem::find_iter(bytes, start).map(|at| at + start.len()) {
+    for webhook in &WEBHOOKS {
+        for at in webhook.ends_in(text) {
             let end = run_end(bytes, at, |byte| byte.is_ascii_alphanumeric() || b"/_-".contains(&byte));
             if end - at >= 40 && !is_placeholder(&text[at..end]) {
                 found.push(Span { range: at..end, name: "WEBHOOK".to_owned() });
@@ -193,7 +202,7 @@ fn find_url_passwords(text: &str, is_real_login: fn(&str, &str) -> bool, found: 
             found.push(Span { range, name: URL_PASSWORD.to_owned() });
         }
     };
-    for start in memmem::find_iter(bytes, "://").map(|at| at + 3) {
+    for start in URL.ends_in(text) {
         let in_url = |byte: u8| byte > b' ' && !b"\"'`<>\\".contains(&byte);
         let authority = &text[start..run_end(bytes, start, |byte| in_url(byte) && byte != b'/')];
         if let Some((login, host)) = authority.rsplit_once('@')

@@ -1,22 +1,22 @@
 //! Finds the secret values of the environment and of the project's credential files in a text.
 //!
-//! The values are read afresh for each call, and are never stored.
+//! Each hook process reads the values afresh, and a replay reads them once for a session. They are never stored.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::rc::Rc;
 
-use memchr::memmem;
-
-use super::disk::{Contents, Holder};
+use super::disk::{Contents, Holder, MAX_FILE};
 use super::keys::Span;
 use super::names::{is_ambiguous, is_secret_name, names_a_secret};
+use super::needles::Needles;
 use super::settings::{Format, secrets_in, secrets_of_variable, settings};
 use super::values::{is_distinctive, is_for_development, is_placeholder, is_well_known};
+use super::{nearby, places};
 use crate::call::Call;
 use crate::paths;
 
-/// The most values that are looked for.
-const MAX_VALUES: usize = 2_000;
 /// A password of plain words that is shorter than this is too likely to be ordinary text.
 const SHORTEST_WORDS: usize = 8;
 
@@ -26,6 +26,7 @@ struct Value {
     text: String,
     /// `None` for a variable.
     file: Option<Rc<File>>,
+    reach: OnceCell<Reach>,
 }
 
 /// A credentials file. What takes a further look at the disk is worked out only once one of its values is found.
@@ -33,7 +34,8 @@ struct File {
     holder: Holder,
     contents: Contents,
     is_shared: OnceCell<bool>,
-    in_template: OnceCell<Vec<String>>,
+    in_template: OnceCell<BTreeSet<String>>,
+    plain_values: OnceCell<BTreeSet<String>>,
 }
 
 /// Where in a text a value is taken for the secret.
@@ -45,6 +47,10 @@ enum Reach {
 }
 
 impl Value {
+    fn new(name: &str, text: &str, file: Option<Rc<File>>) -> Value {
+        Value { name: name.to_owned(), text: text.to_owned(), file, reach: OnceCell::new() }
+    }
+
     fn reach(&self, call: &Call) -> Reach {
         let is_words = !self.text.contains(|letter: char| letter.is_ascii_digit() || letter.is_ascii_uppercase());
         if is_words && is_ambiguous(&self.name) {
@@ -60,10 +66,8 @@ impl Value {
 
     /// A local database's password is often the name of the project or of the database.
     fn is_also_a_name(&self, call: &Call) -> bool {
-        let is_in_plain_setting = |file: &Rc<File>| {
-            let mut plain = settings(&file.contents.text).filter(|setting| !is_secret_name(setting.name));
-            plain.any(|setting| setting.value == self.text)
-        };
+        let is_in_plain_setting =
+            |file: &Rc<File>| file.plain_values.get_or_init(|| plain_values(&file.contents.text)).contains(&self.text);
         call.project().contains(&self.text) || self.file.as_ref().is_some_and(is_in_plain_setting)
     }
 
@@ -75,48 +79,94 @@ impl Value {
     }
 }
 
-struct Values(Vec<Value>);
+/// The values to look for.
+struct Known {
+    values: Vec<Value>,
+    /// Each way in which a value may be printed, with the value's index.
+    forms: Needles<usize>,
+}
 
-fn values(call: &Call) -> Values {
+/// A project, and the other folders where a call ran.
+type Place = (String, Vec<String>);
+
+/// What has been read so far.
+#[derive(Default)]
+struct ByPlace(RefCell<BTreeMap<Place, Result<Rc<Known>, String>>>);
+
+fn known(call: &Call) -> Result<Rc<Known>, String> {
+    let other_folders = nearby::other_folders(call);
+    let kept = call.host.kept.once(ByPlace::default);
+    let mut kept = kept.0.borrow_mut();
+    let entry = kept.entry((call.project().to_owned(), other_folders));
+    entry.or_insert_with_key(|(_, other_folders)| read(call, other_folders).map(Rc::new)).clone()
+}
+
+fn read(call: &Call, other_folders: &[String]) -> Result<Known, String> {
     let mut values = Vec::new();
     for (name, value) in call.host.files.variables() {
         for range in secrets_of_variable(&name, &value) {
-            values.push(Value { name: name.clone(), text: value[range].to_owned(), file: None });
+            values.push(Value::new(&name, &value[range], None));
         }
     }
-    for holder in super::nearby::holders(call) {
-        if values.len() < MAX_VALUES {
-            values.extend(values_of(call, holder));
+    for holder in nearby::holders(call, other_folders)? {
+        match holder.read(call) {
+            Ok(contents) => values.extend(values_of(holder, contents)),
+            // No key is that large, but a presentation that is saved as `.key` is.
+            Err(error) if error.kind() == ErrorKind::FileTooLarge && !places::is_key_file(&holder.name()) => {
+                return Err(format!("`{}` is larger than {} MiB", holder.label(call), MAX_FILE >> 20));
+            }
+            Err(_) => {}
         }
     }
     values.retain(|value| value.text.len() >= 4 && !is_well_known(&value.text) && !is_placeholder(&value.text));
-    values.truncate(MAX_VALUES);
-    Values(values)
+    let mut forms = Vec::new();
+    for (index, value) in values.iter().enumerate() {
+        forms.extend(forms_of(&value.text).into_iter().map(|form| (form, index)));
+    }
+    Ok(Known { values, forms: Needles::new(forms).map_err(|error| error.to_string())? })
 }
 
-fn values_of(call: &Call, holder: Holder) -> Vec<Value> {
-    let Ok(contents) = holder.read(call) else { return Vec::new() };
+/// As it is, and as JSON writes it, which doubles backslashes and escapes quotes and line breaks.
+fn forms_of(value: &str) -> Vec<String> {
+    let quoted = serde_json::to_string(value).unwrap_or_default();
+    let mut forms = vec![value.to_owned()];
+    forms.extend(quoted.get(1..quoted.len().saturating_sub(1)).map(str::to_owned));
+    forms.dedup();
+    forms
+}
+
+fn values_of(holder: Holder, contents: Contents) -> Vec<Value> {
     let format = holder.format();
     // A private key is found by its form.
     if format == Format::Key && contents.text.contains("-----BEGIN ") {
         return Vec::new();
     }
-    let file = Rc::new(File { holder, contents, is_shared: OnceCell::new(), in_template: OnceCell::new() });
+    let file = Rc::new(File {
+        holder,
+        contents,
+        is_shared: OnceCell::new(),
+        in_template: OnceCell::new(),
+        plain_values: OnceCell::new(),
+    });
     let mut values = Vec::new();
     for span in &file.contents.secrets {
         let text = &file.contents.text[span.range.clone()];
         let is_guess = format == Format::Data && !is_secret_name(&span.name);
         if !is_guess || text.len() >= 16 {
             let name = if span.name.is_empty() { paths::basename(&file.holder.path) } else { &span.name };
-            values.push(Value { name: name.to_owned(), text: text.to_owned(), file: Some(file.clone()) });
+            values.push(Value::new(name, text, Some(file.clone())));
         }
     }
     values
 }
 
-fn template_values(call: &Call, holder: &Holder) -> Vec<String> {
+fn plain_values(text: &str) -> BTreeSet<String> {
+    settings(text).filter(|setting| !is_secret_name(setting.name)).map(|setting| setting.value.to_owned()).collect()
+}
+
+fn template_values(call: &Call, holder: &Holder) -> BTreeSet<String> {
     if holder.format() != Format::Env {
-        return Vec::new();
+        return BTreeSet::new();
     }
     let folder = paths::parent(&holder.path).unwrap_or_default();
     let templates = [".env.example", ".env.sample", ".env.template"];
@@ -138,29 +188,22 @@ fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
 
-/// Where the values are in a text, in no particular order.
-pub(super) fn find(call: &Call, text: &str) -> Vec<Span> {
-    let is_edge =
-        |at: Option<usize>| !at.and_then(|at| text.as_bytes().get(at)).is_some_and(|byte| is_word_byte(*byte));
+/// Where the values are in a text, in no particular order. The error says why they are not all known.
+pub(super) fn find(call: &Call, text: &str) -> Result<Vec<Span>, String> {
+    let known = known(call)?;
+    let is_edge = |byte: Option<u8>| !byte.is_some_and(is_word_byte);
     let mut found = Vec::new();
-    for value in &call.once(|| values(call)).0 {
-        let reach = OnceCell::new();
-        // JSON doubles backslashes and escapes quotes and line breaks.
-        let escaped = serde_json::to_string(&value.text).unwrap_or_default();
-        let escaped = escaped.get(1..escaped.len().saturating_sub(1)).filter(|escaped| *escaped != value.text);
-        for form in std::iter::once(value.text.as_str()).chain(escaped) {
-            for at in memmem::find_iter(text.as_bytes(), form) {
-                let is_whole_word = is_edge(at.checked_sub(1)) && is_edge(Some(at + form.len()));
-                let counts = match reach.get_or_init(|| value.reach(call)) {
-                    Reach::Anywhere => true,
-                    Reach::AsWholeWord if is_whole_word => true,
-                    _ => follows_name(&text[..at], &value.name),
-                };
-                if counts && !value.is_public(call) {
-                    found.push(Span { range: at..at + form.len(), name: value.name.clone() });
-                }
-            }
+    for (range, index) in known.forms.find(text) {
+        let value = &known.values[*index];
+        let (before, after) = (&text[..range.start], &text[range.end..]);
+        let counts = match value.reach.get_or_init(|| value.reach(call)) {
+            Reach::Anywhere => true,
+            Reach::AsWholeWord if is_edge(before.bytes().next_back()) && is_edge(after.bytes().next()) => true,
+            _ => follows_name(before, &value.name),
+        };
+        if counts && !value.is_public(call) {
+            found.push(Span { range, name: value.name.clone() });
         }
     }
-    found
+    Ok(found)
 }

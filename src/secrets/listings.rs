@@ -9,18 +9,22 @@ use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::places::{self, Class};
-use crate::host::{Entry, Files, Host, Kind, Listed, disk};
+use crate::host::{Entry, Files, Host, Kind, Listed, SLOWNESS, disk};
 use crate::paths;
 
 const MAX_CACHE: u64 = 16 << 20;
-/// Listing fewer folders than this again is quicker than saving them.
-const WORTH_SAVING: usize = 8;
+/// A look ends after this, which is half the time that a call has. What it has listed is saved for the next.
+pub(super) const LONGEST_LOOK: Duration = Duration::from_secs(SLOWNESS);
+/// Opening a folder takes about as long as listing this many entries.
+const COST_OF_FOLDER: usize = 100;
+/// Listing fewer entries than this again is quicker than saving them.
+const WORTH_SAVING: usize = 8 * COST_OF_FOLDER;
 
 /// One file of the cache.
 pub(super) struct Cache(Option<PathBuf>);
@@ -85,7 +89,7 @@ impl Listing {
 }
 
 /// Runs `look` on a host whose folders seem to hold only folders, possible holders and git's own files. Once folders
-/// with `limit` entries in all have been listed, listing another is an error.
+/// with `limit` entries in all have been listed, or the time is up, listing another is an error.
 pub(super) fn with_holders_only<T>(host: &Host, cache: &Cache, limit: usize, look: impl FnOnce(&Host) -> T) -> T {
     let files = Rc::new(HoldersOnly {
         real: host.files.clone(),
@@ -93,6 +97,7 @@ pub(super) fn with_holders_only<T>(host: &Host, cache: &Cache, limit: usize, loo
         seen: RefCell::default(),
         newly_listed: Cell::new(0),
         room: Cell::new(limit),
+        until: Instant::now() + LONGEST_LOOK,
     });
     let answer = look(&Host { files: files.clone(), ..host.clone() });
     if files.newly_listed.get() >= WORTH_SAVING {
@@ -108,6 +113,7 @@ struct HoldersOnly {
     seen: RefCell<Vec<(String, Listing)>>,
     newly_listed: Cell<usize>,
     room: Cell<usize>,
+    until: Instant,
 }
 
 impl HoldersOnly {
@@ -128,7 +134,7 @@ fn has_settled(changed_at: SystemTime) -> bool {
 
 impl Files for HoldersOnly {
     fn entries(&self, folder: &str, limit: usize) -> io::Result<Vec<Listed>> {
-        if self.room.get() == 0 {
+        if self.room.get() == 0 || Instant::now() >= self.until {
             return Err(ErrorKind::QuotaExceeded.into());
         }
         let changed_at = self.real.changed_at(folder);
@@ -150,7 +156,7 @@ impl Files for HoldersOnly {
             entries.retain(|entry| self.is_kept(folder, entry));
             if let Some(changed_at) = changed_at {
                 self.seen.borrow_mut().push((folder.to_owned(), Listing::new(changed_at, size, &entries)));
-                self.newly_listed.set(self.newly_listed.get() + 1);
+                self.newly_listed.set(self.newly_listed.get() + COST_OF_FOLDER + size);
             }
         }
         Ok(entries)

@@ -2,41 +2,70 @@
 //!
 //! Only output is searched for these. In the text that an agent writes, they are nearly always a test's.
 
-use memchr::memmem;
-
 use super::keys::{Span, run_end};
+use super::sign::Sign;
 use super::values::{can_be_secret, is_placeholder, is_random, is_well_known};
 
 /// `{"sub":"1234567890"`, with which the token in every manual begins.
 const SAMPLE_CLAIMS: &str = "eyJzdWIiOiIxMjM0NTY3ODkw";
 
+static WEB_TOKEN: Sign = Sign::new("eyJ");
+static BEARER: Sign = Sign::new("Bearer ");
+static AUTHORIZATION: Sign = Sign::new("uthorization: ");
+static KEY: Sign = Sign::new("Key=");
+static PASSWORDS: [Sign; 3] = [Sign::new("Password="), Sign::new("Pwd="), Sign::new("PWD=")];
+
 pub(super) fn find(text: &str) -> Vec<Span> {
     let mut found = web_tokens(text);
-    let in_header = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~+/=|".contains(&byte);
-    let is_token = |value: &str| value.len() >= 20 && is_random(value) && !value.starts_with("eyJ");
-    found.extend(after(text, "Bearer ", "BEARER_TOKEN", in_header, is_token));
-    for start in ["uthorization: Basic ", "uthorization: token ", "uthorization: Token "] {
-        found.extend(after(text, start, "AUTHORIZATION", in_header, |value| value.len() >= 16 && is_random(value)));
-    }
-    let in_string = |byte: u8| byte > b' ' && !b";\"'`\\".contains(&byte);
-    for start in ["AccountKey=", "SharedAccessKey="] {
-        found.extend(after(text, start, "AZURE_KEY", in_string, is_token));
-    }
-    let is_password = |value: &str| {
-        let is_code = value.contains(['(', '{', '[']);
-        value.contains(|letter: char| letter.is_ascii_digit()) && !is_code && !is_well_known(value)
+    found.extend(values_at(text, BEARER.ends_in(text), "BEARER_TOKEN", is_in_header, is_token));
+
+    let after_scheme = |at: usize| {
+        let scheme = ["Basic ", "token ", "Token "].into_iter().find(|scheme| text[at..].starts_with(scheme))?;
+        Some(at + scheme.len())
     };
-    for start in [";Password=", "; Password=", ";Pwd=", ";PWD="] {
-        found.extend(after(text, start, "PASSWORD", in_string, is_password));
+    let logins = AUTHORIZATION.ends_in(text).filter_map(after_scheme);
+    found.extend(values_at(text, logins, "AUTHORIZATION", is_in_header, |value| value.len() >= 16 && is_random(value)));
+
+    let is_azure_key = |at: &usize| text[..*at].ends_with("AccountKey=") || text[..*at].ends_with("SharedAccessKey=");
+    found.extend(values_at(text, KEY.ends_in(text).filter(is_azure_key), "AZURE_KEY", is_in_string, is_token));
+
+    for name in &PASSWORDS {
+        let follows_semicolon = |at: &usize| text[..at - name.text.len()].trim_end_matches(' ').ends_with(';');
+        let passwords = name.ends_in(text).filter(follows_semicolon);
+        found.extend(values_at(text, passwords, "PASSWORD", is_in_string, is_password));
     }
     found
 }
 
-/// The values that follow `start`.
-fn after(text: &str, start: &str, name: &str, belongs: fn(u8) -> bool, is_real: fn(&str) -> bool) -> Vec<Span> {
+fn is_in_header(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_.~+/=|".contains(&byte)
+}
+
+/// In one value of a connection string, such as `Server=db;Password=…;`.
+fn is_in_string(byte: u8) -> bool {
+    byte > b' ' && !b";\"'`\\".contains(&byte)
+}
+
+fn is_token(value: &str) -> bool {
+    value.len() >= 20 && is_random(value) && !value.starts_with("eyJ")
+}
+
+fn is_password(value: &str) -> bool {
+    let is_code = value.contains(['(', '{', '[']);
+    value.contains(|letter: char| letter.is_ascii_digit()) && !is_code && !is_well_known(value)
+}
+
+/// The real secrets among the values that begin at these offsets.
+fn values_at(
+    text: &str,
+    starts: impl Iterator<Item = usize>,
+    name: &str,
+    belongs: fn(u8) -> bool,
+    is_real: fn(&str) -> bool,
+) -> Vec<Span> {
     let mut found = Vec::new();
     let mut end = 0;
-    for at in memmem::find_iter(text.as_bytes(), start).map(|at| at + start.len()) {
+    for at in starts {
         if at >= end {
             end = run_end(text.as_bytes(), at, belongs);
             if is_real(&text[at..end]) && can_be_secret(&text[at..end]) {
@@ -52,7 +81,7 @@ fn web_tokens(text: &str) -> Vec<Span> {
     let bytes = text.as_bytes();
     let mut found = Vec::new();
     let mut end = 0;
-    for start in memmem::find_iter(bytes, "eyJ") {
+    for start in WEB_TOKEN.starts_in(text) {
         if start < end {
             continue;
         }

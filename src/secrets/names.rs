@@ -2,21 +2,25 @@
 //!
 //! A name is judged by its words, so `API_KEY`, `apiKey` and `--api-key` are one name.
 
-/// The words of a name, in lower case.
-fn words(name: &str) -> Vec<String> {
-    let mut words: Vec<String> = Vec::new();
-    let mut previous = ' ';
-    for letter in name.chars() {
-        if letter.is_ascii_alphabetic() {
-            let begins = !previous.is_ascii_alphabetic() || previous.is_lowercase() && letter.is_uppercase();
-            match words.last_mut() {
-                Some(word) if !begins => word.push(letter.to_ascii_lowercase()),
-                _ => words.push(letter.to_ascii_lowercase().to_string()),
+/// A name in lower case, with a space between its words: `api key`.
+fn spaced(name: &str) -> String {
+    let mut spaced = String::with_capacity(name.len() + 4);
+    let mut previous = b' ';
+    for byte in name.bytes() {
+        if byte.is_ascii_alphabetic() {
+            let begins = !previous.is_ascii_alphabetic() || previous.is_ascii_lowercase() && byte.is_ascii_uppercase();
+            if begins && !spaced.is_empty() {
+                spaced.push(' ');
             }
+            spaced.push(char::from(byte.to_ascii_lowercase()));
         }
-        previous = letter;
+        previous = byte;
     }
-    words
+    spaced
+}
+
+fn words(spaced: &str) -> Vec<&str> {
+    spaced.split_ascii_whitespace().collect()
 }
 
 pub(super) fn is_secret_word(word: &str) -> bool {
@@ -47,48 +51,50 @@ fn is_server_word(word: &str) -> bool {
         | "amqp" | "rabbitmq" | "broker" | "smtp" | "webhook" | "cloudinary")
 }
 
-fn is_public(words: &[String]) -> bool {
-    words.iter().any(|word| matches!(word.as_str(), "public" | "publishable" | "pub" | "anon"))
+fn is_public(words: &[&str]) -> bool {
+    words.iter().any(|word| matches!(*word, "public" | "publishable" | "pub" | "anon"))
 }
 
 /// Whether the name is that of an everyday setting, such as `PORT` or `NEXT_PUBLIC_KEY`.
 pub(super) fn is_plain_name(name: &str) -> bool {
-    let words = words(name);
+    let spaced = spaced(name);
+    let words = words(&spaced);
     is_public(&words) || words.last().is_some_and(|last| is_plain_word(last))
 }
 
 /// Whether the name says that its value is a secret, whatever that looks like: `DB_PASSWORD`, `apiKey`.
 pub(super) fn names_a_secret(name: &str) -> bool {
-    let words = words(name);
-    let all: Vec<&str> = words.iter().map(String::as_str).collect();
-    let (Some(&first), Some(&last)) = (all.first(), all.last()) else { return false };
+    let spaced = spaced(name);
+    let words = words(&spaced);
+    let (Some(&first), Some(&last)) = (words.first(), words.last()) else { return false };
     let is_switch = matches!(first, "max" | "min" | "num" | "is" | "has" | "use" | "enable" | "disable" | "skip");
     if is_switch || is_public(&words) || is_plain_word(last) || matches!(last, "url" | "uri") {
         return false;
     }
-    if all.iter().any(|word| is_secret_word(word)) {
+    if words.iter().any(|word| is_secret_word(word)) {
         return true;
     }
     // Alone, the short words mean too many other things: `$key`, `$PASS`, `$PWD`.
-    if all.len() == 1 {
+    if words.len() == 1 {
         return matches!(name, "KEY" | "PAT" | "AUTH" | "JWT" | "COOKIE" | "_auth") || last == "authorization";
     }
     let is_pair = |pair: &[&str]| {
         matches!(pair, ["api" | "access" | "private" | "signing" | "encryption" | "master", "key" | "keys"])
             || matches!(pair, ["auth", "config"])
     };
-    match all[..] {
+    match words[..] {
         [.., "cache" | "sort" | "primary" | "foreign" | "partition" | "idempotency" | "object" | "row", "key"] => false,
         [.., "issue" | "project" | "site" | "gpg" | "config" | "hot" | "meta" | "leader" | "routing", "key"] => false,
         [.., "key" | "pass" | "pw" | "pwd" | "pat" | "auth" | "jwt" | "cookie" | "salt" | "webhook"] => true,
-        _ => all.windows(2).any(is_pair),
+        _ => words.windows(2).any(is_pair),
     }
 }
 
 /// Whether a variable of this name is taken for a secret when its value cannot be seen.
 pub fn is_secret_name(name: &str) -> bool {
-    let words = words(name);
-    let has = |wanted: &str| words.iter().any(|word| word == wanted);
+    let spaced = spaced(name);
+    let words = words(&spaced);
+    let has = |wanted: &str| words.contains(&wanted);
     let is_address = (has("url") || has("uri")) && words.iter().any(|word| is_server_word(word));
     let may_hold_password = is_address || has("dsn") || has("connection") && has("string");
     names_a_secret(name) || may_hold_password && !is_public(&words)
@@ -102,17 +108,17 @@ pub(super) fn variable_names(text: &str) -> impl Iterator<Item = &str> {
 
 /// `STORAGE_KEY` may be the name under which something is stored, but `DB_PASSWORD` can only be a password.
 pub(super) fn is_ambiguous(name: &str) -> bool {
-    let words = words(name);
-    matches!(words.last().map(String::as_str), Some("key" | "cookie" | "auth"))
-        && !words.iter().any(|word| is_secret_word(word) || word == "api")
+    let spaced = spaced(name);
+    let words = words(&spaced);
+    matches!(words.last().copied(), Some("key" | "cookie" | "auth"))
+        && !words.iter().any(|word| is_secret_word(word) || *word == "api")
 }
 
 /// Whether a search pattern is looking for secrets, as `password` and `KEY|TOKEN` are.
 pub(super) fn hunts_secrets(pattern: &str) -> bool {
-    let is_wanted = |word: &String| {
-        is_secret_word(word) || matches!(word.as_str(), "key" | "pass" | "passw" | "cred" | "auth" | "akia")
-    };
-    words(pattern).iter().any(is_wanted) || is_secret_name(pattern)
+    let is_wanted =
+        |word: &str| is_secret_word(word) || matches!(word, "key" | "pass" | "passw" | "cred" | "auth" | "akia");
+    spaced(pattern).split(' ').any(is_wanted) || is_secret_name(pattern)
 }
 
 #[cfg(test)]

@@ -1,49 +1,41 @@
-//! Finds the credential files whose values a tool's output may hold.
+//! Finds the credential files whose values a tool's output may hold: those of the project, and of the folders where
+//! the call ran.
 //!
-//! This runs after every call. The likely folders are checked each time. The whole project is checked once a minute,
-//! and whenever the output has a word that looks random; between those looks, the files that it found are remembered.
+//! The whole project is checked after every call. `listings` makes that one `stat` for each folder.
 
-use std::cell::Cell;
-use std::collections::BTreeSet;
-use std::time::{Duration, SystemTime};
+use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
-
-use super::disk::{Holder, holders_beneath, holders_in};
-use super::keys::long_words;
-use super::listings::Cache;
+use super::disk::{Holder, NO_LIMIT, holders_beneath, holders_in, is_foreign};
+use super::listings::LONGEST_LOOK;
 use super::places::{self, Class};
-use super::values::is_random_run;
 use crate::call::Call;
-use crate::host::{Kind, Visit};
 use crate::paths;
 
-/// How many entries of the project are listed, shallowest first.
-const MAX_LISTED: usize = 20_000;
-/// How many folders count as likely.
-const LIKELY_FOLDERS: usize = 24;
-/// A project with no more folders than this is looked through each time.
-const FEW_FOLDERS: usize = 8;
-const REMEMBERED_FOR: Duration = Duration::from_secs(60);
-
-/// What the last look through the whole project found.
-#[derive(Serialize, Deserialize)]
-struct Remembered {
-    at: SystemTime,
-    paths: Vec<String>,
-}
-
-pub(super) fn holders(call: &Call) -> Vec<Holder> {
-    let project = call.project();
-    // In a home folder, what lies deeper belongs to other projects.
-    let is_wide = places::lies_above_stores(project, call.host.files.home());
-    let mut holders = if is_wide { holders_in(call, project) } else { in_project(call, project) };
-    for folder in working_folders(call).iter().filter(|folder| *folder != project) {
+/// The files with values to redact. The error says why they are not all known.
+pub(super) fn holders(call: &Call, other_folders: &[String]) -> Result<Vec<Holder>, String> {
+    let mut holders = if is_wide(call) { holders_in(call, call.project()) } else { in_project(call)? };
+    for folder in other_folders {
         holders.extend(holders_in(call, folder));
     }
-    let mut seen = BTreeSet::new();
-    holders.retain(|holder| has_values(holder) && seen.insert(holder.path.clone()));
-    holders
+    holders.retain(has_values);
+    Ok(holders)
+}
+
+/// In a home folder, what lies deeper belongs to other projects.
+fn is_wide(call: &Call) -> bool {
+    places::lies_above_stores(call.project(), call.host.files.home())
+}
+
+fn in_project(call: &Call) -> Result<Vec<Holder>, String> {
+    let started = Instant::now();
+    let beneath = holders_beneath(call, call.project(), "all", NO_LIMIT, |_| true);
+    // A folder that may not be listed is closed to the agent as well.
+    if !beneath.is_complete && started.elapsed() >= LONGEST_LOOK {
+        return Err(
+            "the project's folders could not all be listed in time, which the next call goes on with".to_owned()
+        );
+    }
+    Ok(beneath.holders)
 }
 
 /// State files are mostly ids, files that only hint at secrets are mostly something else, and a key in PEM is found by
@@ -55,62 +47,41 @@ fn has_values(holder: &Holder) -> bool {
         && !name.ends_with(".pem")
 }
 
-fn in_project(call: &Call, project: &str) -> Vec<Holder> {
-    let cache = Cache::of(&call.host, project, "holders");
-    let remembered = cache.load().filter(|last: &Remembered| last.at.elapsed().is_ok_and(|age| age < REMEMBERED_FOR));
-    let texts = call.event.output().map(|output| output.texts.as_slice());
-    let folders = Cell::new(0);
-    let count = || folders.replace(folders.get() + 1);
-    if let Some(remembered) = &remembered
-        && texts.is_some_and(|texts| !texts.iter().any(|text| has_random_word(text)))
-    {
-        let is_wanted = |visit: &Visit| visit.kind != Kind::Folder || is_likely(visit) && count() < LIKELY_FOLDERS;
-        let mut holders = holders_beneath(call, project, "likely", MAX_LISTED, is_wanted).holders;
-        holders.extend(remembered.paths.iter().filter_map(|path| Holder::at(call, path)));
-        return holders;
-    }
-    let counts_folders = |visit: &Visit| {
-        if visit.kind == Kind::Folder {
-            count();
+/// The folders where the call ran that the look through the project leaves out. A program most often prints what it
+/// loaded from its own folder.
+pub(super) fn other_folders(call: &Call) -> Vec<String> {
+    let mut folders = Vec::new();
+    let mut note = |folder: &str| {
+        if !is_covered(call, folder) && !folders.iter().any(|known| known == folder) {
+            folders.push(folder.to_owned());
         }
-        true
     };
-    let holders = holders_beneath(call, project, "all", MAX_LISTED, counts_folders).holders;
-    let paths: Vec<String> = holders.iter().filter(|it| has_values(it)).map(|holder| holder.path.clone()).collect();
-    if folders.get() > FEW_FOLDERS && remembered.is_none_or(|last| last.paths != paths) {
-        cache.save(&Remembered { at: SystemTime::now(), paths });
-    }
-    holders
-}
-
-/// Whether a folder is worth a share of a short look. Settings lie at the top of an app, and not among its source.
-fn is_likely(folder: &Visit) -> bool {
-    let parent = paths::parent(folder.path).map_or("", paths::basename);
-    let is_hidden = folder.name.starts_with('.') && folder.name != ".claude";
-    let is_source = folder.depth > 1 && (parent.starts_with('.') || matches!(parent, "src" | "lib" | "internal"));
-    !(is_hidden || is_source || matches!(folder.name, "docs" | "public" | "assets" | "dist" | "build"))
-}
-
-/// Where the call ran. A program most often prints what it loaded from its own folder.
-fn working_folders(call: &Call) -> BTreeSet<String> {
-    let mut folders = BTreeSet::from([call.event.cwd.clone()]);
-    if call.command().is_some_and(|command| command.contains("cd ")) {
+    note(&call.event.cwd);
+    if call.command().is_some_and(|line| may_leave_project(call, line)) {
         let commands = call.script().into_iter().flat_map(|script| &script.line.commands);
-        folders.extend(commands.filter_map(|command| command.cwd.as_deref()).take(20).map(str::to_owned));
+        commands.filter_map(|command| command.cwd.as_deref()).for_each(note);
     }
     folders
 }
 
-/// Commit ids and checksums are left out, since they are in so much output.
-fn has_random_word(text: &str) -> bool {
-    let is_commit = |run: &[u8]| run.len() == 40 && run.iter().all(u8::is_ascii_hexdigit);
-    let is_checksum = |at: usize| {
-        let before = &text[text.floor_char_boundary(at.saturating_sub(120))..at + "sha512".len()];
-        let line = before.rsplit('\n').next().unwrap_or(before);
-        ["sha1", "sha256", "sha512", "checksum", "hash", "h1:"].iter().any(|sign| line.contains(sign))
+fn is_covered(call: &Call, folder: &str) -> bool {
+    match paths::relative(folder, call.project()) {
+        Some("") => true,
+        Some(rest) => !rest.split('/').any(is_foreign) && !is_wide(call),
+        None => false,
+    }
+}
+
+/// Whether a `cd` may lead to a folder that is not covered. This spares parsing the line again after `cd api && …`.
+fn may_leave_project(call: &Call, line: &str) -> bool {
+    let is_plain = |folder: &str| {
+        let is_literal = folder.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
+        is_literal && !folder.is_empty() && !folder.starts_with('-') && !folder.contains("..")
     };
-    long_words(text.as_bytes(), 16).any(|word| {
-        let mut runs = text.as_bytes()[word.clone()].split(|byte| !byte.is_ascii_alphanumeric());
-        runs.any(|run| run.len() >= 16 && !is_commit(run) && is_random_run(run)) && !is_checksum(word.start)
-    })
+    let stays = |rest: &str| {
+        let folder = rest.split([' ', ';', '&', '\n']).next().unwrap_or(rest);
+        is_plain(folder) && is_covered(call, &paths::join(&call.event.cwd, folder))
+    };
+    let has_other_way = ["pushd ", "-Location "].iter().any(|command| line.contains(command));
+    has_other_way || line.contains("cd ") && !line.split("cd ").skip(1).all(stays)
 }

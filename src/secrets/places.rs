@@ -66,6 +66,10 @@ pub(super) fn is_source(name: &str) -> bool {
     is_source && name != "wp-config.php"
 }
 
+pub(super) fn is_key_file(name: &str) -> bool {
+    is_key_extension(extension(name))
+}
+
 fn is_key_extension(extension: &str) -> bool {
     matches!(extension, "pem" | "key" | "p8" | "p12" | "pfx" | "ppk" | "jks" | "keystore" | "kdbx" | "keytab")
 }
@@ -90,7 +94,7 @@ pub(super) fn may_be_shared(name: &str) -> bool {
 /// A pattern for a file of credentials, such as `.env.example`.
 pub(super) fn is_template(name: &str) -> bool {
     // `example.com.key`, `default.tfstate` and `.env.default.local` are the real thing.
-    if is_key_extension(extension(name)) || matches!(extension(name), "tfstate" | "local") {
+    if is_key_file(name) || matches!(extension(name), "tfstate" | "local") {
         return false;
     }
     let is_marker = |word| {

@@ -5,16 +5,16 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
-
 use super::keys::{Span, run_end};
+use super::sign::Sign;
 
+static PRIVATE_KEY: Sign = Sign::new("PRIVATE KEY");
 /// The most that may stand between two lines of a key, such as a file's name and a line number.
 const LONGEST_GAP: usize = 200;
 
 pub(super) fn find(text: &str) -> Vec<Span> {
     let bytes = text.as_bytes();
-    let markers: Vec<Marker> = memmem::find_iter(bytes, "PRIVATE KEY").filter_map(|at| marker(text, at)).collect();
+    let markers: Vec<Marker> = PRIVATE_KEY.starts_in(text).filter_map(|at| marker(text, at)).collect();
     let mut found: Vec<Span> = Vec::new();
     for (n, marker) in markers.iter().enumerate() {
         let previous = n.checked_sub(1).map(|n| &markers[n]);

@@ -2,22 +2,19 @@
 //!
 //! A secret is known by its form, or by being a value of the environment or of the project's credential files.
 
-use std::ops::Range;
-
-use memchr::memmem;
-
 use super::keys::{self, Span, run_end};
+use super::sign::Sign;
 use super::{known, logins};
 use crate::call::Call;
 
-const MARK_START: &str = "[redacted:";
+static MARK_START: Sign = Sign::new("[redacted:");
 
-/// The secrets in a text, in order and apart from each other.
-pub(super) fn secrets_in_output(call: &Call, text: &str) -> Vec<Span> {
+/// The secrets in a text, in order and apart from each other. The error says why the text cannot be checked.
+pub(super) fn secrets_in_output(call: &Call, text: &str) -> Result<Vec<Span>, String> {
     if text.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
-    let mut found = known::find(call, text);
+    let mut found = known::find(call, text)?;
     found.extend(keys::find(text));
     found.extend(logins::find(text));
     // The sort is stable, so a value's own name wins over the name of its kind.
@@ -29,15 +26,20 @@ pub(super) fn secrets_in_output(call: &Call, text: &str) -> Vec<Span> {
             _ => apart.push(Span { name: span.name.replace(|letter| !is_mark_letter(letter), "_"), ..span }),
         }
     }
-    apart
+    Ok(apart)
 }
 
 /// The text with a mark in place of each secret. It keeps its number of lines, so that line numbers stay true.
+/// A text that cannot be checked is withheld.
 pub fn redact(call: &Call, text: &str) -> String {
+    let spans = match secrets_in_output(call, text) {
+        Ok(spans) => spans,
+        Err(cause) => return format!("[withheld: steerhook cannot check this for secrets, since {cause}]"),
+    };
     let mut redacted = String::with_capacity(text.len());
     let mut at = 0;
-    for span in secrets_in_output(call, text) {
-        redacted.extend([&text[at..span.range.start], MARK_START, &span.name, "]"]);
+    for span in spans {
+        redacted.extend([&text[at..span.range.start], MARK_START.text, &span.name, "]"]);
         redacted.extend(text[span.range.clone()].matches('\n'));
         at = span.range.end;
     }
@@ -48,11 +50,11 @@ fn is_mark_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '.')
 }
 
-/// Where the marks are in a text.
-pub(super) fn marks(text: &str) -> impl Iterator<Item = Range<usize>> {
-    memmem::find_iter(text.as_bytes(), MARK_START).filter_map(|start| {
-        let name = start + MARK_START.len();
+/// The marks in a text.
+pub(super) fn marks(text: &str) -> impl Iterator<Item = &str> {
+    MARK_START.starts_in(text).filter_map(|start| {
+        let name = start + MARK_START.text.len();
         let end = run_end(text.as_bytes(), name, |byte| is_mark_letter(byte.into()));
-        (end > name && text[end..].starts_with(']')).then_some(start..end + 1)
+        (end > name && text[end..].starts_with(']')).then(|| &text[start..=end])
     })
 }

@@ -127,8 +127,27 @@ fn files_that_are_new_since_the_last_call_give_their_values() {
     }
     home.write("src/.env", "NEAR_PASSWORD=quiet-meadow\n");
     assert_eq!(heard(&home, "using quiet-meadow"), "using [redacted:NEAR_PASSWORD]");
-    home.write("src/part38/deep/.env", format!("FAR_KEY={}\n", made_up(24)));
-    assert_eq!(heard(&home, &made_up(24)), "[redacted:FAR_KEY]");
+    home.write("src/part38/deep/.env", "FAR_PASSWORD=silent-harbour\n");
+    assert_eq!(heard(&home, "using silent-harbour"), "using [redacted:FAR_PASSWORD]");
+    home.write("apps/vendor/.env", "SHOP_PASSWORD=amber-lantern\n");
+    assert_eq!(heard(&home, "using amber-lantern"), "using [redacted:SHOP_PASSWORD]");
+}
+
+#[test]
+fn the_last_of_many_values_is_redacted() {
+    let home = guarded();
+    home.write(".env", (0..5_000).map(|n| format!("N{n}_TOKEN=made-up-{n}-value\n")).collect::<String>());
+    assert_eq!(heard(&home, "using made-up-4999-value"), "using [redacted:N4999_TOKEN]");
+}
+
+#[test]
+fn output_is_withheld_while_a_credentials_file_is_too_large_to_read() {
+    let home = guarded();
+    home.write("talk.key", vec![0; 17 << 20]);
+    assert_eq!(heard(&home, "done"), "done");
+    home.write(".env", "A=1\n".repeat(5 << 20));
+    let withheld = "[withheld: steerhook cannot check this for secrets, since `.env` is larger than 16 MiB]";
+    assert_eq!(heard(&home, "done"), withheld);
 }
 
 #[test]
@@ -185,6 +204,6 @@ fn lua_gets_the_same_answers_as_the_pack() {
 #[test]
 fn a_file_too_large_to_read_stays_guarded() {
     let home = guarded();
-    home.write(".env", "A=1\n".repeat(1_100_000));
+    home.write(".env", "A=1\n".repeat(5 << 20));
     home.bash("grep THEME .env").is("ask").says("read-credentials");
 }
