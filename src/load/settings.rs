@@ -17,10 +17,12 @@ use std::path::{Path, PathBuf};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::agent::claude;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, nearest};
 use crate::host::disk;
+use crate::packs;
 use crate::rule::Origin;
 use crate::rule::set::{Choice, Entry};
 
@@ -79,7 +81,48 @@ fn parse(path: &Path, text: &str) -> Result<Settings, Diagnostic> {
     if !value.is_object() {
         return Err(damaged(1, "they are not a JSON object".to_owned()));
     }
-    serde_json::from_value(value).map_err(|error| damaged(1, error.to_string()))
+    // A misspelt name would leave rules off without a word.
+    if let Some(Misspelling { name, meant }) = misspelling(&value) {
+        let problem = damaged(line_of(text, &name), format!("`{name}` means nothing here"));
+        return Err(problem.help(format!("did you mean `{meant}`?")));
+    }
+    serde_json::from_value(value).map_err(|error| {
+        let cause = error.to_string();
+        damaged(line_of(text, cause.split(['`', '"']).nth(1).unwrap_or_default()), cause)
+    })
+}
+
+/// The first line that holds this key or text.
+fn line_of(text: &str, name: &str) -> usize {
+    let quoted = format!("\"{name}\"");
+    text.lines().position(|line| line.contains(&quoted)).map_or(1, |at| at + 1)
+}
+
+struct Misspelling {
+    name: String,
+    meant: &'static str,
+}
+
+/// A key or a pack that is nearly a known one. Any other may be a newer version's.
+fn misspelling(settings: &Value) -> Option<Misspelling> {
+    let near = |name: &str, known: &[&'static str]| {
+        if known.contains(&name) {
+            return None;
+        }
+        let meant = nearest(&name.trim().to_lowercase(), known.iter().copied(), 1)?;
+        Some(Misspelling { name: name.to_owned(), meant })
+    };
+    let in_keys = |object: &Value, known: &[&'static str]| object.as_object()?.keys().find_map(|key| near(key, known));
+    let pack_names: Vec<&str> = packs::all().map(|pack| pack.name).collect();
+    let mut added = settings["packs"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let places = std::iter::once(&settings["rules"]).chain(values(&settings["projects"]));
+    in_keys(settings, &["version", "packs", "rules", "projects"])
+        .or_else(|| added.find_map(|name| near(name, &pack_names)))
+        .or_else(|| places.flat_map(values).find_map(|choice| in_keys(choice, &["enabled", "action"])))
+}
+
+fn values(object: &Value) -> impl Iterator<Item = &Value> {
+    object.as_object().into_iter().flat_map(|object| object.values())
 }
 
 pub fn read(origin: &Origin) -> Result<Settings, Diagnostic> {
