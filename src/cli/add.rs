@@ -9,7 +9,7 @@ use super::import::Import;
 use super::out::{self, BOLD, count, paint};
 use super::target::Target;
 use crate::load::settings::{self, Editor};
-use crate::load::{self, Reading, Scope, named, shipped, upgrade};
+use crate::load::{self, Reading, named, shipped, upgrade};
 use crate::packs::{self, Pack};
 use crate::rule::{Entry, Rules};
 
@@ -98,7 +98,7 @@ pub fn run(args: &Args) -> Result<bool> {
 
 /// The file of a rule that is given by its name, such as a project's.
 fn file_of(name: &str) -> Result<PathBuf> {
-    let rules = load::in_scope(load::rules_folder(), &super::cwd(), Scope::UserAndProject, Reading::Whole);
+    let rules = load::nameable(&super::cwd());
     match named::find(&rules, name)[..] {
         [at] if let Some(rule) = rules.entries[at].rule() => Ok(rule.path.clone()),
         _ => bail!("`{name}` is no pack, rule or file; {}", named::advice(&rules, name)),

@@ -5,7 +5,7 @@ use jiff::{Span, ZonedDateTime};
 
 use super::out;
 use crate::live::allow::{self, Allowance};
-use crate::load::{self, Reading, Scope, named, projects, trust};
+use crate::load::{self, named, projects, trust};
 
 /// How long an allowance for one call waits for that call, in seconds.
 const WAIT: u64 = 24 * 60 * 60;
@@ -38,7 +38,7 @@ fn end_of(time: &str) -> Result<u64> {
 
 /// The rules with this name. A call here can also meet those of another trusted project.
 fn rule_names(name: &str, cwd: &str) -> Result<Vec<String>> {
-    let here = load::in_scope(load::rules_folder(), cwd, Scope::UserAndProject, Reading::Whole);
+    let here = load::nameable(cwd);
     let mut names: Vec<String> = named::find(&here, name).iter().map(|at| here.entries[*at].name.to_string()).collect();
     if names.is_empty() {
         let trusted = trust::List::read().map(|list| list.projects).unwrap_or_default();

@@ -11,7 +11,7 @@ use super::out;
 use crate::host::disk;
 use crate::load::projects::{self, Place};
 use crate::load::settings::{self, Editor};
-use crate::load::{self, Reading, Scope, named, upgrade};
+use crate::load::{self, named, upgrade};
 use crate::packs;
 use crate::rule::set::{Entry, Source};
 use crate::rule::{Action, Origin, Rules, frontmatter};
@@ -43,7 +43,12 @@ pub struct SetArgs {
 }
 
 fn rules_here() -> Rules {
-    load::in_scope(load::rules_folder(), &super::cwd(), Scope::UserAndProject, Reading::Whole)
+    load::nameable(&super::cwd())
+}
+
+/// The same rule, after the rules have been read again.
+fn same_rule_in<'a>(rules: &'a Rules, entry: &Entry) -> Option<&'a Entry> {
+    rules.entries.iter().find(|now| now.name == entry.name && now.origin.folder == entry.origin.folder)
 }
 
 /// The rules that one argument names.
@@ -135,8 +140,7 @@ pub fn run(args: &Args, enabled: bool) -> Result<bool> {
     let word = if enabled { "enabled" } else { "disabled" };
     for entry in selections.iter().flat_map(|selection| &selection.entries) {
         let name = out::harmless(&entry.name);
-        let now = after.entries.iter().find(|now| now.name == entry.name && now.origin.folder == entry.origin.folder);
-        out::say(&match now {
+        out::say(&match same_rule_in(&after, entry) {
             Some(now) if now.is_on() != enabled && now.chosen_for_project => {
                 format!("{name} is {word}, but not in this project; add `--project` to change that too.")
             }
@@ -152,10 +156,10 @@ pub fn set(args: &SetArgs) -> Result<bool> {
     let changes = Changes::open(args.project)?;
     let before = rules_here();
     let mut selection = select(&before, &args.name)?;
-    let objects = |entry: &&Entry| {
+    let can_be_set = |entry: &&Entry| {
         entry.rule().is_some_and(|rule| matches!(rule.action(), Action::Warn | Action::Ask | Action::Block))
     };
-    selection.entries.retain(objects);
+    selection.entries.retain(can_be_set);
     ensure!(
         !selection.entries.is_empty(),
         "`{}` does not block, ask or warn, so there is nothing to set; `steerhook disable` switches it off",
@@ -169,7 +173,7 @@ pub fn set(args: &SetArgs) -> Result<bool> {
     let after = rules_here();
     let wanted = Action::named(&args.action);
     for entry in &selection.entries {
-        let now = after.entries.iter().find(|now| now.name == entry.name && now.origin.folder == entry.origin.folder);
+        let now = same_rule_in(&after, entry);
         let does = if is_default { "does what it says itself".to_owned() } else { format!("now {}s", args.action) };
         let but = match now.map(|now| (now.is_on(), now.choice.action.map(|level| level.action()))) {
             Some((false, _)) => ", but it is disabled",

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::folder::{self, Contents, Header, Known};
 use super::projects::{self, Place, Project, Touched};
 use super::settings::{self, Choices, Settings};
-use super::{Reading, Scope, index, shipped, trust};
+use super::{Reading, Scope, index, self_protection, shipped, trust};
 use crate::call::Call;
 use crate::diagnostic::Diagnostic;
 use crate::host::disk;
@@ -54,6 +54,19 @@ impl Loader {
 
     pub fn programs(&self) -> Arc<Programs> {
         self.rules.programs.clone()
+    }
+
+    pub fn user_folder(&self) -> Option<&Path> {
+        self.user_folder.as_deref()
+    }
+
+    /// Adds these of the rules that are on by default.
+    pub fn add_default_rules(&mut self, names: &[&str]) {
+        for name in names {
+            let origin = Arc::new(Origin { folder: self.user_folder.clone().unwrap_or_default(), project: None });
+            let rule = self_protection::default_rule(name, &self.rules.entries, &origin);
+            self.rules.entries.extend(rule);
+        }
     }
 
     fn add_fault(&mut self, problem: Diagnostic) {

@@ -9,6 +9,7 @@ mod lookout;
 pub mod named;
 pub mod projects;
 pub mod scan;
+mod self_protection;
 pub mod settings;
 pub mod shipped;
 pub mod stamp;
@@ -17,7 +18,6 @@ pub mod upgrade;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
 
 pub use in_force::{is_same_place, project_origin};
 pub use named::from_paths;
@@ -26,13 +26,11 @@ use crate::agent::{self, claude};
 use crate::call::Call;
 use crate::event::Event;
 use crate::host::Host;
-use crate::rule::{Entry, Rule, Rules};
+use crate::rule::{Entry, Rules};
 use crate::{lint, paths};
 use in_force::Loader;
 use projects::{Place, Project};
-
-/// The one rule that is always in force. It has no file, so nothing can switch it off or allow a call past it.
-const NO_SELF_ALLOW: &[u8] = include_bytes!("no-self-allow.md");
+use self_protection::{Concerns, ON_BY_DEFAULT};
 
 /// `None` only if there is no home folder.
 pub fn rules_folder() -> Option<PathBuf> {
@@ -69,6 +67,15 @@ pub fn in_scope(folder: Option<PathBuf>, cwd: &str, scope: Scope, reading: Readi
     loader.finish(|| [cwd].into())
 }
 
+/// The rules that a command may name in `cwd`: also those of an untrusted project, and those that are on by default.
+pub fn nameable(cwd: &str) -> Rules {
+    let mut loader = Loader::start(rules_folder(), Reading::Whole);
+    loader.visit(cwd);
+    loader.add_host(Scope::UserAndProject, cwd, cwd);
+    loader.add_default_rules(&ON_BY_DEFAULT);
+    loader.finish(|| [cwd].into())
+}
+
 /// The rules for one event, wherever it does its work, and the event as those rules see it.
 pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Rules, Rc<Call>) {
     let mut loader = Loader::start(rules_folder(), reading);
@@ -76,17 +83,13 @@ pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Ru
     let cwd = &call.event.cwd;
     loader.follow(&call);
     loader.add_host(scope, call.event.launch_dir.as_ref().unwrap_or(cwd), cwd);
+    // With `ProjectOnly`, the user's hook protects itself.
+    let concerns =
+        if scope == Scope::ProjectOnly { Concerns::default() } else { Concerns::of(&call, loader.user_folder()) };
+    loader.add_default_rules(&concerns.default_rules());
     let mut rules = loader.finish(|| projects::working_folders(&call));
-    if scope != Scope::ProjectOnly && may_run_allow(&call) {
-        rules.entries.extend(Rule::parse(NO_SELF_ALLOW, Path::new(""), &Arc::default()).map(Entry::from));
-    }
+    rules.entries.extend(concerns.no_self_allow());
     (rules, call)
-}
-
-/// Spares nearly every call the parse of that rule.
-fn may_run_allow(call: &Call) -> bool {
-    let says_it = |call: &Call| call.command().is_some_and(|command| command.contains("allow"));
-    call.event.is_before_call() && (says_it(call) || call.scripts_run().iter().any(|script| says_it(script)))
 }
 
 /// The rules and packs of the user's folder, without any project's.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::folder::Contents;
 use super::in_force::{is_same_place, project_origin};
 use super::shipped::Shipped;
-use super::{Reading, Scope, config, rules_folder, scan};
+use super::{config, rules_folder, scan};
 use crate::diagnostic::did_you_mean;
 use crate::host::disk;
 use crate::packs::{self, Pack, ShippedRule};
@@ -40,7 +40,7 @@ pub fn from_arguments(arguments: &[PathBuf], cwd: &str) -> io::Result<Rules> {
         return Ok(rules);
     }
 
-    let here = super::in_scope(rules_folder(), cwd, Scope::UserAndProject, Reading::Whole);
+    let here = super::nameable(cwd);
     let (mut positions, mut not_added) = (Vec::new(), Vec::<ShippedRule>::new());
     for name in names.iter().map(|name| name.to_string_lossy()) {
         let found = find(&here, &name);
