@@ -16,6 +16,8 @@ pub struct Statements {
     pub is_mysql: bool,
     /// Where in `list` the open transaction began.
     transaction: Option<usize>,
+    /// The temporary tables that earlier statements have made, and not dropped.
+    temporary: Vec<String>,
 }
 
 impl Statements {
@@ -65,7 +67,34 @@ impl Statements {
             }
             _ => {}
         }
-        self.list.push(plain(&without_idle_where(statement)));
+        let text = plain(&without_idle_where(statement));
+        if !self.clears_temporary_table(&text) {
+            self.list.push(text);
+        }
+    }
+
+    /// A temporary table hides any other of its name, so emptying or dropping it touches no stored data.
+    fn clears_temporary_table(&mut self, statement: &str) -> bool {
+        let words: Vec<&str> = statement.split(' ').collect();
+        match words[..] {
+            ["create", "temp" | "temporary", "table", name, ..] if !statement.contains(" on commit drop") => {
+                self.temporary.push(name.to_owned());
+                false
+            }
+            ["drop", "table", name] | ["drop", "table", "if", "exists", name] => {
+                let position = self.temporary.iter().position(|known| known == name);
+                position.map(|at| self.temporary.remove(at)).is_some()
+            }
+            ["truncate", name] | ["truncate", "table", name] | ["delete", "from", name] => {
+                self.temporary.iter().any(|known| known == name)
+            }
+            // After a rollback or a rename, for example, the name may be the stored table's again.
+            ["select" | "insert" | "create" | "copy" | "with", ..] => false,
+            _ => {
+                self.temporary.clear();
+                false
+            }
+        }
     }
 }
 
