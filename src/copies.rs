@@ -99,8 +99,7 @@ impl Copies {
             (Some(Fate::Added | Fate::Refreshed), Some(bytes)) => disk::save(&path, bytes)?,
             (Some(Fate::Removed), _) => {
                 std::fs::remove_file(&path)?;
-                let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != self.folder);
-                folders.find(|folder| std::fs::remove_dir(folder).is_err());
+                self.remove_empty_folders_above(&path);
             }
             _ => {}
         }
@@ -112,14 +111,24 @@ impl Copies {
         Ok(fate)
     }
 
+    fn remove_empty_folders_above(&self, path: &Path) {
+        for folder in path.ancestors().skip(1).take_while(|folder| *folder != self.folder) {
+            if std::fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
+    }
+
     fn save(&mut self) -> io::Result<()> {
+        if self.dry_run {
+            return Ok(());
+        }
+        let before = std::fs::read_to_string(&self.record_file).ok();
+        if self.record.files.is_empty() {
+            return if before.is_some() { std::fs::remove_file(&self.record_file) } else { Ok(()) };
+        }
         self.record.version = 1;
         let text = serde_json::to_string_pretty(&self.record)? + "\n";
-        match std::fs::read_to_string(&self.record_file) {
-            _ if self.dry_run => Ok(()),
-            Ok(_) if self.record.files.is_empty() => std::fs::remove_file(&self.record_file),
-            old if self.record.files.is_empty() || old.as_ref().is_ok_and(|old| *old == text) => Ok(()),
-            _ => disk::save(&self.record_file, text.as_bytes()),
-        }
+        if before.as_ref() == Some(&text) { Ok(()) } else { disk::save(&self.record_file, text.as_bytes()) }
     }
 }

@@ -53,18 +53,19 @@ mod engine;
 
 mod agent;
 
+mod testing;
+
+mod lint;
+
 mod load;
 
 #[cfg(feature = "cli")]
 mod live;
 
-mod testing;
-
 #[cfg(feature = "cli")]
 mod copies;
 #[cfg(feature = "cli")]
 mod hookify;
-mod lint;
 #[cfg(feature = "cli")]
 mod replay;
 #[cfg(feature = "cli")]

@@ -9,6 +9,7 @@ pub mod history;
 pub mod payload;
 pub mod reply;
 pub mod sample;
+#[cfg(feature = "cli")]
 pub mod setup;
 
 use std::path::{Path, PathBuf};
@@ -77,6 +78,9 @@ pub trait Agent: Sync + std::fmt::Debug + std::panic::RefUnwindSafe {
 
     /// The lines of JSON that say this. Keys that are null or empty are dropped from them afterwards.
     fn reply(&self, reply: &Reply<'_>) -> Vec<Value>;
+
+    /// The folder of the user's settings. `None` if there is no home folder.
+    fn folder(&self) -> Option<PathBuf>;
 
     /// The folder beneath which it keeps its transcripts.
     fn transcripts(&self) -> Option<PathBuf>;

@@ -1,6 +1,6 @@
 //! `steerhook check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,7 +10,7 @@ use super::out::{self, GREEN, RED, YELLOW, count, paint};
 use super::target::Waiting;
 use crate::diagnostic::Diagnostic;
 use crate::lint;
-use crate::load::{self, named, upgrade};
+use crate::load::{self, named, scan, upgrade};
 use crate::rule::Origin;
 
 /// Find every problem in rules, with its line and a remedy
@@ -68,7 +68,7 @@ fn not_read(paths: &[PathBuf]) -> Result<Vec<Diagnostic>> {
     }
     let mut problems = Vec::new();
     for folder in folders {
-        problems.extend(lint::passed_over(&folder));
+        problems.extend(passed_over(&folder));
         let project = named::project_of(&folder);
         let is_own = load::rules_folder().is_some_and(|own| load::is_same_place(&own, &folder));
         if is_own || project.is_some() {
@@ -76,4 +76,12 @@ fn not_read(paths: &[PathBuf]) -> Result<Vec<Diagnostic>> {
         }
     }
     Ok(problems)
+}
+
+/// The files in a rules folder that look like rules and are never read as such.
+fn passed_over(folder: &Path) -> Vec<Diagnostic> {
+    let is_listed = |entry: &walkdir::DirEntry| entry.depth() == 0 || !scan::is_skipped(entry.path());
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    let files = walk.into_iter().filter_entry(is_listed).flatten();
+    files.filter_map(|entry| lint::passed_over_file(entry.path())).collect()
 }

@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<bool> {
         None => agents::ALL.into_iter().filter(|agent| is_set_up(*agent, Path::new(&cwd))).collect(),
     };
     if chosen.is_empty() {
-        chosen.push(agents::ALL[0]);
+        chosen.push(agents::DEFAULT);
     }
     let mut report = Report::default();
     for agent in chosen {
@@ -83,12 +83,8 @@ pub fn run(args: &Args) -> Result<bool> {
 
 /// A project's hook for some agent does not mean that this user has that agent.
 fn is_set_up(agent: &dyn Setup, cwd: &Path) -> bool {
-    let is_used = agent.name() == agents::ALL[0].name() || agent.folder().is_some_and(|folder| folder.is_dir());
-    let counts = |found: &Registered| match found.scope {
-        Scope::Project => is_used,
-        _ => true,
-    };
-    agent.registered(cwd).iter().any(counts)
+    let is_used = agent.is_default() || agent.folder().is_some_and(|folder| folder.is_dir());
+    agent.registered(cwd).iter().any(|found| found.scope != Scope::Project || is_used)
 }
 
 fn examine(report: &mut Report, agent: &dyn Setup, cwd: &str) -> Result<()> {
@@ -131,7 +127,7 @@ fn examine(report: &mut Report, agent: &dyn Setup, cwd: &str) -> Result<()> {
 }
 
 fn install_command(agent: &dyn Setup) -> String {
-    if agent.name() == agents::ALL[0].name() {
+    if agent.is_default() {
         return "steerhook install".to_owned();
     }
     format!("steerhook install --agent {}", agent.name())
@@ -194,8 +190,9 @@ fn try_event(agent: &dyn Setup, hook: Hook, found: &[&Registered], cwd: &Path) -
     let Some(first) = found.first() else { return Err(format!("the hook is not registered; run `{install}`")) };
     let running: Vec<_> = found.iter().filter(|found| found.obstacle.is_none()).collect();
     // A dead handler may block every call, whatever the others do.
-    let is_fatal = |found: &&&&Registered| found.scope != Scope::Project || running.len() == 1;
-    if let Some(dead) = running.iter().filter(is_fatal).find(|found| found.handler.is_dead()) {
+    let is_fatal =
+        |found: &Registered| found.handler.is_dead() && (found.scope != Scope::Project || running.len() == 1);
+    if let Some(dead) = running.iter().find(|found| is_fatal(found)) {
         return Err(match dead.handler.location() {
             Some(file) => format!("the registered program {} has moved or is gone; run `{install}`", out::path(&file)),
             None => format!("{} runs `{}`, which is not on the PATH", out::path(&dead.file), dead.handler.program()),
@@ -253,7 +250,7 @@ fn untrusted_projects(report: &mut Report, cwd: &str) {
     for project in load::untrusted(cwd) {
         report.leaves_rules_out = true;
         let files: Vec<String> = load::of_project(&project).iter().map(|rule| out::path(&rule.path)).collect();
-        let command = shell_words::join(["steerhook", "trust", &project]);
+        let command = load::trust::command_for(&project);
         report.warn(&format!(
             "this project is not trusted, so these rules are not read; review them, then run `{command}`\n{}",
             files.join("\n")

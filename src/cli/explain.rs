@@ -24,7 +24,7 @@ struct Explained<'a> {
     rule: &'a Rule,
     fired: bool,
     /// It plainly does not apply.
-    is_remote: bool,
+    is_unrelated: bool,
     why: String,
 }
 
@@ -47,9 +47,9 @@ impl Explanation<'_> {
         let explained = |step: &Step| {
             let entry = &self.rules.entries[step.index];
             let rule = entry.rule()?;
-            let is_remote = step.reason.rank() <= 1 && !entry.gate.admits(self.call);
+            let is_unrelated = step.reason.rank() <= 1 && !entry.gate.admits(self.call);
             let fired = matches!(step.reason, Reason::Fired { .. });
-            Some(Explained { rule, fired, is_remote, why: self.reason(rule, &step.reason) })
+            Some(Explained { rule, fired, is_unrelated, why: self.reason(rule, &step.reason) })
         };
         self.verdict.trace.iter().filter_map(explained).collect()
     }
@@ -71,11 +71,23 @@ impl Explanation<'_> {
         text
     }
 
+    fn file_lines(&self) -> String {
+        let mut text = String::new();
+        for file in self.files().take(MAX_LINES) {
+            text += &format!("{:7} {}\n", file.change.name(), out::harmless(&file.path));
+        }
+        let count = self.files().count();
+        if count > MAX_LINES {
+            text += &format!("and {} more\n", count - MAX_LINES);
+        }
+        text
+    }
+
     fn rule_lines(&self) -> String {
         let mut steps = self.steps();
         steps.sort_by_key(|step| !step.fired);
         let folds = steps.len() > FEW_RULES;
-        let (folded, shown): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| folds && step.is_remote);
+        let (folded, shown): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| folds && step.is_unrelated);
         let mut text = String::new();
         for step in shown {
             let sign = if step.fired { paint(GREEN, "+") } else { paint(DIM, "-") };
@@ -114,40 +126,28 @@ impl Explanation<'_> {
                 commands.map(|command| described(command, &self.call.event.cwd) + "\n").collect(),
             );
         }
-        let files = self
-            .files()
-            .take(MAX_LINES)
-            .map(|file| format!("{:7} {}\n", file.change.name(), out::harmless(&file.path)));
-        let more = self
-            .files()
-            .count()
-            .checked_sub(MAX_LINES)
-            .filter(|more| *more > 0)
-            .map(|more| format!("and {more} more\n"));
-        section("Files:", files.chain(more).collect());
+        section("Files:", self.file_lines());
         section("At stake:", self.findings());
         section("Rules:", self.rule_lines());
         text
     }
 
     pub fn json(&self) -> Value {
-        let line = self.line();
-        let data = line
-            .iter()
-            .flat_map(|line| line.marks.data_runs())
-            .filter(|(_, data)| *data)
-            .map(|(range, _)| json!([range.start, range.end]));
-        let commands = line.iter().flat_map(|line| line.peeled()).map(|(_, command)| {
-            let args: Vec<_> = command.args.iter().map(|arg| &arg.value).collect();
-            json!({ "program": command.program, "args": args, "wrappers": command.wrappers, "cwd": command.cwd.as_deref(), "dynamic": command.is_dynamic() })
-        });
-        let rules = self
-            .steps()
-            .into_iter()
-            .map(|step| json!({ "name": step.rule.name, "fired": step.fired, "why": step.why }));
-        let files: Value =
-            self.files().map(|file| json!({ "path": file.path, "change": file.change.name() })).collect();
-        json!({ "parsed": line.map(|line| !line.incomplete), "data": data.collect::<Value>(), "commands": commands.collect::<Value>(), "files": files, "rules": rules.collect::<Value>() })
+        let (mut data, mut commands) = (Vec::new(), Vec::new());
+        if let Some(line) = self.line() {
+            let data_runs = line.marks.data_runs().filter(|(_, is_data)| *is_data);
+            data.extend(data_runs.map(|(range, _)| [range.start, range.end]));
+            commands.extend(line.peeled().map(|(_, command)| command_json(command)));
+        }
+        let step_json = |step: &Explained<'_>| json!({ "name": step.rule.name, "fired": step.fired, "why": step.why });
+        let file_json = |file: &File| json!({ "path": file.path, "change": file.change.name() });
+        json!({
+            "parsed": self.line().map(|line| !line.incomplete),
+            "data": data,
+            "commands": commands,
+            "files": self.files().map(file_json).collect::<Value>(),
+            "rules": self.steps().iter().map(step_json).collect::<Value>(),
+        })
     }
 
     fn reason(&self, rule: &Rule, reason: &Reason) -> String {
@@ -234,16 +234,32 @@ fn marked(line: &Line) -> String {
     if start < line.text.len() { text + "…\n" } else { text }
 }
 
+fn command_json(command: &Command) -> Value {
+    json!({
+        "program": command.program,
+        "args": command.args.iter().map(|arg| &arg.value).collect::<Vec<_>>(),
+        "wrappers": command.wrappers,
+        "cwd": command.cwd.as_deref(),
+        "dynamic": command.is_dynamic(),
+    })
+}
+
+/// A command's words, and how and where it runs if that is not plain.
 fn described(command: &Command, cwd: &str) -> String {
+    let mut notes = Vec::new();
+    if !command.wrappers.is_empty() {
+        notes.push(format!("through {}", command.wrappers.join(", ")));
+    }
+    match command.cwd.as_deref() {
+        _ if command.remote => notes.push("remote".to_owned()),
+        Some(folder) if folder == cwd => {}
+        Some(folder) => notes.push(format!("in {folder}")),
+        None => notes.push("in an unknown folder".to_owned()),
+    }
+    if command.is_dynamic() {
+        notes.push("computed".to_owned());
+    }
     let words = std::iter::once(command.program.as_str()).chain(command.args.iter().map(|arg| arg.value.as_str()));
-    let place = match command.cwd.as_deref() {
-        _ if command.remote => Some("remote".to_owned()),
-        Some(folder) => (folder != cwd).then(|| format!("in {folder}")),
-        None => Some("in an unknown folder".to_owned()),
-    };
-    let through = (!command.wrappers.is_empty()).then(|| format!("through {}", command.wrappers.join(", ")));
-    let notes: Vec<String> =
-        through.into_iter().chain(place).chain(command.is_dynamic().then(|| "computed".to_owned())).collect();
-    let notes = if notes.is_empty() { String::new() } else { paint(DIM, &format!("  ({})", notes.join("; "))) };
-    brief(&shell_words::join(words), 120) + &notes
+    let text = brief(&shell_words::join(words), 120);
+    if notes.is_empty() { text } else { text + &paint(DIM, &format!("  ({})", notes.join("; "))) }
 }

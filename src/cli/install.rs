@@ -19,6 +19,20 @@ static PLUGIN: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST
 /// The record of the commands that were copied, beside the settings.
 const RECORD: &str = ".steerhook-install.json";
 
+const FIRST_STEPS: &str = "\
+steerhook add git filesystem secrets self-protect   add shipped rules (`steerhook packs` lists them)
+steerhook new NAME                                  write your own
+steerhook doctor                                    prove that they are enforced";
+
+const FIRST_STEPS_IN_PROJECT: &str = "\
+steerhook add --project git    add shipped rules (`steerhook packs` lists them)
+steerhook new --project NAME   write your own
+steerhook doctor               prove that they are enforced";
+
+const STEPS_WITH_RULES: &str = "\
+steerhook check    find mistakes in your rules
+steerhook doctor   prove that they are enforced";
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The agent whose settings to change
@@ -155,20 +169,25 @@ fn what_is_left(args: &Args, file: &Path, cwd: &Path) -> String {
     for cause in obstacles {
         text += &format!("{} {}\n", paint(YELLOW, "But:"), out::harmless(&cause));
     }
+    // After an upgrade, this is where a user first hears of an edited copy that is no longer in force.
+    let rules = load::installed(&super::cwd(), load::Reading::Whole);
+    for note in load::notes(&rules) {
+        text += &format!("{} {}\n", paint(YELLOW, "note:"), out::harmless(&note));
+    }
     let steps = if args.project {
         text +=
             "Commit that file. Everyone who works in this repository, CI included, needs `steerhook` on the PATH.\n";
-        "steerhook add --project git    add shipped rules (`steerhook packs` lists them)\n\
-         steerhook new --project NAME   write your own\n\
-         steerhook doctor               prove that they are enforced"
+        FIRST_STEPS_IN_PROJECT
+    } else if rules.entries.is_empty() {
+        FIRST_STEPS
     } else {
-        "steerhook add git filesystem   add shipped rules (`steerhook packs` lists them)\n\
-         steerhook new NAME             write your own\n\
-         steerhook doctor               prove that they are enforced"
+        STEPS_WITH_RULES
     };
     text += &format!("\n{}\n{}\n", paint(BOLD, "Next:"), out::indented(steps));
     text += &format!("Restart any {} session that is open.\n", agent.title());
-    for other in agents::ALL.into_iter().skip(1).filter(|other| !args.project && other.name() != agent.name()) {
+    for other in
+        agents::ALL.into_iter().filter(|other| !args.project && !other.is_default() && other.name() != agent.name())
+    {
         let is_here = other.folder().is_some_and(|folder| folder.is_dir()) || which::which(other.name()).is_ok();
         if is_here && other.registered(cwd).iter().all(|found| found.scope != Scope::User) {
             let (title, name) = (other.title(), other.name());
@@ -191,9 +210,10 @@ pub fn uninstall(args: &Args) -> Result<bool> {
             save(&file.path, &new.text)?;
         }
     }
-    let verb = match changes {
-        true => args.verb("Removed the hook from", "Would remove the hook from"),
-        false => "`install` has not registered the hook in",
+    let verb = if changes {
+        args.verb("Removed the hook from", "Would remove the hook from")
+    } else {
+        "`install` has not registered the hook in"
     };
     let mut text = format!("{verb} {}\n{}", out::path(&file.path), put_commands(args, &[])?);
     if !args.dry_run && !args.project {

@@ -6,10 +6,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::out::{self, DIM, YELLOW, paint};
-use crate::load::{self, projects};
+use crate::load::{self, projects, trust};
 use crate::rule::set::{Entry, Source};
 use crate::rule::{Rule, Rules};
-use crate::shell;
 
 /// List the rules, where each comes from, and what overrides it
 #[derive(clap::Args)]
@@ -101,10 +100,12 @@ fn as_json(entry: &Entry, rule: &Rule) -> Value {
 }
 
 fn state(rule: &Rule) -> &'static str {
-    match rule {
-        Rule { enabled: false, .. } => "off",
-        _ if rule.first_error().is_some() => "BROKEN",
-        _ => "on",
+    if !rule.enabled {
+        "off"
+    } else if rule.first_error().is_some() {
+        "BROKEN"
+    } else {
+        "on"
     }
 }
 
@@ -123,8 +124,8 @@ fn row(entry: &Entry, rule: &Rule) -> Vec<String> {
 
 pub fn run(args: &Args) -> Result<bool> {
     let cwd = super::cwd();
-    let project = args.project.then(|| load::projects_around(&cwd).into_iter().next());
-    let project = project.map(|nearest| nearest.unwrap_or_else(|| projects::root_of(&cwd)));
+    let nearest_project = || load::projects_around(&cwd).into_iter().next().unwrap_or_else(|| projects::root_of(&cwd));
+    let project = args.project.then(nearest_project);
     let rules = match &project {
         Some(project) => load::of_project(project),
         None => super::rules(&args.paths, &cwd)?,
@@ -154,7 +155,7 @@ pub fn run(args: &Args) -> Result<bool> {
     }
     let mut notes = load::notes(&rules);
     if args.paths.is_empty() {
-        let waiting = |project| format!("This project's rules wait for `steerhook trust {}`.", shell::quote(project));
+        let waiting = |project| format!("This project's rules wait for `{}`.", trust::command_for(project));
         notes.extend(load::untrusted(&cwd).iter().map(String::as_str).map(waiting));
     }
     for note in notes {

@@ -39,7 +39,7 @@ use crate::{load, paths};
     name = "steerhook",
     version,
     about = "Checks a coding agent's tool calls against your rules, and tells it the alternative",
-    after_help = "Example:\n  steerhook install\n  steerhook add git filesystem\n  steerhook eval --bash 'git push -f'"
+    after_help = "Example:\n  steerhook install\n  steerhook add git filesystem secrets self-protect\n  steerhook eval --bash 'git push -f'"
 )]
 enum Command {
     /// Register the hook with Claude Code or another agent
@@ -113,7 +113,8 @@ pub fn main() -> u8 {
         Err(usage) => {
             let _ = usage.print();
             // To Claude Code, a hook's exit status 2 means that the call is blocked.
-            if usage.use_stderr() { 2 - u8::from(is_hook) } else { 0 }
+            let status_of_mistake = if is_hook { 1 } else { 2 };
+            if usage.use_stderr() { status_of_mistake } else { 0 }
         }
     }
 }

@@ -7,9 +7,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::out;
-use crate::load::{self, projects};
+use crate::load::{self, projects, trust};
 use crate::rule::{Origin, Rules};
-use crate::shell;
 
 pub struct Target {
     pub origin: Arc<Origin>,
@@ -43,8 +42,8 @@ impl Target {
         if let Some(project) = &self.origin.project {
             out::say(&format!("Commit {} to share it.", out::path(&self.origin.folder)))?;
             if !load::is_trusted(project) {
-                let project = out::harmless(&shell::quote(project));
-                out::say(&format!("The project's rules are read once you run `steerhook trust {project}`."))?;
+                let command = out::harmless(&trust::command_for(project));
+                out::say(&format!("The project's rules are read once you run `{command}`."))?;
             }
         }
         Ok(true)
@@ -68,10 +67,10 @@ impl Waiting {
     pub fn tell(&self, consequence: &str) {
         let count = self.rules.iter().count();
         out::complain(&format!(
-            "{} {} for `steerhook trust {}`, {consequence}.",
+            "{} {} for `{}`, {consequence}.",
             out::count(count, "project rule"),
             if count == 1 { "waits" } else { "wait" },
-            out::harmless(&shell::quote(&self.project))
+            out::harmless(&trust::command_for(&self.project))
         ));
     }
 }

@@ -10,7 +10,8 @@ use super::out::{self, BOLD, DIM, GREEN, RED, paint};
 use super::target::Waiting;
 use super::watch::Watch;
 use crate::engine::Options;
-use crate::rule::{Rules, examples};
+use crate::rule::examples::{self, Example};
+use crate::rule::{Rule, Rules};
 use crate::{lint, testing};
 
 /// Run each rule's examples
@@ -34,47 +35,42 @@ struct Tally {
 
 fn of_rule(rules: &Rules, index: usize, watch: &Watch) -> Option<Tally> {
     let rule = rules.entries[index].rule()?;
+    let mut tally = Tally::default();
     if !rule.enabled {
-        return Some(Tally { disabled: true, ..Tally::default() });
+        tally.disabled = true;
+        return Some(tally);
     }
-    let (examples, mut broken) = (examples::read(rule), lint::errors(rule));
-    let examples = examples.unwrap_or_else(|problem| (broken.push(problem), Vec::new()).1);
-    if !broken.is_empty() {
-        return Some(Tally { failed: broken.iter().map(out::diagnostic).collect(), ..Tally::default() });
-    }
-    let mut tally = Tally { untested: examples.is_empty().then(|| rule.name.clone()), ..Tally::default() };
-    for (number, (expected, line, example)) in (1..).zip(&examples) {
-        match watch.guard(|options| testing::fault(rules, index, *expected, example, options)) {
-            None => tally.passed += 1,
-            Some(fault) => {
-                let place = paint(DIM, &format!("({}:{line}, example {number})", out::path(&rule.path)));
-                let tried = watch.guard(|options| {
-                    testing::evaluate(
-                        rules,
-                        Some(rule),
-                        example,
-                        Options { only: Some(index), explain: true, ..options },
-                    )
-                });
-                let explanation = Explanation { rules, call: &tried.call, verdict: &tried.verdict };
-                let details = format!(
-                    "{}: {}\n{}\n\n{}{}",
-                    expected.name(),
-                    out::brief(&testing::describe(rule, example), 200),
-                    out::harmless(&fault),
-                    explanation.text(),
-                    explain::printed(&tried.verdict),
-                );
-                tally.failed.push(format!(
-                    "{} {} {place}\n{}\n",
-                    paint(RED, "FAIL"),
-                    paint(BOLD, &rule.name),
-                    out::indented(&details)
-                ));
-            }
+    tally.failed.extend(lint::errors(rule).iter().map(out::diagnostic));
+    let examples = match examples::read(rule) {
+        Ok(examples) if tally.failed.is_empty() => examples,
+        Ok(_) => return Some(tally),
+        Err(problem) => {
+            tally.failed.push(out::diagnostic(&problem));
+            return Some(tally);
         }
+    };
+    if examples.is_empty() {
+        tally.untested = Some(rule.name.clone());
+    }
+    for (number, (expected, line, example)) in (1..).zip(&examples) {
+        let Some(fault) = watch.guard(|options| testing::fault(rules, index, *expected, example, options)) else {
+            tally.passed += 1;
+            continue;
+        };
+        let place = paint(DIM, &format!("({}:{line}, example {number})", out::path(&rule.path)));
+        let heading = format!("{} {} {place}", paint(RED, "FAIL"), paint(BOLD, &rule.name));
+        let call = out::brief(&testing::describe(rule, example), 200);
+        let why = watch.guard(|options| explained(rules, rule, example, Options { only: Some(index), ..options }));
+        let details = format!("{}: {call}\n{}\n\n{why}", expected.name(), out::harmless(&fault));
+        tally.failed.push(format!("{heading}\n{}\n", out::indented(&details)));
     }
     Some(tally)
+}
+
+/// What `eval --explain` would show for the example.
+fn explained(rules: &Rules, rule: &Rule, example: &Example, options: Options<'_>) -> String {
+    let tried = testing::evaluate(rules, Some(rule), example, Options { explain: true, ..options });
+    Explanation { rules, call: &tried.call, verdict: &tried.verdict }.text() + &explain::printed(&tried.verdict)
 }
 
 pub fn run(args: &Args) -> Result<bool> {
@@ -84,24 +80,26 @@ pub fn run(args: &Args) -> Result<bool> {
         .map_init(Watch::fatal, |watch, index| of_rule(&rules, index, watch))
         .flatten()
         .collect();
-    let mut text: String = tallies.iter().flat_map(|tally| &tally.failed).map(String::as_str).collect();
+    let failures: Vec<&str> = tallies.iter().flat_map(|tally| &tally.failed).map(String::as_str).collect();
+    let mut text = failures.concat();
+
     let untested: Vec<&str> = tallies.iter().filter_map(|tally| tally.untested.as_deref()).collect();
     if !untested.is_empty() {
-        text += &format!(
-            "{} no examples: {}\n",
-            if untested.len() == 1 { "1 rule has".to_owned() } else { format!("{} rules have", untested.len()) },
-            out::brief(&untested.join(", "), 300)
-        );
+        let verb = if untested.len() == 1 { "has" } else { "have" };
+        let names = out::brief(&untested.join(", "), 300);
+        text += &format!("{} {verb} no examples: {names}\n", out::count(untested.len(), "rule"));
     }
     let disabled = tallies.iter().filter(|tally| tally.disabled).count();
     if disabled > 0 {
         text += &format!("Not run: {}.\n", out::count(disabled, "disabled rule"));
     }
-    let (passed, failed) =
-        tallies.iter().fold((0, 0), |(passed, failed), tally| (passed + tally.passed, failed + tally.failed.len()));
-    out::say(&(text + &paint(if failed == 0 { GREEN } else { RED }, &format!("{passed} passed, {failed} failed"))))?;
+    let passed: usize = tallies.iter().map(|tally| tally.passed).sum();
+    let colour = if failures.is_empty() { GREEN } else { RED };
+    text += &paint(colour, &format!("{passed} passed, {} failed", failures.len()));
+    out::say(&text)?;
+
     for waiting in Waiting::around(&super::cwd(), &args.paths) {
         waiting.tell("so no example of the project's was run");
     }
-    Ok(failed == 0)
+    Ok(failures.is_empty())
 }

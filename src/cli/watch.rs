@@ -16,24 +16,29 @@ pub fn out_of_time(rule: Option<&Rule>) -> String {
     format!("it passed its deadline of {} seconds{}", DEADLINE.as_secs(), culprit.unwrap_or_default())
 }
 
-/// When the evaluation in hand began, its verdict so far, and what to blame.
-type Slot = Mutex<Option<(Instant, Verdict, String)>>;
+/// The evaluation in hand.
+struct Running {
+    since: Instant,
+    so_far: Verdict,
+    /// What to say if the time runs out now.
+    cause: String,
+}
 
-pub struct Watch(Arc<Slot>);
+pub struct Watch(Arc<Mutex<Option<Running>>>);
 
 impl Watch {
     /// `expired` reports the verdict so far and the cause, and returns the process's exit status.
     pub fn start(expired: impl FnOnce(&Verdict, String) -> u8 + Send + 'static) -> Watch {
-        let slot = Arc::new(Slot::default());
+        let slot = Arc::new(Mutex::new(None));
         let watched = Arc::downgrade(&slot);
         std::thread::spawn(move || {
             while let Some(slot) = watched.upgrade() {
                 // The lock is held to the end, so the evaluation cannot also finish and report.
-                if let Some((since, verdict, cause)) = &*slot.lock().unwrap_or_else(PoisonError::into_inner)
+                if let Some(Running { since, so_far, cause }) = &*slot.lock().unwrap_or_else(PoisonError::into_inner)
                     && since.elapsed() > DEADLINE
                 {
                     let cause = if cause.is_empty() { out_of_time(None) } else { cause.clone() };
-                    std::process::exit(expired(verdict, cause).into());
+                    std::process::exit(expired(so_far, cause).into());
                 }
                 std::thread::sleep(Duration::from_millis(50));
             }
@@ -49,11 +54,11 @@ impl Watch {
     pub fn guard<T>(&self, evaluate: impl FnOnce(Options<'_>) -> T) -> T {
         let slot = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let since = Instant::now();
-        *slot() = Some((since, Verdict::default(), String::new()));
+        *slot() = Some(Running { since, so_far: Verdict::default(), cause: String::new() });
         let progress = |verdict: &Verdict, rule: Option<&Rule>| {
             let so_far =
                 Verdict { hits: verdict.hits.clone(), failures: verdict.failures.clone(), ..Verdict::default() };
-            *slot() = Some((since, so_far, out_of_time(rule)));
+            *slot() = Some(Running { since, so_far, cause: out_of_time(rule) });
         };
         let outcome = evaluate(Options { progress: Some(&progress), ..Options::default() });
         *slot() = None;

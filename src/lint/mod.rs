@@ -3,27 +3,43 @@
 //! A warning has to be right nearly always, or it teaches people to ignore warnings. Each looks for one mistake
 //! that public rules really make.
 
+mod advice;
 mod messages;
 mod patterns;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use crate::diagnostic::Diagnostic;
 use crate::host::disk;
 use crate::lua;
 use crate::pattern::Pattern;
-use crate::rule::{self, Rule, Rules, ToolMatcher, examples};
+use crate::rule::{self, Entry, Rule, Rules, ToolMatcher, examples};
 
 /// The groups of a fixed regex in a text. A test tries each lint, so one that does not compile cannot hide.
-macro_rules! looks_like {
+macro_rules! captures {
     ($source:literal, $text:expr) => {{
         static REGEX: std::sync::LazyLock<Option<regex::Regex>> =
             std::sync::LazyLock::new(|| regex::Regex::new($source).ok());
         REGEX.as_ref().and_then(|regex| regex.captures($text))
     }};
 }
-use looks_like;
+use captures;
+
+macro_rules! is_match {
+    ($source:literal, $text:expr) => {
+        $crate::lint::captures!($source, $text).is_some()
+    };
+}
+use is_match;
+
+/// The line on which a piece of the message stands.
+fn line_with(rule: &Rule, text: &str) -> usize {
+    let mut body = rule.text.lines().zip(1..).skip(rule.body_line - 1);
+    body.find(|(line, _)| line.contains(text)).map_or(rule.body_line - 1, |(_, number)| number)
+}
 
 fn warning(rule: &Rule, line: usize, message: impl Into<String>, help: impl Into<String>) -> Option<Diagnostic> {
     Some(rule.error(line, message).help(help.into()).warning())
@@ -35,15 +51,27 @@ pub fn errors(rule: &Rule) -> Vec<Diagnostic> {
 }
 
 fn compiled(rule: &Rule) -> Vec<Diagnostic> {
-    let matcher = if let Some(ToolMatcher::Regex(pattern)) = &rule.tools { Some(&**pattern) } else { None };
-    let keyed = [(rule.exclude.as_ref(), "exclude_pattern"), (matcher, "tool_matcher")];
-    let keyed = keyed.into_iter().filter_map(|(pattern, key)| Some((pattern?, key))).chain(rule.duty.patterns());
-    let keyed = keyed.map(|(pattern, key)| (pattern, rule.line_of(key)));
-    let compile = |(pattern, line): (&Pattern, usize)| {
-        pattern.compile().err().map(|error| rule.error(line, format!("cannot use this pattern: {error}")))
-    };
-    let patterns = rule.tests.iter().map(|test| (&test.pattern, test.line)).chain(keyed).filter_map(compile);
-    rule.problems.iter().cloned().chain(patterns).chain(lua::check(rule)).collect()
+    let mut found = rule.problems.clone();
+    for (pattern, line) in patterns_of(rule) {
+        if let Err(error) = pattern.compile() {
+            found.push(rule.error(line, format!("cannot use this pattern: {error}")));
+        }
+    }
+    found.extend(lua::check(rule));
+    found
+}
+
+/// Each pattern of a rule, with its line.
+fn patterns_of(rule: &Rule) -> Vec<(&Pattern, usize)> {
+    let mut patterns: Vec<_> = rule.tests.iter().map(|test| (&test.pattern, test.line)).collect();
+    if let Some(pattern) = &rule.exclude {
+        patterns.push((pattern, rule.line_of("exclude_pattern")));
+    }
+    if let Some(ToolMatcher::Regex(pattern)) = &rule.tools {
+        patterns.push((pattern, rule.line_of("tool_matcher")));
+    }
+    patterns.extend(rule.duty.patterns().map(|(pattern, key)| (pattern, rule.line_of(key))));
+    patterns
 }
 
 /// Whether the rule is read and sound, and yet can hardly ever fire as its author meant.
@@ -56,16 +84,14 @@ fn of_rule(rules: &Rules, index: usize, rule: &Rule) -> Vec<Diagnostic> {
     let mut found = compiled(rule);
     let works = !found.iter().any(Diagnostic::is_error);
     found.extend(examples::read(rule).err());
-    found.extend(
-        rule.tests
-            .iter()
-            .flat_map(|test| patterns::DEAD.iter().chain(&patterns::LOOSE).filter_map(move |lint| lint(rule, test))),
-    );
+    for test in &rule.tests {
+        found.extend(patterns::DEAD.iter().chain(&patterns::LOOSE).filter_map(|lint| lint(rule, test)));
+    }
     if rule.body_line > 0 {
         found.extend(messages::DEAD.iter().chain(&messages::OTHERS).filter_map(|lint| lint(rule)));
     }
     if works {
-        found.extend(messages::catches_own_advice(rules, index, rule));
+        found.extend(advice::stops_own_advice(rules, index, rule));
     }
     found.sort_by_key(|problem| problem.line);
     // A disabled rule's faults stop no call.
@@ -73,58 +99,50 @@ fn of_rule(rules: &Rules, index: usize, rule: &Rule) -> Vec<Diagnostic> {
 }
 
 pub fn check(rules: &Rules) -> Vec<Diagnostic> {
-    use rayon::prelude::*;
-    let each =
-        rules.entries.par_iter().enumerate().filter_map(|(index, entry)| Some(of_rule(rules, index, entry.rule()?)));
-    let mut found: Vec<Diagnostic> = each.flatten().collect();
-    let mut named = BTreeMap::new();
+    let problems_of = |(index, entry): (usize, &Entry)| Some(of_rule(rules, index, entry.rule()?));
+    let mut found: Vec<Diagnostic> = rules.entries.par_iter().enumerate().filter_map(problems_of).flatten().collect();
+    found.extend(shared_names(rules));
+    found
+}
+
+fn shared_names(rules: &Rules) -> Vec<Diagnostic> {
+    let mut first_with_name = BTreeMap::new();
+    let mut found = Vec::new();
     for rule in rules.iter().filter(|rule| rule.enabled) {
-        let first = *named.entry(&rule.name).or_insert(&rule.path);
+        let first = *first_with_name.entry(&rule.name).or_insert(&rule.path);
         if first != &rule.path {
             let message = format!("{} has the name `{}` too", first.display(), rule.name);
-            found.extend(warning(
-                rule,
-                rule.line_of("name"),
-                message,
-                "both run; rename one, so that messages and `disable` tell them apart",
-            ));
+            let help = "both run; rename one, so that messages and `disable` tell them apart";
+            found.extend(warning(rule, rule.line_of("name"), message, help));
         }
     }
     found
 }
 
-/// Files in a rules folder that look like rules and are never read as such.
-pub fn passed_over(folder: &Path) -> Vec<Diagnostic> {
-    let listed = |entry: &walkdir::DirEntry| entry.depth() == 0 || !crate::load::scan::is_skipped(entry.path());
-    let files =
-        walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(listed).flatten();
-    files.filter_map(|entry| passed_over_file(entry.path())).collect()
-}
-
 /// Why a file that looks like a rule is not read as one.
 pub fn passed_over_file(path: &Path) -> Option<Diagnostic> {
     let extension = path.extension().and_then(|end| end.to_str()).unwrap_or_default().to_lowercase();
-    let candidate = matches!(extension.as_str(), "md" | "markdown" | "txt" | "yaml" | "yml" | "");
-    let text = candidate.then(|| disk::read_text(path, rule::MAX_FILE).ok())??;
-    let has_key = |key: &str| {
-        text.lines()
-            .skip(1)
-            .take_while(|line| !line.starts_with("```"))
-            .take(20)
-            .chain(text.lines().take(1))
-            .any(|line| line.starts_with(key))
-    };
-    let (message, help) = match (rule::is_markdown(path), rule::frontmatter::split(&text).is_some()) {
-        _ if !(has_key("event:") || has_key("action:"))
-            || !["pattern:", "conditions:", "runs:", "after_changing:"].into_iter().any(has_key) =>
-        {
-            return None;
-        }
-        (true, true) => return None,
-        (true, false) => {
-            ("this looks like a rule, but does not begin with `---`, so it is not read", "make `---` its first line")
-        }
-        (false, _) => ("this looks like a rule, but only `.md` files are read", "rename it to end in `.md`"),
+    if !matches!(extension.as_str(), "md" | "markdown" | "txt" | "yaml" | "yml" | "") {
+        return None;
+    }
+    let text = disk::read_text(path, rule::MAX_FILE).ok()?;
+    if !has_keys_of_a_rule(&text) {
+        return None;
+    }
+    let (message, help) = if !rule::is_markdown(path) {
+        ("this looks like a rule, but only `.md` files are read", "rename it to end in `.md`")
+    } else if rule::frontmatter::split(&text).is_none() {
+        ("this looks like a rule, but does not begin with `---`, so it is not read", "make `---` its first line")
+    } else {
+        return None;
     };
     Some(Diagnostic::error(path, &text, 1, message).help(help.to_owned()).warning())
+}
+
+/// It looks at the first lines only, and not into a fence further down, where a README shows an example.
+fn has_keys_of_a_rule(text: &str) -> bool {
+    let before_fence = text.lines().enumerate().take_while(|(at, line)| *at == 0 || !line.starts_with("```"));
+    let head: Vec<&str> = before_fence.map(|(_, line)| line).take(21).collect();
+    let has_any = |keys: &[&str]| keys.iter().any(|key| head.iter().any(|line| line.starts_with(key)));
+    has_any(&["event:", "action:"]) && has_any(&["pattern:", "conditions:", "runs:", "after_changing:"])
 }

@@ -3,9 +3,8 @@
 use crate::agent::{self, claude};
 use crate::event::Event;
 use crate::host::state;
-use crate::load::{self, Scope};
+use crate::load::{self, Scope, trust};
 use crate::rule::{Events, Rules};
-use crate::shell;
 
 const MAX_NOTES: usize = 8;
 
@@ -42,8 +41,7 @@ fn untrusted(event: &Event) -> Vec<String> {
     // Their own hook reads them.
     projects.retain(|project| !agent::setup::project_hook_runs(event.agent, project));
     let note = |project: &String| {
-        let project = shell::quote(project);
-        format!("This project has rules that are not read. Review them, then run `steerhook trust {project}`.")
+        format!("This project has rules that are not read. Review them, then run `{}`.", trust::command_for(project))
     };
     projects.iter().map(note).collect()
 }

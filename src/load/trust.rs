@@ -28,6 +28,11 @@ pub fn file() -> io::Result<PathBuf> {
         .ok_or_else(|| io::Error::new(ErrorKind::NotFound, "there is no home folder"))
 }
 
+/// What a user types to trust a project.
+pub fn command_for(project: &str) -> String {
+    format!("steerhook trust {}", crate::shell::quote(project))
+}
+
 impl List {
     pub fn read() -> Result<List, Diagnostic> {
         let fault = |text: &str, line, cause: String| Diagnostic::error(file().unwrap_or_default(), text, line, cause);

@@ -3,7 +3,6 @@
 
 mod edits;
 
-use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +13,7 @@ use super::folder::{Contents, File, Known};
 use super::settings::{self, Editor};
 use crate::diagnostic::Diagnostic;
 use crate::host::disk;
-use crate::packs::{self, ShippedRule};
+use crate::packs::ShippedRule;
 use crate::rule::{MAX_FILE, Origin, Rule, Rules, examples, frontmatter};
 use crate::{lint, testing};
 use edits::EditedCopy;
@@ -180,10 +179,9 @@ impl Copies {
         }
         for copy in copies.still_needed(files) {
             notes.push(format!(
-                "Your edited {} does not work with this version, so the shipped `{}` stands in, with what can be \
-                 kept of your changes. `steerhook check` says more.",
+                "Your edited {} does not work with this version, so {}. `steerhook check` says more.",
                 copy.rule.path.display(),
-                copy.old.successors.join("` and `")
+                copy.what_stands_in()
             ));
         }
         copies
@@ -238,21 +236,13 @@ fn problem(copy: &EditedCopy) -> Diagnostic {
         Some(at) => rule.error(at + 1, "it requires a `steerhook.*` module of 0.1.0, which is gone or has changed"),
         None => lint::errors(rule).into_iter().next().unwrap_or_else(|| rule.error(1, "it fails on its own examples")),
     };
-    let stand_ins: Vec<_> = successors.iter().filter_map(|name| edits::stand_in(packs::rule(name)?, [copy])).collect();
-    let state = if stand_ins.iter().any(|stand_in| stand_in.held_back) { " and approves nothing" } else { "" };
-    let lost: BTreeSet<String> = stand_ins.into_iter().flat_map(|stand_in| stand_in.lost).collect();
-    let kept = if lost.is_empty() {
-        "with your changes".to_owned()
-    } else {
-        format!("without your changes to `{}`", Vec::from_iter(lost).join("`, `"))
-    };
     let scope = if rule.origin.project.is_some() { " --project" } else { "" };
     let step = match old_module {
         Some(_) => format!("run `steerhook eject{scope} {}` to make that your own file", successors.join(" ")),
         None => "mend this file to put it back in force".to_owned(),
     };
     let message = format!("this edited copy is not in force: {}", cause.message);
-    let help = format!("the shipped `{}` stands in{state}, {kept}; {step}", successors.join("` and `"));
+    let help = format!("{}; {step}", copy.what_stands_in());
     Diagnostic { message, ..cause }.help(help).warning()
 }
 

@@ -139,9 +139,11 @@ fn changes_that_cannot_be_kept_are_named_and_approve_nothing() {
     edit(&home, "git/no-force-push.md", "return push:has(", "return not push:has(");
     edit(&home, "git/no-force-push.md", "action: block", "action: block\nexclude_pattern: (");
     edit(&home, "read-only/read-only.md", "remove = {}", r#"remove = { "ls" "#);
-    home.bash("git push -f").is("block").omits("could not");
+    let lost = "without your changes to `exclude_pattern`, `lua`";
+    home.bash("git push -f").is("block").omits("could not").says(lost);
     home.bash("ls").is("pass");
-    home.run(&["check"]).says("without your changes to `exclude_pattern`, `lua`").says("approves nothing");
+    home.run(&["check"]).says(lost).says("approves nothing");
+    home.run(&["install"]).exits(0).says(lost);
 }
 
 #[test]

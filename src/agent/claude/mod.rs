@@ -4,6 +4,7 @@ mod payload;
 mod reply;
 mod said;
 pub mod sample;
+#[cfg(feature = "cli")]
 pub mod setup;
 mod tools;
 mod transcript;
@@ -67,6 +68,10 @@ impl Agent for Claude {
             _ if event.output().is_some_and(|output| output.failed) => Ending::Failed,
             response => response.map_or(Ending::Succeeded, tools::ending),
         }
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        config_folder()
     }
 
     fn transcripts(&self) -> Option<PathBuf> {

@@ -2,6 +2,7 @@
 
 mod payload;
 mod reply;
+#[cfg(feature = "cli")]
 pub mod setup;
 mod transcript;
 
@@ -12,8 +13,7 @@ use serde_json::Value;
 use super::history::{Detail, Row};
 use super::payload::{Payload, PayloadError};
 use super::reply::{Limit, Reply};
-use super::setup::Setup;
-use super::{Agent, Lag};
+use super::{Agent, Lag, folder_from};
 use crate::event::{Event, Object, Phase, Tool};
 use crate::host::past::Ending;
 
@@ -61,6 +61,10 @@ impl Agent for Codex {
 
     fn reply(&self, reply: &Reply<'_>) -> Vec<Value> {
         vec![reply::line(reply)]
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        folder_from("CODEX_HOME").or_else(|| Some(std::env::home_dir()?.join(".codex")))
     }
 
     fn transcripts(&self) -> Option<PathBuf> {

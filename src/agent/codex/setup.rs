@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::Codex;
-use crate::agent::folder_from;
+use crate::agent::Agent;
 use crate::agent::setup::file::{SettingsFile, entries, items};
 use crate::agent::setup::handler::Handler;
 use crate::agent::setup::{
@@ -24,10 +24,6 @@ impl Setup for Codex {
 
     fn only_approves(&self, event: &str) -> bool {
         event == super::payload::PERMISSION
-    }
-
-    fn folder(&self) -> Option<PathBuf> {
-        folder_from("CODEX_HOME").or_else(|| Some(std::env::home_dir()?.join(".codex")))
     }
 
     fn user_file(&self) -> &'static str {

@@ -2,6 +2,7 @@
 
 mod payload;
 mod reply;
+#[cfg(feature = "cli")]
 pub mod setup;
 mod tools;
 mod transcript;
@@ -13,8 +14,7 @@ use serde_json::Value;
 use super::history::{Detail, Row};
 use super::payload::{Payload, PayloadError};
 use super::reply::{Limit, Reply};
-use super::setup::Setup;
-use super::{Agent, Lag};
+use super::{Agent, Lag, folder_from};
 use crate::event::{Event, Object, Phase, Tool};
 use crate::host::past::Ending;
 
@@ -67,6 +67,10 @@ impl Agent for Copilot {
 
     fn reply(&self, reply: &Reply<'_>) -> Vec<Value> {
         reply::lines(reply)
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        folder_from("COPILOT_HOME").or_else(|| Some(std::env::home_dir()?.join(".copilot")))
     }
 
     fn transcripts(&self) -> Option<PathBuf> {

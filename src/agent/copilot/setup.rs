@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Copilot;
-use crate::agent::folder_from;
+use crate::agent::Agent;
 use crate::agent::setup::file::{SettingsFile, items, json_files_in};
 use crate::agent::setup::handler::Form;
 use crate::agent::setup::{
@@ -28,10 +28,6 @@ const PROGRESS: &str = "--progress";
 impl Setup for Copilot {
     fn title(&self) -> &'static str {
         "Copilot CLI"
-    }
-
-    fn folder(&self) -> Option<PathBuf> {
-        folder_from("COPILOT_HOME").or_else(|| Some(std::env::home_dir()?.join(".copilot")))
     }
 
     fn user_file(&self) -> &'static str {

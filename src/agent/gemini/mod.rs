@@ -2,6 +2,7 @@
 
 mod payload;
 mod reply;
+#[cfg(feature = "cli")]
 pub mod setup;
 mod tools;
 mod transcript;
@@ -13,8 +14,7 @@ use serde_json::Value;
 use super::history::{Detail, Row};
 use super::payload::{Payload, PayloadError};
 use super::reply::{Limit, Reply};
-use super::setup::Setup;
-use super::{Agent, Lag};
+use super::{Agent, Lag, folder_from};
 use crate::event::{Event, Object, Phase, Tool};
 use crate::host::disk;
 
@@ -63,6 +63,10 @@ impl Agent for Gemini {
 
     fn reply(&self, reply: &Reply<'_>) -> Vec<Value> {
         vec![reply::line(reply)]
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        Some(folder_from("GEMINI_CLI_HOME").or_else(std::env::home_dir)?.join(".gemini"))
     }
 
     fn transcripts(&self) -> Option<PathBuf> {

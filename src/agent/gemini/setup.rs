@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Gemini;
-use crate::agent::folder_from;
 use crate::agent::setup::file::{SettingsFile, entries, items};
 use crate::agent::setup::{
     Finding, Hook, Registered, Scope, Setup, TIMEOUT_SECONDS, group, joined, lies_in, registered_in, same_place,
 };
+use crate::agent::{Agent, folder_from};
 use crate::event::Phase;
 
 /// Where an organisation puts its settings.
@@ -27,10 +27,6 @@ const LEAST_MILLISECONDS: f64 = 100.0;
 impl Setup for Gemini {
     fn title(&self) -> &'static str {
         "Gemini CLI"
-    }
-
-    fn folder(&self) -> Option<PathBuf> {
-        Some(folder_from("GEMINI_CLI_HOME").or_else(std::env::home_dir)?.join(".gemini"))
     }
 
     fn user_file(&self) -> &'static str {

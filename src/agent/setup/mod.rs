@@ -16,8 +16,8 @@ use crate::event::Phase;
 use file::SettingsFile;
 use handler::{Form, Handler};
 
-/// Claude Code, the default, comes first.
-pub const ALL: [&dyn Setup; 4] = [&claude::Claude, &codex::Codex, &gemini::Gemini, &copilot::Copilot];
+pub const DEFAULT: &dyn Setup = &claude::Claude;
+pub const ALL: [&dyn Setup; 4] = [DEFAULT, &codex::Codex, &gemini::Gemini, &copilot::Copilot];
 
 /// How long an agent waits for the hook. The hook's own deadline comes well before it.
 pub const TIMEOUT_SECONDS: u32 = 10;
@@ -60,6 +60,11 @@ pub trait Setup: Agent {
     /// The name that people know it by.
     fn title(&self) -> &'static str;
 
+    /// Whether commands are about this agent when they have no `--agent`.
+    fn is_default(&self) -> bool {
+        self.name() == DEFAULT.name()
+    }
+
     /// Whether the hook can do no more on this event than approve a call.
     fn only_approves(&self, _event: &str) -> bool {
         false
@@ -70,10 +75,7 @@ pub trait Setup: Agent {
         false
     }
 
-    /// The folder of the user's settings. `None` if there is no home folder.
-    fn folder(&self) -> Option<PathBuf>;
-
-    /// The file that `install` edits, from that folder.
+    /// The file that `install` edits, from the agent's folder.
     fn user_file(&self) -> &'static str;
 
     /// The file that `install --project` edits, from a project's root.
@@ -114,7 +116,7 @@ pub trait Setup: Agent {
     /// The arguments that the hook is started with.
     fn arguments(&self, scope: Scope, form: Form) -> Vec<&'static str> {
         let mut arguments = vec!["hook"];
-        if self.name() != ALL[0].name() {
+        if !self.is_default() {
             arguments.extend(["--agent", self.name()]);
         }
         arguments.extend(self.option(form));

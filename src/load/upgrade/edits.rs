@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{OldFile, old_files};
 use crate::lint;
-use crate::packs::ShippedRule;
+use crate::packs::{self, ShippedRule};
 use crate::rule::{Action, Rule, frontmatter};
 
 const TABLE: &str = include_str!("parts-0.1.0.txt");
@@ -81,6 +81,23 @@ fn digest(text: &str) -> String {
 }
 
 impl EditedCopy {
+    /// Names the shipped rules that stand in for it, and the user's changes that they lack.
+    pub fn what_stands_in(&self) -> String {
+        let successors = &self.old.successors;
+        let stand_ins: Vec<_> = successors.iter().filter_map(|name| stand_in(packs::rule(name)?, [self])).collect();
+        let state = if stand_ins.iter().any(|stand_in| stand_in.held_back) { " and approves nothing" } else { "" };
+        // A key that is no rule's own is the user's text, which a notice does not quote.
+        let is_key = |part: &String| part.len() <= 20 && part.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+        let lost = stand_ins.into_iter().flat_map(|stand_in| stand_in.lost);
+        let lost: BTreeSet<String> = lost.map(|part| if is_key(&part) { part } else { "…".to_owned() }).collect();
+        let changes = if lost.is_empty() {
+            "with your changes".to_owned()
+        } else {
+            format!("without your changes to `{}`", Vec::from_iter(lost).join("`, `"))
+        };
+        format!("the shipped `{}` stands in{state}, {changes}", successors.join("` and `"))
+    }
+
     /// The digest of each part as 0.1.0 shipped it.
     fn shipped_digests(&self) -> BTreeMap<&'static str, &'static str> {
         let row = TABLE.lines().find_map(|line| line.strip_prefix(self.old.path));

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::types;
 use crate::agent::claude::config_folder;
 use crate::agent::setup::file::{SettingsFile, entries, items, json_files_in};
-use crate::agent::setup::{Finding, same_place, work_tree};
+use crate::agent::setup::{Finding, Scope, same_place, work_tree};
 use crate::paths;
 
 /// Where an organisation puts its settings.
@@ -34,6 +34,14 @@ pub struct Layer {
     pub file: SettingsFile,
     /// Says that the client ignores the file, and why.
     pub ignored: Option<String>,
+}
+
+pub struct Plugin<'a> {
+    /// `NAME@MARKETPLACE`.
+    pub id: &'a str,
+    pub is_on: bool,
+    /// The layer that has the last word on it.
+    pub layer: &'a Layer,
 }
 
 pub struct Layers {
@@ -97,30 +105,36 @@ impl Layers {
         managed.find_map(|layer| Some((layer.file.values.get(key)?, layer.file.path.as_path())))
     }
 
-    /// Says that the organisation lets no hook of a user's or a project's run, or with `as_plugin` of a plugin's.
-    pub fn forbidden(&self, as_plugin: bool) -> Option<String> {
-        let keys =
-            [("allowManagedHooksOnly", true), ("disableAllHooks", true), ("strictPluginOnlyCustomization", false)];
-        keys.into_iter().find_map(|(key, stops_plugins)| {
+    /// Says that the organisation lets no hook of this scope run, if that is so.
+    pub fn forbidden(&self, scope: Scope) -> Option<String> {
+        let forbids = |key: &str, remedy: &str| {
             let (value, file) = self.managed(key)?;
             let is_set = value == true || items(value).any(|item| item == "hooks");
-            let remedy = if stops_plugins { "ask whoever manages it" } else { "use the steerhook plugin" };
-            (is_set && (stops_plugins || !as_plugin))
-                .then(|| format!("`{key}` in {} keeps the hook from running; {remedy}", file.display()))
-        })
+            is_set.then(|| format!("`{key}` in {} keeps the hook from running; {remedy}", file.display()))
+        };
+        let for_all = ["allowManagedHooksOnly", "disableAllHooks"];
+        let cause = for_all.into_iter().find_map(|key| forbids(key, "ask whoever manages it"));
+        if scope == Scope::Plugin {
+            return cause;
+        }
+        cause.or_else(|| forbids("strictPluginOnlyCustomization", "use the steerhook plugin"))
     }
 
-    /// Each plugin of this name that some file switches on or off, with the layer that has the last word.
-    pub fn plugins(&self, name: &str) -> Vec<(&str, bool, &Layer)> {
-        let mut plugins: Vec<(&str, bool, &Layer)> = Vec::new();
+    /// Each plugin of this name that some file switches on or off.
+    pub fn plugins(&self, name: &str) -> Vec<Plugin<'_>> {
+        let mut plugins: Vec<Plugin<'_>> = Vec::new();
         for layer in self.in_force().rev() {
             for (id, state) in entries(&layer.file.values["enabledPlugins"]) {
-                if id.split('@').next() == Some(name) && plugins.iter().all(|(known, ..)| known != id) {
-                    plugins.push((id, state != false, layer));
+                if id.split('@').next() == Some(name) && plugins.iter().all(|known| known.id != id) {
+                    plugins.push(Plugin { id, is_on: state != false, layer });
                 }
             }
         }
         plugins
+    }
+
+    pub fn has_plugin_on(&self, name: &str) -> bool {
+        self.plugins(name).iter().any(|plugin| plugin.is_on)
     }
 
     pub fn findings(&self) -> Vec<Finding> {
@@ -137,7 +151,7 @@ impl Layers {
             }
         }
         findings.extend(self.in_force().filter_map(Layer::rules_folder));
-        let has_hookify = self.plugins("hookify").iter().any(|(_, on, _)| *on)
+        let has_hookify = self.has_plugin_on("hookify")
             || self.in_force().any(|layer| layer.file.values["hooks"].to_string().contains("hookify"));
         if has_hookify {
             let text = "hookify is on, so a rule that both read fires twice; run `claude plugin disable hookify`";

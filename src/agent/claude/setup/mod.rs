@@ -16,7 +16,7 @@ use crate::agent::setup::{
     Finding, Hook, Registered, Scope, Setup, TIMEOUT_SECONDS, group, joined, registered_in, work_tree,
 };
 use crate::event::Phase;
-use layers::{Layers, Owner};
+use layers::{Layers, Owner, Plugin};
 
 const DIRECT: Form = Form::Direct("command");
 const SKILL_SHELL: &str = "PreSkillShellCommand";
@@ -35,10 +35,6 @@ impl Setup for Claude {
 
     fn rejects(&self, event: &str) -> bool {
         event == SKILL_SHELL && client::is_modern() == Some(false)
-    }
-
-    fn folder(&self) -> Option<PathBuf> {
-        config_folder()
     }
 
     fn user_file(&self) -> &'static str {
@@ -77,8 +73,8 @@ impl Setup for Claude {
         let mut all = Vec::new();
         for layer in &layers.all {
             let (scope, forbidden) = match layer.owner {
-                Owner::User => (Scope::User, layers.forbidden(false)),
-                Owner::Team | Owner::Local => (Scope::Project, layers.forbidden(false)),
+                Owner::User => (Scope::User, layers.forbidden(Scope::User)),
+                Owner::Team | Owner::Local => (Scope::Project, layers.forbidden(Scope::Project)),
                 Owner::Organisation => (Scope::User, None),
             };
             for mut found in registered_in(self, &layer.file, scope, layer.ignored.clone().or(forbidden).as_deref()) {
@@ -128,7 +124,7 @@ impl Setup for Claude {
     fn takes_commands(&self) -> bool {
         // The plugin brings the same commands, which would then be listed twice.
         let from_home = Layers::read(&std::env::home_dir().unwrap_or_default());
-        !from_home.plugins("steerhook").iter().any(|(_, on, _)| *on)
+        !from_home.has_plugin_on("steerhook")
     }
 
     fn may_skip_user_settings(&self) -> bool {
@@ -139,7 +135,7 @@ impl Setup for Claude {
 /// The plugin's handlers, written as the command that its script comes to.
 fn plugin_handlers(layers: &Layers) -> Vec<Registered> {
     let mut all = Vec::new();
-    for (id, is_on, layer) in layers.plugins("steerhook") {
+    for Plugin { id, is_on, layer } in layers.plugins("steerhook") {
         let record =
             config_folder().and_then(|folder| SettingsFile::read(&folder.join("plugins/installed_plugins.json")).ok());
         let copy = record.iter().flat_map(|record| items(&record.values["plugins"][id])).find_map(|install| {
@@ -159,7 +155,7 @@ fn plugin_handlers(layers: &Layers) -> Vec<Registered> {
             Some("the plugin is on, but `steerhook` is not on the PATH".to_owned())
         } else {
             // An organisation that switches a plugin on vouches for its hooks.
-            layers.forbidden(true).filter(|_| layer.owner != Owner::Organisation)
+            layers.forbidden(Scope::Plugin).filter(|_| layer.owner != Owner::Organisation)
         };
         let program = program.map_or("steerhook".into(), |program| program.to_string_lossy().into_owned());
         for (event, _) in Claude.hooks() {
