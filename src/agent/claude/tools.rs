@@ -94,17 +94,5 @@ pub fn ending(response: &Value) -> Ending {
     }
 }
 
-/// `false` if [`ending`] would surely find a plain success in this JSON, which spares decoding it.
-pub fn may_tell_ending(response: &str) -> bool {
-    // The keys come before or after the output, which may be long.
-    let bytes = response.as_bytes();
-    let ends = [&bytes[..bytes.len().min(32)], &bytes[bytes.len().saturating_sub(1024)..]];
-    let marks = [
-        "\"update\"",
-        "\"backgroundTaskId\"",
-        "\"returnCodeInterpretation\"",
-        "\"interrupted\":true",
-        "\"interrupted\": true",
-    ];
-    ends.iter().any(|end| marks.iter().any(|mark| memchr::memmem::find(end, mark.as_bytes()).is_some()))
-}
+/// The keys that [`ending`] reads.
+pub const ENDING_KEYS: [&str; 4] = ["backgroundTaskId", "returnCodeInterpretation", "interrupted", "type"];

@@ -1,4 +1,6 @@
-//! The rows of Claude Code's transcript. Only the keys in use are decoded, and tools' output only on request.
+//! The rows of Claude Code's transcript. Only the keys in use are decoded.
+
+mod content;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -6,13 +8,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::{payload, said, tools};
-use crate::agent::history::row::decode;
 use crate::agent::history::{Anchor, Detail, Entry, Row};
-use crate::event::Tool;
+use crate::event::{Object, Tool};
 use crate::host::past::Ending;
+use content::{Response, Text};
 
 pub const ROW_MARKS: [&str; 4] = ["\"user\"", "\"assistant\"", "updatedInput", "\"call-started\""];
 
@@ -47,17 +48,14 @@ pub(super) struct Line<'a> {
     is_sidechain: bool,
     pub is_meta: bool,
     is_compact_summary: bool,
-    #[serde(borrow)]
-    pub content: Option<&'a RawValue>,
-    #[serde(borrow)]
-    tool_use_result: Option<&'a RawValue>,
+    pub content: Text,
+    tool_use_result: Response,
     tool_denial_kind: Option<IgnoredAny>,
     pub permission_decision: Option<Permission>,
     /// These three are in a `call-started` row, which the client writes at once and the others late.
     tool_use_id: &'a str,
     name: &'a str,
-    #[serde(borrow)]
-    input: Option<&'a RawValue>,
+    input: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -81,12 +79,10 @@ pub(super) struct Block<'a> {
     #[serde(alias = "tool_use_id")]
     pub id: &'a str,
     name: &'a str,
-    #[serde(borrow)]
-    input: Option<&'a RawValue>,
+    input: Value,
     #[serde(borrow)]
     text: Cow<'a, str>,
-    #[serde(borrow)]
-    pub content: Option<&'a RawValue>,
+    pub content: Text,
     is_error: Option<bool>,
 }
 
@@ -101,10 +97,8 @@ pub(super) struct Attachment<'a> {
     /// Such as `PreToolUse:Bash`.
     hook_name: &'a str,
     pub command: Option<String>,
-    #[serde(borrow)]
-    stdout: Option<&'a RawValue>,
-    #[serde(borrow)]
-    pub content: Option<&'a RawValue>,
+    stdout: Text,
+    pub content: Text,
 }
 
 /// Tells a key that is null from one that is absent.
@@ -133,19 +127,8 @@ fn blocks<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Bloc
     deserializer.deserialize_any(Content)
 }
 
-/// A string, or the strings and text blocks of a list.
-pub(super) fn text_of(raw: Option<&RawValue>) -> String {
-    match raw.and_then(decode) {
-        Some(Value::String(text)) => text,
-        Some(Value::Array(items)) => {
-            items.iter().filter_map(|item| item.as_str().or(item["text"].as_str())).collect::<Vec<_>>().join("\n\n")
-        }
-        _ => String::new(),
-    }
-}
-
-fn tool(name: &str, input: Option<&RawValue>) -> Tool {
-    tools::tool(name, input.and_then(decode).unwrap_or_default())
+fn tool(name: &str, input: Value) -> Tool {
+    tools::tool(name, if let Value::Object(input) = input { input } else { Object::new() })
 }
 
 /// What the user typed, if they did. A slash command is stored in tags.
@@ -161,12 +144,14 @@ fn typed(text: &str) -> Option<String> {
 impl Attachment<'_> {
     /// What a hook printed.
     pub fn reply(&self) -> Value {
-        serde_json::from_str(&text_of(self.stdout)).unwrap_or_default()
+        serde_json::from_str(&self.stdout.0).unwrap_or_default()
     }
 
     /// A transcript keeps a call as the model made it. What ran instead is in the hook's reply.
     fn rewrite(&self) -> Option<Entry> {
-        self.stdout.filter(|stdout| self.kind == "hook_success" && stdout.get().contains("updatedInput"))?;
+        if self.kind != "hook_success" || !self.stdout.0.contains("updatedInput") {
+            return None;
+        }
         let name = self.hook_name.strip_prefix("PreToolUse:").unwrap_or("Bash");
         let input = self.reply()["hookSpecificOutput"]["updatedInput"].as_object()?.clone();
         Some(Entry::Rewritten { id: self.tool_use_id.to_owned(), tool: tools::tool(name, input) })
@@ -185,22 +170,20 @@ impl<'a> Line<'a> {
     /// `None` if the call never ran.
     pub fn ending(&self, result: &Block<'_>) -> Option<Ending> {
         if result.is_error == Some(true) {
-            let said = result.content.map_or("", |content| content.get().trim_start_matches('"'));
             let is_refused =
                 self.permission_decision.as_ref().is_some_and(|permission| permission.decision == "reject")
                     || self.tool_denial_kind.is_some()
-                    || REFUSALS.iter().any(|start| said.starts_with(start));
+                    || REFUSALS.iter().any(|start| result.content.0.starts_with(start));
             return (!is_refused).then_some(Ending::Failed);
         }
-        let response = self.tool_use_result.filter(|response| tools::may_tell_ending(response.get()));
-        Some(response.and_then(decode).map_or(Ending::Succeeded, |response| tools::ending(&response)))
+        Some(tools::ending(&self.tool_use_result.0))
     }
 
     fn of_user(&self, detail: Detail, row: &mut Row) {
         row.is_conversation = true;
         for result in self.blocks("tool_result") {
             let ending = self.ending(result);
-            let output = if detail.outputs { text_of(result.content) } else { String::new() };
+            let output = if detail.outputs { result.content.0.clone() } else { String::new() };
             row.is_conversation &= ending.is_some();
             row.entries.push(Entry::Result { id: result.id.to_owned(), ending, output });
         }
@@ -222,25 +205,27 @@ impl<'a> Line<'a> {
         }
     }
 
-    fn of_assistant(&self, row: &mut Row) {
+    fn of_assistant(&mut self, row: &mut Row) {
         row.is_conversation = true;
         if self.blocks("text").next().is_some() {
             row.entries.push(Entry::Words(self.text()));
         }
-        for call in self.blocks("tool_use") {
-            row.entries.push(Entry::Call { id: call.id.to_owned(), tool: tool(call.name, call.input) });
+        let blocks = self.message.iter_mut().flat_map(|message| &mut message.content);
+        for call in blocks.filter(|block| block.kind == "tool_use") {
+            row.entries.push(Entry::Call { id: call.id.to_owned(), tool: tool(call.name, call.input.take()) });
         }
     }
 }
 
 pub fn row(bytes: &[u8], detail: Detail) -> serde_json::Result<Row> {
-    let line: Line<'_> = serde_json::from_slice(bytes)?;
+    let mut line: Line<'_> = serde_json::from_slice(bytes)?;
     let mut row = Row::default();
     match line.kind {
         "user" => line.of_user(detail, &mut row),
         "assistant" => line.of_assistant(&mut row),
         "call-started" => {
-            row.entries.push(Entry::Started { id: line.tool_use_id.to_owned(), tool: tool(line.name, line.input) });
+            row.entries
+                .push(Entry::Started { id: line.tool_use_id.to_owned(), tool: tool(line.name, line.input.take()) });
         }
         "system" if line.subtype == "compact_boundary" => row.entries.push(Entry::Start("compact")),
         _ => row.entries.extend(line.attachment.as_ref().and_then(Attachment::rewrite)),
