@@ -9,7 +9,7 @@ use super::out::{self, BOLD, DIM, RED, YELLOW, count, paint};
 use super::past::{self, Archive};
 use super::watch::Watch;
 use crate::replay::{Fired, Replay, Sample, Tally};
-use crate::rule::{Rule, Rules};
+use crate::rule::{Entry, Rule, Rules};
 use crate::{engine, lint};
 
 /// Show what rules would have done in past sessions
@@ -27,7 +27,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<bool> {
     let rules = super::rules(&args.paths, &super::cwd())?;
-    let broken: Vec<_> = rules.iter().filter(|rule| rule.enabled).flat_map(lint::errors).collect();
+    // Compiling every shipped rule would take longer than replaying a long session.
+    let own = rules.entries.iter().filter(|entry| entry.is_on() && !entry.is_shipped());
+    let broken: Vec<_> = own.filter_map(Entry::rule).flat_map(lint::errors).collect();
     broken.iter().for_each(|problem| out::complain(&out::diagnostic(problem)));
     let archive = Archive::open(&args.past)?;
     if archive.is_empty(args.past.json)? {
