@@ -99,7 +99,7 @@ pub fn programs(bytes: &[u8]) {
     let _ = programs.add_file(Path::new("own.yaml"), &text);
     programs.read("acme", vec!["-fo", "x", "--env=y", "exec", "ls"]);
     if let Ok(phrase) = Phrase::parse(&text) {
-        assert_eq!(Phrase::parse(&phrase.to_string()).unwrap().to_string(), phrase.to_string());
+        assert_eq!(Phrase::parse(phrase.as_ref()).unwrap(), phrase);
     }
 }
 

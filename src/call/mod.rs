@@ -21,7 +21,7 @@ pub use field::{FIELDS, Field, Finding};
 pub use files::File;
 pub use matching::{Found, Script};
 pub use memory::Memory;
-pub use phrases::{Variants, command_of, is_selected};
+pub use phrases::{command_of, is_selected};
 
 use crate::event::{Event, Kind, Tool};
 use crate::host::{Host, Kept};

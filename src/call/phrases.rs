@@ -1,37 +1,18 @@
 //! The commands of a call that a phrase such as `git push --force`, or a pattern's match, selects.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 
 use super::{Call, Found};
-use crate::programs::{Arguments, Phrase};
+use crate::programs::Phrase;
 use crate::shell::{Command, Line};
 
 /// Whether any of the phrases selects the command, with any of the values that its words take.
-pub fn is_selected(command: &Command, phrases: &[Phrase]) -> bool {
-    let mut for_program = phrases.iter().filter(|phrase| phrase.names(&command.program)).peekable();
-    if for_program.peek().is_none() {
-        return false;
-    }
-    let variants = command.variants();
-    for_program.any(|phrase| variants.iter().any(|arguments| phrase.matches(&command.program, arguments)))
-}
-
-/// [`Command::variants`] for each command of a call, read on first use.
-pub struct Variants<'a> {
-    call: &'a Call,
-    read: OnceCell<Vec<OnceCell<Vec<Arguments<'a>>>>>,
-}
-
-impl<'a> Variants<'a> {
-    pub fn of(call: &'a Call) -> Variants<'a> {
-        Variants { call, read: OnceCell::new() }
-    }
-
-    pub fn of_command(&self, index: usize) -> &[Arguments<'a>] {
-        let commands = self.call.commands();
-        let read = self.read.get_or_init(|| commands.iter().map(|_| OnceCell::new()).collect());
-        read[index].get_or_init(|| commands[index].variants())
-    }
+pub fn is_selected(command: &Command, phrases: impl IntoIterator<Item: AsRef<str>>) -> bool {
+    let variants = LazyCell::new(|| command.variants());
+    phrases.into_iter().any(|phrase| {
+        let rest = Phrase::rest_for(phrase.as_ref(), &command.program);
+        rest.is_some_and(|rest| variants.iter().any(|arguments| arguments.matches(rest)))
+    })
 }
 
 impl Call {

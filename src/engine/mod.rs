@@ -15,7 +15,7 @@ mod selection;
 
 use std::rc::Rc;
 
-use crate::call::{Call, Memory, Variants};
+use crate::call::{Call, Memory};
 use crate::diagnostic::Diagnostic;
 use crate::event::Event;
 use crate::host::Host;
@@ -97,8 +97,7 @@ impl<'a> Run<'a> {
             .enumerate()
             .skip(from)
             .filter(move |(index, _)| only.is_none_or(|only| only == *index));
-        let variants = Variants::of(call);
-        let admitted = entries.filter(move |(_, entry)| explain || entry.gate.admits_among(call, &variants));
+        let admitted = entries.filter(move |(_, entry)| explain || entry.gate.admits(call));
         admitted.filter_map(|(index, entry)| Some((index, entry.rule()?)))
     }
 

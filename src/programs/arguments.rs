@@ -1,5 +1,7 @@
 //! A command's arguments as its program reads them: options with their values, and operands with their roles.
 
+use std::borrow::Cow;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::entry::{Entry, KnownOption, Takes};
@@ -14,7 +16,7 @@ pub struct Value {
 }
 
 /// An option that is given. A bundle is several.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Flag {
     /// As written.
     pub name: String,
@@ -30,16 +32,23 @@ pub(super) struct Flag {
 }
 
 /// The program, or one of the verbs after it that the table knows.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Level {
     pub entry: Arc<Entry>,
     /// The first of the operands that follow its name.
     pub first_operand: usize,
 }
 
+/// Some words, and what each of them is.
 #[derive(Debug, Default)]
 pub struct Arguments<'a> {
     pub(super) words: Vec<&'a str>,
+    layout: Cow<'a, Layout>,
+}
+
+/// What each word is. It names words by their places, so a command can keep it beside them.
+#[derive(Debug, Clone, Default)]
+pub struct Layout {
     pub(super) flags: Vec<Flag>,
     pub(super) operands: Vec<Value>,
     pub(super) levels: Vec<Level>,
@@ -55,7 +64,30 @@ pub struct Arguments<'a> {
     pub globals: usize,
 }
 
+impl Deref for Arguments<'_> {
+    type Target = Layout;
+
+    fn deref(&self) -> &Layout {
+        &self.layout
+    }
+}
+
+impl DerefMut for Arguments<'_> {
+    fn deref_mut(&mut self) -> &mut Layout {
+        self.layout.to_mut()
+    }
+}
+
 impl<'a> Arguments<'a> {
+    /// `layout` must have been made for these words.
+    pub fn new(words: Vec<&'a str>, layout: Cow<'a, Layout>) -> Arguments<'a> {
+        Arguments { words, layout }
+    }
+
+    pub fn into_layout(self) -> Layout {
+        self.layout.into_owned()
+    }
+
     pub fn words(&self) -> &[&'a str] {
         &self.words
     }

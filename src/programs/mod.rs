@@ -11,6 +11,7 @@ mod phrase;
 mod read_only;
 mod roles;
 mod shipped;
+mod sieve;
 mod usage;
 mod user;
 mod values;
@@ -23,11 +24,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use arguments::{Arguments, Value};
+pub use arguments::{Arguments, Layout, Value};
 use entry::Entry;
 pub use entry::{InFolders, Settings};
 pub use phrase::Phrase;
 pub use read_only::{Doubt, is_computed_range, is_plain_setting, steers_programs};
+pub use sieve::Sieve;
 pub use usage::Usage;
 pub use vocabulary::{Prints, Role, Trait};
 

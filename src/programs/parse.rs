@@ -3,9 +3,10 @@
 //! One pass tells options from operands and follows the verbs; [`super::roles`] does the rest. An option that the table
 //! does not list is taken to have no value.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::arguments::{Arguments, Flag, Level, Value};
+use super::arguments::{Arguments, Flag, Layout, Level, Value};
 use super::entry::{Entry, KnownOption, Takes};
 use super::roles::role_at;
 use super::{Programs, Role, Trait, Usage};
@@ -13,7 +14,7 @@ use super::{Programs, Role, Trait, Usage};
 pub fn read<'a>(programs: &Programs, usage: Usage, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
     let name = usage.entry.as_ref().map_or(program, |entry| &entry.name).to_owned();
     let levels = usage.entry.iter().map(|entry| Level { entry: entry.clone(), first_operand: 0 }).collect();
-    let read = Arguments { words, name, usage, levels, ..Arguments::default() };
+    let read = Arguments::new(words, Cow::Owned(Layout { name, usage, levels, ..Layout::default() }));
     let mut parser = Parser { programs, read, next: 0, first_level: 0, first_operand: 0 };
     while parser.next < parser.read.words.len() {
         parser.word();
@@ -214,7 +215,7 @@ impl Parser<'_, '_> {
 
     fn verb(&self, word: &str) -> Option<Arc<Entry>> {
         let parent = self.read.usage.entry.as_ref().filter(|entry| entry.has_verbs && !word.contains(' '))?;
-        let name = format!("{} {word}", parent.name);
+        let name = [&parent.name, word].join(" ");
         self.programs.entry(&if self.has(Trait::IgnoresCase) { name.to_lowercase() } else { name })
     }
 

@@ -3,7 +3,6 @@
 //! `git push --force` matches `git -C app push -uf origin`. The table says that `-C` takes a value, so `push` is the
 //! first operand, and that `-f` is a spelling of `--force`.
 
-use std::fmt;
 use std::ops::Range;
 
 use super::arguments::{Arguments, Flag};
@@ -11,11 +10,10 @@ use super::entry::Takes;
 use super::{Programs, Role, Trait, unversioned, words};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Phrase {
-    /// The choices of program, each by its one name.
-    program: String,
-    rest: String,
-}
+pub struct Phrase(
+    /// With each choice of program by its one name, and one space between words.
+    String,
+);
 
 impl Phrase {
     /// The error is the cause, in words for the phrase's author.
@@ -30,38 +28,52 @@ impl Phrase {
         if names.iter().any(|name| name.is_empty()) {
             return Err(format!("`{program}` ends in a slash, so it names no program"));
         }
-        Ok(Phrase { program: names.join("|"), rest: rest.split_whitespace().collect::<Vec<_>>().join(" ") })
+        let programs = names.join("|");
+        let words: Vec<&str> = std::iter::once(programs.as_str()).chain(rest.split_whitespace()).collect();
+        Ok(Phrase(words.join(" ")))
     }
 
     pub fn matches(&self, program: &str, arguments: &Arguments<'_>) -> bool {
-        self.names(program) && matches_from(arguments, 0, &self.rest)
+        Phrase::rest_for(&self.0, program).is_some_and(|rest| arguments.matches(rest))
     }
 
-    /// Whether it is about this program, given by its one name.
-    pub fn names(&self, program: &str) -> bool {
-        Phrase::text_names(&self.program, program)
+    /// Its choices of program.
+    pub(super) fn programs(&self) -> impl Iterator<Item = &str> {
+        split_off_programs(&self.0).0.split('|')
     }
 
-    /// The same for a phrase as it is displayed, so that the index need not parse one.
-    pub fn text_names(phrase: &str, program: &str) -> bool {
-        let end = phrase.bytes().position(|byte| byte == b' ').unwrap_or(phrase.len());
-        let is_it = |name: &str| words::matches(&phrase[..end], name, true);
-        let Some(last) = program.bytes().next_back() else { return false };
-        if !last.is_ascii_digit() {
-            return is_it(program);
-        }
-        // `python` and `python3` also stand for `python3.12`.
-        let stem = unversioned(program);
-        let major_version = program.split('.').next().unwrap_or(program);
-        let is_versioned = || Programs::default().usage(program).has(Trait::Versioned);
-        is_it(program) || (is_it(stem) || is_it(major_version)) && is_versioned()
+    /// The words after the program, if a phrase is about this one. It takes the text of a parsed phrase, which is
+    /// what the index stores.
+    pub fn rest_for<'a>(phrase: &'a str, program: &str) -> Option<&'a str> {
+        let (choices, rest) = split_off_programs(phrase);
+        is_program_among(choices, program).then_some(rest)
     }
 }
 
-impl fmt::Display for Phrase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}{}", self.program, if self.rest.is_empty() { "" } else { " " }, self.rest)
+impl AsRef<str> for Phrase {
+    fn as_ref(&self) -> &str {
+        &self.0
     }
+}
+
+fn split_off_programs(phrase: &str) -> (&str, &str) {
+    match phrase.bytes().position(|byte| byte == b' ') {
+        Some(space) => (&phrase[..space], &phrase[space + 1..]),
+        None => (phrase, ""),
+    }
+}
+
+fn is_program_among(choices: &str, program: &str) -> bool {
+    let is_it = |name: &str| words::matches(choices, name, true);
+    let Some(last) = program.bytes().next_back() else { return false };
+    if !last.is_ascii_digit() {
+        return is_it(program);
+    }
+    // `python` and `python3` also stand for `python3.12`.
+    let stem = unversioned(program);
+    let major_version = program.split('.').next().unwrap_or(program);
+    let is_versioned = || Programs::default().usage(program).has(Trait::Versioned);
+    is_it(program) || (is_it(stem) || is_it(major_version)) && is_versioned()
 }
 
 impl Arguments<'_> {
@@ -82,6 +94,13 @@ pub(super) fn matches_within(arguments: &Arguments<'_>, first_operand: usize, wo
         word.len() > 1 && (word.starts_with('-') || word.starts_with('/') && arguments.usage.has(Trait::Slashes))
     };
     if phrase.starts_with('-') && arguments.flags.is_empty() && arguments.dashes.is_none() && is_option(phrase) {
+        return false;
+    }
+    // Most phrases name an operand that the command does not have.
+    let first = phrase.split_ascii_whitespace().find(|word| *word != "**").filter(|word| !is_option(word));
+    if first
+        .is_some_and(|word| !(first_operand..arguments.operands.len()).any(|place| is_operand(arguments, place, word)))
+    {
         return false;
     }
     let mut operands = Vec::new();
@@ -205,10 +224,15 @@ fn is_operand(arguments: &Arguments<'_>, place: usize, word: &str) -> bool {
     let is_it = |text: &str| words::matches(word, text, true);
     let verb = arguments.levels.iter().find(|level| level.first_operand == place + 1).map(|level| &level.entry);
     let text = arguments.words[arguments.operands[place].word];
+    let is_it_respelt = |other: &str| other != text && is_it(other);
     is_it(text)
-        || verb.is_none() && is_it(plain_path(text))
-        || verb.is_some_and(|verb| verb.name.rsplit(' ').next().is_some_and(is_it))
-        || verb.is_some_and(|verb| verb.aliases.iter().any(|alias| is_it(alias)))
+        || match verb {
+            None => is_it_respelt(plain_path(text)),
+            Some(verb) => {
+                verb.name.split_ascii_whitespace().next_back().is_some_and(is_it_respelt)
+                    || verb.aliases.iter().any(|alias| is_it_respelt(alias))
+            }
+        }
 }
 
 /// `./dist/` is `dist`, and `./` is `.`.

@@ -1,6 +1,6 @@
 //! Gives the operands their roles once all words are read, since a late option can change them: `sed s/a/b/ file -i`.
 
-use super::arguments::{Arguments, Value};
+use super::arguments::{Arguments, Layout, Value};
 use super::entry::{Facts, Takes};
 use super::{Role, Trait, phrase};
 
@@ -42,7 +42,9 @@ impl Arguments<'_> {
             }
         }
     }
+}
 
+impl Layout {
     fn assign_roles(&mut self, after_verbs: usize) {
         let is_cmdlet = self.usage.has(Trait::Cmdlet);
         let stands_in = |given: Role, operand: Role| match operand {

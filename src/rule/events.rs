@@ -138,11 +138,11 @@ impl Events {
             Kind::Tool(_) => self.any(Events::TOOL) || call.is_shell_call && self.any(Events::BASH),
         };
         // A rule for any tool takes a call on files as each of those files.
-        let by_file = own && call.event.is_before_call() && matches!(call.subject(), Subject::File(_));
-        let wants = move |event| by_file || call.event.is_before_call() && self.any(event);
-        let writes = std::iter::once_with(move || if wants(Events::FILE) { call.writes() } else { &[] });
-        let reads = std::iter::once_with(move || if wants(Events::READ) { call.reads() } else { &[] });
-        let whole = (own && !by_file).then(|| call.subject());
-        whole.into_iter().chain(writes.chain(reads).flatten().map(Subject::File))
+        let whole = own.then(|| call.subject());
+        let by_file = call.event.is_before_call() && matches!(whole, Some(Subject::File(_)));
+        let wants = |event| by_file || self.any(event) && call.event.is_before_call();
+        let writes = if wants(Events::FILE) { call.writes() } else { &[] };
+        let reads = if wants(Events::READ) { call.reads() } else { &[] };
+        whole.filter(|_| !by_file).into_iter().chain(writes.iter().chain(reads).map(Subject::File))
     }
 }

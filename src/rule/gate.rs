@@ -4,12 +4,11 @@
 //! line says what the need is about, and the cheapest come first.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 use super::{Events, Rule, findings};
-use crate::call::{Call, Field, Finding, Subject, Variants, own_files};
+use crate::call::{self, Call, Field, Finding, Subject, own_files};
 use crate::pattern::{Filter, Folded};
-use crate::programs::Phrase;
+use crate::programs::Sieve;
 
 /// No need: the rule can hide output, which is therefore withheld if the rule fails.
 const GUARDS_OUTPUT: u8 = b'g';
@@ -23,13 +22,15 @@ const PATH: u8 = b'p';
 const NEW_TEXT: u8 = b'n';
 const SQL: u8 = b'q';
 const INLINE_CODE: u8 = b'i';
-/// The programs that a rule's phrases name, and then the phrases, with tabs between. One must select a command.
+/// Phrases, with tabs between them. One must select a command.
 const RUNS: u8 = b'r';
 /// Some command must only read.
 const READERS: u8 = b'e';
 /// Kinds, with `|` between them, one of which the call must have. With none, any will do.
 const CHANGE: u8 = b'h';
 const STEERHOOK_FILE: u8 = b'o';
+/// The needs that hold for a call whatever its subject. They come first.
+const OF_CALL: [u8; 3] = [GUARDS_OUTPUT, TOOL, RUNS];
 const FINDINGS: [(u8, Finding); 4] = [
     (b'l', Finding::Losses),
     (b's', Finding::SecretsShown),
@@ -40,6 +41,8 @@ const FINDINGS: [(u8, Finding); 4] = [
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Gate {
     pub events: Events,
+    /// For the programs of its phrases.
+    pub programs: Sieve,
     pub needs: Cow<'static, str>,
 }
 
@@ -49,12 +52,6 @@ fn lines(about: u8, filter: &Filter) -> String {
 
 fn line(about: u8, need: &str) -> String {
     format!("{}{need}\n", char::from(about))
-}
-
-fn runs_need(phrases: &[Phrase]) -> String {
-    let phrases: Vec<String> = phrases.iter().map(Phrase::to_string).collect();
-    let programs: BTreeSet<&str> = phrases.iter().flat_map(|phrase| cut(phrase, b' ').0.split('|')).collect();
-    format!("{}\t{}", Vec::from_iter(programs).join("|"), phrases.join("\t"))
 }
 
 /// The text before and after the first `mark`. On texts this short, `split_once` takes longer to set up than to search.
@@ -76,7 +73,7 @@ fn pieces(mut text: &str, mark: u8) -> impl Iterator<Item = &str> {
 impl Gate {
     pub fn of(rule: Option<&Rule>) -> Gate {
         let Some(rule) = rule.filter(|rule| rule.enabled) else {
-            return Gate { events: Events::NONE, needs: "".into() };
+            return Gate { events: Events::NONE, programs: Sieve::ANY, needs: "".into() };
         };
         let (mut cheap, mut dear) = (String::new(), String::new());
         if rule.guards && rule.events.any(Events::OUTPUT) {
@@ -85,8 +82,10 @@ impl Gate {
         if let Some(tools) = &rule.tools {
             cheap += &lines(TOOL, &tools.filter());
         }
+        let mut programs = Sieve::ANY;
         if !rule.runs.is_empty() {
-            cheap += &line(RUNS, &runs_need(&rule.runs));
+            programs = Sieve::of(&rule.runs);
+            cheap += &line(RUNS, &rule.runs.iter().map(AsRef::as_ref).collect::<Vec<&str>>().join("\t"));
         }
         for test in rule.tests.iter().filter(|test| !test.negated) {
             let filter = test.pattern.filter();
@@ -116,7 +115,7 @@ impl Gate {
         if rule.reads_session() {
             dear += &line(READS_SESSION, "");
         }
-        Gate { events: rule.reach(), needs: (cheap + &dear).into() }
+        Gate { events: rule.reach(), programs, needs: (cheap + &dear).into() }
     }
 
     fn needs(&self) -> impl Iterator<Item = (u8, &str)> {
@@ -133,24 +132,22 @@ impl Gate {
     }
 
     pub fn admits(&self, call: &Call) -> bool {
-        self.admits_among(call, &Variants::of(call))
-    }
-
-    /// The same for one of many gates, which share the reading of the call's commands.
-    pub fn admits_among(&self, call: &Call, variants: &Variants<'_>) -> bool {
         if !self.events.concern(call) {
             return false;
         }
-        // Finding the subjects takes work, which a rule for other tools or other programs can spare.
-        let mut on_call = self.needs().take_while(|(about, _)| matches!(*about, GUARDS_OUTPUT | TOOL | RUNS));
-        let fits_call = on_call.all(|(about, need)| match about {
-            TOOL => call.folded_tool().meets(need),
-            RUNS => runs(call, variants, need),
-            _ => true,
-        });
-        if self.events == Events::BASH {
-            return fits_call && call.is_shell_call && self.admits_subject(call, Subject::Command);
+        let sieved = || call.commands().iter().filter(|command| self.programs.lets_through(&command.program));
+        if self.programs != Sieve::ANY && sieved().next().is_none() {
+            return false;
         }
+        // Finding the subjects takes work, which a rule for other tools or other programs can spare.
+        let has_needs_of_call = self.needs.as_bytes().first().is_some_and(|about| OF_CALL.contains(about));
+        let mut of_call = self.needs().take_while(|(about, _)| OF_CALL.contains(about));
+        let fits_call = !has_needs_of_call
+            || of_call.all(|(about, need)| match about {
+                TOOL => call.folded_tool().meets(need),
+                RUNS => sieved().any(|command| call::is_selected(command, pieces(need, b'\t'))),
+                _ => true,
+            });
         fits_call && self.events.subjects(call).any(|subject| self.admits_subject(call, subject))
     }
 
@@ -180,17 +177,4 @@ impl Gate {
 
 fn any_meets(texts: &[String], need: &str) -> bool {
     !texts.is_empty() && (need.is_empty() || Folded::of(texts.iter().map(String::as_str)).meets(need))
-}
-
-/// Whether one of a need's phrases selects a command. The phrases are looked at only for the programs they name.
-fn runs(call: &Call, variants: &Variants<'_>, need: &str) -> bool {
-    let (programs, phrases) = cut(need, b'\t');
-    let mut named =
-        call.commands().iter().enumerate().filter(|(_, command)| Phrase::text_names(programs, &command.program));
-    named.any(|(index, command)| {
-        pieces(phrases, b'\t').map(|phrase| cut(phrase, b' ')).any(|(programs, rest)| {
-            Phrase::text_names(programs, &command.program)
-                && variants.of_command(index).iter().any(|arguments| arguments.matches(rest))
-        })
-    })
 }

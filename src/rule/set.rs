@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, Events, Gate, Origin, Rule};
 use crate::packs::{self, ShippedRule};
-use crate::programs::Programs;
+use crate::programs::{Programs, Sieve};
 
 /// A set of rules, in the order that they apply.
 #[derive(Debug, Default)]
@@ -28,6 +28,7 @@ pub struct Summary<'a> {
     #[serde(borrow)]
     pub pack: Cow<'a, str>,
     pub events: Events,
+    pub programs: Sieve,
     #[serde(borrow)]
     pub needs: Cow<'a, str>,
     /// Nothing has shown yet that it can fire in practice.
@@ -36,8 +37,8 @@ pub struct Summary<'a> {
 
 impl Summary<'static> {
     pub fn of(rule: &Rule) -> Summary<'static> {
-        let Gate { events, needs } = Gate::of(Some(rule));
-        Summary { name: rule.name.clone().into(), pack: "".into(), events, needs, doubtful: true }
+        let Gate { events, programs, needs } = Gate::of(Some(rule));
+        Summary { name: rule.name.clone().into(), pack: "".into(), events, programs, needs, doubtful: true }
     }
 }
 
@@ -104,7 +105,7 @@ impl Entry {
     /// `rule` is the rule itself, if it has been read already.
     pub fn new(summary: Summary<'static>, source: Source, origin: Arc<Origin>, rule: Option<Box<Rule>>) -> Entry {
         Entry {
-            gate: Gate { events: summary.events, needs: summary.needs },
+            gate: Gate { events: summary.events, programs: summary.programs, needs: summary.needs },
             name: summary.name,
             pack: summary.pack,
             source,

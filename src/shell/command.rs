@@ -1,5 +1,7 @@
 //! One command that a line runs: its words, where it runs, and where its input and output are.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,7 +10,7 @@ use super::Dialect;
 use super::successes::Successes;
 use super::text::Text;
 use super::word::Word;
-use crate::programs::{Arguments, Programs, Role, Trait, Usage};
+use crate::programs::{Arguments, Layout, Programs, Role, Trait, Usage};
 
 /// How many combinations of its words' values a command is read in.
 const MAX_VARIANTS: usize = 64;
@@ -68,6 +70,7 @@ pub struct Command {
     pub(super) usage: Usage,
     /// The table that its arguments are read by.
     pub(super) programs: Option<Arc<Programs>>,
+    pub(super) layout: OnceCell<Layout>,
 }
 
 /// Where a command's standard output goes.
@@ -119,12 +122,17 @@ impl Command {
 
     /// Its options and operands. Their word numbers are places in `args`.
     pub fn arguments(&self) -> Arguments<'_> {
-        self.read(self.args.iter().map(|arg| arg.value.as_str()).collect())
+        let words = || self.args.iter().map(|arg| arg.value.as_str()).collect();
+        let layout = self.layout.get_or_init(|| self.read(words()).into_layout());
+        Arguments::new(words(), Cow::Borrowed(layout))
     }
 
     /// Its arguments as they stand, and then with each of the values that its computed words may have.
     pub fn variants(&self) -> Vec<Arguments<'_>> {
         let mut variants = vec![self.arguments()];
+        if self.args.iter().all(|arg| arg.choices.is_empty()) {
+            return variants;
+        }
         let counts: Vec<usize> = self.args.iter().map(|arg| arg.choices.len()).collect();
         for picks in super::choices::combinations(&counts, MAX_VARIANTS) {
             let words = self.args.iter().zip(picks).map(|(arg, pick)| arg.choices.get(pick).unwrap_or(&arg.value));
