@@ -122,6 +122,15 @@ fn row(entry: &Entry, rule: &Rule) -> Vec<String> {
     ]
 }
 
+/// A line on the rules that are in force without having been added.
+fn on_by_default(listed: &Rules, cwd: &str) -> String {
+    let is_unlisted = |entry: &&Entry| listed.entries.iter().all(|other| other.name != entry.name);
+    let all = load::nameable(cwd).entries;
+    let defaults = all.iter().filter(|entry| matches!(entry.source, Source::Pack) && entry.is_on());
+    let names: Vec<&str> = defaults.filter(is_unlisted).map(|entry| &*entry.name).collect();
+    if names.is_empty() { String::new() } else { format!("On by default: {}.\n", names.join(", ")) }
+}
+
 pub fn run(args: &Args) -> Result<bool> {
     let cwd = super::cwd();
     let nearest_project = || load::projects_around(&cwd).into_iter().next().unwrap_or_else(|| projects::root_of(&cwd));
@@ -149,6 +158,9 @@ pub fn run(args: &Args) -> Result<bool> {
         let yours =
             if args.paths.is_empty() && !args.project { format!("; yours are in {folder}") } else { String::new() };
         text += &format!("\n{}{yours}.\n", out::count(rules.iter().count(), "rule"));
+    }
+    if args.paths.is_empty() && !args.project {
+        text += &on_by_default(&rules, &cwd);
     }
     if rules.iter().any(|rule| state(rule) == "BROKEN") {
         text += "Run `steerhook check` to see what is broken.\n";

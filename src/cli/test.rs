@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Result<bool> {
     out::say(&text)?;
 
     for waiting in Waiting::around(&super::cwd(), &args.paths) {
-        waiting.tell("so no example of the project's was run");
+        waiting.tell("so the project's examples were not run");
     }
     Ok(failures.is_empty())
 }

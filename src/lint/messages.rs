@@ -69,7 +69,7 @@ fn fence_as_predicate(rule: &Rule) -> Option<Diagnostic> {
     }
     let block = captures!(r"(?is)(?<fence>```+|~~~+) *(lua[^\n]*|predicate)\n(?<code>.*?)(```|~~~|\z)", &rule.message)?;
     let uses_the_api = is_match!(
-        r"return +(block|warn|ask|allow|approve|rewrite)\b|\b(input|call)\.\w|\b(shell\.find|git\.branch)\b",
+        r"return +(block|warn|ask|allow|approve|rewrite)\b|\b(input|call)\.\w|\b(shell|git|session|loss|secrets)\.\w+\(|\b(fs\.(exists|read)|path\.(matches|is_within))\(",
         &block["code"]
     );
     if !uses_the_api {
