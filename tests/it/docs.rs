@@ -19,7 +19,12 @@ fn read(path: impl AsRef<Path>) -> String {
 }
 
 fn pages() -> Vec<PathBuf> {
-    [files("docs", "md"), files("plugin", "md"), vec![Path::new(ROOT).join("README.md")]].concat()
+    [
+        files("docs", "md"),
+        files("plugin", "md"),
+        ["README.md", "CHANGELOG.md"].map(|name| Path::new(ROOT).join(name)).to_vec(),
+    ]
+    .concat()
 }
 
 /// The blocks of a page that are fenced as `language`.
