@@ -156,6 +156,18 @@ docker, podman:
     compose config: { prints: environment }
     compose config -q|--quiet|--services|--volumes|--images|--profiles|--no-interpolate|-o: { prints: summary }
 
+docker, podman:
+  when:
+    inspect --format=*Env*, container inspect --format=*Env*: { prints: credential }
+
+direnv:
+  when:
+    export|dump: { prints: environment }
+
+dotenv:
+  when:
+    -p *KEY*|*TOKEN*|*SECRET*|*PASSWORD*|*_URL: { prints: credential }
+
 docker-compose, podman-compose:
   when:
     config: { prints: environment }

@@ -76,3 +76,16 @@ terraform, tofu:
 pulumi:
   read_only: [version|whoami|about, stack ls|history, plugin ls]
   not_read_only: [--show-secrets]
+
+# Lists and states of hosted apps. Their settings and variables are left out.
+vercel:
+  read_only: { if: [ls|list|whoami, project|projects|domains ls], only_options: [--prod] }
+
+fly, flyctl:
+  read_only: { if: [status, apps|machine|volumes|secrets list, auth whoami], only_options: [-a] }
+
+heroku:
+  read_only: { if: ps|apps|releases|addons|domains|whoami, only_options: [-a], max_operands: 1 }
+
+netlify:
+  read_only: { if: status|sites:list, only_options: [], max_operands: 1 }

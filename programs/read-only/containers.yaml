@@ -38,6 +38,12 @@ kubectl:
     - get ** *secret*|*$* -o *$*|json*|yaml|go-template*|template*|custom-columns*
     - get ** *secret*|*$* --template, get ** *secret* -v, get -f|-k -o json*|yaml|go-template*|template*|custom-columns*
 
+kind:
+  read_only: { if: get clusters|nodes, only_options: [--name] }
+
+minikube:
+  read_only: { if: [status|ip, profile|addons|service list], only_options: [] }
+
 helm:
   read_only:
     - list|ls|status|history|hist|search|show|inspect|version|env|lint|template|verify

@@ -1,4 +1,4 @@
-# The verbs of git that only query.
+# The verbs of git, Mercurial and Subversion that only query.
 
 git:
   traits: [configured]
@@ -121,3 +121,15 @@ git:
       read_only: [log]
     lfs:
       read_only: [ls-files|status|version]
+    var:
+      read_only: { if: GIT_*_IDENT|GIT_EDITOR|GIT_PAGER|GIT_DEFAULT_BRANCH, only_options: [] }
+    bundle:
+      read_only: [verify|list-heads]
+
+# Their diffs are left out, since nothing here knows which credentials they track.
+hg, svn:
+  traits: [configured]
+  read_only:
+    if: status|st|log|info|summary|branches|heads|identify|id|root|files|list|ls
+    only_options: [-l, -r, -q, -v, --limit, --stat]
+    unless: ["** *://*"]

@@ -71,7 +71,9 @@ rustup:
   read_only: [show|which|check, toolchain|target|component|override list, { if: default, max_operands: 1 }]
 
 rustc:
-  read_only: { only_options: [-v, -V, --version, --verbose], max_operands: 0 }
+  options:
+    --print: value
+  read_only: { only_options: [-v, -V, --version, --verbose, --print], max_operands: 0, unless: ["--print *=*"] }
 
 go:
   verbs:
@@ -83,46 +85,16 @@ go:
       only_options: [-m, -json, -f, -deps, -all, -versions, -u, -e, -test, -short, -src, -c, -tags]
     - { if: env, only_options: [-json] }
 
-# It runs none of the code that it checks, unless its settings load a plugin.
-golangci-lint:
-  traits: [configured]
-  operands: [verb]
-  read_only: [linters|version]
-  verbs:
-    run:
-      read_only:
-        only_options: [-v, -E, -D, -n, --enable, --disable, --enable-only, --timeout, --new, --new-from-rev, --build-tags,
-          --max-issues-per-linter, --max-same-issues, --color, --no-config, --default]
-      settings:
-        files: [.golangci.yml, .golangci.yaml, .golangci.toml, .golangci.json]
-        risky: [" fix:", "fix =", '"fix"', custom, formats]
-
-# These only parse the file, and show a line that is wrong.
-ruby:
-  when:
-    -c: { operands: [read], prints: content }
-  read_only: { if: -c *, only_options: [-c, -w], max_operands: 1 }
-
-node:
-  options:
-    -c, --check: flag
-  when:
-    -c: { operands: [read], prints: content }
-  read_only: { if: -c *, only_options: [-c], max_operands: 1 }
-
-gofmt:
-  read_only: { only_options: [-l, -d, -s, -e] }
-
 gem:
   when:
     contents|which: { prints: names }
-  read_only: [list|search|info|contents|which|dependency|outdated|specification]
+  read_only: [list|search|info|contents|which|dependency|outdated|specification, env|environment home|gemdir|gempath|path|version]
   not_read_only: [--config-file]
 
 bundle:
   when:
     show *, info --path: { prints: folder }
-  read_only: [list|show|info|outdated|version]
+  read_only: [list|show|info|outdated|version|platform]
   not_read_only: [--install, --outdated]
 
 composer:
@@ -130,7 +102,7 @@ composer:
 
 dotnet:
   read_only:
-    - sln|tool list, nuget list source
+    - sln|tool|workload list, nuget list source
     - { if: [--info, --list-sdks, --list-runtimes], max_operands: 0 }
 
 mise:
@@ -178,5 +150,21 @@ apk:
 pyenv, rbenv:
   read_only: [versions|version|which|prefix|root]
 
-nvm:
+nvm, fnm:
   read_only: [ls|list|current|which|ls-remote]
+
+asdf:
+  traits: [configured]
+  read_only: [current|where|which|version, plugin list, { if: list, only_options: [] }]
+
+sdk, volta, ghcup:
+  read_only: { if: current|list|version|which, only_options: [] }
+
+dnf, yum, zypper:
+  read_only: { if: list|info|search|repolist|provides, only_options: [-q, --installed, --available] }
+
+snap, flatpak, winget, choco, scoop, port:
+  read_only: { if: list|info|search|installed, only_options: [--all, --app, --id] }
+
+ollama:
+  read_only: { if: list|ls|ps|show, only_options: [] }

@@ -166,3 +166,17 @@ pkg-config:
 # `eval` and `test` run a rule's Lua, which can read files and variables.
 steerhook:
   read_only: [list|packs|check|show]
+
+system_profiler:
+  read_only: { if: SPHardwareDataType|SPSoftwareDataType|SPDisplaysDataType, only_options: [], max_operands: 1 }
+
+# These list public keys.
+ssh-add:
+  read_only: { if: [-l, -L], only_options: [-l, -L], max_operands: 0 }
+
+pm2, supervisorctl:
+  read_only: { if: list|ls|status, only_options: [] }
+
+locate:
+  prints: names
+  read_only: { only_options: [-i, -c, -b, -r, -l, -n] }

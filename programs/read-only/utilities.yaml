@@ -246,8 +246,36 @@ tar:
 unzip:
   read_only: { if: [-l, -t, -v, -Z], only_options: [-l, -t, -v, -Z, -q], check: options_first }
 
-gzip, gunzip:
+gzip, gunzip, bzip2, xz, zstd:
   read_only: { if: [-l, -t, -c], only_options: [-l, -t, -d, -c, -v] }
+
+7z:
+  read_only: { if: l|t, only_options: [], unless: ["** @*"] }
+
+# Without `-` it writes a file beside the document.
+pdftotext:
+  traits: [single_dash]
+  options:
+    -f: value
+    -l: value
+  read_only: { if: "*.pdf -", only_options: [-layout, -raw, -q, -f, -l], max_operands: 2 }
+
+identify:
+  read_only: { if: "*.png|*.jpg|*.jpeg|*.gif|*.webp", only_options: [], max_operands: 1, unless: ["** *:*|@*"] }
+
+sdiff:
+  operands: [read...]
+  prints: content
+  read_only: { only_options: [-s, -i, -b, -W] }
+
+dust:
+  options:
+    -d, --depth: value
+    -n: value
+  read_only: { only_options: [-d, -n, -r] }
+
+bc:
+  read_only: { only_options: [-l, -q], max_operands: 0 }
 
 man:
   read_only: { only_options: [-k, -f, -w], unless: ["** */*"] }

@@ -19,7 +19,16 @@ bash, zsh, fish, curl, wget, sed, awk, find, tar, xargs, rsync, vim, nvim, ldd, 
 psql, mysql, sqlite, redis-cli, mongosh:
   read_only: *about
 
-node, npm, npx, pnpm, yarn, bun, ruby, perl, php, tsc, gcc, clang, docker, nginx:
+elixir, ghc, cabal, stack, ocaml, opam, scala, kotlinc, dart, flutter, julia, Rscript, nim, crystal, pod, ctest, meson:
+  read_only: *about
+
+hg, svn, jj, nix, asdf, fnm, volta, corepack, protoc, buf, clang-format, clang-tidy, gdb, lldb, pandoc, ollama, direnv:
+  read_only: *about
+
+vercel, netlify, wrangler, firebase, supabase, heroku, stripe, vault, packer, vagrant, pre-commit, pipenv, hatch, pdm:
+  read_only: *about
+
+node, npm, npx, pnpm, yarn, bun, ruby, perl, php, tsc, gcc, clang, docker, nginx, mvn, elixir, lua:
   read_only: { if: -v, only_options: [-v], max_operands: 0 }
 
 python, pip, cargo, uv, psql, ssh, tmux:
@@ -30,7 +39,7 @@ java, javac, ffmpeg, xcodebuild:
     -version: flag
   read_only: { if: -version, only_options: [-version], max_operands: 0 }
 
-openssl, zig, hugo, kustomize, kind, minikube:
+openssl, zig, hugo, kustomize, kind, minikube, fly, flyctl, doctl, adb, vault, packer, caddy:
   read_only: { if: version, only_options: [], max_operands: 1 }
 
 claude:

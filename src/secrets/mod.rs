@@ -7,43 +7,32 @@
 //! | Is one written out in the call or in its output? | [`found`], and [`redact`] to hide them |
 //!
 //! An answer names a secret and its file. It never holds a value.
+//!
+//! | Folder | Job |
+//! | --- | --- |
+//! | `text` | What a secret looks like: by its name, by its value or by its form |
+//! | `files` | Which files hold secrets, and what is in them |
+//! | `shown` | Follows secrets through the commands of a line |
+//! | `filters` | Tries `grep`, `cut`, `sed` and their like on the way |
+//! | `risk` | Sending, staging and replacing |
+//! | `output` | Redaction |
 
-mod builtins;
-mod disk;
-mod environment;
+mod files;
 mod filters;
-mod flow;
 mod found;
-mod git;
-mod history;
-mod inline;
-mod jq;
-mod keys;
-mod known;
-mod listings;
-mod logins;
-mod names;
-mod nearby;
-mod needles;
-mod places;
-mod private_keys;
-mod reading;
-mod redact;
+mod output;
 mod risk;
-mod sed;
-mod settings;
-mod sign;
-mod stream;
-mod values;
-mod verbose;
+mod shown;
+mod text;
 
+pub use files::class::is_credential_file;
 pub use found::found;
-pub use names::is_secret_name;
-pub use places::is_credential_file;
-pub use redact::redact;
+pub use output::redact;
+pub use text::names::is_secret_name;
 
 use std::collections::BTreeSet;
 
+use self::shown::{environment, flow, reading};
 use crate::call::Call;
 use crate::paths;
 

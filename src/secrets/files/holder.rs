@@ -1,0 +1,109 @@
+//! A file that may hold secrets, and what is in it.
+
+use std::io::{self, ErrorKind};
+
+use super::class::{self, Class};
+use crate::call::Call;
+use crate::host::is_ignored;
+use crate::paths;
+use crate::secrets::label;
+use crate::secrets::text::keys;
+use crate::secrets::text::names::is_secret_name;
+use crate::secrets::text::scan::Span;
+use crate::secrets::text::settings::{Format, secrets_in};
+use crate::secrets::text::values::{is_random, is_well_known};
+
+/// A larger file is not read, and counts as unknown.
+pub const MAX_FILE: u64 = 16 << 20;
+
+/// A file that is credentials, or may hold a key.
+pub struct Holder {
+    pub path: String,
+    pub class: Class,
+}
+
+/// A holder's text, and where the secrets are in it.
+pub struct Contents {
+    pub text: String,
+    pub secrets: Vec<Span>,
+}
+
+impl Holder {
+    /// `None` for a path that is of no interest.
+    pub fn at(call: &Call, path: &str) -> Option<Holder> {
+        let class = class::classify(path, call.host.files.home());
+        (class != Class::Plain).then(|| Holder { path: path.to_owned(), class })
+    }
+
+    pub fn name(&self) -> String {
+        paths::basename(&self.path).to_ascii_lowercase()
+    }
+
+    pub fn format(&self) -> Format {
+        Format::of(&self.name(), self.class)
+    }
+
+    /// As a message names it.
+    pub fn label(&self, call: &Call) -> String {
+        label(call, &self.path)
+    }
+
+    pub fn text(&self, call: &Call) -> io::Result<String> {
+        // These files are made when they are read, and would describe this process.
+        if self.path.starts_with("/proc/") || self.path.starts_with("/dev/") {
+            return Err(ErrorKind::Unsupported.into());
+        }
+        decode(&call.host.files.read_at_most(&self.path, MAX_FILE)?)
+    }
+
+    pub fn read(&self, call: &Call) -> io::Result<Contents> {
+        let text = self.text(call)?;
+        let is_local = self.class == Class::Local;
+        if is_local && !is_ignored(&call.host, &self.path, false) {
+            return Ok(Contents { text, secrets: Vec::new() });
+        }
+        let mut secrets = secrets_in(&text, self.format());
+        if is_local {
+            secrets.retain(|span| !is_well_known(&text[span.range.clone()]));
+        }
+        Ok(Contents { text, secrets })
+    }
+
+    /// Whether it is a team's committed defaults, such as `.env.development`, with no real key added.
+    pub fn is_shared(&self, call: &Call, contents: &Contents) -> bool {
+        let is_real = |span: &Span| {
+            let value = &contents.text[span.range.clone()];
+            is_random(value) && is_secret_name(&span.name) || !keys::find(value).is_empty()
+        };
+        class::may_be_shared(&self.name()) && !contents.secrets.iter().any(is_real) && is_tracked(call, &self.path)
+    }
+}
+
+pub fn is_tracked(call: &Call, path: &str) -> bool {
+    let root = paths::parent(path).and_then(|folder| call.host.git.root(folder));
+    root.is_some_and(|root| call.host.git.is_tracked(&root, path).unwrap_or(false))
+}
+
+pub fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// Text in UTF-8, or in the UTF-16 that PowerShell's `>` writes. Anything else with a NUL in it is binary.
+fn decode(bytes: &[u8]) -> io::Result<String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => return Ok(utf16(rest, u16::from_le_bytes)),
+        [0xFE, 0xFF, rest @ ..] => return Ok(utf16(rest, u16::from_be_bytes)),
+        _ => {}
+    }
+    // `echo A=1 >> .env` in Windows PowerShell adds UTF-16 to a file of UTF-8, which leaves a NUL after each letter.
+    if memchr::memchr(0, bytes).is_some() {
+        let letters: Vec<u8> = bytes.iter().copied().filter(|byte| *byte != 0).collect();
+        let is_text =
+            bytes.ends_with(b"\n\0") && letters.iter().all(|byte| *byte >= b' ' || byte.is_ascii_whitespace());
+        return if is_text { decode(&letters) } else { Err(ErrorKind::InvalidData.into()) };
+    }
+    Ok(String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)).into_owned())
+}

@@ -1,0 +1,8 @@
+//! Which files hold secrets, how they are found beneath a folder, and how they are read.
+
+pub mod beneath;
+pub mod cache;
+pub mod class;
+pub mod holder;
+pub mod listings;
+pub mod places;

@@ -1,0 +1,89 @@
+//! Finds the credential files whose values a tool's output may hold: those of the project, and of the folders where
+//! the call ran.
+//!
+//! The whole project is checked after every call. `listings` makes that one `stat` for each folder.
+
+use std::time::Instant;
+
+use crate::call::Call;
+use crate::paths;
+use crate::secrets::files::beneath::{NO_LIMIT, holders_beneath, holders_in, is_foreign};
+use crate::secrets::files::class::Class;
+use crate::secrets::files::holder::Holder;
+use crate::secrets::files::listings::LONGEST_LOOK;
+use crate::secrets::files::places;
+
+/// The files with values to redact. The error says why they are not all known.
+pub fn holders(call: &Call, other_folders: &[String]) -> Result<Vec<Holder>, String> {
+    let mut holders = if is_wide(call) { holders_in(call, call.project()) } else { in_project(call)? };
+    for folder in other_folders {
+        holders.extend(holders_in(call, folder));
+    }
+    holders.retain(has_values);
+    Ok(holders)
+}
+
+/// In a home folder, what lies deeper belongs to other projects.
+fn is_wide(call: &Call) -> bool {
+    places::lies_above_stores(call.project(), call.host.files.home())
+}
+
+fn in_project(call: &Call) -> Result<Vec<Holder>, String> {
+    let started = Instant::now();
+    let beneath = holders_beneath(call, call.project(), "all", NO_LIMIT, |_| true);
+    // A folder that may not be listed is closed to the agent as well.
+    if !beneath.is_complete && started.elapsed() >= LONGEST_LOOK {
+        return Err(
+            "the project's folders could not all be listed in time, which the next call goes on with".to_owned()
+        );
+    }
+    Ok(beneath.holders)
+}
+
+/// State files are mostly ids, files that only hint at secrets are mostly something else, and a key in PEM is found by
+/// its form.
+fn has_values(holder: &Holder) -> bool {
+    let name = holder.name();
+    (holder.class != Class::Suspect || name.ends_with(".tfvars"))
+        && !name.contains(".tfstate")
+        && !name.ends_with(".pem")
+}
+
+/// The folders where the call ran that the look through the project leaves out. A program most often prints what it
+/// loaded from its own folder.
+pub fn other_folders(call: &Call) -> Vec<String> {
+    let mut folders = Vec::new();
+    let mut note = |folder: &str| {
+        if !is_covered(call, folder) && !folders.iter().any(|known| known == folder) {
+            folders.push(folder.to_owned());
+        }
+    };
+    note(&call.event.cwd);
+    if call.command().is_some_and(|line| may_leave_project(call, line)) {
+        let commands = call.script().into_iter().flat_map(|script| &script.line.commands);
+        commands.filter_map(|command| command.cwd.as_deref()).for_each(note);
+    }
+    folders
+}
+
+fn is_covered(call: &Call, folder: &str) -> bool {
+    match paths::relative(folder, call.project()) {
+        Some("") => true,
+        Some(rest) => !rest.split('/').any(is_foreign) && !is_wide(call),
+        None => false,
+    }
+}
+
+/// Whether a `cd` may lead to a folder that is not covered. This spares parsing the line again after `cd api && …`.
+fn may_leave_project(call: &Call, line: &str) -> bool {
+    let is_plain = |folder: &str| {
+        let is_literal = folder.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
+        is_literal && !folder.is_empty() && !folder.starts_with('-') && !folder.contains("..")
+    };
+    let stays = |rest: &str| {
+        let folder = rest.split([' ', ';', '&', '\n']).next().unwrap_or(rest);
+        is_plain(folder) && is_covered(call, &paths::join(&call.event.cwd, folder))
+    };
+    let has_other_way = ["pushd ", "-Location "].iter().any(|command| line.contains(command));
+    has_other_way || line.contains("cd ") && !line.split("cd ").skip(1).all(stays)
+}
