@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Call, File, Subject, own_files};
@@ -49,7 +50,7 @@ pub enum Field {
     Input,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Finding {
     Losses,
     SecretsShown,

@@ -81,7 +81,7 @@ impl Run<'_> {
         }
         let asking = hits.iter().filter(|hit| hit.action == Action::Ask).map(|hit| &hit.rule);
         let asked: Vec<String> = asking.chain(&self.waived).cloned().collect();
-        if !asked.is_empty() && self.rules.entries.iter().any(|entry| entry.gate.guards_output()) {
+        if !asked.is_empty() && self.rules.entries.iter().any(|entry| entry.gate.guards_output) {
             self.memory.note_question(event, asked);
         }
     }

@@ -36,7 +36,7 @@ pub struct Judge<'a> {
     pub call: &'a Rc<Call>,
     pub rule: &'a Rule,
     pub memory: &'a Rc<Memory>,
-    pub gate: Option<&'a Gate>,
+    pub gate: Option<&'a Gate<'a>>,
     pub before_predicate: &'a dyn Fn(),
     pub notes: lua::Notes,
     /// The call is a second try, on the file that a link leads to.

@@ -125,7 +125,7 @@ impl<'a> Run<'a> {
     /// From here on, a failure withholds the output if some rule might have hidden part of it.
     fn guard_output(&mut self, event: &Event) {
         if let Some(output) = event.output().filter(|_| event.can.rewrite)
-            && self.rules.entries.iter().any(|entry| entry.gate.guards_output())
+            && self.rules.entries.iter().any(|entry| entry.gate.guards_output)
         {
             self.verdict.guarded_texts = Some(output.texts.len());
             self.report();

@@ -20,9 +20,7 @@ pub fn judge_in(scope: Scope, event: Event, host: Host, options: Options<'_>) ->
     claims.settle(&mut verdict);
     let is_stopped = call.event.output().is_none() && verdict.action() >= Some(Action::Ask);
     if !is_stopped {
-        call.host
-            .past
-            .record(&call.event, rules.entries.iter().any(|entry| entry.is_on() && entry.gate.reads_session()));
+        call.host.past.record(&call.event, rules.entries.iter().any(|entry| entry.is_on() && entry.gate.reads_session));
     }
     verdict.notices.extend(notice::once(&rules, &call.event, scope));
     // The process is about to end, which frees them at no cost.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, Events, Gate, Origin, Rule};
 use crate::packs::{self, ShippedRule};
-use crate::programs::{Programs, Sieve};
+use crate::programs::Programs;
 
 /// A set of rules, in the order that they apply.
 #[derive(Debug, Default)]
@@ -27,18 +27,15 @@ pub struct Summary<'a> {
     /// The pack that it is in, or whose rule it replaces. It is empty for any other rule.
     #[serde(borrow)]
     pub pack: Cow<'a, str>,
-    pub events: Events,
-    pub programs: Sieve,
     #[serde(borrow)]
-    pub needs: Cow<'a, str>,
+    pub gate: Gate<'a>,
     /// Nothing has shown yet that it can fire in practice.
     pub doubtful: bool,
 }
 
 impl Summary<'static> {
     pub fn of(rule: &Rule) -> Summary<'static> {
-        let Gate { events, programs, needs } = Gate::of(Some(rule));
-        Summary { name: rule.name.clone().into(), pack: "".into(), events, programs, needs, doubtful: true }
+        Summary { name: rule.name.clone().into(), pack: "".into(), gate: Gate::of(Some(rule)), doubtful: true }
     }
 }
 
@@ -82,7 +79,7 @@ pub struct Choice {
 
 #[derive(Debug)]
 pub struct Entry {
-    pub gate: Gate,
+    pub gate: Gate<'static>,
     pub name: Cow<'static, str>,
     /// As in [`Summary`].
     pub pack: Cow<'static, str>,
@@ -105,7 +102,7 @@ impl Entry {
     /// `rule` is the rule itself, if it has been read already.
     pub fn new(summary: Summary<'static>, source: Source, origin: Arc<Origin>, rule: Option<Box<Rule>>) -> Entry {
         Entry {
-            gate: Gate { events: summary.events, programs: summary.programs, needs: summary.needs },
+            gate: summary.gate,
             name: summary.name,
             pack: summary.pack,
             source,
