@@ -5,6 +5,7 @@ mod approve;
 mod conclude;
 mod conditions;
 mod duty;
+mod exclusion;
 mod fallback;
 mod history;
 mod judge;
