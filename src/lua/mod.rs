@@ -12,6 +12,8 @@ mod hints;
 mod chunk;
 mod context;
 
+mod errors;
+
 mod lazy;
 
 mod json;
@@ -19,7 +21,6 @@ mod json;
 mod api;
 
 mod answer;
-mod errors;
 mod sandbox;
 
 mod check;

@@ -64,7 +64,7 @@ fn choice(branches: Vec<Vec<Need>>) -> Vec<Need> {
     (0..count).map(need).collect()
 }
 
-fn is_optional(kind: &RepetitionKind) -> bool {
+pub(super) fn is_optional(kind: &RepetitionKind) -> bool {
     use RepetitionRange::*;
     !matches!(kind, RepetitionKind::OneOrMore | RepetitionKind::Range(Exactly(1..) | AtLeast(1..) | Bounded(1.., _)))
 }

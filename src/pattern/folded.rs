@@ -81,8 +81,12 @@ impl Folded {
         let numeric =
             |at: usize| command[at + 1..].starts_with(|next: char| next.is_ascii_digit() || "xuU\\".contains(next));
         // PowerShell removes a backtick from a word, and cmd a caret.
-        let unescaped = command.contains(['`', '^']).then(|| command.replace(['`', '^'], ""));
-        let mut folded = Folded::of([command].into_iter().chain(unescaped.as_deref()).chain(others.iter().copied()));
+        let mut unescaped = String::new();
+        if memchr::memchr2(b'`', b'^', command.as_bytes()).is_some() {
+            let escaped = command.split_inclusive(' ').filter(|word| word.contains(['`', '^']));
+            unescaped.extend(escaped.flat_map(|word| word.split(['`', '^'])));
+        }
+        let mut folded = Folded::of([command, &unescaped].into_iter().chain(others.iter().copied()));
         folded.opaque = command.contains("$'") && command.match_indices('\\').any(|(at, _)| numeric(at));
         // After `\n` or `%s`, a nested script may begin in what looks like the middle of a word.
         if command.contains('\\') || command.contains("printf") {

@@ -1,6 +1,8 @@
 //! What every match of a pattern begins with: `git` for `\bgit\s+push`, and `npm` or `yarn` for `^(npm|yarn) add`.
 
-use regex_syntax::ast::{Ast, ClassSet, ClassSetItem, RepetitionKind, RepetitionRange};
+use regex_syntax::ast::{Ast, ClassSet, ClassSetItem};
+
+use super::filter::is_optional;
 
 /// Texts in lower case, one of which begins every match. Empty if that cannot be told.
 pub fn of(outline: &Ast) -> Vec<String> {
@@ -38,9 +40,4 @@ fn sequence(parts: &[Ast]) -> Option<Vec<String>> {
 
 fn plain(character: char) -> Option<char> {
     character.is_ascii_graphic().then(|| character.to_ascii_lowercase())
-}
-
-fn is_optional(kind: &RepetitionKind) -> bool {
-    use RepetitionRange::*;
-    !matches!(kind, RepetitionKind::OneOrMore | RepetitionKind::Range(Exactly(1..) | AtLeast(1..) | Bounded(1.., _)))
 }
