@@ -336,3 +336,12 @@ protoc:
     --python_out: folder
     --java_out: folder
     --js_out: folder
+
+esbuild:
+  options:
+    --outfile: write
+    --outdir: folder
+
+openapi-typescript, cc, c++, gcc, g++, clang, clang++:
+  options:
+    -o, --output: write

@@ -1,12 +1,16 @@
 //! What a command loses by deleting, however that is spelt: `rm`, `find -delete`, `rsync --delete`, `Remove-Item`.
+//!
+//! Each target is first judged by its [`Place`]: `~` is too much whatever it holds, and `/tmp/a` is scratch. Only for
+//! one inside a work tree, such as `scans`, does [`Doomed`] look at what is there.
 
 use std::collections::BTreeMap;
 
+use super::contents::Doomed;
 use super::earlier::Step;
 use super::only_copies::shown;
 use super::place::{self, Landmarks, Place};
 use super::stake::{Kind, Stake, first_few};
-use super::{contents, names, writing};
+use super::{names, writing};
 use crate::call::files::{Target, Via};
 use crate::event::Change;
 use crate::host::Entry;
@@ -15,6 +19,8 @@ use crate::paths;
 /// What deleting one target comes to.
 enum Outcome {
     Nothing,
+    /// Nothing that is there now matters, but the line may put something there first.
+    Scratch(String),
     /// It is too much, whatever it holds just now.
     Sweeping(Kind, String),
     /// It depends on what lies at the target.
@@ -27,26 +33,24 @@ pub fn stakes(step: Step) -> Vec<Stake> {
         return Vec::new();
     }
     let mut sweeping: BTreeMap<Kind, Vec<String>> = BTreeMap::new();
-    let mut listed = Vec::new();
-    let mut unlisted = Vec::new();
+    let mut doomed = Doomed::default();
     for target in step.targets().iter().filter(|target| destroys(step, target)) {
         match outcome(step, target, target.path.as_deref()) {
             Outcome::Nothing => {}
+            Outcome::Scratch(path) => doomed.scratch.push(path),
             Outcome::Sweeping(kind, name) => sweeping.entry(kind).or_default().push(name),
-            Outcome::Depends => listed.push(target),
+            Outcome::Depends => doomed.add(step.call, target),
         }
         if let Some(path) = path_after_failed_cd(step, target) {
             match outcome(step, target, Some(&path)) {
-                Outcome::Nothing => {}
+                Outcome::Nothing | Outcome::Scratch(_) => {}
                 Outcome::Sweeping(kind, name) => sweeping.entry(kind).or_default().push(name),
-                Outcome::Depends => unlisted.push(path),
+                Outcome::Depends => doomed.globs.push(path),
             }
         }
     }
     let mut stakes: Vec<Stake> = sweeping.into_iter().map(|(kind, names)| describe(kind, names)).collect();
-    if !listed.is_empty() || !unlisted.is_empty() {
-        stakes.extend(contents::stake(step, &listed, unlisted));
-    }
+    stakes.extend(doomed.stake(step));
     stakes
 }
 
@@ -69,7 +73,9 @@ fn destroys(step: Step, target: &Target) -> bool {
 
 fn outcome(step: Step, target: &Target, given: Option<&str>) -> Outcome {
     let call = step.call;
-    let sweeps = target.recursive || matches!(target.via, Via::Glob | Via::Listing);
+    let sweeps = target.recursive
+        || matches!(target.via, Via::Glob | Via::Listing)
+        || target.via == Via::Source && target.glob && target.word.contains('*');
     let Some(given) = given else { return anywhere(target) };
     let path = if target.remote { paths::normalize(given) } else { place::locate(call, given) };
     let sweeping = |kind| Outcome::Sweeping(kind, shown(call, &path));
@@ -78,6 +84,7 @@ fn outcome(step: Step, target: &Target, given: Option<&str>) -> Outcome {
         Place::Project if sweeps => sweeping(Kind::Project),
         Place::History if is_own_history(step, &path) || !is_the_sessions(step, &path) => sweeping(Kind::History),
         Place::Inside if sweeps => Outcome::Depends,
+        Place::Scratch if !target.remote => Outcome::Scratch(place::swept_folder(&path).to_owned()),
         Place::Outside | Place::System if place::is_rebuilt_elsewhere(place::swept_folder(&path)) => Outcome::Nothing,
         _ if target.remote && !sweeps => Outcome::Nothing,
         Place::System => sweeping(Kind::Outside),

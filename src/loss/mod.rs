@@ -5,6 +5,7 @@
 //! earlier command of the line may change the answer, the loss is taken to be real.
 
 mod contents;
+mod copies;
 mod deleting;
 mod earlier;
 mod git;

@@ -9,6 +9,8 @@ const TOOL_FOLDERS: &str = "node_modules bower_components __pycache__ _build .bu
     test-results playwright-report storybook-static site-packages";
 /// Usual names for build output, which people also give to folders of their own.
 const OUTPUT_FOLDERS: &str = "build dist out target obj coverage pods cache caches tmp .tmp";
+/// Where git ignores one of these, a package manager fills it.
+const DEPENDENCY_FOLDERS: &str = "vendor deps .bundle .yarn .pnpm-store .direnv .pixi carthage";
 const TOOL_FOLDER_ENDINGS: [&str; 6] = [".cache", "_cache", "-cache", ".egg-info", ".dist-info", ".dsym"];
 
 const LEFTOVERS: &str = ".ds_store thumbs.db desktop.ini .coverage .eslintcache nohup.out cmakecache.txt";
@@ -45,6 +47,10 @@ pub fn is_tool_folder(name: &str) -> bool {
 /// It most likely holds build output.
 pub fn is_build_folder(name: &str) -> bool {
     is_tool_folder(name) || is_among(OUTPUT_FOLDERS, name)
+}
+
+pub fn is_dependency_folder(name: &str) -> bool {
+    is_among(DEPENDENCY_FOLDERS, name)
 }
 
 /// A log, an object file, an editor's backup or the like.

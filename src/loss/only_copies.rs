@@ -9,20 +9,24 @@ use std::io;
 use super::names;
 use super::stake::{Kind, Noun, Stake};
 use crate::call::Call;
-use crate::host::{self, Entry, Ignored, Next, Standing, Status, Untracked};
+use crate::host::{self, Entry, Ignored, Mark, Next, Standing, Status, Untracked};
 use crate::paths;
 
 /// How many entries are listed beneath one folder that git knows nothing about.
-const MAX_LISTED: usize = 5_000;
+const MAX_LISTED: usize = 100_000;
 
 const FILES: Noun = Noun { one: "1 file that has no other copy", many: "# files that have no other copy" };
 
 /// The stake for a list of absolute paths.
 pub fn stake(call: &Call, kind: Kind, found: io::Result<Vec<String>>) -> Option<Stake> {
     match found {
-        Ok(files) => Stake::of(kind, FILES, files.iter().map(|file| shown(call, file)).collect()),
+        Ok(files) => Stake::of(kind, FILES, all_shown(call, &files)),
         Err(error) => Some(Stake::unseen(kind, error)),
     }
+}
+
+pub fn all_shown(call: &Call, paths: &[String]) -> Vec<String> {
+    paths.iter().map(|path| shown(call, path)).collect()
 }
 
 /// A path as a message gives it: from the project or the home folder, where it lies in one.
@@ -118,6 +122,8 @@ fn in_repository(call: &Call, root: &str, wanted: &[String]) -> io::Result<Vec<S
             }
         }
     }
+    let hidden = call.host.git.hidden_changes(root, &asked, &[Mark::AssumeUnchanged, Mark::SkipWorktree])?;
+    found.extend(hidden.iter().map(|file| paths::join(root, file)));
     // A clone that was added as a submodule may still keep its history in itself.
     for submodule in call.host.git.submodules(root, &asked)?.iter().filter(|path| is_asked(path)) {
         let history = paths::join(&paths::join(root, submodule), ".git");
@@ -144,9 +150,11 @@ pub fn of_status(call: &Call, root: &str, status: &Status) -> io::Result<Vec<Str
             if status.standing == Standing::Untracked {
                 return on_disk(call, &path, entry, &|_| true);
             }
-            // An ignored folder that is too large to look through is taken for the build output that it nearly always is.
-            let is_private = |file: &str| names::is_private(paths::relative(file, root).unwrap_or(file));
-            Ok(on_disk(call, &path, entry, &is_private).unwrap_or_default())
+            // Packages come with their own keys and data, so among them only a clone counts.
+            let holds_packages = names::is_dependency_folder(paths::basename(rest));
+            let is_private =
+                |file: &str| !holds_packages && names::is_private(paths::relative(file, root).unwrap_or(file));
+            on_disk(call, &path, entry, &is_private)
         }
     }
 }

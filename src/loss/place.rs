@@ -94,7 +94,7 @@ impl Landmarks {
         })
     }
 
-    fn is_scratch(&self, path: &str) -> bool {
+    pub fn is_scratch(&self, path: &str) -> bool {
         let mut holders = self.temporary.iter().filter(|folder| paths::is_within(path, folder));
         let Some(folder) = holders.clone().max_by_key(|folder| folder.len()) else { return false };
         // The nearest folder decides: Windows keeps its temporary folder in the home, and tests do the reverse.

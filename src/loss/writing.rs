@@ -10,7 +10,7 @@ use super::stake::{Kind, Noun, Stake, first_few};
 use crate::call::Call;
 use crate::call::files::{File, Target, Via};
 use crate::event::Change;
-use crate::host::{Entry, Untracked};
+use crate::host::Entry;
 use crate::paths;
 
 /// Folders beneath a dot folder of the home that hold what programs and agents make for themselves.
@@ -172,27 +172,31 @@ fn is_document_copied_over(call: &Call, file: &File) -> bool {
         return false;
     }
     let path = place::locate(call, &file.path);
-    let is_tracked =
-        || call.host.git.root(&path).is_some_and(|root| call.host.git.is_tracked(&root, &path).unwrap_or(false));
-    Place::of(call, &path) == Place::Inside
-        && !is_tracked()
-        && !only_copies::at(call, std::slice::from_ref(&path)).is_ok_and(|lost| lost.is_empty())
+    let is_lost = || !only_copies::at(call, std::slice::from_ref(&path)).is_ok_and(|lost| lost.is_empty());
+    Place::of(call, &path) == Place::Inside && !is_tracked(call, &path) && is_lost()
 }
 
-fn is_committed(call: &Call, path: &str) -> bool {
+fn is_tracked(call: &Call, path: &str) -> bool {
     let git = &call.host.git;
-    let Some(root) = git.root(path) else { return false };
-    let rest = paths::relative(path, &root).unwrap_or_default().to_owned();
-    let is_clean = || {
-        git.status(&root, std::slice::from_ref(&rest), Untracked::Skip)
-            .is_ok_and(|all| all.iter().all(|status| status.path != rest))
-    };
-    git.is_tracked(&root, path).unwrap_or(false) && is_clean()
+    git.root(path).is_some_and(|root| git.is_tracked(&root, path).unwrap_or(false))
 }
 
-/// Whether the line first copies the file or builds on it, as in `jq … f > f.new && mv f.new f`, or writes it only if
-/// it is missing, as in `[ -f .env ] || cp .env.example .env`.
+/// Whether git has the file as it is now.
+fn is_committed(call: &Call, path: &str) -> bool {
+    is_tracked(call, path) && only_copies::at(call, &[path.to_owned()]).is_ok_and(|lost| lost.is_empty())
+}
+
+/// Whether the line first copies the file or builds on it, as in `jq … f > f.new && mv f.new f` or a script
+/// that reads it, or writes it only if it is missing, as in `[ -f .env ] || cp .env.example .env`.
 fn is_taken_care_of(step: Step, path: &str) -> bool {
+    let is_read_by_source = |target: &Target| {
+        target.via == Via::Source
+            && target.change == Change::Read
+            && target.path.as_deref().is_some_and(|read| paths::normalize(read) == path)
+    };
+    if step.targets().iter().any(is_read_by_source) {
+        return true;
+    }
     step.earlier().into_iter().any(|earlier| {
         let command = earlier.command();
         if is_among("[ [[ test test-path", &command.program) {

@@ -10,6 +10,7 @@ mod parse;
 mod phrase;
 mod read_only;
 mod roles;
+pub mod sed;
 mod shipped;
 mod sieve;
 mod usage;
@@ -28,8 +29,9 @@ pub use arguments::{Arguments, Layout, Value};
 use entry::Entry;
 pub use entry::{InFolders, Settings};
 pub use phrase::Phrase;
-pub use read_only::{Doubt, is_computed_range, is_plain_setting, steers_programs};
 pub use sieve::Sieve;
+pub use read_only::{Doubt, is_plain_setting, steers_programs};
+pub use sed::is_computed_range;
 pub use usage::Usage;
 pub use vocabulary::{Prints, Role, Trait};
 

@@ -1,6 +1,6 @@
 //! The files beneath a folder that a call deletes, moves, copies over or formats.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::{File, Via};
 use crate::call::Call;
@@ -53,7 +53,6 @@ fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
     let left_alone = ignore_file.and_then(|file| IgnoreFile::read(host, file, paths::parent(file)?));
     let names = formatted.map_or(&[][..], |formatted| &formatted.names);
     let reaches = |name: &str| names.is_empty() || names.iter().any(|wanted| glob::matches(wanted, name));
-    let first = found.len();
     let mut nested_clones: Vec<String> = Vec::new();
     let walked = host::walk(host, &folder.path, budget.limit(), Ignored::Skip, |entry| {
         let is_folder = entry.kind == Kind::Folder;
@@ -78,30 +77,18 @@ fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
     for unseen in walked.unseen.iter().filter(|unseen| **unseen != folder.path) {
         found.push(inside(call, folder, &unseen[folder.path.len()..], Via::Unseen, Some(Kind::Folder)));
     }
-    if formatted.is_none() && walked.unseen.is_empty() {
-        let forced = added_by_force(call, folder, &found[first..]);
-        found.extend(forced);
-    }
-}
-
-/// Git does not ignore a file that it tracks, whatever the ignore files say.
-fn added_by_force(call: &Call, folder: &File, seen: &[File]) -> Vec<File> {
-    let Some(root) = call.host.git.root(&folder.path) else { return Vec::new() };
-    let seen: HashSet<&str> = seen.iter().map(|file| file.path.as_str()).collect();
-    let budget = &call.file_cache.beneath;
-    let mut forced = Vec::new();
-    for path in call.host.git.tracked(&root, &folder.path).unwrap_or_default() {
-        let path = paths::join(&root, &path);
-        if let Some(rest) =
-            paths::relative(&path, &folder.path).filter(|_| !seen.contains(path.as_str()) && budget.limit() > 0)
-        {
-            budget.spend(1);
-            if call.host.files.entry(&path) == Some(Entry::File) {
-                forced.push(inside(call, folder, rest, Via::Folder, Some(Kind::File)));
+    if formatted.is_none()
+        && let Some(root) = host.git.root(&folder.path)
+    {
+        for path in walked.tracked_anyway(host, &root).unwrap_or_default().iter().take(budget.limit()) {
+            if let Some(rest) = paths::relative(path, &folder.path)
+                && host.files.entry(path) == Some(Entry::File)
+            {
+                budget.spend(1);
+                found.push(inside(call, folder, rest, Via::Folder, Some(Kind::File)));
             }
         }
     }
-    forced
 }
 
 /// What a copied or moved folder brings to its new place.

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::NewText;
 use super::beneath::Formatted;
 use crate::call::Call;
-use crate::event::{Change, Edit};
+use crate::event::Change;
 use crate::host::{Entry, Kind};
 use crate::paths;
 use crate::pattern::Folded;
@@ -37,9 +38,7 @@ pub struct File {
     pub(super) walked_from: Option<usize>,
     /// If it is a folder, only these of its files are changed.
     pub(super) formatted: Option<Rc<Formatted>>,
-    pub(super) edits: Option<Rc<[Edit]>>,
-    /// Its new text holds expansions, which the shell has yet to replace.
-    pub(super) inexact: bool,
+    pub(super) text: Option<NewText>,
     /// Its text goes after what is there, even if it is a `Create` because nothing is there yet.
     pub(super) appends: bool,
     /// The call has changed it once already, so the disk does not show what this change starts from.

@@ -4,7 +4,7 @@ use super::MAX_EARLIER;
 use crate::call::Call;
 use crate::paths;
 use crate::programs::Role;
-use crate::shell::Line;
+use crate::shell::{Line, Opened};
 
 impl Call {
     /// What a file holds when a command of the line runs: what an earlier one writes there, or what it holds now.
@@ -17,12 +17,23 @@ impl Call {
 
     /// `Some` if an earlier redirection of the line writes the file, with its text if that is known.
     pub fn written_before(&self, line: &Line, command: usize, path: &str) -> Option<Option<String>> {
-        let mut earlier = line.commands[..command].iter().rev().take(MAX_EARLIER).flat_map(|command| &command.opens);
-        let writer = earlier.find(|opened| {
+        let (_, opened) = self.writers(line, command, path).next()?;
+        Some(opened.printed.as_ref().map(|printed| printed.text.as_str().to_owned()))
+    }
+
+    /// The redirections to a file before this command, the latest first, each with the command that has it.
+    pub(super) fn writers<'a>(
+        &'a self,
+        line: &'a Line,
+        command: usize,
+        path: &'a str,
+    ) -> impl Iterator<Item = (usize, &'a Opened)> {
+        let writes_it = move |opened: &&Opened| {
             let folder = opened.cwd.as_deref().unwrap_or(&self.event.cwd);
             opened.redirect.writes() && paths::resolve(folder, &opened.redirect.target.value) == path
-        })?;
-        Some(writer.printed.as_ref().map(|printed| printed.text.as_str().to_owned()))
+        };
+        let earlier = (0..command).rev().take(MAX_EARLIER);
+        earlier.filter_map(move |index| Some((index, line.commands[index].opens.iter().find(writes_it)?)))
     }
 
     /// The file that is a command's standard input, by `< file` or `cat file |`.

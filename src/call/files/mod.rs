@@ -13,6 +13,8 @@ mod file;
 mod given_text;
 mod listing;
 pub(super) mod name;
+mod new_links;
+mod pathspecs;
 mod said;
 pub mod search;
 mod target;
@@ -24,7 +26,9 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub use file::{File, Via};
+pub use pathspecs::{Pathspecs, checks_out_path};
 pub use target::Target;
+use text::NewText;
 pub use tool::patch_effects;
 
 use super::Call;
@@ -79,6 +83,7 @@ impl Call {
     pub fn writes(&self) -> &[File] {
         self.file_cache.writes.get_or_init(|| {
             let mut files = self.named_files(|change| change != Change::Read);
+            new_links::add(self, &mut files);
             let mut seen = HashSet::new();
             for file in &mut files {
                 file.follows_change = !seen.insert(file.path.clone());

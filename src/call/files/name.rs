@@ -59,6 +59,20 @@ impl Name {
         Name { text: text.to_owned(), glob: false, known: true }
     }
 
+    /// A name that is put together from words that may still hold expansions.
+    pub(super) fn as_written(text: &str) -> Name {
+        Name { known: !text.contains(['$', '`']), ..Name::plain(text) }
+    }
+
+    /// An absolute path, as a command that runs in this place would name it.
+    pub(super) fn from_place(path: &str, place: &Place) -> Name {
+        Name::plain(match paths::relative(path, &place.folder) {
+            Some("") => ".",
+            Some(rest) => rest,
+            None => path,
+        })
+    }
+
     /// Each value of a word from `offset` on, and the word as written if it may have others.
     pub(super) fn all_of(word: &Word, offset: usize) -> Vec<Name> {
         let name = |text: &str, known| Name {

@@ -1,4 +1,7 @@
 //! What a command says about one file or set of files, and what that stands for on the disk.
+//!
+//! `mv *.md docs` has two targets with one [`Origin`], the glob. The one is the files that move away, and the other is
+//! the same files as they arrive in `docs`.
 
 use std::cell::OnceCell;
 use std::rc::Rc;

@@ -1,9 +1,10 @@
 //! The text that a call puts into a file: all that it gives, the lines that are new, and the file as it will be.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::io::ErrorKind;
 use std::ops::Range;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
@@ -18,6 +19,22 @@ const MAX_COMPARING: Duration = Duration::from_millis(200);
 /// Edits that multiply a text can make it huge. Past this size it is not known.
 const MAX_RESULT: usize = 64 << 20;
 
+/// The text that a call gives for a file.
+#[derive(Clone)]
+pub(super) struct NewText {
+    pub edits: Rc<[Edit]>,
+    /// If not, the edits are only pieces of it, or hold expansions that the shell has yet to replace.
+    pub is_exact: bool,
+}
+
+impl NewText {
+    /// `None` without edits.
+    pub fn new(edits: Vec<Edit>, is_exact: bool) -> Option<NewText> {
+        (!edits.is_empty()).then(|| NewText { edits: edits.into(), is_exact })
+    }
+}
+
+/// What is worked out from it on first use.
 #[derive(Default)]
 pub(super) struct Texts {
     folded: OnceCell<Folded>,
@@ -42,7 +59,7 @@ fn joined<'a>(texts: Vec<&'a str>) -> Option<Cow<'a, str>> {
 
 impl File {
     pub fn edits(&self, _: &Call) -> &[Edit] {
-        self.edits.as_deref().unwrap_or_default()
+        self.text.as_ref().map_or(&[], |text| &text.edits)
     }
 
     fn texts(&self) -> &Texts {
@@ -67,11 +84,12 @@ impl File {
     pub fn added_ranges(&self, call: &Call) -> &[Range<usize>] {
         self.texts().added.get_or_init(|| {
             let (mut ranges, mut offset) = (Vec::new(), 0);
+            let before = LazyCell::new(|| self.text_before(call, &self.path));
             for edit in self.edits(call) {
                 let Some(new) = text(call, &edit.new) else { continue };
                 let old = match &edit.old {
                     Some(old) => text(call, old).map(Cow::from),
-                    None if self.change == Change::Replace => self.text_before(call).map(Cow::from),
+                    None if self.change == Change::Replace => before.as_deref().map(Cow::from),
                     None => None,
                 };
                 let added = added_lines(&old.unwrap_or_default(), new);
@@ -98,16 +116,20 @@ impl File {
     /// The whole file as it will be, if that is known. It has no byte order mark.
     pub fn resulting_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
         let resulting = self.texts().resulting.get_or_init(|| {
-            let edits = self.edits.as_deref()?;
+            let NewText { edits, is_exact } = self.text.as_ref()?;
             if !call.event.is_before_call() {
                 return self.text_on_disk(call, &self.path);
             }
-            if self.inexact {
+            if !is_exact {
                 return None;
             }
-            let is_whole = matches!(self.change, Change::Create | Change::Replace) && self.source.is_none();
-            let mut whole = if is_whole { String::new() } else { self.text_before(call)? };
-            for edit in edits {
+            let is_whole = matches!(self.change, Change::Create | Change::Replace) && edits.first()?.old.is_none();
+            let mut whole = if is_whole {
+                String::new()
+            } else {
+                self.text_before(call, self.source.as_ref().unwrap_or(&self.path))?
+            };
+            for edit in edits.iter() {
                 let new = text(call, &edit.new)?;
                 match &edit.old {
                     Some(old) => whole = replaced(whole, text(call, old)?, new, edit.everywhere)?,
@@ -121,12 +143,12 @@ impl File {
         resulting.as_deref().map(|whole| whole.trim_start_matches('\u{FEFF}').into())
     }
 
-    /// The text that this change starts from.
-    fn text_before(&self, call: &Call) -> Option<String> {
+    /// What its path or its source holds before this change.
+    fn text_before(&self, call: &Call, path: &str) -> Option<String> {
         if self.follows_change || self.guessed || !call.event.is_before_call() {
             return None;
         }
-        self.text_on_disk(call, self.source.as_ref().unwrap_or(&self.path))
+        self.text_on_disk(call, path)
     }
 
     /// A file that does not exist is empty. Bytes that are not UTF-8 become U+FFFD.

@@ -1,6 +1,6 @@
 //! The files of a tool's own effects, and the effects of a patch.
 
-use super::{File, Via};
+use super::{File, NewText, Via};
 use crate::call::Call;
 use crate::event::{Change, Edit, Effect, Source};
 use crate::patch::{self, Action, FilePatch};
@@ -19,8 +19,8 @@ pub(super) fn files(call: &Call, wanted: fn(Change) -> bool) -> Vec<File> {
         let Some(path) = path.and_then(|path| tool.text(path)).filter(|_| wanted(change)) else { continue };
         let expanded = paths::expand_home(path, call.host.files.home());
         let given = if paths::is_absolute(&expanded) { expanded } else { paths::join(&call.event.cwd, &expanded) };
-        let edits = if edits.is_empty() { None } else { Some(edits.into()) };
-        let mut file = File { effect: Some(index), edits, ..File::new(change, Via::Tool) }.at(call, given, None);
+        let text = NewText::new(edits.to_vec(), true);
+        let mut file = File { effect: Some(index), text, ..File::new(change, Via::Tool) }.at(call, given, None);
         // A move is two effects: the old path, then the new one.
         if let Some(old) = files.last_mut().filter(|old| old.change == Change::Move) {
             old.moved_to = Some(file.path.clone());

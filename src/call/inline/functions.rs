@@ -1,9 +1,10 @@
-//! The library functions that touch files or build paths, in each language.
+//! The library functions that touch files, in each language.
+
+use std::ops::Range;
 
 use super::Language;
 use super::value::Value;
 use crate::event::Change;
-use crate::paths;
 
 /// A call in the source, such as `os.path.join(a, b)` or `path.write_text(text)`.
 pub struct Invocation<'a> {
@@ -27,27 +28,51 @@ pub struct Argument<'a> {
 
 /// What a call does to files.
 pub enum Deed {
-    Changes { path: Value, change: Change, recursive: bool },
-    Copies { from: Value, to: Value, recursive: bool },
-    Moves { from: Value, to: Value },
+    Changes {
+        path: Value,
+        change: Change,
+        recursive: bool,
+    },
+    Writes {
+        path: Value,
+        change: Change,
+        text: Value,
+    },
+    /// The file is given by its accesses.
+    WritesToOpen {
+        file: Range<usize>,
+        text: Value,
+    },
+    Copies {
+        from: Value,
+        to: Value,
+        recursive: bool,
+    },
+    Moves {
+        from: Value,
+        to: Value,
+    },
     Enters(Value),
 }
 
 /// Modules whose functions take the path as their first argument. Python's `Path` has it before the dot.
-const MODULES: [&str; 12] =
+pub const MODULES: [&str; 12] =
     ["os", "shutil", "io", "codecs", "gzip", "fileinput", "File", "IO", "FileUtils", "Dir", "Bun", "Deno"];
 
 impl Invocation<'_> {
-    fn argument(&self, position: usize) -> Value {
+    pub fn argument(&self, position: usize) -> Value {
         let positional = self.arguments.iter().filter(|argument| argument.keyword.is_none()).nth(position);
         positional.map(|argument| argument.value.clone()).unwrap_or_default()
     }
 
-    fn keyword(&self, keyword: &str) -> Option<&Value> {
+    pub fn keyword(&self, keyword: &str) -> Option<&Value> {
         self.arguments.iter().find(|argument| argument.keyword == Some(keyword)).map(|argument| &argument.value)
     }
 
     pub fn deed(&self) -> Option<Deed> {
+        if let Some(deed) = self.write_to_open_file() {
+            return Some(deed);
+        }
         let is_in_module = MODULES.contains(&self.owner);
         match self.receiver {
             Some(path) if !is_in_module && self.language != Language::JavaScript => self.method(path),
@@ -56,10 +81,28 @@ impl Invocation<'_> {
         }
     }
 
+    /// `file.write(text)`, `json.dump(data, file)` or `print(text, file=file)`.
+    fn write_to_open_file(&self) -> Option<Deed> {
+        let file = match self.name {
+            "write" | "writelines" | "puts" | "end" => self.receiver?.opened.clone(),
+            "dump" | "safe_dump" => self.argument(1).opened,
+            "print" => self.keyword("file")?.opened.clone(),
+            _ => None,
+        };
+        Some(Deed::WritesToOpen { file: file?, text: self.argument(0) })
+    }
+
+    /// An argument that may also be given by one of these keywords.
+    fn named_argument(&self, position: usize, keywords: &[&str]) -> Value {
+        keywords.iter().find_map(|keyword| self.keyword(keyword)).cloned().unwrap_or_else(|| self.argument(position))
+    }
+
     fn function(&self, is_in_module: bool) -> Option<Deed> {
-        let path = self.keyword("file").cloned().unwrap_or_else(|| self.argument(0));
+        let path = self.named_argument(0, &["file", "path", "src"]);
+        let to = self.named_argument(1, &["dst"]);
+        let writes = |change| Some(Deed::Writes { path: path.clone(), change, text: self.argument(1) });
         let changes = |change, recursive| Some(Deed::Changes { path: path.clone(), change, recursive });
-        let copies = |recursive| Some(Deed::Copies { from: path.clone(), to: self.argument(1), recursive });
+        let copies = |recursive| Some(Deed::Copies { from: path.clone(), to: to.clone(), recursive });
         let is_script = self.language == Language::JavaScript;
         match self.name.strip_suffix("Sync").unwrap_or(self.name) {
             "open" | "fopen" if self.receiver.is_none() || is_in_module || self.name == "openSync" => {
@@ -70,10 +113,10 @@ impl Invocation<'_> {
             "readFile" | "readTextFile" | "createReadStream" | "file_get_contents" => changes(Change::Read, false),
             "read" | "readlines" | "binread" if is_in_module && self.owner != "os" => changes(Change::Read, false),
             "writeFile" | "writeTextFile" | "createWriteStream" | "outputFile" | "writeJson" | "file_put_contents" => {
-                changes(Change::Replace, false)
+                writes(Change::Replace)
             }
-            "write" | "binwrite" if is_in_module && self.owner != "os" => changes(Change::Replace, false),
-            "appendFile" => changes(Change::Append, false),
+            "write" | "binwrite" if is_in_module && self.owner != "os" => writes(Change::Replace),
+            "appendFile" => writes(Change::Append),
             "truncate" if is_in_module || self.name == "truncateSync" => changes(Change::Edit, false),
             "mkdir" | "makedirs" | "mkdir_p" | "touch" => changes(Change::Create, false),
             "unlink" | "rmdir" | "removedirs" | "rm_f" => changes(Change::Delete, false),
@@ -85,8 +128,12 @@ impl Invocation<'_> {
             "copy" if is_in_module || self.language == Language::Perl => copies(false),
             "cp" => copies(is_script && self.arguments.len() > 2),
             "copytree" | "cp_r" => copies(true),
-            "rename" | "mv" => Some(Deed::Moves { from: path, to: self.argument(1) }),
-            "move" | "replace" if is_in_module => Some(Deed::Moves { from: path, to: self.argument(1) }),
+            "rename" | "mv" => Some(Deed::Moves { from: path, to }),
+            "move" | "replace" if is_in_module => Some(Deed::Moves { from: path, to }),
+            "urlretrieve" if self.arguments.len() > 1 => {
+                Some(Deed::Changes { path: to, change: Change::Replace, recursive: false })
+            }
+            "unpack_archive" => Some(Deed::Changes { path: to, change: Change::Edit, recursive: false }),
             "chdir" => Some(Deed::Enters(path)),
             _ => None,
         }
@@ -96,8 +143,11 @@ impl Invocation<'_> {
     fn method(&self, receiver: &Value) -> Option<Deed> {
         let changes = |path: &Value, change| Some(Deed::Changes { path: path.clone(), change, recursive: false });
         let first = self.argument(0);
+        let writes = || Some(Deed::Writes { path: receiver.clone(), change: Change::Replace, text: self.argument(0) });
         match self.name {
-            "write_text" | "write_bytes" => changes(receiver, Change::Replace),
+            "write_text" | "write_bytes" => writes(),
+            "extractall" if !first.is_unknown() => changes(&first, Change::Edit),
+            "urlretrieve" => self.function(false),
             "read_text" | "read_bytes" => changes(receiver, Change::Read),
             "unlink" | "rmdir" => changes(receiver, Change::Delete),
             "to_csv" | "to_json" | "to_parquet" | "to_excel" | "savefig" | "save" if !first.is_unknown() => {
@@ -106,7 +156,7 @@ impl Invocation<'_> {
             // Other objects have methods of these names too.
             _ if receiver.is_unknown() => None,
             "open" => changes(receiver, opened(self.keyword("mode").unwrap_or(&first))),
-            "write" if self.language == Language::Ruby => changes(receiver, Change::Replace),
+            "write" if self.language == Language::Ruby => writes(),
             "touch" | "mkdir" => changes(receiver, Change::Create),
             "rename" | "replace" if self.arguments.len() == 1 => {
                 Some(Deed::Moves { from: receiver.clone(), to: first })
@@ -129,51 +179,6 @@ impl Invocation<'_> {
         let path = if self.arguments.len() > 2 { self.argument(2) } else { in_mode() };
         Some(Deed::Changes { path, change, recursive: false })
     }
-
-    /// The path that the call builds, if it is one that does.
-    pub fn value(&self) -> Value {
-        let receiver = self.receiver.cloned().unwrap_or_default();
-        let first = self.argument(0);
-        let joined = |start: Value| self.arguments.iter().fold(start, |path, part| path.joined(&part.value));
-        let parent = |path: &Value| path.map(|path| paths::normalize(&format!("{path}/..")));
-        let is_function = receiver.is_unknown();
-        match self.name {
-            "Path" | "PurePath" | "PosixPath" | "Pathname" => joined(Value::text(".")),
-            "new" if self.owner == "Pathname" => first,
-            "join" | "resolve" if matches!(self.owner, "path" | "File" | "require" | "") && is_function => {
-                joined(Value::text("."))
-            }
-            "joinpath" => joined(receiver),
-            "cwd" | "getcwd" | "pwd" => Value::text("."),
-            "home" | "homedir" | "HOME" => Value::text("~"),
-            "get" | "getenv" if first.only() == Some("HOME") => Value::text("~"),
-            "gettempdir" | "tmpdir" => Value::text("/tmp"),
-            "mkdtemp" | "mktemp" | "mktmpdir" if self.keyword("dir").is_none() => Value::text("/tmp/tmp.XXXXXX"),
-            "dirname" => parent(&first),
-            "parent" => parent(&receiver),
-            "glob" | "iglob" | "globSync" if is_function && self.owner != "Path" => first.as_glob(),
-            "glob" => receiver.joined(&first).as_glob(),
-            "rglob" => receiver.joined(&Value::text("**")).joined(&first).as_glob(),
-            "walk" if self.owner == "os" => first.joined(&Value::default()),
-            "format" => {
-                receiver.map(|text| text.split('{').next().unwrap_or(text).to_owned()).followed_by(&Value::default())
-            }
-            "iterdir" => receiver.joined(&Value::text("*")).as_glob(),
-            "listdir" | "readdirSync" => Value::text("*").as_glob(),
-            "with_name" => parent(&receiver).joined(&first),
-            "with_suffix" => receiver.map(without_suffix).followed_by(&first),
-            "str" | "String" | "enumerate" | "sorted" | "list" | "expanduser" | "expand_path" | "abspath"
-            | "realpath" | "normpath" | "entries" | "keys"
-                if is_function =>
-            {
-                first
-            }
-            "resolve" | "absolute" | "expanduser" | "as_posix" | "items" | "keys" | "strip" | "trim" | "toString" => {
-                receiver
-            }
-            _ => Value::default(),
-        }
-    }
 }
 
 fn opened(mode: &Value) -> Change {
@@ -186,9 +191,4 @@ fn opened(mode: &Value) -> Change {
         _ if mode.contains('+') => Change::Edit,
         _ => Change::Read,
     }
-}
-
-fn without_suffix(path: &str) -> String {
-    let suffix = paths::basename(path).rfind('.').filter(|dot| *dot > 0).map(|dot| &paths::basename(path)[dot..]);
-    path.strip_suffix(suffix.unwrap_or_default()).unwrap_or(path).to_owned()
 }

@@ -8,18 +8,27 @@
 //! def edit(path): Path(path).write_text("…")
 //! for name in ["a"]: edit(f"{name}.ts")
 //! ```
+//!
+//! The strings that are written are followed in the same way, for rules about a file's text.
 
+mod building;
+mod conditions;
 mod functions;
+mod imports;
+mod insertions;
 mod queries;
 mod reader;
 mod script;
 mod sql;
+mod texts;
 mod tokens;
 mod value;
 mod variables;
 
+pub use insertions::{insertions, replacement};
+
 use super::files::name::Name;
-use crate::event::Change;
+use crate::event::{Change, Edit};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -51,9 +60,18 @@ pub struct Access {
     pub recursive: bool,
     /// What is copied or moved here.
     pub source: Option<Name>,
+    /// The script's own text that it puts there.
+    pub edits: Vec<Edit>,
 }
 
-/// `arguments` are the script's own, which it finds in `sys.argv` and the like.
-pub fn accesses(source: &str, language: Language, arguments: &[&str]) -> Vec<Access> {
-    reader::read(&tokens::split(source, language), language, arguments)
+/// What a script is run with.
+#[derive(Clone, Copy, Default)]
+pub struct Inputs<'a> {
+    /// It finds these in `sys.argv` and the like.
+    pub arguments: &'a [&'a str],
+    pub environment: &'a [(String, String)],
+}
+
+pub fn accesses(source: &str, language: Language, inputs: Inputs<'_>) -> Vec<Access> {
+    reader::read(&imports::with_usual_names(tokens::split(source, language), language), language, inputs)
 }

@@ -4,24 +4,29 @@ use super::functions::{Argument, Deed, Invocation};
 use super::script::Script;
 use super::tokens::{self, Part, Token};
 use super::value::Value;
-use super::{Access, Language};
+use super::{Access, Inputs, Language};
 use crate::event::Change;
 
 /// Brackets nested deeper than this are read as if they were not there.
 const MAX_DEPTH: usize = 48;
 
-pub fn read(tokens: &[Token<'_>], language: Language, arguments: &[&str]) -> Vec<Access> {
-    let mut script =
-        Script { arguments: arguments.iter().map(|word| Value::text(word)).collect(), ..Script::default() };
+pub fn read(tokens: &[Token<'_>], language: Language, inputs: Inputs<'_>) -> Vec<Access> {
+    let mut script = Script {
+        arguments: inputs.arguments.iter().map(|word| Value::text(word)).collect(),
+        environment: inputs.environment.iter().map(|(name, value)| (name.clone(), Value::text(value))).collect(),
+        ..Script::default()
+    };
     Reader::new(tokens, language, &mut script).items("");
     // A function is defined before it is called, so its parameters are only known the next time round. Those of a
     // function that it calls in turn take one more.
     for _ in 0..script.calls.len().min(2) {
         script.accesses.clear();
+        script.texts.written.clear();
         script.folder = None;
         script.earlier_calls = std::mem::take(&mut script.calls);
         Reader::new(tokens, language, &mut script).items("");
     }
+    script.texts.hand_out(&mut script.accesses);
     script.accesses
 }
 
@@ -50,7 +55,12 @@ impl<'a, 's> Reader<'a, 's> {
 
     /// Reads what commas divide, up to a closing sign. An item of several expressions has no known value.
     pub fn items(&mut self, closer: &str) -> Vec<Argument<'a>> {
-        let (mut items, mut is_new_item, mut is_printing) = (Vec::<Argument<'a>>::new(), true, false);
+        let mut items: Vec<Argument<'a>> = Vec::new();
+        let mut is_new_item = true;
+        // In awk, `>` after `print` leads to a file.
+        let mut is_printing = false;
+        // The strings in a comprehension's `for` and `if` are no part of what it gives.
+        let mut is_comprehension = false;
         self.comprehension();
         while let Some(token) = self.rest.first() {
             match token {
@@ -78,11 +88,15 @@ impl<'a, 's> Reader<'a, 's> {
                 }
                 _ => {
                     is_printing |= self.language == Language::Awk && matches!(token, Token::Name("print" | "printf"));
+                    is_comprehension |= *token == Token::Name("for");
                     let item = self.item(closer);
                     if std::mem::take(&mut is_new_item) {
                         items.push(item);
-                    } else if let Some(last) = items.last_mut().filter(|_| closer != "}") {
-                        last.value = Value::default();
+                    } else if let Some(last) = items.last_mut() {
+                        // The path of a table's entry is its key.
+                        let path = if closer == "}" { last.value.clone() } else { Value::default() };
+                        let added = if is_comprehension { Value::default() } else { item.value };
+                        last.value = path.with_texts_of([&last.value, &added]);
                     }
                 }
             }
@@ -113,10 +127,22 @@ impl<'a, 's> Reader<'a, 's> {
                     value.followed_by(&self.operand_after(1))
                 }
                 ([Token::Sign("%"), ..], _) => {
-                    self.operand_after(1);
+                    let fillings = self.operand_after(1);
+                    value.filled('%', &['s', 'd'], |position, _| fillings.part(position)).with_texts_of([&value])
+                }
+                ([Token::Name("if"), ..], Language::Python) => match self.alternative() {
+                    Some(other) => Value::any_of(&[value, other]),
+                    None => break,
+                },
+                ([Token::Name("or"), ..], Language::Python) => Value::any_of(&[value, self.operand_after(1)]),
+                (
+                    [Token::Sign("|"), Token::Sign("|"), ..] | [Token::Sign("?"), Token::Sign("?"), ..],
+                    Language::JavaScript,
+                ) => Value::any_of(&[value, self.operand_after(2)]),
+                ([Token::Name("as"), Token::Name(name), ..], Language::Python) => {
+                    self.skip(2);
+                    self.script.variables.insert((*name).to_owned(), value.clone());
                     value
-                        .map(|format| format.split('%').next().unwrap_or(format).to_owned())
-                        .followed_by(&Value::default())
                 }
                 _ => break,
             };
@@ -131,7 +157,7 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     /// A simple value with the members, calls and indices that follow it.
-    fn operand(&mut self) -> Value {
+    pub fn operand(&mut self) -> Value {
         let mut owner = if let [Token::Name(name), ..] = self.rest { *name } else { "" };
         let mut value = self.simple();
         loop {
@@ -145,20 +171,27 @@ impl<'a, 's> Reader<'a, 's> {
                     owner = name;
                 }
                 [Token::Sign("["), ..] => {
-                    let position =
-                        if let [_, Token::Name(number), ..] = self.rest { number.parse::<usize>().ok() } else { None };
-                    let is_rest = self.rest.get(2) == Some(&Token::Sign(":"));
-                    let is_home = self.simple().only() == Some("HOME");
-                    value = if is_home {
-                        Value::text("~")
-                    } else {
-                        self.script_argument(owner, position, is_rest).unwrap_or_default()
-                    };
+                    value = self.indexed(owner, &value);
                     owner = "";
                 }
                 _ => return value,
             }
         }
+    }
+
+    /// Reads the `[…]` that follows a value. `owner` is the name before it.
+    fn indexed(&mut self, owner: &str, whole: &Value) -> Value {
+        let position = if let [_, Token::Name(number), ..] = self.rest { number.parse::<usize>().ok() } else { None };
+        let is_rest = self.rest.get(2) == Some(&Token::Sign(":"));
+        let key = self.simple();
+        if matches!(owner, "environ" | "env" | "ENV") {
+            return self.script.environment_variable(key.only());
+        }
+        if self.take("=") {
+            let assigned = self.expression();
+            self.script.add_to(owner, &assigned);
+        }
+        self.script_argument(owner, position, is_rest).unwrap_or_else(|| Value::default().with_texts_of([whole]))
     }
 
     /// `sys.argv[1]`, `sys.argv[1:]` or `ARGV[0]`.
@@ -169,7 +202,7 @@ impl<'a, 's> Reader<'a, 's> {
             _ => return None,
         };
         let rest = self.script.arguments.get(position..)?;
-        if is_rest { Some(Value::list(rest.iter())) } else { rest.first().cloned() }
+        if is_rest { Some(Value::list(rest)) } else { rest.first().cloned() }
     }
 
     fn simple(&mut self) -> Value {
@@ -187,9 +220,12 @@ impl<'a, 's> Reader<'a, 's> {
                 if self.take("=>") {
                     self.bind(items.iter().map(|item| item.name));
                 }
+                if *opener == "(" {
+                    self.script.texts.keep_together(&items);
+                }
                 match &items[..] {
                     [only] if *opener == "(" => only.value.clone(),
-                    _ => Value::list(items.iter().map(|item| &item.value)),
+                    _ => Value::list(&items.into_iter().map(|item| item.value).collect::<Vec<_>>()),
                 }
             }
             Token::Name(name) => self.named(name),
@@ -198,16 +234,22 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     fn string(&mut self, parts: &[Part<'_>]) -> Value {
-        let mut whole = Value::text("");
+        let mut path = Value::text("");
+        let mut text = String::new();
         for part in parts {
-            whole = whole.followed_by(&match part {
-                Part::Literal(text) => Value::text(text),
-                Part::Code(code) => {
-                    Reader::new(&tokens::split(code, self.language), self.language, self.script).expression()
+            match part {
+                Part::Literal(literal) => {
+                    path = path.followed_by(&Value::text(literal));
+                    text.push_str(literal);
                 }
-            });
+                Part::Code(code) => {
+                    let tokens = tokens::split(code, self.language);
+                    path = path.followed_by(&Reader::new(&tokens, self.language, self.script).expression());
+                    text.extend(["{", code, "}"]);
+                }
+            }
         }
-        whole
+        path.with_texts_of([&self.script.texts.string(&text)])
     }
 
     /// A call with its arguments, or without them a variable or a property.
@@ -226,23 +268,28 @@ impl<'a, 's> Reader<'a, 's> {
             self.items(";")
         } else if receiver.is_none() {
             return self.script.variables.get(name).cloned().unwrap_or_default();
+        } else if owner == "env" {
+            return self.script.environment_variable(Some(name));
+        } else if name == "parent" || may_omit_brackets {
+            return call.value(self.script);
         } else {
-            return if matches!(name, "parent" | "HOME") || may_omit_brackets {
-                call.value()
-            } else {
-                Value::default()
-            };
+            return Value::default();
         };
         call.arguments = &arguments;
         if receiver.is_none() && self.script.functions.contains(name) {
+            self.script.texts.keep_together(&arguments);
             let passed = self.script.calls.entry(name.to_owned()).or_default();
             passed.resize(passed.len().max(arguments.len()), Vec::new());
             for (values, argument) in passed.iter_mut().zip(&arguments) {
                 values.push(argument.value.clone());
             }
+        } else if matches!(name, "append" | "extend" | "insert" | "push" | "splice") && receiver.is_some() {
+            arguments.iter().for_each(|argument| self.script.add_to(owner, &argument.value));
         } else if let Some(deed) = call.deed() {
-            self.script.note(deed);
+            let mut file = Value::default();
+            file.opened = Some(self.script.note(deed));
+            return file;
         }
-        call.value()
+        call.value(self.script)
     }
 }

@@ -50,6 +50,11 @@ pub fn split(source: &str, language: Language) -> Vec<Token<'_>> {
     tokens
 }
 
+/// A literal keeps a backslash before a letter, since it may be a Windows path. This reads it as text instead.
+pub fn with_line_ends(literal: &str) -> String {
+    literal.replace("\\n", "\n").replace("\\t", "\t")
+}
+
 fn is_in_name(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '$'
 }

@@ -14,7 +14,9 @@ impl<'a> Reader<'a, '_> {
         match (name, self.rest) {
             ("for" | "foreach", _) => self.loop_head(),
             ("def" | "function", _) => self.definition(),
-            ("with" | "if" | "elif" | "else" | "return" | "not" | "and" | "or" | "try", _) => {}
+            ("if", _) if self.language == Language::Python => _ = self.narrow(),
+            ("elif" | "else", _) => self.undo_narrowing(),
+            ("with" | "if" | "return" | "not" | "and" | "or" | "try", _) => {}
             ("__dirname", _) => return Value::text("."),
             ("do", _) => self.block_parameters(),
             ("await" | "new" | "async" | "my", [Token::Name(_) | Token::Sign("("), ..]) => return self.expression(),
@@ -42,7 +44,11 @@ impl<'a> Reader<'a, '_> {
                 self.parameters = if self.take(",") { vec![first, self.expression()] } else { Vec::new() };
                 self.bind([Some(name), Some(*second)]);
             }
-            (_, [Token::Sign("+="), ..]) => _ = self.script.variables.remove(name),
+            (_, [Token::Sign("+="), ..]) => {
+                self.skip(1);
+                let added = self.expression();
+                self.script.add_to(name, &added);
+            }
             _ => return self.invoke("", None, name),
         }
         Value::default()
@@ -60,9 +66,12 @@ impl<'a> Reader<'a, '_> {
             return;
         }
         self.skip(list_at);
+        self.script.before_narrowing = None;
         let counts = self.rest.first() == Some(&Token::Name("enumerate"));
-        let items = self.expression().item();
-        self.parameters = if counts { vec![Value::default(), items] } else { vec![items] };
+        self.parameters = self.expression().columns();
+        if counts {
+            self.parameters.insert(0, Value::default());
+        }
         self.bind(names.iter().filter_map(|token| match token {
             Token::Name(name) if !matches!(*name, "const" | "let" | "var" | "my") => Some(Some(*name)),
             _ => None,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::call::Call;
+use crate::call::files::checks_out_path;
 use crate::paths;
 use crate::shell::{Command, Line};
 
@@ -154,14 +155,11 @@ fn head_move(call: &Call, command: &Command, folder: &str, root: &str) -> Option
 
 /// The branch that `git checkout NAME` moves to: empty for a commit or a tag, and `None` if it restores a file.
 fn checked_out<'a>(call: &Call, name: &'a str, folder: &str, root: &str) -> Option<&'a str> {
-    let git = &call.host.git;
-    let has = |kind: &str| git.has_ref(root, &format!("refs/{kind}/{name}")).unwrap_or(false);
+    let has = |kind: &str| call.host.git.has_ref(root, &format!("refs/{kind}/{name}")).unwrap_or(false);
     if matches!(name, "-" | "@{-1}") || has("heads") {
         return Some(name);
     }
-    let path = paths::resolve(folder, name);
-    let is_file = call.host.files.entry(&path).is_some() || git.is_tracked(root, &path).unwrap_or(false);
-    if is_file || name == "HEAD" || name.contains(['*', '?']) {
+    if name == "HEAD" || checks_out_path(call, folder, name) {
         return None;
     }
     let is_hash = name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit());

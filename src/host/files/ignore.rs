@@ -1,7 +1,7 @@
 //! Which paths git ignores, read from the ignore files without starting git.
 //!
-//! The index is not consulted, so a file that was added by force still counts as ignored. The `ignore` crate is not
-//! used here, because it compiles each file to a regex, which takes longer than a whole hook call may.
+//! Git does not ignore a file that it tracks, so a caller to whom that matters also asks the index. The `ignore` crate
+//! is not used here, because it compiles each file to a regex, which takes longer than a whole hook call may.
 
 use std::rc::Rc;
 
@@ -42,9 +42,8 @@ impl IgnoreRules {
     pub fn enter(mut self, host: &Host, folder: &str, holds: impl Fn(&str) -> bool) -> IgnoreRules {
         if holds(".git") || !self.in_repository && holds(".gitignore") && host.git.root(folder).is_some() {
             self = IgnoreRules { files: Vec::new(), in_repository: true };
-            let whole_repository = [users_file(host), Some(paths::join(folder, ".git/info/exclude"))];
-            for file in whole_repository.iter().flatten() {
-                self.files.extend(IgnoreFile::read(host, file, folder).map(Rc::new));
+            for file in repository_files(host, folder) {
+                self.files.extend(IgnoreFile::read(host, &file, folder).map(Rc::new));
             }
         }
         if self.in_repository && holds(".gitignore") {
@@ -59,19 +58,27 @@ impl IgnoreRules {
     }
 }
 
-/// The file that `core.excludesFile` names, or git's default for it.
-fn users_file(host: &Host) -> Option<String> {
-    let home = host.files.home()?;
-    let settings = host.files.read(&paths::join(home, ".gitconfig")).unwrap_or_default();
-    for line in String::from_utf8_lossy(&settings).lines().rev() {
-        if let Some((key, value)) = line.split_once('=')
-            && key.trim().eq_ignore_ascii_case("excludesfile")
-        {
-            return Some(paths::expand_home(value.trim().trim_matches('"'), Some(home)));
-        }
-    }
-    let folder = host.files.variable("XDG_CONFIG_HOME").unwrap_or_else(|| paths::join(home, ".config"));
-    Some(paths::join(&folder, "git/ignore"))
+/// The ignore files for a whole work tree: the one that `core.excludesFile` names, and then `info/exclude`.
+fn repository_files(host: &Host, root: &str) -> [String; 2] {
+    let home = host.files.home().unwrap_or_default();
+    let users_folder = host.files.variable("XDG_CONFIG_HOME").unwrap_or_else(|| paths::join(home, ".config"));
+    let git_folder = paths::join(&host.git.main_root(root), ".git");
+    let settings =
+        [paths::join(&git_folder, "config"), paths::join(home, ".gitconfig"), paths::join(&users_folder, "git/config")];
+    let excludes = match settings.iter().find_map(|file| excludes_file(host, file)) {
+        Some(named) => paths::resolve(root, &paths::expand_home(&named, Some(home))),
+        None => paths::join(&users_folder, "git/ignore"),
+    };
+    [excludes, paths::join(&git_folder, "info/exclude")]
+}
+
+/// The value of `core.excludesFile` in one file of git's settings.
+fn excludes_file(host: &Host, settings: &str) -> Option<String> {
+    let bytes = host.files.read(settings).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    let mut pairs = text.lines().filter_map(|line| line.split_once('='));
+    let (_, value) = pairs.rfind(|(key, _)| key.trim().eq_ignore_ascii_case("excludesfile"))?;
+    Some(value.trim().trim_matches('"').to_owned())
 }
 
 /// A file in the format of `.gitignore`, which `.prettierignore` and others share.

@@ -4,11 +4,12 @@
 //! there" from "not looked at".
 
 use std::collections::VecDeque;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 
 use super::Kind;
 use super::ignore::IgnoreRules;
 use crate::host::Host;
+use crate::paths;
 
 /// What to do about the files that git ignores, and about `.git`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,6 +46,19 @@ pub struct Walked {
     pub listed: usize,
     /// Folders that hold more than was visited.
     pub unseen: Vec<String>,
+    /// The files and folders that were left out as ignored.
+    pub skipped: Vec<String>,
+}
+
+impl Walked {
+    /// The files among the skipped that git tracks, and so does not ignore whatever the ignore files say.
+    pub fn tracked_anyway(&self, host: &Host, root: &str) -> io::Result<Vec<String>> {
+        let mut files = Vec::new();
+        for path in &self.skipped {
+            files.extend(host.git.tracked(root, path)?.iter().map(|file| paths::join(root, file)));
+        }
+        Ok(files)
+    }
 }
 
 struct Pending {
@@ -65,6 +79,7 @@ pub fn walk(
     let mut walked = Walked::default();
     let rules = if ignored == Ignored::Include { None } else { IgnoreRules::above(host, folder, true) };
     if rules.is_none() && ignored == Ignored::Skip {
+        walked.skipped.push(folder.to_owned());
         return walked;
     }
     let mut first = VecDeque::from([Pending { path: folder.to_owned(), depth: 1, rules }]);
@@ -100,18 +115,17 @@ pub fn walk(
             let is_ignored = matters && rules.as_ref().is_none_or(|rules| rules.ignores(&path, is_folder));
             let is_git = entry.name == ".git";
             if is_ignored && !is_git && ignored == Ignored::Skip {
+                walked.skipped.push(path.clone());
                 continue;
             }
-            match visit(Visit { path: &path, name: &entry.name, kind: entry.kind, depth: folder.depth }) {
-                Next::Continue if is_folder => {
-                    let (path, depth) = (path.clone(), folder.depth + 1);
-                    if !is_ignored && !is_git {
-                        first.push_back(Pending { path, depth, rules: rules.clone() });
-                    } else if ignored != Ignored::Skip {
-                        last.push_back(Pending { path, depth, rules: None });
-                    }
+            let next = visit(Visit { path: &path, name: &entry.name, kind: entry.kind, depth: folder.depth });
+            if next == Next::Continue && is_folder {
+                let (path, depth) = (path.clone(), folder.depth + 1);
+                if !is_ignored && !is_git {
+                    first.push_back(Pending { path, depth, rules: rules.clone() });
+                } else if ignored != Ignored::Skip {
+                    last.push_back(Pending { path, depth, rules: None });
                 }
-                _ => {}
             }
         }
     }

@@ -4,6 +4,7 @@ mod folder;
 mod index;
 mod real;
 mod run;
+mod status;
 
 use std::io;
 
@@ -26,11 +27,20 @@ pub trait Git {
     fn is_tracked(&self, root: &str, path: &str) -> io::Result<bool>;
     /// The files of the index at or beneath this absolute path.
     fn tracked(&self, root: &str, path: &str) -> io::Result<Vec<String>>;
-    /// The submodules that are checked out at or beneath these paths from the root. The answer may cover more.
+    /// The submodules at or beneath these paths from the root. The answer may cover more.
     fn submodules(&self, root: &str, paths: &[String]) -> io::Result<Vec<String>>;
     /// What is not as committed, at or beneath these paths from the root; the empty path is the root itself.
     /// The answer may cover more than was asked.
     fn status(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>>;
+    /// The modified files at or beneath these paths that a status leaves out, since they are marked as this.
+    fn hidden_changes(&self, _root: &str, _paths: &[String], _marks: &[Mark]) -> io::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+    /// The untracked files at or beneath these paths for which a revision has another text.
+    /// `None` if there is no such revision yet.
+    fn in_the_way(&self, _root: &str, _revision: &str, _paths: &[String]) -> io::Result<Option<Vec<String>>> {
+        Ok(None)
+    }
 
     /// A line for each commit that no ref would lead to after this change, newest first.
     fn orphans(&self, root: &str, change: &RefChange) -> io::Result<Vec<String>>;
@@ -53,6 +63,13 @@ pub enum Untracked {
     List,
     /// Ignored paths too. An ignored folder stands for its files.
     WithIgnored,
+}
+
+/// The ways in which `git update-index` tells git not to look at a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    AssumeUnchanged,
+    SkipWorktree,
 }
 
 /// A path that is not as committed.

@@ -1,24 +1,17 @@
 //! Real repositories. Refs and the index are read from their files; the rest asks `git`, about as few paths as can be.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::Path;
-
-use walkdir::WalkDir;
 
 use super::folder::GitFolder;
 use super::index::Index;
 use super::run::Run;
-use super::{Git, Log, RefChange, Standing, Status, Untracked};
+use super::status::{self, few_paths};
+use super::{Git, Log, Mark, RefChange, Status, Untracked};
 use crate::host::disk;
 use crate::paths;
-
-/// Git tries each path that it is given on each file, so more than this many give way to their folders.
-const MAX_PATHS: usize = 32;
-
-/// How many entries a folder may have for it to be searched for submodules.
-const SMALL_FOLDER: usize = 500;
 
 const MAIN_BRANCHES: [&str; 7] = [
     "refs/remotes/origin/HEAD",
@@ -106,14 +99,8 @@ impl Git for Repositories {
         Ok(Index::of(root)?.within(path).collect())
     }
 
-    fn submodules(&self, root: &str, paths: &[String]) -> io::Result<Vec<String>> {
-        // Looking through a small folder is quicker than reading a large index.
-        let tops = few_paths(paths).into_iter().map(|path| Path::new(root).join(path));
-        let mut entries = tops.flat_map(WalkDir::new).flatten();
-        let is_plain = !paths.contains(&String::new())
-            && entries.by_ref().take(SMALL_FOLDER).all(|entry| entry.file_name() != ".git")
-            && entries.next().is_none();
-        Ok(if is_plain { Vec::new() } else { Index::of(root)?.submodules.clone() })
+    fn submodules(&self, root: &str, _: &[String]) -> io::Result<Vec<String>> {
+        Ok(Index::of(root)?.submodules.clone())
     }
 
     fn status(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {
@@ -125,9 +112,20 @@ impl Git for Repositories {
         if let Some(known) = self.statuses.borrow().get(&question) {
             return Ok(known.clone());
         }
-        let found = self.ask_status(root, &question.paths, untracked)?;
+        let found = status::ask(root, &question.paths, untracked)?;
         self.statuses.borrow_mut().insert(question, found.clone());
         Ok(found)
+    }
+
+    fn hidden_changes(&self, root: &str, paths: &[String], marks: &[Mark]) -> io::Result<Vec<String>> {
+        status::hidden_changes(root, paths, marks)
+    }
+
+    fn in_the_way(&self, root: &str, revision: &str, paths: &[String]) -> io::Result<Option<Vec<String>>> {
+        match status::in_the_way(root, revision, paths) {
+            Err(_) if !resolves(root, revision)? => Ok(None),
+            found => found.map(Some),
+        }
     }
 
     fn orphans(&self, root: &str, change: &RefChange) -> io::Result<Vec<String>> {
@@ -154,8 +152,7 @@ impl Git for Repositories {
         }
         let diff = ["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty"];
         let stashed = Run::new(root, &diff).with([&format!("{stash}^"), &stash]).with(["--"]).records()?;
-        let asked = few_paths(&stashed).into_iter().filter(|path| !path.is_empty());
-        let differing = Run::on_files(root, &diff)?.with([stash.as_str(), "--"]).with(asked).records()?;
+        let differing = Run::on_files(root, &diff)?.with([&stash]).about(few_paths(&stashed)).records()?;
         let differing: HashSet<String> = differing.into_iter().collect();
         Ok(!stashed.iter().any(|path| differing.contains(path)))
     }
@@ -174,66 +171,6 @@ impl Git for Repositories {
     }
 }
 
-impl Repositories {
-    fn ask_status(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {
-        let listing: &[&str] = match untracked {
-            Untracked::Skip => &["--untracked-files=no"],
-            Untracked::List => &["--untracked-files=all"],
-            Untracked::WithIgnored => &["--untracked-files=all", "--ignored=matching"],
-        };
-        // Git would look into submodules with their own filters on, so that is done below.
-        let command = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
-        let given = paths.iter().filter(|path| !path.is_empty());
-        let running = Run::on_files(root, &command)?.with(listing).with(["--"]).with(given).start()?;
-        // A large index takes a while to read, so that is done while git works.
-        let submodules = self.submodules(root, paths)?;
-        let records = running.records()?;
-        let mut found: Vec<Status> = records.iter().filter_map(|record| read_status(record)).collect();
-
-        let mut unreported: HashSet<&str> = submodules.iter().map(String::as_str).collect();
-        for status in &mut found {
-            if unreported.remove(status.path.as_str()) {
-                status.standing = Standing::Submodule;
-            }
-        }
-        let is_asked = |path: &str| paths.iter().any(|folder| folder.is_empty() || paths::is_within(path, folder));
-        for path in submodules.iter().filter(|path| unreported.contains(path.as_str()) && is_asked(path)) {
-            let inner = paths::join(root, path);
-            let listed = if untracked == Untracked::Skip { untracked } else { Untracked::List };
-            if Path::new(&inner).join(".git").exists() && !self.status(&inner, &[String::new()], listed)?.is_empty() {
-                found.push(Status::new(path, Standing::Submodule));
-            }
-        }
-        Ok(found)
-    }
-}
-
 fn resolves(root: &str, revision: &str) -> io::Result<bool> {
-    Ok(!Run::new(root, &["rev-parse", "--quiet", "--verify", revision]).lines()?.is_empty())
-}
-
-/// At most [`MAX_PATHS`] paths that cover all of these. If the root is among them, it is the only one.
-fn few_paths(paths: &[String]) -> BTreeSet<&str> {
-    let mut few: BTreeSet<&str> = paths.iter().map(String::as_str).collect();
-    while few.len() > MAX_PATHS {
-        let depth = |path: &str| path.matches('/').count();
-        let deepest = few.iter().map(|path| depth(path)).max().unwrap_or_default();
-        let raised =
-            few.iter().map(|&path| if depth(path) == deepest { paths::parent(path).unwrap_or("") } else { path });
-        few = raised.collect();
-    }
-    if few.contains("") { BTreeSet::from([""]) } else { few }
-}
-
-/// Reads `XY PATH`, where X is about the index and Y about the work tree.
-fn read_status(record: &str) -> Option<Status> {
-    let (code, path) = (record.get(..2)?, record.get(3..)?);
-    let standing = match code {
-        "??" => return Some(Status::new(path, Standing::Untracked)),
-        "!!" => return Some(Status::new(path, Standing::Ignored)),
-        "D " | " D" | "DD" => Standing::Deleted,
-        _ if code == "AA" || code.contains('U') => Standing::Conflicted,
-        _ => Standing::Changed,
-    };
-    Some(Status { path: path.to_owned(), standing, staged: !code.starts_with(' '), unstaged: !code.ends_with(' ') })
+    Ok(!Run::new(root, &["rev-parse", "--quiet", "--verify", "--end-of-options", revision]).lines()?.is_empty())
 }

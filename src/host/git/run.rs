@@ -55,6 +55,12 @@ impl Run {
         self
     }
 
+    /// Limits the command to these paths from the root. The empty path is the root itself.
+    pub fn about(self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Run {
+        let paths = paths.into_iter().map(|path| if path.as_ref().is_empty() { "." } else { path.as_ref() }.to_owned());
+        self.with(["--"]).with(paths)
+    }
+
     pub fn lines(self) -> io::Result<Vec<String>> {
         Ok(self.start()?.output()?.lines().map(str::to_owned).collect())
     }

@@ -2,13 +2,13 @@
 
 use std::io;
 
-use super::pathspecs::Pathspecs;
 use super::saving::{self, Saved};
-use super::{GitCommand, Repository, cleaning};
-use crate::host::{Entry, Standing, Status, Untracked, glob};
+use super::{GitCommand, Repository, cleaning, overlooked};
+use crate::call::files::{Pathspecs, Target, Via, checks_out_path};
+use crate::host::{Entry, Standing, Status, Untracked};
+use crate::loss::copies::Copies;
 use crate::loss::earlier::Step;
 use crate::loss::names::is_among;
-use crate::loss::only_copies;
 use crate::loss::stake::{Kind, Noun, Stake};
 use crate::paths;
 use crate::shell::{Values, Word};
@@ -25,7 +25,6 @@ enum Discard<'a> {
     Unstaged(&'a [&'a Word]),
     /// These paths get a commit's version, in the index too.
     Paths(&'a [&'a Word]),
-    Untracked,
     Submodules(&'a [&'a Word]),
 }
 
@@ -33,23 +32,64 @@ pub fn discarded(git: &GitCommand) -> Option<Stake> {
     if git.verb == "worktree" && git.first() == Some("remove") && git.has(&["--force"]) {
         return cleaning::removed_worktree(git);
     }
+    if git.verb == "clean" {
+        return cleaning::cleaned(git);
+    }
     let discard = discard(git)?;
     git.look(Kind::Changes, |repository| {
-        let needed = match discard {
-            Discard::Untracked if git.has(&["-x", "-X"]) => Saved::Ignored,
-            Discard::Untracked => Saved::Untracked,
-            Discard::Submodules(_) => Saved::Submodules,
-            _ => Saved::Tracked,
+        let (words, needed) = match discard {
+            Discard::All | Discard::Staged => (&[][..], Saved::Tracked),
+            Discard::Unstaged(words) | Discard::Paths(words) => (words, Saved::Tracked),
+            Discard::Submodules(words) => (words, Saved::Submodules),
         };
-        let words = if let Discard::Unstaged(words) | Discard::Paths(words) = discard { words } else { &[] };
-        if saving::is_saved_first(git.step, &repository.root, needed, words)? {
+        let specs = match listed_paths(git, repository) {
+            Some(specs) => specs,
+            None if words.is_empty() => git.pathspecs(repository, words).or_beneath(""),
+            None => git.pathspecs(repository, words).or_here(),
+        };
+        if !saving::is_saved_first(git.step, &repository.root, needed, words)?
+            && let Some(stake) = Stake::of(Kind::Changes, CHANGED, put_back(git, &specs, &discard)?)
+        {
+            return Ok(Some(stake));
+        }
+        if matches!(discard, Discard::Staged | Discard::Submodules(_)) {
             return Ok(None);
         }
-        if let Discard::Untracked = discard {
-            return Ok(only_copies::stake(git.step.call, Kind::Changes, cleaning::cleaned(git, repository)));
+        let is_all_saved = || saving::is_saved_first(git.step, &repository.root, Saved::Untracked, words);
+        if let Some(revision) = source(git, &discard).filter(|_| !is_all_saved().unwrap_or(false))
+            && let Some(stake) = overlooked::untracked_files(git, &specs, revision)?
+        {
+            return Ok(Some(stake));
         }
-        Ok(Stake::of(Kind::Changes, CHANGED, put_back(git, repository, &discard)?))
+        overlooked::marked_files(git, &specs)
     })
+}
+
+/// The paths that `xargs` or the like gives to the command, if they are all known.
+fn listed_paths(git: &GitCommand, repository: &Repository) -> Option<Pathspecs> {
+    let (call, targets) = (git.step.call, git.step.targets());
+    let is_known = |target: &Target| target.is_complete(call);
+    if !git.step.command().fed
+        || !targets.iter().any(|target| target.via == Via::Listing)
+        || !targets.iter().all(is_known)
+    {
+        return None;
+    }
+    let mut specs = Pathspecs::new(&repository.root, &repository.cwd);
+    for file in targets.iter().flat_map(|target| target.files(call)) {
+        specs.add(call, &file.path, false);
+    }
+    Some(specs)
+}
+
+/// The revision that the files come from, if that is another than `HEAD`.
+fn source<'a>(git: &GitCommand<'a>, discard: &Discard) -> Option<&'a str> {
+    let revision = match (git.verb, discard) {
+        ("restore", _) => git.arguments.flag_value(&["--source"]),
+        ("checkout", Discard::Paths(_)) | (_, Discard::All) | ("archive", _) => git.first(),
+        _ => None,
+    };
+    revision.filter(|revision| *revision != "HEAD")
 }
 
 fn discard<'a>(git: &'a GitCommand) -> Option<Discard<'a>> {
@@ -63,9 +103,6 @@ fn discard<'a>(git: &'a GitCommand) -> Option<Discard<'a>> {
         "checkout" => checkout(git),
         "restore" if !git.has(&["--staged"]) => Some(Discard::Unstaged(operands)),
         "restore" if git.has(&["--worktree"]) => Some(Discard::Paths(operands)),
-        "clean" if !git.has(&["--dry-run", "--interactive"]) && (is_forced() || needs_no_force(git)) => {
-            Some(Discard::Untracked)
-        }
         "rm" if is_forced() && !git.has(&["--cached"]) => Some(Discard::Paths(operands)),
         "checkout-index" if is_forced() && !git.has(&["--prefix"]) => Some(Discard::Unstaged(operands)),
         "read-tree" if git.has(&["--reset"]) && git.has(&["-u"]) && !git.has(&["--dry-run"]) => Some(Discard::All),
@@ -81,10 +118,6 @@ fn discard<'a>(git: &'a GitCommand) -> Option<Discard<'a>> {
         }
         _ => None,
     }
-}
-
-fn needs_no_force(git: &GitCommand) -> bool {
-    git.step.command().args.iter().any(|word| word.value.to_ascii_lowercase().starts_with("clean.requireforce="))
 }
 
 /// Taking one side of a conflict in named files is everyday work.
@@ -146,61 +179,39 @@ fn lists_files(step: Step) -> bool {
     GitCommand::of(step).map_or_else(|| is_among("find fd grep rg ls", &step.command().program), lists)
 }
 
-/// Whether the first operand of `git checkout` is a path. Git takes it for a branch if there is one of that name.
+/// Whether the first operand of `git checkout` is a path.
 pub fn is_path(git: &GitCommand, word: &Word) -> bool {
-    let call = git.step.call;
-    let name = match word.values() {
-        Values::Known([first, ..]) => first.as_str(),
-        _ => {
-            return git.step.sources_of(word).find(|step| step.command().piped_from.is_none()).is_some_and(lists_files);
+    let step = git.step;
+    match word.values() {
+        Values::Known([name, ..]) => {
+            checks_out_path(step.call, step.command().cwd.as_deref().unwrap_or(&step.call.event.cwd), name)
         }
-    };
-    if name.starts_with(['.', '/', ':']) || name.ends_with('/') || glob::is_glob(name) {
-        return true;
+        _ => step.sources_of(word).find(|source| source.command().piped_from.is_none()).is_some_and(lists_files),
     }
-    let cwd = git.step.command().cwd.as_deref().unwrap_or(&call.event.cwd);
-    // A file may be missing, or on another machine, and still be told from a version such as `1.2.x`.
-    let has_type =
-        name.rsplit_once('.').is_some_and(|(_, end)| end != "x" && end.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    if !has_type && call.host.files.entry(&paths::resolve(cwd, name)).is_none() {
-        return false;
-    }
-    let Some(root) = git.git().root(cwd) else { return true };
-    let is_branch = |folder: &str| git.git().has_ref(&root, &format!("{folder}/{name}")).unwrap_or(false);
-    !is_branch("refs/heads") && !is_branch("refs/remotes/origin")
 }
 
 /// The tracked files whose changes are lost.
-fn put_back(git: &GitCommand, repository: &Repository, discard: &Discard) -> io::Result<Vec<String>> {
-    let mut specs = match discard {
-        Discard::Unstaged(words) | Discard::Paths(words) | Discard::Submodules(words) => {
-            Pathspecs::read(git, repository, words)
-        }
-        _ => Pathspecs::default(),
-    };
-    if specs.is_empty() {
-        specs = Pathspecs::beneath("");
-    }
-    // Another commit may have a file that is untracked here.
-    let from_commit = git.has(&["--source"]) || git.verb == "checkout" && matches!(discard, Discard::Paths(_));
+fn put_back(git: &GitCommand, specs: &Pathspecs, discard: &Discard) -> io::Result<Vec<String>> {
     let reaches_submodules = git.verb == "rm" || git.has(&["--recurse-submodules"]);
+    let is_merge_given_up = git.earlier().any(|earlier| earlier.has(&["--abort"]) && git.step.depends_on(earlier.step));
+    let takes_side = |file: &str| {
+        git.has(&["--ours", "--theirs"]) || source(git, discard).is_some() && specs.named().any(|named| named == file)
+    };
     let is_lost = |status: &Status| match (status.standing, discard) {
         (Standing::Submodule, Discard::Submodules(_)) => true,
-        (_, Discard::Submodules(_)) | (Standing::Deleted | Standing::Ignored, _) => false,
+        (_, Discard::Submodules(_)) | (Standing::Deleted | Standing::Ignored | Standing::Untracked, _) => false,
         (Standing::Submodule, _) => reaches_submodules,
-        (Standing::Untracked, _) => specs.names(&status.path),
         // Giving up a merge or taking one side is how a conflict is dealt with.
         (Standing::Conflicted, Discard::Staged) => false,
-        (Standing::Conflicted, _) => !git.has(&["--ours", "--theirs"]),
+        (Standing::Conflicted, _) => !is_merge_given_up && !takes_side(&status.path),
+        (Standing::Changed, _) if is_merge_given_up => status.unstaged,
         (Standing::Changed, Discard::Staged) => status.staged,
         (Standing::Changed, Discard::Unstaged(_)) => status.unstaged,
         (Standing::Changed, _) => true,
     };
-    let untracked = if from_commit { Untracked::List } else { Untracked::Skip };
-    let statuses = git.git().status(&repository.root, &specs.starts(), untracked)?;
-    Ok(statuses
-        .into_iter()
-        .filter(|status| specs.matches(&status.path) && is_lost(status))
-        .map(|status| status.path)
-        .collect())
+    let mut statuses = git.git().status(&specs.root, &specs.starts(), Untracked::Skip)?;
+    statuses.retain(|status| specs.matches(&status.path) && is_lost(status));
+    let copies = Copies::before(git.step, &[]);
+    let files = statuses.into_iter().map(|status| status.path);
+    Ok(files.filter(|file| !copies.keep(&paths::join(&specs.root, file))).collect())
 }

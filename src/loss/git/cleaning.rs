@@ -2,21 +2,39 @@
 
 use std::io;
 
-use super::pathspecs::Pathspecs;
+use super::saving::{self, Saved};
 use super::{GitCommand, Repository};
 use crate::host::{Standing, Status, Untracked, glob};
+use crate::loss::copies::Copies;
 use crate::loss::only_copies;
 use crate::loss::place::Place;
 use crate::loss::stake::{Kind, Stake};
 use crate::paths;
+use crate::shell::Word;
 
-/// What `git clean` deletes that has no other copy, as absolute paths.
-pub fn cleaned(git: &GitCommand, repository: &Repository) -> io::Result<Vec<String>> {
+/// What `git clean` loses.
+pub fn cleaned(git: &GitCommand) -> Option<Stake> {
+    let lifts_need_for_force = |word: &Word| word.value.to_ascii_lowercase().starts_with("clean.requireforce=");
+    let is_forced = git.has(&["--force"]) || git.step.command().args.iter().any(lifts_need_for_force);
+    if !is_forced || git.has(&["--dry-run", "--interactive"]) {
+        return None;
+    }
+    git.look(Kind::Changes, |repository| {
+        let needed = if git.has(&["-x", "-X"]) { Saved::Ignored } else { Saved::Untracked };
+        if saving::is_saved_first(git.step, &repository.root, needed, &[])? {
+            return Ok(None);
+        }
+        Ok(only_copies::stake(git.step.call, Kind::Changes, deleted_files(git, repository)))
+    })
+}
+
+/// Those that have no other copy, as absolute paths.
+fn deleted_files(git: &GitCommand, repository: &Repository) -> io::Result<Vec<String>> {
     let (call, root) = (git.step.call, repository.root.as_str());
-    let named = Pathspecs::read(git, repository, &git.operands);
+    let named = git.pathspecs(repository, &git.operands);
     let enters_folders = git.has(&["-d"]) || !named.is_empty();
     let here = paths::relative(&repository.cwd, root).unwrap_or_default();
-    let specs = if named.is_empty() { Pathspecs::beneath(here) } else { named };
+    let specs = named.or_here();
     let untracked = if git.has(&["-x", "-X"]) { Untracked::WithIgnored } else { Untracked::List };
 
     let mut found = Vec::new();
@@ -29,6 +47,8 @@ pub fn cleaned(git: &GitCommand, repository: &Repository) -> io::Result<Vec<Stri
             found.extend(only_copies::of_status(call, root, &status)?);
         }
     }
+    let copies = Copies::before(git.step, &found);
+    found.retain(|file| !copies.keep(file));
     Ok(only_copies::not_the_sessions(call, found))
 }
 

@@ -1,4 +1,7 @@
 //! The commits that a git command would leave on no ref, by deleting or moving the last ref that leads to them.
+//!
+//! `git branch -D spike` drops `refs/heads/spike`. `git reset --hard HEAD~1` drops the current branch and keeps
+//! `HEAD~1`. Git is then asked for the commits that only the dropped refs lead to.
 
 use std::io;
 

@@ -3,7 +3,8 @@
 mod changes;
 mod cleaning;
 mod commits;
-mod pathspecs;
+mod committing;
+mod overlooked;
 mod saving;
 mod showing;
 pub mod staging;
@@ -16,10 +17,13 @@ pub use saving::{restores_work, root_saved_before};
 
 use super::earlier::Step;
 use super::place::Place;
-use super::stake::{Kind, Stake};
+use super::stake::{Kind, Stake, quoted};
+use crate::call::Call;
+use crate::call::files::Pathspecs;
 use crate::host::Git;
+use crate::paths;
 use crate::programs::Arguments;
-use crate::shell::Word;
+use crate::shell::{Values, Word};
 
 /// A git command, with its words read.
 pub struct GitCommand<'a> {
@@ -83,6 +87,32 @@ impl<'a> GitCommand<'a> {
         self.step.earlier().into_iter().filter_map(GitCommand::of)
     }
 
+    /// What these of its operands select. A word that is not known may select anything, and so may a command that gets
+    /// more words when it runs.
+    fn pathspecs(&self, repository: &Repository, words: &[&Word]) -> Pathspecs {
+        const EVERYTHING: &str = ":/";
+        let call = self.step.call;
+        let mut specs = Pathspecs::new(&repository.root, &repository.cwd);
+        if self.step.command().fed || self.has(&["--pathspec-from-file"]) {
+            specs.add(call, EVERYTHING, false);
+        }
+        for word in words {
+            match word.values() {
+                Values::Known(values) => values.iter().for_each(|value| specs.add(call, value, word.glob)),
+                Values::Unknown { prefix: "" } => specs.add(call, EVERYTHING, false),
+                Values::Unknown { prefix } => specs.add(call, &format!("{prefix}*"), false),
+            }
+        }
+        specs
+    }
+
+    /// Whether `git submodule foreach` runs it.
+    fn runs_in_each_submodule(&self) -> bool {
+        let wrapper = |step: &Step<'a>| step.command().wrapped_by.map(|index| step.other(index));
+        let mut wrappers = std::iter::successors(wrapper(&self.step), wrapper).filter_map(GitCommand::of);
+        wrappers.any(|git| git.verb == "submodule")
+    }
+
     /// `None` if the line itself makes the repository. An error says why it is not known.
     fn repository(&self) -> io::Result<Option<Repository>> {
         let (call, command) = (self.step.call, self.step.command());
@@ -108,7 +138,7 @@ impl<'a> GitCommand<'a> {
     }
 
     /// Looks at the repository, unless it is a scratch one. A look that fails is a stake too.
-    fn look(&self, kind: Kind, look: impl FnOnce(&Repository) -> io::Result<Option<Stake>>) -> Option<Stake> {
+    fn look(&self, kind: Kind, look: impl Fn(&Repository) -> io::Result<Option<Stake>>) -> Option<Stake> {
         let is_scratch = |repository: &Repository| {
             // A worktree in a temporary folder has files of its own, but shares the project's refs and stashes.
             let root =
@@ -116,9 +146,33 @@ impl<'a> GitCommand<'a> {
             Place::of(self.step.call, &root) == Place::Scratch
         };
         let found = self.repository().and_then(|repository| match repository {
-            Some(repository) if !is_scratch(&repository) => look(&repository),
-            _ => Ok(None),
+            Some(repository) if is_scratch(&repository) => Ok(None),
+            Some(repository) if self.runs_in_each_submodule() => in_submodules(self.step.call, &repository.root, &look),
+            Some(repository) => look(&repository),
+            None => Ok(None),
         });
         found.unwrap_or_else(|error| Some(Stake::unseen(kind, error)))
     }
+}
+
+/// The first stake in a submodule that is checked out, at any depth.
+fn in_submodules(
+    call: &Call,
+    root: &str,
+    look: &dyn Fn(&Repository) -> io::Result<Option<Stake>>,
+) -> io::Result<Option<Stake>> {
+    for name in call.host.git.submodules(root, &[String::new()])? {
+        let root = paths::join(root, &name);
+        // A link could lead back to a folder above.
+        if call.host.files.entry(&paths::join(&root, ".git")).is_none() || call.real_path(&root) != root {
+            continue;
+        }
+        if let Some(stake) = look(&Repository { root: root.clone(), cwd: root.clone() })? {
+            return Ok(Some(Stake { summary: format!("In {}: {}", quoted(&name), stake.summary), ..stake }));
+        }
+        if let Some(stake) = in_submodules(call, &root, look)? {
+            return Ok(Some(stake));
+        }
+    }
+    Ok(None)
 }

@@ -1,10 +1,13 @@
 //! What the earlier commands of a line do to uncommitted work: put it safely away, make more of it, or neither.
+//!
+//! The line is read backwards from the command that discards. In `make; git stash && git reset --hard` the stash comes
+//! first, so nothing is lost. In `git stash && make && git reset --hard`, `make` may have changed any file.
 
 use std::collections::HashSet;
 use std::io;
 
 use super::GitCommand;
-use crate::call::files::Via;
+use crate::call::files::{Target, Via};
 use crate::event::Change;
 use crate::loss::earlier::Step;
 use crate::loss::names::is_among;
@@ -16,6 +19,8 @@ use crate::shell::Word;
 const QUIET_PROGRAMS: &str = "cd pushd popd set export unset true : sleep echo printf mkdir rm rmdir test [ [[ gh";
 const QUIET_VERBS: &str = "fetch pull push checkout switch clean branch tag commit worktree submodule remote config \
     status diff log show ls-files rev-parse merge-base";
+/// These change only the files that they name.
+const COPYING_PROGRAMS: &str = "cp tee";
 
 /// How much of the work is put away. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +40,7 @@ pub fn is_saved_first(step: Step, root: &str, needed: Saved, words: &[&Word]) ->
         if saved_by(earlier, step, words) >= needed {
             return Ok(true);
         }
-        if may_make_work(earlier, root) {
+        if may_make_work(earlier, root, needed) {
             return Err(earlier.runs_first());
         }
     }
@@ -99,11 +104,18 @@ fn stashes_all(stash: &GitCommand, words: &[&Word]) -> bool {
     stashed.is_empty() || !words.is_empty() && words.iter().all(|word| stashed.contains(word.value.as_str()))
 }
 
-fn may_make_work(step: Step, root: &str) -> bool {
-    let is_here = |path: &str| paths::is_within(&place::locate(step.call, path), root);
-    let writes_here = step.targets().iter().any(|target| {
-        target.via == Via::Redirection && target.change != Change::Read && target.path.as_deref().is_none_or(is_here)
-    });
+/// Whether a command may leave work in the tree of the sort that has to be saved.
+fn may_make_work(step: Step, root: &str, needed: Saved) -> bool {
+    let (call, program) = (step.call, step.command().program.as_str());
+    let reaches_work = |target: &Target| {
+        let Some(path) = target.path.as_deref().map(|path| place::locate(call, path)) else { return true };
+        let is_tracked = || target.glob || call.host.git.is_tracked(root, &path).unwrap_or(true);
+        paths::is_within(&path, root) && (needed > Saved::Tracked || is_tracked())
+    };
+    let only_writes_targets = is_among(COPYING_PROGRAMS, program);
+    let mut written = step.targets().iter().filter(|target| target.change != Change::Read);
+    let writes_here =
+        written.any(|target| (only_writes_targets || target.via == Via::Redirection) && reaches_work(target));
     let is_quiet = match GitCommand::of(step) {
         Some(git) => match git.verb {
             "stash" => !matches!(git.first(), Some("pop" | "apply" | "branch")),
@@ -111,7 +123,7 @@ fn may_make_work(step: Step, root: &str) -> bool {
             "restore" => !git.has(&["--staged"]),
             verb => is_among(QUIET_VERBS, verb) || git.has(&["--abort"]),
         },
-        None => is_among(QUIET_PROGRAMS, &step.command().program),
+        None => only_writes_targets || is_among(QUIET_PROGRAMS, program),
     };
-    writes_here || !is_quiet && step.call.doubt_about(step.index).is_some()
+    writes_here || !is_quiet && call.doubt_about(step.index).is_some()
 }

@@ -4,12 +4,17 @@ use super::GitCommand;
 use super::changes::CHANGED;
 use crate::event::Change;
 use crate::host::Entry;
+use crate::loss::copies::Copies;
 use crate::loss::only_copies;
 use crate::loss::place::Place;
 use crate::loss::stake::{Kind, Stake};
 
 pub fn overwritten(git: &GitCommand) -> Option<Stake> {
     if !matches!(git.verb, "show" | "cat-file") || !git.operands.iter().any(|word| word.value.contains(':')) {
+        return None;
+    }
+    // `:2:FILE` and `:3:FILE` are the two sides of a conflict, and taking one is everyday work.
+    if git.operands.iter().any(|word| word.value.starts_with(":2:") || word.value.starts_with(":3:")) {
         return None;
     }
     let call = git.step.call;
@@ -21,10 +26,12 @@ pub fn overwritten(git: &GitCommand) -> Option<Stake> {
         }
     }
     files.retain(|file| call.host.files.entry(file) == Some(Entry::File));
+    let copies = Copies::before(git.step, &[]);
     let real = files.iter().map(|file| call.real_path(file));
-    let kept: Vec<String> = real.filter(|file| Place::of(call, file) == Place::Inside).collect();
-    match only_copies::at(call, &kept) {
-        Ok(lost) => Stake::of(Kind::Changes, CHANGED, lost.iter().map(|file| only_copies::shown(call, file)).collect()),
+    let doomed: Vec<String> =
+        real.filter(|file| Place::of(call, file) == Place::Inside && !copies.keep(file)).collect();
+    match only_copies::at(call, &doomed) {
+        Ok(lost) => Stake::of(Kind::Changes, CHANGED, only_copies::all_shown(call, &lost)),
         Err(error) => Some(Stake::unseen(Kind::Changes, error)),
     }
 }

@@ -1,6 +1,6 @@
 //! Whether an awk program only prints: it writes no file, starts no command, and reads only its input.
 
-use super::sed::{after_regex, after_text};
+use crate::programs::sed::{after_regex, after_text};
 
 const REACHES_OUT: [&str; 6] = ["system", "ENVIRON", "ARGV", "ARGC", "SYMTAB", "PROCINFO"];
 /// After these words a slash begins a regex, and after any other it divides.

@@ -4,17 +4,15 @@ mod awk;
 mod jq;
 mod probe;
 mod python;
-mod sed;
 mod sqlite;
 mod variables;
 
-pub use sed::is_computed_range;
 pub use variables::{is_plain_setting, steers_programs};
 
 use super::arguments::{Arguments, Flag, Level, Value};
 use super::entry::Allowance;
 use super::vocabulary::Check;
-use super::{Prints, Role, Trait, phrase};
+use super::{Prints, Role, Trait, phrase, sed};
 
 /// Why a command is not known to only read.
 pub type Doubt = &'static str;

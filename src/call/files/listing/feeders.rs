@@ -71,8 +71,7 @@ pub fn input(
         return Some(listings);
     }
     if let Some(text) = &reader.stdin {
-        let name = |word: &str| Name { known: !word.contains(['$', '`']), ..Name::plain(word) };
-        return Some(text.as_str().split_whitespace().map(name).map(itself).collect());
+        return Some(text.as_str().split_whitespace().map(Name::as_written).map(itself).collect());
     }
     let redirect = reader.redirects.iter().rev().find(|redirect| redirect.reads())?;
     match redirect.target.sources[..] {

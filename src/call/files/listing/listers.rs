@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::find::{self, Action};
-use super::{Listing, Source, Test};
+use super::{Listing, Source, Test, git};
 use crate::call::Call;
 use crate::call::files::name::{Name, Place};
 use crate::call::files::search::{Matcher, Prints, Search, Syntax};
 use crate::host::Kind;
-use crate::paths;
 use crate::programs::{Arguments, Role, Trait};
 use crate::shell::{Command, Line};
 
@@ -18,6 +17,9 @@ const MAX_FILTERS: usize = 16;
 /// The paths that a command prints, one a line. `None` if it prints something else, or that is not known.
 /// `depth` is how many commands have been followed back already.
 pub fn printed_by(call: &Call, line: &Line, mut index: usize, depth: usize) -> Option<Vec<Listing>> {
+    if let Some(listings) = git::cut_from_status(call, line, index) {
+        return Some(listings);
+    }
     let (mut filters, mut cuts_name) = (Vec::new(), false);
     for depth in depth..MAX_FILTERS {
         let command = &line.commands[index];
@@ -61,10 +63,6 @@ pub fn lister(call: &Call, command: &Command, arguments: &Arguments<'_>) -> Opti
         }
         Some(roots.into_iter().map(listing).collect())
     };
-    let pathspecs = || {
-        let operands = arguments.operand_values().iter().skip(1);
-        operands.flat_map(|operand| Name::all_of(&command.args[operand.word], 0)).collect::<Vec<_>>()
-    };
     match arguments.name.as_str() {
         "find" => {
             Some(find::listings(&command.args, arguments, place, Action::Print)).filter(|found| !found.is_empty())
@@ -93,31 +91,7 @@ pub fn lister(call: &Call, command: &Command, arguments: &Arguments<'_>) -> Opti
                 }
             })
         }
-        "git ls-files" if !arguments.has_flag(&["--stage", "-t", "-v"]) => {
-            let mut sources = Vec::new();
-            if arguments.has_flag(&["--others", "-o"]) {
-                sources.push(Source::Untracked {
-                    with_ignored: !arguments.has_flag(&["--exclude-standard"]) || arguments.has_flag(&["-i"]),
-                });
-            }
-            if arguments.has_flag(&["--modified", "-m", "--deleted", "-d"]) {
-                sources.push(Source::Changed);
-            }
-            if sources.is_empty() || arguments.has_flag(&["--cached", "-c"]) {
-                sources.push(Source::Tracked);
-            }
-            Some(sources.into_iter().flat_map(|source| pathspec(call, pathspecs(), place, source)).collect())
-        }
-        // Against another revision than `HEAD`, it is not known what differs.
-        "git diff" if arguments.has_flag(&["--name-only"]) => {
-            let mut words = arguments
-                .operand_values()
-                .iter()
-                .skip(1)
-                .filter(|it| arguments.dashes.is_none_or(|dashes| it.word < dashes));
-            let specs: Vec<Name> = pathspecs().into_iter().filter(|name| name.text != "HEAD").collect();
-            words.all(|word| arguments.text(*word) == "HEAD").then(|| pathspec(call, specs, place, Source::Changed))
-        }
+        "git ls-files" | "git diff" => git::lister(call, command, arguments, place),
         "echo" | "printf" => {
             let words = names(Role::Text).into_iter().filter(|name| !name.text.contains('%'));
             Some(
@@ -202,44 +176,9 @@ fn searched(call: &Call, line: &Line, index: usize, search: Search, depth: usize
     };
     let depths = 0..=if search.recursive { usize::MAX } else { 0 };
     let listing = |root: &String| {
-        let text =
-            paths::relative(root, &place.folder).map_or(root.as_str(), |rest| if rest.is_empty() { "." } else { rest });
-        let root = Name { text: text.to_owned(), glob: text.contains(['*', '?']), known: !text.contains(['$', '`']) };
+        let text = Name::from_place(root, &place).text;
+        let root = Name { glob: text.contains(['*', '?']), ..Name::as_written(&text) };
         Listing { depths: depths.clone(), ..Listing::new(root, &place, source, test.clone()) }
     };
     Some(search.roots.iter().map(listing).collect())
-}
-
-/// The files of `source` that git's pathspecs select. With none, all beneath the current folder.
-pub fn pathspec(call: &Call, mut specs: Vec<Name>, place: &Place, source: Source) -> Vec<Listing> {
-    let mut left_out = Vec::new();
-    specs.retain(|spec| {
-        let excluded = [":!", ":^", ":(exclude)"].iter().find_map(|magic| spec.text.strip_prefix(magic));
-        for glob in excluded.map(paths::normalize).into_iter().flat_map(|path| [format!("{path}/*"), path]) {
-            left_out.push(Test::Path { glob, ignores_case: false });
-        }
-        excluded.is_none()
-    });
-    if specs.is_empty() {
-        specs.push(Name::plain("."));
-    }
-    let listing = |mut root: Name| {
-        if let (Some(rest), Some(top)) = (root.text.strip_prefix(":/"), call.host.git.root(&place.folder)) {
-            root.text = paths::resolve(&top, rest);
-        }
-        let mut tests = vec![Test::Not(Box::new(Test::Kind(Kind::Folder)))];
-        if matches!(source, Source::Untracked { .. }) {
-            tests.clear();
-        }
-        // Git expands a glob itself, and its `*` reaches across slashes.
-        if let Some(at) = root.text.find(['*', '?']).filter(|_| root.known && !root.glob) {
-            let glob = paths::normalize(&root.text);
-            tests.push(Test::Any(
-                [format!("./{glob}"), glob].map(|glob| Test::Path { glob, ignores_case: false }).into(),
-            ));
-            root.text = root.text[..at].rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned();
-        }
-        Listing::new(root, place, source, Test::selecting(tests, left_out.clone()))
-    };
-    specs.into_iter().map(listing).collect()
 }

@@ -1,9 +1,13 @@
 //! The paths that `find`, `fd`, `ls`, `grep -l` or `git ls-files` would print, worked out without running it.
 //!
+//! Each of them becomes a [`Listing`]: a root, a [`Source`] of entries beneath it, and a [`Test`]. `rg -l old src` has
+//! the root `src`, the files that git does not ignore, and a test that they hold `old`.
+//!
 //! Where a test cannot be known, such as a file's age, the file counts. So a listing may hold too much, never too little.
 
 mod feeders;
 pub mod find;
+mod git;
 mod listers;
 mod test;
 
@@ -11,7 +15,8 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 pub(super) use feeders::{Feed, feed, input};
-pub(super) use listers::{excluding, pathspec, printed_by};
+pub(super) use git::pathspec;
+pub(super) use listers::{excluding, printed_by};
 pub(super) use test::Test;
 
 use self::test::Candidate;
@@ -48,6 +53,8 @@ pub(super) enum Source {
     Tracked,
     /// The tracked files that differ from the last commit.
     Changed,
+    /// Those of them that are missing.
+    Deleted,
     Untracked {
         with_ignored: bool,
     },
@@ -79,11 +86,16 @@ impl Listing {
 
     /// A glob for all that it may print.
     pub fn said(&self) -> Option<Name> {
-        let name = self.test.name_glob().or(if self.filters.is_empty() { None } else { Some("?*") });
+        let is_narrowed = !self.filters.is_empty()
+            || matches!(self.source, Source::Changed | Source::Deleted | Source::Untracked { .. });
+        let name = self.test.name_glob().or(if is_narrowed { Some("?*") } else { None });
         let root = self.root.text.trim_end_matches('/');
         let text = match self.depths.end() {
             _ if self.source == Source::Lines => return None,
-            0 => self.root.text.clone(),
+            0 => match (self.root.text.strip_suffix('*'), name) {
+                (Some(folder), Some(name)) if folder.is_empty() || folder.ends_with('/') => format!("{folder}{name}"),
+                _ => self.root.text.clone(),
+            },
             _ if self.names_only && !self.root.glob => name.unwrap_or("*").to_owned(),
             1 => format!("{root}/{}", name.unwrap_or("*")),
             _ => name.map_or_else(|| format!("{root}/**"), |name| format!("{root}/**/{name}")),
@@ -175,6 +187,7 @@ impl Listing {
                 git.status(&work_tree, &[paths::relative(root, &work_tree)?.to_owned()], untracked).ok()?;
             let is_untracked = |standing| matches!(standing, Standing::Untracked | Standing::Ignored);
             statuses.retain(|status| is_untracked(status.standing) == (untracked != Untracked::Skip));
+            statuses.retain(|status| self.source != Source::Deleted || status.standing == Standing::Deleted);
             statuses.into_iter().map(|status| status.path).collect()
         };
         Some(files.iter().map(|file| paths::join(&work_tree, file)).collect())

@@ -1,8 +1,12 @@
 //! Which entries a listing selects, as one of `find`'s expressions. The other listers are put in the same terms.
+//!
+//! `-name .git -prune -o -name '*.log' -delete` is `Any[All[Name, Prune], All[Name, Select]]`. An entry is selected if
+//! trying the tests from left to right may come to a `Select`.
 
 use std::rc::Rc;
 
 use crate::call::Call;
+use crate::call::files::Pathspecs;
 use crate::call::files::search::{Matcher, Prints, Search};
 use crate::host::{Kind, glob};
 use crate::paths;
@@ -28,6 +32,7 @@ pub enum Test {
     },
     NameRegex(Rc<Matcher>),
     PathRegex(Rc<Matcher>),
+    Pathspecs(Rc<Pathspecs>),
     Kind(Kind),
     Empty,
     /// The search's options let it read this file, or enter this folder.
@@ -98,41 +103,46 @@ impl Test {
 
     /// `surely` says that the tests before this one are sure to lead here.
     fn evaluate(&self, entry: &Candidate<'_>, surely: bool, outcome: &mut Outcome) -> Holds {
-        let mut so_far;
         match self {
             Test::All(tests) => {
-                so_far = Holds::Yes;
+                let mut all = Holds::Yes;
                 for test in tests {
-                    so_far = so_far.min(test.evaluate(entry, surely && so_far == Holds::Yes, outcome));
-                    if so_far == Holds::No {
+                    all = all.min(test.evaluate(entry, surely && all == Holds::Yes, outcome));
+                    if all == Holds::No {
                         break;
                     }
                 }
+                all
             }
             Test::Any(tests) => {
-                so_far = Holds::No;
+                let mut any = Holds::No;
                 for test in tests {
-                    so_far = so_far.max(test.evaluate(entry, surely && so_far == Holds::No, outcome));
-                    if so_far == Holds::Yes {
+                    any = any.max(test.evaluate(entry, surely && any == Holds::No, outcome));
+                    if any == Holds::Yes {
                         break;
                     }
                 }
+                any
             }
-            Test::Not(test) => {
-                so_far = match test.evaluate(entry, surely, outcome) {
-                    Holds::No => Holds::Yes,
-                    Holds::Maybe => Holds::Maybe,
-                    Holds::Yes => Holds::No,
-                }
+            Test::Not(test) => match test.evaluate(entry, surely, outcome) {
+                Holds::No => Holds::Yes,
+                Holds::Maybe => Holds::Maybe,
+                Holds::Yes => Holds::No,
+            },
+            Test::Prune => {
+                outcome.pruned |= surely;
+                Holds::Yes
             }
-            Test::Prune | Test::Select => {
-                outcome.pruned |= surely && matches!(self, Test::Prune);
-                outcome.selected |= matches!(self, Test::Select);
-                so_far = Holds::Yes;
+            Test::Select => {
+                outcome.selected = true;
+                Holds::Yes
             }
-            _ => so_far = self.holds(entry).map_or(Holds::Maybe, |holds| if holds { Holds::Yes } else { Holds::No }),
+            _ => match self.holds(entry) {
+                Some(true) => Holds::Yes,
+                Some(false) => Holds::No,
+                None => Holds::Maybe,
+            },
         }
-        so_far
     }
 
     /// `None` if that is not known.
@@ -146,6 +156,7 @@ impl Test {
             Test::Path { glob, .. } => glob::matches_across(&glob.to_lowercase(), &entry.printed.to_lowercase()),
             Test::NameRegex(matcher) => matcher.is_match(name),
             Test::PathRegex(matcher) => matcher.is_match(entry.printed),
+            Test::Pathspecs(specs) => specs.matches(paths::relative(entry.path, &specs.root)?),
             // `find -L` takes a link for what it leads to.
             Test::Kind(kind) if entry.kind == Kind::Link && *kind != Kind::Link => return None,
             Test::Kind(kind) => entry.kind == *kind,
@@ -182,6 +193,7 @@ impl Test {
             Test::Name { glob, ignores_case: false } => Some(glob),
             Test::Path { .. } | Test::Name { .. } | Test::NameRegex(_) | Test::PathRegex(_) => Some("?*"),
             Test::Kind(Kind::Link) | Test::Rare | Test::Empty | Test::Found(..) | Test::AbsentFrom(_) => Some("?*"),
+            Test::Pathspecs(specs) if specs.has_globs() => Some("?*"),
             // What an age, a kind or an exception leaves may still be nearly everything.
             _ => None,
         }

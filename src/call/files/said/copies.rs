@@ -152,7 +152,13 @@ impl Said<'_> {
                     Side::Itself,
                 )
             }
-            _ => Target::new(model.clone(), source.clone(), Side::Arriving(destination.clone())),
+            given => {
+                let mut model = model.clone();
+                if let Given::Name(name) = given {
+                    model.text = self.text_written_to(&name.text);
+                }
+                Target::new(model, source.clone(), Side::Arriving(destination.clone()))
+            }
         };
         if let Given::Name(name) = &said.given {
             target.word.clone_from(&name.text);
@@ -180,8 +186,7 @@ impl Said<'_> {
         let kept =
             if arguments.has_flag(&["--delete-excluded"]) { Vec::new() } else { arguments.flag_values(&["--exclude"]) };
         let test = Test::selecting(vec![lacking], kept.into_iter().map(excluding).collect());
-        let root = paths::normalize(&destination.of(&name.text));
-        let root = Name { known: !root.contains(['$', '`']), ..Name::plain(&root) };
+        let root = Name::as_written(&paths::normalize(&destination.of(&name.text)));
         let listing = Listing { depths: 1..=usize::MAX, ..Listing::new(root, &self.place, Source::Disk, test) };
         self.add_listings(vec![listing], self.model(Change::Delete, Via::Listing));
     }

@@ -3,7 +3,7 @@
 use super::Said;
 use crate::call::files::listing::{Source, pathspec};
 use crate::call::files::target::Given;
-use crate::call::files::{File, Via};
+use crate::call::files::{File, Via, checks_out_path};
 use crate::event::Change;
 use crate::host::Entry;
 use crate::paths;
@@ -53,7 +53,7 @@ impl Said<'_> {
         if !specs.is_empty() || operands.is_empty() {
             // An ignored folder is listed as one entry.
             let model = File { recursive: is_clean, ..self.model(change, Via::Listing) };
-            self.add_listings(pathspec(self.call, specs, &self.place, source), model);
+            self.add_listings(pathspec(self.call, &specs, &self.place, source), model);
         }
     }
 
@@ -62,18 +62,8 @@ impl Said<'_> {
         if let Some(dashes) = arguments.dashes {
             return first.word < dashes;
         }
-        let (text, host) = (arguments.text(first), &self.call.host);
-        if arguments.has_flag(&["--ours", "--theirs"]) || text.contains('*') || text == "{}" || text.starts_with(':') {
-            return false;
-        }
-        let path = paths::resolve(&self.place.folder, text);
-        let work_tree = host.git.root(&self.place.folder);
-        if host.files.entry(&path).is_some() {
-            return work_tree
-                .is_some_and(|root| host.git.has_ref(&root, &format!("refs/heads/{text}")).unwrap_or(false));
-        }
-        // A deleted file can be brought back. Branches seldom have an extension, and that spares reading the index.
-        let may_be_file = paths::basename(text).contains('.');
-        !(may_be_file && work_tree.is_some_and(|root| host.git.is_tracked(&root, &path).unwrap_or(true)))
+        let text = arguments.text(first);
+        let takes_side = arguments.has_flag(&["--ours", "--theirs"]);
+        !takes_side && text != "{}" && !checks_out_path(self.call, &self.place.folder, text)
     }
 }

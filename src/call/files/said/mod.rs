@@ -3,6 +3,7 @@
 
 mod copies;
 mod git;
+mod new_text;
 mod renaming;
 mod texts;
 
@@ -15,10 +16,10 @@ use super::name::{Name, Place, split_expansion};
 use super::target::{Given, Origin, Side};
 use super::{File, MAX_EARLIER, Target, Via};
 use crate::call::Call;
-use crate::event::{Change, Edit, Source};
+use crate::event::Change;
 use crate::paths;
 use crate::programs::{Arguments, InFolders, Role, Trait, Value};
-use crate::shell::{Command, Line, Opened, Printed, Word};
+use crate::shell::{Command, Line, Opened, Word};
 
 pub(super) fn targets(call: &Call, line: &Line, index: usize) -> Vec<Target> {
     let command = &line.commands[index];
@@ -68,6 +69,7 @@ impl Said<'_> {
                 let listings = find::listings(&command.args, &arguments, &self.place, find::Action::Delete);
                 self.add_listings(listings, self.model(Change::Delete, Via::Listing));
             }
+            "sed" => self.add_sed_outputs(&arguments),
             _ => {}
         }
         self.add_patches(&arguments);
@@ -82,6 +84,7 @@ impl Said<'_> {
         // As in `cargo fmt -- --check`.
         let only_checks = usage.in_folders().is_some() && arguments.operands().any(|word| word == "--check");
         let formatted = usage.in_folders().map(|folders| self.formatted(folders));
+        let inserted = arguments.with_role(Role::Edit).next().and_then(|_| self.inserted_by(self.index));
         for value in arguments.values().filter(|value| wanted(*value)) {
             let change = match value.role {
                 role if role.reads() && self.word(value).value == "." && formatted.is_some() => continue,
@@ -100,7 +103,10 @@ impl Said<'_> {
             model.recursive = value.role != Role::Folder && (usage.has(Trait::Recursive) || formatted.is_some());
             model.formatted.clone_from(&formatted);
             if model.writes && usage.has(Trait::Copies) {
-                model.set_text(self.command.printed.as_ref());
+                let source = self.command.piped_from.unwrap_or(self.index);
+                model.text = self.output_of(source, self.command.printed.as_ref());
+            } else if value.role == Role::Edit {
+                model.text.clone_from(&inserted);
             }
             for given in self.givens(self.word(value), value.offset) {
                 let expands_globs =
@@ -123,8 +129,9 @@ impl Said<'_> {
             operator if operator.ends_with(">>") => self.model(Change::Append, Via::Redirection),
             _ => self.model(Change::Replace, Via::Redirection),
         };
-        if model.writes {
-            model.set_text(opened.printed.as_ref());
+        // What goes to `2> log` is not what the command prints.
+        if model.writes && (opened.printed.is_some() || redirect.descriptor.unwrap_or(1) == 1) {
+            model.text = self.output_of(self.index, opened.printed.as_ref());
         }
         let place = Place::new(self.call, opened.cwd.as_ref(), opened.remote);
         if model.change == Change::Replace && self.is_cleared(&paths::join(&place.folder, &redirect.target.value)) {
@@ -234,15 +241,5 @@ fn own_globs(name: Name) -> Vec<Name> {
             choices.split(',').map(|choice| with_text([before, choice, after].concat())).collect()
         }
         None => vec![with_text(text.to_owned())],
-    }
-}
-
-impl File {
-    fn set_text(&mut self, printed: Option<&Printed>) {
-        if let Some(printed) = printed {
-            let new = Source::Derived(printed.text.as_str().to_owned());
-            self.edits = Some([Edit { old: None, new, everywhere: false }].into());
-            self.inexact = !printed.exact;
-        }
     }
 }

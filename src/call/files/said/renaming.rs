@@ -8,9 +8,18 @@ use crate::event::Change;
 use crate::paths;
 use crate::programs::{Arguments, Role, Trait};
 
-/// Each compressor, its opposite, and its ending.
-const COMPRESSORS: [(&str, &str, &str); 4] =
-    [("gzip", "gunzip", ".gz"), ("bzip2", "bunzip2", ".bz2"), ("xz", "unxz", ".xz"), ("zstd", "unzstd", ".zst")];
+struct Compressor {
+    packs: &'static str,
+    unpacks: &'static str,
+    ending: &'static str,
+}
+
+const COMPRESSORS: [Compressor; 4] = [
+    Compressor { packs: "gzip", unpacks: "gunzip", ending: ".gz" },
+    Compressor { packs: "bzip2", unpacks: "bunzip2", ending: ".bz2" },
+    Compressor { packs: "xz", unpacks: "unxz", ending: ".xz" },
+    Compressor { packs: "zstd", unpacks: "unzstd", ending: ".zst" },
+];
 
 impl Said<'_> {
     /// Returns whether that is all that the command's arguments name.
@@ -36,7 +45,7 @@ impl Said<'_> {
                 // The archive is named from here, and its members from that folder.
                 let first_member = arguments.operand_values().first().map_or(usize::MAX, |operand| operand.word);
                 self.add_roles(arguments, |value| value.role != Role::Read || value.word < first_member);
-                self.place = self.place.enter(&written(arguments.flag_value(&["--directory"]).unwrap_or(".")));
+                self.place = self.place.enter(&Name::as_written(arguments.flag_value(&["--directory"]).unwrap_or(".")));
                 self.add_roles(arguments, |value| value.role == Role::Read && value.word >= first_member);
                 return true;
             }
@@ -45,12 +54,9 @@ impl Said<'_> {
                 self.add(Given::Name(Name::plain(".")), self.model(Change::Edit, Via::Name));
             }
             program => {
-                if let Some((_, opposite, ending)) = COMPRESSORS.iter().find(|it| program == it.0 || program == it.1) {
-                    self.add_compressed(
-                        arguments,
-                        ending,
-                        program == *opposite || arguments.has_flag(&["--decompress"]),
-                    );
+                if let Some(compressor) = COMPRESSORS.iter().find(|it| program == it.packs || program == it.unpacks) {
+                    let unpacks = program == compressor.unpacks || arguments.has_flag(&["--decompress"]);
+                    self.add_compressed(arguments, compressor.ending, unpacks);
                 }
             }
         }
@@ -61,7 +67,7 @@ impl Said<'_> {
         for url in arguments.values().filter(|value| value.role == Role::Url) {
             for name in Name::all_of(self.word(url), url.offset) {
                 let address = name.text.split(['?', '#']).next().unwrap_or_default();
-                let file = written(&paths::join(folder.unwrap_or_default(), paths::basename(address)));
+                let file = Name::as_written(&paths::join(folder.unwrap_or_default(), paths::basename(address)));
                 self.add(Given::Name(file), self.model(Change::Replace, Via::Name));
             }
         }
@@ -72,7 +78,10 @@ impl Said<'_> {
         let keeps_paths = !arguments.has_flag(&["--strip-components", "--transform"]);
         let members: Vec<&str> = arguments.operands().skip(skipped).filter(|_| keeps_paths).collect();
         for member in &members {
-            let name = Name { glob: member.contains('*'), ..written(&paths::join(folder.unwrap_or_default(), member)) };
+            let name = Name {
+                glob: member.contains('*'),
+                ..Name::as_written(&paths::join(folder.unwrap_or_default(), member))
+            };
             let mut model = self.model(Change::Replace, Via::Name);
             model.recursive = true;
             self.add(Given::Name(name), model);
@@ -96,9 +105,4 @@ impl Said<'_> {
             }
         }
     }
-}
-
-/// A name that is put together from words as they are written.
-fn written(text: &str) -> Name {
-    Name { known: !text.contains(['$', '`']), ..Name::plain(text) }
 }

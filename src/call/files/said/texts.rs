@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::Said;
 use crate::call::files::name::Name;
 use crate::call::files::target::{Destination, Given, Origin, Side};
-use crate::call::files::{File, Target, Via, tool};
-use crate::call::inline::{self, Language};
+use crate::call::files::{File, NewText, Target, Via, tool};
+use crate::call::inline::{self, Inputs, Language};
 use crate::event::Change;
 use crate::host::Entry;
 use crate::patch::{self, Action, FilePatch};
@@ -68,7 +68,7 @@ impl Said<'_> {
             );
             for (path, change, edits) in tool::changes(file) {
                 let mut model = self.model(change, Via::Patch);
-                model.edits = if edits.is_empty() { None } else { Some(edits.into()) };
+                model.text = NewText::new(edits, true);
                 if change == Change::Move {
                     model.moved_to.clone_from(&to);
                 } else if to.is_some() {
@@ -105,8 +105,10 @@ impl Said<'_> {
             "*" if !name.known => Given::Unknown,
             _ => Given::Name(Name { text: paths::expand_home(&name.text, home), ..name }),
         };
-        for access in sources.iter().flat_map(|source| inline::accesses(source, language, &own)) {
-            let model = File { recursive: access.recursive, ..self.model(access.change, Via::Source) };
+        let inputs = Inputs { arguments: &own, environment: &command.env };
+        for access in sources.iter().flat_map(|source| inline::accesses(source, language, inputs)) {
+            let mut model = File { recursive: access.recursive, ..self.model(access.change, Via::Source) };
+            model.text = NewText::new(access.edits, false);
             match (given(access.name), access.source.map(given)) {
                 (Given::Name(to), Some(from)) if to.known && !to.glob && self.place.known => {
                     let path = paths::join(&self.place.folder, &to.text);

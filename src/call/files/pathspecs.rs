@@ -1,18 +1,22 @@
 //! The files that a git command's operands select (gitglossary, "pathspec").
+//!
+//! In the folder `web`, the operands `src '*.css' :!src/old` select `web/src` and every `.css` file beneath `web`,
+//! less `web/src/old`.
 
 use std::collections::BTreeSet;
 
-use super::{GitCommand, Repository};
+use crate::call::Call;
 use crate::host::glob;
 use crate::paths;
-use crate::shell::{Values, Word};
 
 /// How many entries are listed to find what the shell makes of a glob.
 const MAX_LISTED: usize = 5_000;
 
 /// All paths here lead from the root of the work tree, and the root itself is the empty path.
-#[derive(Default)]
 pub struct Pathspecs {
+    pub root: String,
+    /// Where git runs. This and the root are absolute.
+    cwd: String,
     included: Selection,
     excluded: Selection,
 }
@@ -24,45 +28,38 @@ struct Selection {
 }
 
 impl Pathspecs {
-    pub fn beneath(folder: &str) -> Pathspecs {
-        let mut all = Pathspecs::default();
-        all.included.paths.insert(folder.to_owned());
-        all
+    /// Selects nothing yet.
+    pub fn new(root: &str, cwd: &str) -> Pathspecs {
+        let (root, cwd) = (root.to_owned(), cwd.to_owned());
+        Pathspecs { root, cwd, included: Selection::default(), excluded: Selection::default() }
     }
 
-    /// A word that is not known may select anything. So may a command that gets more words when it runs.
-    pub fn read(git: &GitCommand, repository: &Repository, words: &[&Word]) -> Pathspecs {
-        let mut specs = Pathspecs::default();
-        if git.step.command().fed || git.has(&["--pathspec-from-file"]) {
-            specs.included.paths.insert(String::new());
+    /// Selects a whole folder, unless an operand has selected something.
+    pub fn or_beneath(mut self, folder: &str) -> Pathspecs {
+        if self.included.paths.is_empty() {
+            self.included.paths.insert(folder.to_owned());
         }
-        for word in words {
-            match word.values() {
-                Values::Known(values) => values.iter().for_each(|value| specs.add(git, repository, value, word.glob)),
-                Values::Unknown { prefix } => {
-                    specs.add(git, repository, &format!("{}*", if prefix.is_empty() { ":/" } else { prefix }), false)
-                }
-            }
-        }
-        // Exclusions alone are taken from everything.
-        if specs.included.is_empty() && !specs.excluded.is_empty() {
-            specs.included.paths.insert(String::new());
-        }
-        specs
+        self
     }
 
-    fn add(&mut self, git: &GitCommand, repository: &Repository, word: &str, shell_expands: bool) {
-        let call = git.step.call;
+    /// The same for the folder where git runs.
+    pub fn or_here(self) -> Pathspecs {
+        let here = paths::relative(&self.cwd, &self.root).unwrap_or_default().to_owned();
+        self.or_beneath(&here)
+    }
+
+    /// Adds one operand. `shell_expands` says that it holds a glob outside quotes.
+    pub fn add(&mut self, call: &Call, word: &str, shell_expands: bool) {
         let (magic, rest) = split_magic(word);
         let has = |long: &str, short: &[char]| {
             magic.split([',', '(', ')']).any(|name| name == long) || !magic.starts_with('(') && magic.contains(short)
         };
-        let base = if has("top", &['/']) { &repository.root } else { &repository.cwd };
+        let base = if has("top", &['/']) { &self.root } else { &self.cwd };
         let selection = if has("exclude", &['!', '^']) { &mut self.excluded } else { &mut self.included };
         let from_root = |path: &str| {
-            let path = if paths::is_within(path, &repository.root) { path.to_owned() } else { call.real_path(path) };
+            let path = if paths::is_within(path, &self.root) { path.to_owned() } else { call.real_path(path) };
             // Git refuses a path outside the work tree, but one that only seems so must not slip through.
-            paths::relative(&path, &repository.root).unwrap_or_default().to_owned()
+            paths::relative(&path, &self.root).unwrap_or_default().to_owned()
         };
         if shell_expands && magic.is_empty() && !paths::is_absolute(rest) {
             let expanded = glob::expand(&call.host, base, rest, MAX_LISTED);
@@ -80,8 +77,13 @@ impl Pathspecs {
         selection.paths.insert(path);
     }
 
+    /// Whether it has no operand at all.
     pub fn is_empty(&self) -> bool {
-        self.included.is_empty()
+        self.included.paths.is_empty() && self.excluded.paths.is_empty()
+    }
+
+    pub fn has_globs(&self) -> bool {
+        !self.included.globs.is_empty()
     }
 
     /// The files and folders beneath which all matches lie.
@@ -98,17 +100,13 @@ impl Pathspecs {
         self.included.matches(path) && !self.excluded.matches(path)
     }
 
-    /// Whether a word is this very path.
-    pub fn names(&self, path: &str) -> bool {
-        self.included.paths.contains(path)
+    /// The paths that are included by name.
+    pub fn named(&self) -> impl Iterator<Item = &String> {
+        self.included.paths.iter()
     }
 }
 
 impl Selection {
-    fn is_empty(&self) -> bool {
-        self.paths.is_empty()
-    }
-
     fn matches(&self, path: &str) -> bool {
         let is_selected =
             |path: &str| self.paths.contains(path) || self.globs.iter().any(|glob| glob::matches_across(glob, path));
@@ -125,4 +123,23 @@ fn split_magic(word: &str) -> (&str, &str) {
     };
     let (magic, path) = rest.split_at(end);
     (magic, path.strip_prefix(':').unwrap_or(path))
+}
+
+/// Whether `git checkout NAME` in this folder restores a path. If a branch has that name, git switches to it instead.
+pub fn checks_out_path(call: &Call, folder: &str, name: &str) -> bool {
+    if name.starts_with(['.', '/', ':']) || name.ends_with('/') || glob::is_glob(name) {
+        return true;
+    }
+    let git = &call.host.git;
+    let path = paths::resolve(folder, name);
+    // A file may be missing, or on another machine, and still be told from a version such as `1.2.x`.
+    let is_type = |ending: &str| ending != "x" && ending.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_like_file =
+        || name.rsplit_once('.').is_some_and(|(_, ending)| is_type(ending)) || call.host.files.entry(&path).is_some();
+    let Some(root) = git.root(folder) else { return is_like_file() };
+    let is_ref = |kind: &str| git.has_ref(&root, &format!("refs/{kind}/{name}")).unwrap_or(false);
+    if name.starts_with("HEAD") && !is_like_file() || ["heads", "remotes", "remotes/origin"].into_iter().any(is_ref) {
+        return false;
+    }
+    is_like_file() || git.is_tracked(&root, &path).unwrap_or(false)
 }
