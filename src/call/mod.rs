@@ -12,8 +12,7 @@ mod read_only;
 pub mod scripts;
 
 use std::any::Any;
-use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -49,7 +48,6 @@ pub struct Call {
     past_cache: past::Cache,
     project: OnceCell<String>,
     session_project: OnceCell<String>,
-    real_paths: RefCell<BTreeMap<String, String>>,
     folded: OnceCell<Folded>,
     folded_whole: OnceCell<Folded>,
     folded_tool: OnceCell<Folded>,
@@ -68,7 +66,6 @@ impl Call {
             past_cache: Default::default(),
             project: OnceCell::new(),
             session_project: OnceCell::new(),
-            real_paths: RefCell::default(),
             folded: OnceCell::new(),
             folded_whole: OnceCell::new(),
             folded_tool: OnceCell::new(),
@@ -139,17 +136,9 @@ impl Call {
         repository(project).is_some_and(|own| repository(&self.real_path(folder)) == Some(own))
     }
 
-    /// With symbolic links resolved. Rules ask about the same few folders again and again.
+    /// With symbolic links resolved.
     pub fn real_path(&self, path: &str) -> String {
-        const MAX_KEPT: usize = 256;
-        let mut known = self.real_paths.borrow_mut();
-        known.get(path).cloned().unwrap_or_else(|| {
-            let real = self.host.files.real_path(path);
-            if known.len() < MAX_KEPT {
-                known.insert(path.to_owned(), real.clone());
-            }
-            real
-        })
+        self.host.files.real_path(path)
     }
 
     /// The main field, for the literal filter.

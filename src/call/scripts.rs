@@ -105,7 +105,7 @@ impl Call {
 
     /// The command with its known values filled in. These texts can hold words that the command does not.
     pub fn filled_texts(&self) -> Vec<&str> {
-        if self.bash_command().is_some_and(|command| !shell::may_have_values(command, &self.programs)) {
+        if self.unparsed_bash().is_some_and(|command| !shell::may_have_values(command, &self.programs)) {
             return Vec::new();
         }
         self.script().map(|script| script.filled_texts().collect()).unwrap_or_default()
@@ -113,7 +113,7 @@ impl Call {
 
     /// The shell scripts that this call runs and that it or its session wrote, each as a call of its own.
     pub fn scripts_run(&self) -> &[Rc<Call>] {
-        self.script_cache.scripts_run.get_or_init(|| match self.bash_command() {
+        self.script_cache.scripts_run.get_or_init(|| match self.unparsed_bash() {
             Some(command) if !shell::may_run_script(command, &self.programs) => Vec::new(),
             _ => own::scripts(self, |script| self.running(script)),
         })
@@ -134,15 +134,14 @@ impl Call {
         Some(call)
     }
 
-    /// Many questions about a bash line can be answered without parsing it.
-    fn bash_command(&self) -> Option<&str> {
+    /// A bash line that nothing has parsed yet. A glance at its words answers many questions sooner than parsing would.
+    fn unparsed_bash(&self) -> Option<&str> {
         let is_bash = matches!(self.event.tool()?.effects.first()?, Effect::Run { dialect: Dialect::Posix, .. });
-        self.command().filter(|_| is_bash)
+        self.command().filter(|_| is_bash && self.script_cache.script.get().is_none())
     }
 
     pub fn nests_too_deep(&self) -> bool {
-        let suspect = self.bash_command().is_none_or(|command| shell::may_nest_too_deep(command, &self.programs));
-        let script = if suspect { self.script() } else { self.script_cache.script.get() };
-        script.is_some_and(|script| script.line.too_deep)
+        let is_suspect = self.unparsed_bash().is_none_or(|command| shell::may_nest_too_deep(command, &self.programs));
+        is_suspect && self.script().is_some_and(|script| script.line.too_deep)
     }
 }

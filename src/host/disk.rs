@@ -1,5 +1,7 @@
 //! The real file system, and the folders where steerhook keeps things.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -11,14 +13,19 @@ use crate::paths;
 /// The most that a predicate may read from one file.
 const MAX_READ: u64 = 16 << 20;
 const MAX_LINKS: usize = 40;
+const MAX_PATH: usize = 4096;
+const MAX_REMEMBERED: usize = 4096;
 
 pub struct Disk {
     home: Option<String>,
+    /// Rules ask about the same few paths again and again, and most share their folders.
+    real_paths: RefCell<BTreeMap<String, String>>,
 }
 
 impl Default for Disk {
     fn default() -> Disk {
-        Disk { home: std::env::home_dir().map(|home| paths::normalize(&paths::from_native(&home))) }
+        let home = std::env::home_dir().map(|home| paths::normalize(&paths::from_native(&home)));
+        Disk { home, real_paths: RefCell::default() }
     }
 }
 
@@ -32,7 +39,24 @@ impl Files for Disk {
     }
 
     fn real_path(&self, path: &str) -> String {
-        real_path(path)
+        if let Some(known) = self.real_paths.borrow().get(path) {
+            return known.clone();
+        }
+        // Other systems also mend the letter case or the short form of a name, so they are asked about all of it.
+        let has_plain_name = cfg!(target_os = "linux") && path.len() <= MAX_PATH && path.starts_with('/');
+        let real = match path.rsplit_once('/').filter(|_| has_plain_name) {
+            Some((folder, name)) if !matches!(name, "" | "." | "..") && !folder.contains("/..") => {
+                let folder = if folder.is_empty() { String::new() } else { self.real_path(folder) };
+                let placed = [folder.trim_end_matches('/'), "/", name].concat();
+                if Path::new(&placed).read_link().is_ok() { real_path(&placed) } else { placed }
+            }
+            _ => real_path(path),
+        };
+        let mut known = self.real_paths.borrow_mut();
+        if known.len() < MAX_REMEMBERED {
+            known.insert(path.to_owned(), real.clone());
+        }
+        real
     }
 
     fn entry(&self, path: &str) -> Option<Entry> {
@@ -88,7 +112,7 @@ impl Files for Disk {
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet, as a write would.
 pub fn real_path(path: &str) -> String {
     let (mut known, mut rest, mut links) = (PathBuf::from(path), Vec::new(), 0);
-    while known.is_absolute() && path.len() <= 4096 {
+    while known.is_absolute() && path.len() <= MAX_PATH {
         if let Ok(real) = known.canonicalize() {
             let whole = rest.iter().rev().fold(real, |path, name| path.join(name));
             let normal = paths::normalize(&paths::from_native(&whole));

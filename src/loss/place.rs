@@ -248,5 +248,7 @@ pub fn is_rebuilt_elsewhere(path: &str) -> bool {
     let is_sweeping = name == ".cache" || path.ends_with("/Library/Caches") || path.contains("/**/");
     !is_sweeping && (names::is_tool_folder(name) && name != ".gradle" || is_cache(name))
         || path.split('/').rev().skip(1).any(is_cache)
-        || paths::is_within(path, "/var/lib/apt/lists")
+        || ["/var/lib/apt/lists", "/pip/Cache", "/.nuget/packages"]
+            .iter()
+            .any(|cache| format!("{path}/").contains(&format!("{cache}/")))
 }

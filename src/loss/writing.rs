@@ -12,6 +12,7 @@ use crate::call::files::{File, Target, Via};
 use crate::event::Change;
 use crate::host::Entry;
 use crate::paths;
+use crate::shell::{Dialect, Output};
 
 /// Folders beneath a dot folder of the home that hold what programs and agents make for themselves.
 const NOT_SETTINGS: &str = "bin log logs state plans projects todos tasks teams sessions worktrees .trash";
@@ -202,12 +203,14 @@ fn is_taken_care_of(step: Step, path: &str) -> bool {
         if is_among("[ [[ test test-path", &command.program) {
             let cwd = command.cwd.as_deref().unwrap_or_default();
             let is_negated = command.args.iter().any(|word| word.value == "!");
-            return command.args.iter().any(|word| paths::resolve(cwd, &word.value) == path)
-                && (is_negated || !step.depends_on(earlier));
+            let mut tested = command.args.iter().flat_map(|word| word.candidates());
+            return tested.any(|name| paths::resolve(cwd, name) == path) && (is_negated || !step.depends_on(earlier));
         }
         let takes_it = earlier.paths(Change::Read).chain(earlier.paths(Change::Move)).any(|taken| taken == path);
         let puts_it = earlier.paths(Change::Replace).any(|put| put != "/dev/null");
-        // `sponge` reads all of its input before it opens the file.
-        takes_it && (puts_it && step.depends_on(earlier) || step.command().program == "sponge")
+        // `sponge` reads all of its input before it opens the file, and so does `(Get-Content f) | Set-Content f`.
+        let is_read_whole = step.command().program == "sponge"
+            || step.command().dialect == Dialect::PowerShell && matches!(command.output, Output::Captured);
+        takes_it && (puts_it && step.depends_on(earlier) || is_read_whole)
     })
 }

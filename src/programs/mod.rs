@@ -29,9 +29,9 @@ pub use arguments::{Arguments, Layout, Value};
 use entry::Entry;
 pub use entry::{InFolders, Settings};
 pub use phrase::Phrase;
-pub use sieve::Sieve;
 pub use read_only::{Doubt, is_plain_setting, steers_programs};
 pub use sed::is_computed_range;
+pub use sieve::Sieve;
 pub use usage::Usage;
 pub use vocabulary::{Prints, Role, Trait};
 

@@ -86,23 +86,7 @@ struct Forms {
     resolved: usize,
 }
 
-/// What the files of one folder share.
-pub(super) struct Folder {
-    real: OnceCell<String>,
-    work_tree: OnceCell<Option<String>>,
-}
-
 impl Call {
-    fn folder(&self, path: &str) -> Rc<Folder> {
-        let mut folders = self.file_cache.folders.borrow_mut();
-        if let Some(folder) = folders.get(path) {
-            return folder.clone();
-        }
-        let folder = Rc::new(Folder { real: OnceCell::new(), work_tree: OnceCell::new() });
-        folders.insert(path.to_owned(), folder.clone());
-        folder
-    }
-
     /// A normalized path with the links above it resolved, but not one that it is itself.
     pub(super) fn real_place(&self, path: &str) -> String {
         paths::parent(path).map_or_else(|| path.to_owned(), |parent| self.real_beneath(parent, path))
@@ -110,15 +94,14 @@ impl Call {
 
     /// The same where no link lies beneath this folder.
     fn real_beneath(&self, folder: &str, path: &str) -> String {
-        paths::join(
-            self.folder(folder).real.get_or_init(|| self.real_path(folder)),
-            path[folder.len()..].trim_start_matches('/'),
-        )
+        paths::join(&self.real_path(folder), path[folder.len()..].trim_start_matches('/'))
     }
 
     /// A path from the root of the work tree that holds a folder above it.
     fn in_work_tree<'a>(&self, folder: &str, path: &'a str) -> Option<&'a str> {
-        paths::relative(path, self.folder(folder).work_tree.get_or_init(|| self.host.git.root(folder)).as_ref()?)
+        let mut work_trees = self.file_cache.work_trees.borrow_mut();
+        let root = work_trees.entry(folder.to_owned()).or_insert_with(|| self.host.git.root(folder));
+        paths::relative(path, root.as_ref()?)
     }
 }
 

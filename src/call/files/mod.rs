@@ -23,7 +23,6 @@ mod tool;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
 
 pub use file::{File, Via};
 pub use pathspecs::{Pathspecs, checks_out_path};
@@ -54,7 +53,8 @@ pub struct Cache {
     reads: OnceCell<Vec<File>>,
     /// By command.
     targets: OnceCell<Vec<OnceCell<Vec<Target>>>>,
-    folders: RefCell<HashMap<String, Rc<file::Folder>>>,
+    /// By folder, the root of its work tree.
+    work_trees: RefCell<HashMap<String, Option<String>>>,
     listed: Budget<MAX_LISTED>,
     beneath: Budget<MAX_BENEATH>,
     searched: Budget<MAX_SEARCHED>,
