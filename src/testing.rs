@@ -82,13 +82,10 @@ fn from_text(rule: &Rule, example: &Example, text: &str) -> Kind {
     let events = rule.events;
     let tests = |fields: &[Field]| rule.tests.iter().any(|test| fields.contains(&test.field));
     let tests_text = tests(&[Field::NewText, Field::AddedText, Field::ResultingText]);
+    let tests_only_path = tests(&[Field::FilePath]) && !tests_text && !tests(&[Field::Main]);
     if events.any(Events::BASH) || !rule.runs.is_empty() {
         Kind::Tool(sample::shell(text))
-    } else if events.any(Events::FILE | Events::TOOL)
-        && tests(&[Field::FilePath])
-        && !tests_text
-        && !tests(&[Field::Main])
-    {
+    } else if events.any(Events::FILE | Events::TOOL) && tests_only_path {
         Kind::Tool(sample::write(&absolute(text), ""))
     } else if events.any(Events::FILE) || tests_text {
         Kind::Tool(write(example, text))
@@ -169,33 +166,40 @@ pub fn fault(
         return Some(format!("{failure}{}", path_as_text(rule, example)));
     }
     let got = verdict.action();
-    let as_expected = match expected {
-        Expected::Action(action) => got == Some(action),
-        Expected::Pass | Expected::Instead => got <= Some(Action::Allow),
+    let (wanted, is_as_wanted) = match expected {
+        Expected::Action(action) => (action.name(), got == Some(action)),
+        Expected::Pass | Expected::Instead => ("pass", got <= Some(Action::Allow)),
     };
-    if !as_expected {
-        let wanted = expected.name().replace("instead", "pass");
-        return Some(format!(
-            "expected {wanted}, got {}{}",
-            got.map_or("pass", Action::name),
-            path_as_text(rule, example)
-        ));
+    if !is_as_wanted {
+        let got = got.map_or("pass", Action::name);
+        return Some(format!("expected {wanted}, got {got}{}", path_as_text(rule, example)));
     }
+    let fault = fault_in_message(example, &verdict).or_else(|| fault_in_rewrite(example, &verdict));
+    if fault.is_none() && expected == Expected::Instead {
+        return unsafe_advice(rules, rule, example, options);
+    }
+    fault
+}
+
+/// Holds the verdict to the example's `says` and `omits`.
+fn fault_in_message(example: &Example, verdict: &Verdict) -> Option<String> {
     let said = verdict.hits.iter().map(|hit| hit.message.as_str()).collect::<Vec<_>>().join("\n");
-    let inputs = verdict.rewritten.iter().flat_map(|input| input.values()).filter_map(|value| value.as_str());
-    let became: Vec<&str> = inputs.chain(verdict.output.iter().flatten().map(String::as_str)).collect();
-    match example {
-        Example { says: Some(text), .. } if !said.contains(text) => {
-            Some(format!("the message does not say `{text}`: {said}"))
-        }
-        Example { omits: Some(text), .. } if said.contains(text) => Some(format!("the message says `{text}`")),
-        Example { becomes: Some(text), .. } if !became.contains(&text.as_str()) => Some(format!(
-            "it became {}",
-            verdict.output.as_ref().map_or(verdict.became.clone(), |texts| texts.concat())
-        )),
-        _ if expected == Expected::Instead => unsafe_advice(rules, rule, example, options),
-        _ => None,
+    if let Some(text) = example.says.as_ref().filter(|text| !said.contains(*text)) {
+        return Some(format!("the message does not say `{text}`: {said}"));
     }
+    let text = example.omits.as_ref().filter(|text| said.contains(*text))?;
+    Some(format!("the message says `{text}`"))
+}
+
+/// Holds the verdict to the example's `becomes`.
+fn fault_in_rewrite(example: &Example, verdict: &Verdict) -> Option<String> {
+    let wanted = example.becomes.as_ref()?;
+    let is_in_input = verdict.rewritten.iter().flat_map(|input| input.values()).any(|value| value == wanted);
+    let is_in_output = verdict.output.iter().flatten().any(|text| text == wanted);
+    if is_in_input || is_in_output {
+        return None;
+    }
+    Some(format!("it became {}", verdict.output.as_ref().map_or(verdict.became.clone(), |texts| texts.concat())))
 }
 
 /// A line to add to a failure, if the example's bare text may be meant as a path and has become a file's text.

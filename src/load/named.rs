@@ -80,7 +80,7 @@ pub fn shipped_rules(name: &str) -> Vec<ShippedRule> {
 
 /// The positions of the rules with this name; or else of those in this pack, or at this path in their folder.
 pub fn find(rules: &Rules, name: &str) -> Vec<usize> {
-    let all = |test: &dyn Fn(&Entry) -> bool| -> Vec<usize> {
+    let positions_where = |test: &dyn Fn(&Entry) -> bool| -> Vec<usize> {
         (0..rules.entries.len()).filter(|at| test(&rules.entries[*at])).collect()
     };
     let is_at = |entry: &Entry| match &entry.source {
@@ -89,17 +89,13 @@ pub fn find(rules: &Rules, name: &str) -> Vec<usize> {
     };
     let is_file = |entry: &Entry| entry.rule().is_some_and(|rule| is_same_place(&rule.path, Path::new(name)));
     // A project's rule of the same name must not make the user's own hard to reach.
-    let mut found = all(&|entry| entry.name == name && entry.origin.project.is_none());
-    if found.is_empty() {
-        found = all(&|entry| entry.name == name);
-    }
-    if found.is_empty() && !name.is_empty() {
-        found = all(&|entry| entry.pack == name || is_at(entry));
-    }
-    if found.is_empty() && Path::new(name).is_file() {
-        found = all(&is_file);
-    }
-    found
+    let tries: [&dyn Fn(&Entry) -> bool; 4] = [
+        &|entry| entry.name == name && entry.origin.project.is_none(),
+        &|entry| entry.name == name,
+        &|entry| !name.is_empty() && (entry.pack == name || is_at(entry)),
+        &|entry| Path::new(name).is_file() && is_file(entry),
+    ];
+    tries.into_iter().map(positions_where).find(|found| !found.is_empty()).unwrap_or_default()
 }
 
 /// What to say about a name that [`find`] does not know.

@@ -4,7 +4,7 @@
 //! New handlers go last, since Codex knows a reviewed handler by its position.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value, json};
@@ -71,6 +71,7 @@ impl Registration<'_> {
             let hook = self.agent.hooks().iter().find(|(event, _)| *event == handler.event);
             hook.is_none_or(|(_, phase)| handler.narrowing(*phase).is_none())
         };
+        // The best come first, so that they are the ones kept.
         let mut by_merit: Vec<&Handler> = existing.iter().collect();
         by_merit.sort_by_key(|handler| (!covers_all(handler), handler.is_dead(), handler.is_plain()));
         let (mut kept, mut spare) = (Vec::<&Handler>::new(), Vec::new());
@@ -90,21 +91,23 @@ impl Registration<'_> {
 
     /// The keys that hold a handler's command, once it runs a program that works.
     fn mended(&self, handler: &Handler) -> Value {
-        // `steerhook` and `~/bin/steerhook` are the user's way to share settings between machines.
-        let is_own_spelling = !Path::new(handler.program()).is_absolute() || !handler.is_plain();
-        let is_sound = |file: std::path::PathBuf| program::lasts(&file) && !program::is_launcher(&file);
-        let works = !handler.is_dead() && (!handler.is_plain() || handler.location().is_none_or(is_sound));
         let form = self.agent.form(self.scope, Some(handler.form));
         let arguments = self.agent.arguments(self.scope, form);
-        if handler.is_plain() && !(is_own_spelling && works && handler.words[1..] == arguments && form == handler.form)
-        {
-            return form.keys(self.program, &arguments);
+        if handler.is_plain() {
+            // `steerhook` and `~/bin/steerhook` are the user's way to share settings between machines.
+            let is_users_spelling = !Path::new(handler.program()).is_absolute();
+            let is_sound = |file: PathBuf| program::lasts(&file) && !program::is_launcher(&file);
+            let works = !handler.is_dead() && handler.location().is_none_or(is_sound);
+            let is_current = handler.words[1..] == arguments && handler.form == form;
+            if !is_users_spelling || !works || !is_current {
+                return form.keys(self.program, &arguments);
+            }
         }
         let mut keys = json!({ "type": "command", handler.command_key: handler.command() });
         if let Form::Direct(_) = handler.form {
             keys["args"] = handler.keys["args"].clone();
         }
-        if !works {
+        if handler.is_dead() {
             self.replace_program(handler, &mut keys);
         }
         keys
@@ -131,11 +134,11 @@ impl Registration<'_> {
 /// The file's text without what `install` added. A handler that the user has wrapped stays, unless it is dead.
 pub fn unregistered(file: &SettingsFile) -> io::Result<String> {
     let handlers = handler::ours(&file.values);
-    let doomed: Vec<&Handler> = handlers.iter().filter(|handler| handler.is_plain() || handler.is_dead()).collect();
+    let removable: Vec<&Handler> = handlers.iter().filter(|handler| handler.is_plain() || handler.is_dead()).collect();
     let tree = file.tree()?;
     let hooks = tree.object_value().and_then(|root| property(&root, "hooks"));
-    let Some(hooks) = hooks.filter(|_| !doomed.is_empty()) else { return Ok(file.text.clone()) };
-    remove(&hooks.object_value_or_set(), &doomed);
+    let Some(hooks) = hooks.filter(|_| !removable.is_empty()) else { return Ok(file.text.clone()) };
+    remove(&hooks.object_value_or_set(), &removable);
     if holds_nothing(&hooks.object_value_or_set().into()) {
         hooks.remove();
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{OldFile, old_files};
+use super::copy::{OldFile, old_files};
 use crate::lint;
 use crate::packs::{self, ShippedRule};
 use crate::rule::{Action, Rule, frontmatter};
