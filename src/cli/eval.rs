@@ -127,7 +127,11 @@ fn set_stage(args: &Args) -> Result<Option<(Rules, Stage)>> {
         return Ok(Some((rules, Stage::MadeUp(Box::new((event, example))))));
     }
     let event = payload.unwrap_or_else(|| Event::new(testing::event(None, &example).kind, &super::cwd()));
-    let host = agent::host(&event, false);
+    let mut host = agent::host(&event, false);
+    // A call that is only tried belongs to no session, so nothing has run before it.
+    if !std::path::Path::new(&event.transcript_path).exists() {
+        host.past = Rc::new(Example::default().world());
+    }
     if args.paths.is_empty() {
         let (rules, call) = load::for_call(event, host, Scope::User, Reading::Whole);
         return Ok(Some((rules, Stage::Here(call))));

@@ -24,6 +24,14 @@ fn json_and_expect_are_for_scripts() {
 }
 
 #[test]
+fn a_call_without_a_transcript_is_tried_in_a_new_session() {
+    let home = Home::new();
+    home.rule("r", "event: bash\nruns: git push\nmust_run: ^cargo test\naction: block");
+    home.run(&["eval", "--bash", "git push", "--expect", "block"]).exits(0).omits("could not");
+    home.run(&["eval", "--bash", "cargo test && git push", "--expect", "pass"]).exits(0);
+}
+
+#[test]
 fn errors_name_file_line_and_cause() {
     let home = Home::new();
     home.write("bad.json", "{\n  \"prompt\": oops\n}")
