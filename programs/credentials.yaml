@@ -160,6 +160,10 @@ docker, podman:
   when:
     inspect --format=*Env*, container inspect --format=*Env*: { prints: credential }
 
+ps:
+  when:
+    e|ew*|axe*|auxe*|auxwwe, -E: { prints: environment }
+
 direnv:
   when:
     export|dump: { prints: environment }

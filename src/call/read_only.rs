@@ -9,6 +9,7 @@ mod unknown;
 use std::rc::Rc;
 
 use super::Call;
+use crate::paths;
 use crate::programs::{self, Arguments, Doubt, Phrase, Role, Trait};
 use crate::shell::{Command, Dialect, Line, Redirect, Values};
 
@@ -78,6 +79,7 @@ impl Judge<'_> {
         require(command.dialect != Dialect::Cmd, "cmd looks for a program in the current folder first")?;
         require(!command.remote, "it runs on another machine")?;
         require(self.is_named_plainly(command), "its name may stand for another program")?;
+        require(!self.names_a_share(command), "Windows would log in to the machine that it names")?;
 
         let arguments = command.arguments();
         let is_among = |phrases: &[Phrase]| phrases.iter().any(|phrase| phrase.matches(&command.program, &arguments));
@@ -93,6 +95,20 @@ impl Judge<'_> {
         require(command.env.iter().all(is_plain), "a variable in front of it may change what it does")?;
         require(command.redirects.iter().all(|redirect| is_harmless(redirect)), "a redirection may write or connect")?;
         command.wrapped_by.map_or(Ok(()), |wrapper| self.command(wrapper))
+    }
+
+    /// `\\host\share`, or `//host/share` on Windows.
+    fn names_a_share(&self, command: &Command) -> bool {
+        let is_on_windows = command.dialect != Dialect::Posix || paths::is_windows(&self.call.event.cwd);
+        let is_share = |text: &String| {
+            // The path may be joined to its option, or follow a provider, as in `-Path:` and `FileSystem::`.
+            let text = text.replace('\\', "/");
+            let path = if text.starts_with('-') { text.split_once(['=', ':']) } else { text.split_once("::") };
+            let rest = path.map_or(text.as_str(), |(_, path)| path).strip_prefix("//");
+            rest.is_some_and(|rest| rest.starts_with(|first: char| first.is_alphanumeric() || "?.[".contains(first)))
+        };
+        let words = command.args.iter().chain(command.redirects.iter().map(|redirect| &redirect.target));
+        is_on_windows && words.flat_map(|word| word.candidates().iter().chain([&word.value])).any(is_share)
     }
 
     fn is_named_plainly(&self, command: &Command) -> bool {

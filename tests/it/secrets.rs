@@ -162,7 +162,17 @@ fn a_search_sees_a_file_that_is_new_since_the_last_one() {
 #[test]
 fn output_that_repeats_the_start_of_a_secret_is_read_within_the_deadline() {
     let home = guarded();
-    for piece in ["sk-", "a://b:", "SecretAccessKey", "-----BEGIN PRIVATE KEY-----", "[redacted:", "eyJ", ";Pwd="] {
+    for piece in [
+        "sk-",
+        "a://b:",
+        "SecretAccessKey",
+        "-----BEGIN PRIVATE KEY-----",
+        "[redacted:",
+        "eyJ",
+        ";Pwd=",
+        "a/",
+        "token=",
+    ] {
         let output = piece.repeat(300_000 / piece.len());
         home.hook(after("./report", &output)).is("pass");
     }
@@ -206,4 +216,12 @@ fn a_file_too_large_to_read_stays_guarded() {
     let home = guarded();
     home.write(".env", "A=1\n".repeat(5 << 20));
     home.bash("grep THEME .env").is("ask").says("read-credentials");
+}
+
+#[test]
+fn a_file_in_big_endian_utf16_gives_its_values() {
+    let home = guarded();
+    let text = "\u{FEFF}DB_PASSWORD=tulip-garden\r\n";
+    home.write(".env", text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
+    assert_eq!(heard(&home, "using tulip-garden"), "using [redacted:DB_PASSWORD]");
 }

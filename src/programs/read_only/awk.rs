@@ -1,5 +1,6 @@
 //! Whether an awk program only prints: it writes no file, starts no command, and reads only its input.
 
+use super::is_in_name;
 use crate::programs::sed::{after_regex, after_text};
 
 const REACHES_OUT: [&str; 6] = ["system", "ENVIRON", "ARGV", "ARGC", "SYMTAB", "PROCINFO"];
@@ -11,10 +12,6 @@ pub fn only_prints(program: &str) -> bool {
     let has_pipe = code.replace("||", "").contains('|');
     let reaches_out = code.split(|c| !is_in_name(c)).any(|name| REACHES_OUT.contains(&name));
     !has_pipe && !reaches_out && !code.contains(['@', '\\']) && !redirects(&code)
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// Whether a `>` follows `print` outside its brackets, or a `<` follows `getline`.

@@ -1,21 +1,11 @@
 //! Whether a filter of jq or yq looks only at its input, and not at the environment or at other files.
 
+use super::is_in_name;
+
+#[rustfmt::skip]
 const REACHES_OUT: [&str; 15] = [
-    "env",
-    "ENV",
-    "strenv",
-    "envsubst",
-    "import",
-    "include",
-    "modulemeta",
-    "eval",
-    "system",
-    "load",
-    "load_str",
-    "load_xml",
-    "load_props",
-    "load_base64",
-    "strload",
+    "env", "ENV", "strenv", "envsubst", "import", "include", "modulemeta", "eval", "system", "load", "load_str",
+    "load_xml", "load_props", "load_base64", "strload",
 ];
 
 pub fn stays_in_its_input(filter: &str) -> bool {
@@ -25,7 +15,6 @@ pub fn stays_in_its_input(filter: &str) -> bool {
 }
 
 fn reaches_out(code: &str) -> bool {
-    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     REACHES_OUT.iter().flat_map(|name| code.match_indices(name)).any(|(at, name)| {
         let (before, rest) = code.split_at(at);
         let after = rest.split_at(name.len()).1;

@@ -155,3 +155,7 @@ impl Arguments<'_> {
 fn acts(role: Role) -> bool {
     role.writes() || matches!(role, Role::Patch | Role::Alias | Role::Query | Role::Source | Role::File)
 }
+
+fn is_in_name(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}

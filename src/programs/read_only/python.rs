@@ -2,44 +2,18 @@
 //!
 //! The source is not parsed. Without a module or a builtin that reaches out, Python can do no more than compute.
 
+use super::is_in_name;
+
+#[rustfmt::skip]
 const PURE_MODULES: [&str; 17] = [
-    "json",
-    "sys",
-    "re",
-    "csv",
-    "math",
-    "time",
-    "datetime",
-    "decimal",
-    "statistics",
-    "collections",
-    "itertools",
-    "string",
-    "textwrap",
-    "pprint",
-    "hashlib",
-    "struct",
-    "zlib",
+    "json", "sys", "re", "csv", "math", "time", "datetime", "decimal", "statistics", "collections", "itertools",
+    "string", "textwrap", "pprint", "hashlib", "struct", "zlib",
 ];
 const PLAIN_IN_SYS: [&str; 5] = ["stdin", "stdout", "stderr", "argv", "exit"];
+#[rustfmt::skip]
 const REACHES_OUT: [&str; 17] = [
-    "eval",
-    "exec",
-    "compile",
-    "getattr",
-    "setattr",
-    "globals",
-    "locals",
-    "vars",
-    "breakpoint",
-    "help",
-    "builtins",
-    "bltns",
-    "modules",
-    "os",
-    "io",
-    "codecs",
-    "get_field",
+    "eval", "exec", "compile", "getattr", "setattr", "globals", "locals", "vars", "breakpoint", "help", "builtins",
+    "bltns", "modules", "os", "io", "codecs", "get_field",
 ];
 
 pub fn only_prints(source: &str) -> bool {
@@ -91,10 +65,6 @@ fn opens_to_read(after: &[&str]) -> bool {
         ["(", path, ",", mode, ")", ..] => is_text(path) && matches!(*mode, "'r'" | "\"r\"" | "'rb'" | "\"rb\""),
         _ => false,
     }
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// Names, strings and single signs. An f-string holds code, so its names follow it. `None` if anything is in doubt.

@@ -3,20 +3,10 @@
 const DOT_COMMANDS: [&str; 6] = [".schema", ".tables", ".indexes", ".mode", ".headers", ".width"];
 const PRAGMAS: [&str; 4] = ["table_info", "index_list", "foreign_key_list", "compile_options"];
 /// Functions that reach files or code, and what a column or a table of secrets is called.
+#[rustfmt::skip]
 const RISKY: [&str; 13] = [
-    "file(",
-    "edit(",
-    "extension",
-    "fsdir",
-    "pass",
-    "token",
-    "secret",
-    "key",
-    "cookie",
-    "credential",
-    "session",
-    "auth",
-    "setting",
+    "file(", "edit(", "extension", "fsdir", "pass", "token", "secret", "key", "cookie", "credential", "session",
+    "auth", "setting",
 ];
 
 pub fn only_asks(text: &str) -> bool {

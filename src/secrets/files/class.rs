@@ -120,11 +120,17 @@ fn classify_name(name: &str, path: &str) -> Class {
         Class::Suspect
     } else if name.ends_with("profile.ps1") || matches!(name, "mcp.json" | "nuget.config") {
         Class::Settings
-    } else if is_data(name) && is_named_for_settings(stem) {
+    } else if is_data(name) && is_named_for_settings(stem) || is_script_of_variables(stem, extension) {
         Class::Local
     } else {
         Class::Plain
     }
+}
+
+/// `env.sh`, `setenv.bat` and `secrets.ps1`.
+fn is_script_of_variables(stem: &str, extension: &str) -> bool {
+    matches!(extension, "sh" | "zsh" | "fish" | "ps1" | "bat" | "cmd")
+        && ["env", "secret", "cred", "keys", "vars"].iter().any(|word| stem.contains(word))
 }
 
 /// `config`, `appsettings.Development`, `application-local` and `docker-compose.override`.

@@ -11,7 +11,7 @@ use crate::secrets::text::keys;
 use crate::secrets::text::names::is_secret_name;
 use crate::secrets::text::scan::Span;
 use crate::secrets::text::settings::{Format, secrets_in};
-use crate::secrets::text::values::{is_random, is_well_known};
+use crate::secrets::text::values::{can_be_secret, is_random, is_well_known};
 
 /// A larger file is not read, and counts as unknown.
 pub const MAX_FILE: u64 = 16 << 20;
@@ -49,24 +49,42 @@ impl Holder {
     }
 
     pub fn text(&self, call: &Call) -> io::Result<String> {
+        self.text_up_to(call, MAX_FILE)
+    }
+
+    fn text_up_to(&self, call: &Call, limit: u64) -> io::Result<String> {
         // These files are made when they are read, and would describe this process.
         if self.path.starts_with("/proc/") || self.path.starts_with("/dev/") {
             return Err(ErrorKind::Unsupported.into());
         }
-        decode(&call.host.files.read_at_most(&self.path, MAX_FILE)?)
+        decode(&call.host.files.read_at_most(&self.path, limit)?)
     }
 
     pub fn read(&self, call: &Call) -> io::Result<Contents> {
-        let text = self.text(call)?;
-        let is_local = self.class == Class::Local;
-        if is_local && !is_ignored(&call.host, &self.path, false) {
-            return Ok(Contents { text, secrets: Vec::new() });
-        }
-        let mut secrets = secrets_in(&text, self.format());
-        if is_local {
-            secrets.retain(|span| !is_well_known(&text[span.range.clone()]));
-        }
+        self.read_up_to(call, MAX_FILE)
+    }
+
+    /// A file of more than `limit` bytes is an error.
+    pub fn read_up_to(&self, call: &Call, limit: u64) -> io::Result<Contents> {
+        let text = self.text_up_to(call, limit)?;
+        let secrets = self.secrets_in(call, &text);
         Ok(Contents { text, secrets })
+    }
+
+    fn secrets_in(&self, call: &Call, text: &str) -> Vec<Span> {
+        if self.class == Class::Local && !is_ignored(&call.host, &self.path, false) {
+            return Vec::new();
+        }
+        let mut secrets = secrets_in(text, self.format());
+        let value = |span: &Span| &text[span.range.clone()];
+        match self.class {
+            Class::Local => secrets.retain(|span| !is_well_known(value(span))),
+            // A design system has tokens too.
+            Class::Suspect if self.name().ends_with("tokens.json") => secrets.retain(|span| is_random(value(span))),
+            Class::Suspect if secrets.is_empty() => secrets.extend(sole_word(text)),
+            _ => {}
+        }
+        secrets
     }
 
     /// Whether it is a team's committed defaults, such as `.env.development`, with no real key added.
@@ -77,6 +95,15 @@ impl Holder {
         };
         class::may_be_shared(&self.name()) && !contents.secrets.iter().any(is_real) && is_tracked(call, &self.path)
     }
+}
+
+/// All that a file such as `token.txt` or `secrets/db_password` holds.
+fn sole_word(text: &str) -> Option<Span> {
+    let word = text.trim();
+    let start = text.len() - text.trim_start().len();
+    let is_setting = word.trim_end_matches('=').contains(['=', '"']);
+    let is_secret = word.len() >= 6 && !word.contains(char::is_whitespace) && !is_setting && can_be_secret(word);
+    is_secret.then(|| Span { range: start..start + word.len(), name: String::new() })
 }
 
 pub fn is_tracked(call: &Call, path: &str) -> bool {

@@ -2,11 +2,11 @@
 //!
 //! Only the common forms are tried. Any other form of a filter lets everything through.
 
-pub mod awk;
-pub mod jq;
-pub mod powershell;
+mod awk;
+mod jq;
+mod powershell;
 pub mod search;
-pub mod sed;
+mod sed;
 
 use std::ops::Range;
 

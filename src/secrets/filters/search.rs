@@ -22,8 +22,12 @@ pub fn searched(search: &Search, matcher: Option<&Matcher>, stream: &Stream) -> 
             shown_until = end;
         }
     }
-    let selected = stream.with(Vec::new(), guess_after(search, stream, !lines.is_empty()));
-    let selected = Stream { lines: lines.into(), ..selected };
+    let mut guess = guess_after(search, stream, !lines.is_empty());
+    // After `grep -v SECRET .env`, the real lines show whether any secret is left.
+    if let Some(guess) = guess.as_mut().filter(|guess| search.inverted && guess.about == About::Named) {
+        guess.is_sure &= !(hunts && matcher.is_match(&guess.text));
+    }
+    let selected = stream.with(lines, guess);
     if !search.only_matching {
         return selected;
     }

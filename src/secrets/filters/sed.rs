@@ -1,107 +1,102 @@
-//! Tries the `sed` scripts that agents use on settings: `-n 10,20p`, `-n '/^NAME=/p'` and `s/=.*/=***/`.
+//! Tries the `sed` scripts that agents use on settings: `-n 10,20p`, `-n '/^NAME=/p'`, `/^#/d` and `s/=.*/=***/`.
 
-use regex::RegexBuilder;
+use regex::{Regex, RegexBuilder};
 
 use super::search::selected;
 use super::{at_places, edited};
 use crate::call::files::search::{Syntax, to_regex};
 use crate::programs::Arguments;
+use crate::programs::sed::{self, Action, Address, Step, Substitution};
 use crate::secrets::shown::stream::Stream;
 
 /// `None` for any other script.
 pub fn apply(script: &str, arguments: &Arguments<'_>, stream: &Stream) -> Option<Stream> {
     let is_extended = arguments.has_flag(&["-E", "-r", "--regexp-extended"]);
     let syntax = if is_extended { Syntax::Extended } else { Syntax::Basic };
-    let script = script.trim();
+    let steps = sed::steps(script);
+    if arguments.has_flag(&["-z", "--null-data"]) {
+        return None;
+    }
     if arguments.has_flag(&["-n", "--quiet", "--silent"]) {
-        return printed(script, syntax, stream);
+        let [step] = &steps[..] else { return None };
+        return printed(step, syntax, stream);
     }
     let mut stream = stream.clone();
-    let mut rest = script;
-    while !rest.is_empty() {
-        let after = match parts::<1>(rest) {
-            Some(([pattern], after)) if rest.starts_with('/') => {
-                stream = selected(pattern, syntax, true, &stream);
-                after.strip_prefix('d')?
+    for step in &steps {
+        stream = match (step.address, step.action) {
+            (Address::Regex(pattern), Action::Delete) => selected(pattern, syntax, !step.negated, &stream),
+            (Address::Everywhere, Action::Substitute(substitution)) if !step.negated => {
+                substituted(substitution, syntax, &stream, |_| true)?
             }
-            _ => {
-                let (substitution, after) = Substitution::read(rest)?;
-                stream = substitution.apply(syntax, &stream)?;
-                after
+            (Address::Regex(pattern), Action::Substitute(substitution)) => {
+                let address = regex(pattern, syntax, false)?;
+                substituted(substitution, syntax, &stream, |line| address.is_match(line) != step.negated)?
             }
+            _ => return None,
         };
-        rest = after.trim_start_matches([';', '\n', ' ']);
     }
     Some(stream)
+}
+
+/// With `-n`, only what the step prints.
+fn printed(step: &Step<'_>, syntax: Syntax, stream: &Stream) -> Option<Stream> {
+    match (step.address, step.action) {
+        (Address::Regex(pattern), Action::Print) => Some(selected(pattern, syntax, step.negated, stream)),
+        (Address::Lines(first, last), Action::Print) if !step.negated && first <= last => {
+            at_places(stream, first.saturating_sub(1)..last)
+        }
+        // Any address only leaves out more lines.
+        (_, Action::Substitute(substitution)) if !substitution.pattern.is_empty() => {
+            let lines = selected(substitution.pattern.trim_end_matches(".*"), syntax, false, stream);
+            substituted(substitution, syntax, &lines, |_| true)
+        }
+        _ => None,
+    }
 }
 
 /// The same for `perl -pe 's/…/…/'` and `perl -ne 'print if /…/'`.
 pub fn apply_perl(script: &str, arguments: &Arguments<'_>, stream: &Stream) -> Option<Stream> {
     let script = script.trim().trim_end_matches(';');
     if arguments.has_flag(&["-p"]) {
-        let (substitution, "") = Substitution::read(script)? else { return None };
-        let replacement = substitution.replacement.replace("$&", "&").replace('$', "\\");
-        return Substitution { replacement: &replacement, ..substitution }.apply(Syntax::Perl, stream);
+        let (substitution, "") = sed::read_substitution(script.strip_prefix('s')?)? else { return None };
+        let replacement = &substitution.replacement.replace("$&", "&").replace('$', "\\");
+        return substituted(Substitution { replacement, ..substitution }, Syntax::Perl, stream, |_| true);
     }
     let (printed, test) = script.strip_prefix("print")?.split_once(" if ")?;
-    let ([pattern], "") = parts::<1>(test.strip_prefix('m').unwrap_or(test))? else { return None };
+    let test = test.strip_prefix('m').unwrap_or(test).strip_prefix('/')?;
+    let pattern = test.strip_suffix('/').filter(|_| sed::after_regex(test, '/') == Some(""))?;
     let lines = selected(pattern, Syntax::Perl, false, stream);
     if printed.trim_matches([' ', '"']).trim_end_matches("\\n") != "$1" {
         return Some(lines);
     }
-    let whole_line = format!("^.*?(?:{pattern}).*");
-    Substitution { pattern: &whole_line, replacement: "\\1", flags: "" }.apply(Syntax::Perl, &lines)
+    let first_group = Substitution { pattern: &format!("^.*?(?:{pattern}).*"), replacement: "\\1", flags: "" };
+    substituted(first_group, Syntax::Perl, &lines, |_| true)
 }
 
-/// With `-n`, only what one `p` prints.
-fn printed(script: &str, syntax: Syntax, stream: &Stream) -> Option<Stream> {
-    if script.starts_with('/') {
-        let ([pattern], after) = parts::<1>(script)?;
-        return (after == "p").then(|| selected(pattern, syntax, false, stream));
+/// The stream with the substitution made in the lines for which `applies` holds.
+fn substituted(
+    substitution: Substitution<'_>,
+    syntax: Syntax,
+    stream: &Stream,
+    applies: impl Fn(&str) -> bool,
+) -> Option<Stream> {
+    let Substitution { pattern, replacement, flags } = substitution;
+    // A number picks one match of several.
+    if flags.contains(char::is_numeric) {
+        return None;
     }
-    if let Some((substitution, "")) = Substitution::read(script) {
-        let lines = selected(substitution.pattern.trim_end_matches(".*"), syntax, false, stream);
-        return substitution.apply(syntax, &lines);
+    let pattern = regex(pattern, syntax, flags.contains(['i', 'I']))?;
+    let mut replacement = replacement.replace('$', "$$").replace('&', "${0}");
+    for group in 1..=9 {
+        replacement = replacement.replace(&format!("\\{group}"), &format!("${{{group}}}"));
     }
-    let places = script.strip_suffix('p')?;
-    let (first, last) = places.split_once(',').unwrap_or((places, places));
-    at_places(stream, first.parse::<usize>().ok()?.saturating_sub(1)..last.parse().ok()?)
+    let most = if flags.contains('g') { usize::MAX } else { 1 };
+    let edit = |line: &str| {
+        if applies(line) { pattern.replacen(line, most, &replacement).into_owned() } else { line.to_owned() }
+    };
+    Some(edited(stream, edit))
 }
 
-/// The `N` parts between the delimiters with which the text begins, and what follows them.
-fn parts<const N: usize>(text: &str) -> Option<([&str; N], &str)> {
-    let delimiter = text.chars().next()?;
-    let mut rest = &text[delimiter.len_utf8()..];
-    let mut parts = [""; N];
-    for part in &mut parts {
-        let (end, _) = rest.match_indices(delimiter).find(|(at, _)| !rest[..*at].ends_with('\\'))?;
-        *part = &rest[..end];
-        rest = &rest[end + delimiter.len_utf8()..];
-    }
-    Some((parts, rest))
-}
-
-struct Substitution<'a> {
-    pattern: &'a str,
-    replacement: &'a str,
-    flags: &'a str,
-}
-
-impl Substitution<'_> {
-    fn read(script: &str) -> Option<(Substitution<'_>, &str)> {
-        let ([pattern, replacement], after) = parts::<2>(script.strip_prefix('s')?)?;
-        let rest = after.trim_start_matches(['g', 'i', 'I', 'p']);
-        Some((Substitution { pattern, replacement, flags: &after[..after.len() - rest.len()] }, rest))
-    }
-
-    fn apply(&self, syntax: Syntax, stream: &Stream) -> Option<Stream> {
-        let mut builder = RegexBuilder::new(&to_regex(self.pattern, syntax));
-        let regex = builder.case_insensitive(self.flags.contains(['i', 'I'])).build().ok()?;
-        let mut replacement = self.replacement.replace('$', "$$").replace('&', "${0}");
-        for group in 1..=9 {
-            replacement = replacement.replace(&format!("\\{group}"), &format!("${{{group}}}"));
-        }
-        let limit = if self.flags.contains('g') { 0 } else { 1 };
-        Some(edited(stream, |text| regex.replacen(text, limit, &replacement).into_owned()))
-    }
+fn regex(pattern: &str, syntax: Syntax, ignores_case: bool) -> Option<Regex> {
+    RegexBuilder::new(&to_regex(pattern, syntax)).case_insensitive(ignores_case).build().ok()
 }

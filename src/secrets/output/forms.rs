@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::secrets::text::scan::is_word_byte;
-use crate::secrets::text::values::is_distinctive;
+use crate::secrets::text::values::{is_distinctive, is_random};
 
 /// As it is, and escaped for JSON, for a shell and for a URL. A value that is unlike other text also in base64.
 pub fn forms_of(value: &str) -> Vec<String> {
@@ -16,6 +16,8 @@ pub fn forms_of(value: &str) -> Vec<String> {
         // Libraries differ on which signs they leave in a URL.
         forms.push(escaped(value, ".~", in_url));
         forms.push(escaped(value, ".~!*'()", in_url));
+        // One setting may hold a list of keys.
+        forms.extend(value.split(',').filter(|part| is_random(part)).map(str::to_owned));
         // The file may have `\$` or `\"` where the program gets the plain sign.
         forms.push(value.replace("\\$", "$").replace("\\\"", "\""));
     }

@@ -20,6 +20,8 @@ use crate::secrets::text::scan::{Span, is_word_byte, label_at_end, split_gap};
 use crate::secrets::text::settings::{Format, secrets_in, secrets_of_variable};
 use crate::secrets::text::values::{is_distinctive, is_for_development, is_placeholder, is_well_known};
 
+/// A file whose name only hints at secrets, as `tokens.txt` does, is something else if it is larger than this.
+const LARGEST_HINT: u64 = 64 << 10;
 /// A password of plain words that is shorter than this is too likely to be ordinary text.
 const SHORTEST_WORDS: usize = 8;
 
@@ -112,7 +114,8 @@ fn read(call: &Call, other_folders: &[String]) -> Result<Known, String> {
         }
     }
     for holder in nearby::holders(call, other_folders)? {
-        match holder.read(call) {
+        let limit = if only_hints(&holder) { LARGEST_HINT } else { MAX_FILE };
+        match holder.read_up_to(call, limit) {
             Ok(contents) => values.extend(values_of(holder, contents)),
             Err(error) if error.kind() == ErrorKind::FileTooLarge && surely_has_values(&holder) => {
                 return Err(format!("`{}` is larger than {} MiB", holder.label(call), MAX_FILE >> 20));
@@ -126,6 +129,10 @@ fn read(call: &Call, other_folders: &[String]) -> Result<Known, String> {
         forms.extend(forms_of(&value.text).into_iter().map(|form| (form, index)));
     }
     Ok(Known { values, forms: Needles::new(forms).map_err(|error| error.to_string())? })
+}
+
+fn only_hints(holder: &Holder) -> bool {
+    holder.class == Class::Suspect && !holder.name().ends_with(".tfvars")
 }
 
 /// No key is too large to read, but a presentation that is saved as `.key` may be.
@@ -150,7 +157,8 @@ fn values_of(holder: Holder, contents: Contents) -> Vec<Value> {
     for span in &file.contents.secrets {
         let text = &file.contents.text[span.range.clone()];
         let is_guess = format == Format::Data && !is_secret_name(&span.name);
-        if !is_guess || text.len() >= 16 {
+        let is_loose_text = only_hints(&file.holder) && !span.name.is_empty() && !is_distinctive(text);
+        if !is_loose_text && (!is_guess || text.len() >= 16) {
             let name = if span.name.is_empty() { paths::basename(&file.holder.path) } else { &span.name };
             values.push(Value::new(name, text, Some(file.clone())));
         }

@@ -3,10 +3,10 @@
 //! A secret is known by being a value of the environment or of the project's credential files, by its form, or by
 //! the name before it.
 
-pub mod forms;
-pub mod known;
-pub mod nearby;
-pub mod needles;
+mod forms;
+mod known;
+mod nearby;
+mod needles;
 
 use super::text::scan::{Sign, Span, run_end};
 use super::text::{keys, labelled, logins};

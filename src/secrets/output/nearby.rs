@@ -8,7 +8,6 @@ use std::time::Instant;
 use crate::call::Call;
 use crate::paths;
 use crate::secrets::files::beneath::{NO_LIMIT, holders_beneath, holders_in, is_foreign};
-use crate::secrets::files::class::Class;
 use crate::secrets::files::holder::Holder;
 use crate::secrets::files::listings::LONGEST_LOOK;
 use crate::secrets::files::places;
@@ -40,13 +39,10 @@ fn in_project(call: &Call) -> Result<Vec<Holder>, String> {
     Ok(beneath.holders)
 }
 
-/// State files are mostly ids, files that only hint at secrets are mostly something else, and a key in PEM is found by
-/// its form.
+/// State files are mostly ids, a shell's history is mostly commands, and a key in PEM is found by its form.
 fn has_values(holder: &Holder) -> bool {
     let name = holder.name();
-    (holder.class != Class::Suspect || name.ends_with(".tfvars"))
-        && !name.contains(".tfstate")
-        && !name.ends_with(".pem")
+    !name.contains(".tfstate") && !name.ends_with("history") && !name.ends_with(".pem")
 }
 
 /// The folders where the call ran that the look through the project leaves out. A program most often prints what it

@@ -1,8 +1,8 @@
 //! What a call does to credential files besides showing them: uploading, copying, staging and replacing.
 
-pub mod replacing;
+mod replacing;
 pub mod sending;
-pub mod staging;
+mod staging;
 
 use self::replacing::{is_replaced, is_tested_first};
 use self::sending::copied;

@@ -11,9 +11,7 @@ use crate::secrets::label;
 use crate::shell::Command;
 use crate::{loss, paths};
 
-/// How many entries are listed for one `git add`, before git is asked instead.
-const MAX_LISTED: usize = 10_000;
-
+/// Their names, as a message gives them.
 pub fn staged(call: &Call, index: usize, command: &Command) -> Vec<String> {
     let arguments = command.arguments();
     let is_add = arguments.matches("add|stage");
@@ -31,7 +29,7 @@ pub fn staged(call: &Call, index: usize, command: &Command) -> Vec<String> {
     let added = |host: &Host| loss::staging::added(call, host, index, &is_wanted);
     let added = if is_add && (!places.is_empty() || arguments.operands().count() == 1) {
         let cache = Cache::of(&call.host, folder, &format!("add {}", places.join(" ")));
-        with_holders_only(&call.host, &cache, MAX_LISTED, added)
+        with_holders_only(&call.host, &cache, loss::staging::MAX_LISTED, added)
     } else {
         added(&call.host)
     };
@@ -39,21 +37,23 @@ pub fn staged(call: &Call, index: usize, command: &Command) -> Vec<String> {
         Ok(paths) => paths.iter().map(|path| label(call, path)).collect(),
         Err(_) => vec!["files that could not be checked".to_owned()],
     };
-    // One that is named outright counts even if it is not there yet, unless git has it and this stages its removal.
-    for name in arguments.operands().skip(1).filter(|name| is_add && !name.starts_with(':') && !class::is_source(name))
-    {
-        let path = paths::resolve(folder, name);
-        let is_named = match call.host.files.entry(&path) {
-            _ if glob::is_glob(name) => places::aims_at_credentials(&path, call.host.files.home()),
-            Some(Entry::Folder) => false,
-            Some(Entry::File) => is_wanted(&path),
-            None => is_credential_file(&path, call.host.files.home()) && !is_tracked(call, &path),
-        };
-        if is_named {
-            names.push(label(call, &path));
-        }
+    if is_add {
+        let operands = arguments.operands().skip(1).filter(|name| !name.starts_with(':') && !class::is_source(name));
+        let paths = operands.map(|name| paths::resolve(folder, name));
+        names.extend(paths.filter(|path| names_credentials(call, path)).map(|path| label(call, &path)));
     }
     names
+}
+
+/// A file that is named outright counts even if it is not there yet, unless git has it and this stages its removal.
+fn names_credentials(call: &Call, path: &str) -> bool {
+    let home = call.host.files.home();
+    match call.host.files.entry(path) {
+        None if glob::is_glob(path) => places::aims_at_credentials(path, home),
+        None => is_credential_file(path, home) && !is_tracked(call, path),
+        Some(Entry::File) => must_not_be_staged(call, path),
+        Some(Entry::Folder) => false,
+    }
 }
 
 fn must_not_be_staged(call: &Call, path: &str) -> bool {

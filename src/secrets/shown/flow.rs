@@ -118,6 +118,9 @@ impl Flow<'_> {
         if (writes_too || matches!(command.output, Output::File(_))) && !streams.is_empty() {
             self.save(index, &streams);
         }
+        if writes_too && command.args.iter().any(|word| matches!(word.value.as_str(), "/dev/stderr" | "/dev/tty")) {
+            self.outcome.show(&streams, Some(index));
+        }
         match &command.output {
             Output::Shown if !sets_variables(command) => self.outcome.show(&streams, Some(index)),
             Output::File(redirect)

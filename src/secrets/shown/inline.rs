@@ -16,7 +16,7 @@ use crate::secrets::text::names::variable_names;
 use crate::shell::Command;
 
 const PRINTS: [&str; 9] = ["print", "console.", "stdout", "puts", "echo ", "var_dump", "pp ", "p ENV", "say "];
-const ENVIRONMENTS: [&str; 6] = ["os.environ", "process.env", "getenv", "ENV", "_ENV", "Deno.env"];
+const ENVIRONMENTS: [&str; 7] = ["os.environ", "process.env", "getenv", "ENV", "_ENV", "Deno.env", "Bun.env"];
 /// Calls that return the settings of `.env`, or of the file that they are given.
 const LOADERS: [&str; 7] = [
     "parse_ini_file",
@@ -68,6 +68,17 @@ fn printing_part<'a>(statement: &'a str, command: &Command, arguments: &Argument
 /// Whether the command's source prints anything.
 pub fn prints(command: &Command, arguments: &Arguments<'_>) -> bool {
     sources(command).any(|source| printing_part(source, command, arguments).is_some())
+}
+
+/// Whether each statement that prints takes only what stands before a `=`, as `line.split("=")[0]` does.
+pub fn prints_only_names(command: &Command, arguments: &Arguments<'_>) -> bool {
+    let takes_name = |part: &str| {
+        let part = part.replace('\'', "\"").replace(' ', "").replace("\"=\",1)", "\"=\")");
+        let prints_more = part.contains([',', '+', '{']) || part.contains("else") || part.matches('[').count() > 2;
+        part.contains(".split(\"=\")[0]") && !prints_more
+    };
+    let statements = sources(command).flat_map(|source| source.split(['\n', ';']));
+    statements.filter_map(|statement| printing_part(statement, command, arguments)).all(takes_name)
 }
 
 /// The variables and settings that the command's source prints. One that it only tests or measures is not printed.

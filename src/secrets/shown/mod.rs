@@ -1,15 +1,15 @@
 //! What a call would show. Start with [`flow`], which has a worked example, and [`stream`].
 
-pub mod builtins;
+mod builtins;
 pub mod environment;
 pub mod flow;
-pub mod git;
-pub mod git_settings;
-pub mod history;
-pub mod inline;
-pub mod printing;
+mod git;
+mod git_settings;
+mod history;
+mod inline;
+mod printing;
 pub mod reading;
-pub mod searching;
-pub mod snippet;
+mod searching;
+mod snippet;
 pub mod stream;
-pub mod verbose;
+mod verbose;

@@ -175,7 +175,12 @@ impl Flow<'_> {
         }
         self.outcome.has_doubt |= !(input.is_empty() && files.piped.is_empty() && files.others.is_empty());
         if inline::prints(command, arguments) {
-            return [input, files.piped, files.opened].concat();
+            let printed = [input, files.piped, files.opened].concat();
+            if printed.is_empty() || !inline::prints_only_names(command, arguments) {
+                return printed;
+            }
+            self.outcome.has_doubt = true;
+            return Vec::new();
         }
         // The table does not say what it prints, so it may well print the files that it is about.
         if usage.has(Trait::DryRun) { Vec::new() } else { files.operands }

@@ -1,6 +1,6 @@
 //! The streams that come from files: those that a call names, and those that a glob or a listing stands for.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 
 use super::stream::{About, Guess, Stream, lines_of};
 use crate::call::files::{Target, Via};
@@ -34,21 +34,33 @@ pub fn of_holder(call: &Call, holder: &Holder, about: About) -> Option<Stream> {
     let is_named = about == About::Named;
     let is_credentials = holder.class == Class::Credentials;
     let stream = |lines, guess| Some(Stream::new(Kind::File, &holder.label(call), lines, guess));
-    match holder.read(call) {
-        Ok(contents) if is_credentials && holder.is_shared(call, &contents) => None,
-        Ok(contents) if is_credentials && is_named => stream(lines_of(&contents), Some(guess(holder, about, true))),
-        Ok(contents)
-            if holder.class == Class::Suspect && is_named || is_credentials && holder.format() != Format::Key =>
-        {
-            stream(lines_of(&contents), Some(guess(holder, about, false)))
-        }
-        Ok(contents) if contents.secrets.is_empty() => None,
-        Ok(contents) => stream(lines_of(&contents), None),
-        // A search prints nothing of a binary file, and there is nothing to print of a folder or a missing file.
-        Err(error) if !is_named && (is_missing(&error) || error.kind() == ErrorKind::InvalidData) => None,
-        Err(error) if holder.class <= Class::Settings && is_missing(&error) => None,
-        Err(error) if !is_credentials && error.kind() == ErrorKind::IsADirectory => None,
-        Err(_) => stream(Vec::new(), Some(guess(holder, About::Unseen, is_credentials && is_named))),
+    let contents = match holder.read(call) {
+        Ok(contents) => contents,
+        Err(error) if prints_nothing(holder, &error, is_named) => return None,
+        Err(_) => return stream(Vec::new(), Some(guess(holder, About::Unseen, is_credentials && is_named))),
+    };
+    let guess = match holder.class {
+        Class::Credentials if holder.is_shared(call, &contents) => return None,
+        // It is guarded whatever it holds.
+        Class::Credentials if is_named => Some(guess(holder, about, true)),
+        // These may hold a secret that was not recognised, which is a reason not to approve.
+        Class::Credentials if holder.format() != Format::Key => Some(guess(holder, about, false)),
+        Class::Suspect if is_named => Some(guess(holder, about, false)),
+        _ if contents.secrets.is_empty() => return None,
+        _ => None,
+    };
+    stream(lines_of(&contents), guess)
+}
+
+/// Whether a file that could not be read is no cause for concern.
+fn prints_nothing(holder: &Holder, error: &io::Error, is_named: bool) -> bool {
+    match error.kind() {
+        // One that is named may be made by the same line.
+        _ if is_missing(error) => !is_named || holder.class <= Class::Settings,
+        // A search prints nothing of a binary file.
+        ErrorKind::InvalidData => !is_named,
+        ErrorKind::IsADirectory => holder.class != Class::Credentials,
+        _ => false,
     }
 }
 

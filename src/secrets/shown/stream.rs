@@ -121,8 +121,10 @@ impl Stream {
         self.guess.is_some() || self.lines.iter().any(|line| !line.secrets.is_empty())
     }
 
+    /// Whether it is all of a file of settings. A file that holds only a token is one value.
     pub fn is_whole_file(&self) -> bool {
-        self.is_whole && self.guess.as_ref().is_some_and(|guess| guess.about != About::Value)
+        let is_one_value = matches!(&self.lines[..], [line] if line.secrets.iter().all(|held| held.name.is_empty()));
+        self.is_whole && !is_one_value && self.guess.as_ref().is_some_and(|guess| guess.about != About::Value)
     }
 
     pub fn is_from_file(&self) -> bool {

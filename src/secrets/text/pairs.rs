@@ -39,7 +39,7 @@ pub fn settings(text: &str) -> impl Iterator<Item = Setting<'_>> {
 /// Where the value begins, if this word is a setting's name.
 fn value_start(text: &str, name: Range<usize>) -> Option<usize> {
     let bytes = text.as_bytes();
-    let blanks = |at| run_end(bytes, at, |byte| byte == b' ' || byte == b'\t');
+    let blanks = |at: usize| text.len() - text[at..].trim_start_matches([' ', '\t', '\u{A0}']).len();
     let sign = blanks(name.end + usize::from(matches!(bytes.get(name.end), Some(b'"' | b'\''))));
     let word = &text[name.clone()];
     let before = &text[..name.start];
@@ -65,7 +65,9 @@ fn setting(text: &str, name: Range<usize>, start: usize) -> Option<Setting<'_>> 
     const LONGEST_VALUE: usize = 4096;
     let bytes = &text.as_bytes()[..text.floor_char_boundary(start + LONGEST_VALUE)];
     let first = *bytes.get(start)?;
-    let is_quoted = first == b'"' || first == b'\'';
+    // Backticks around one word are quotes to the libraries that load `.env`. Around more, they are a shell's command.
+    let word_end = || run_end(bytes, start + 1, |byte| byte > b' ' && byte != b'`');
+    let is_quoted = first == b'"' || first == b'\'' || first == b'`' && bytes.get(word_end()) == Some(&b'`');
     let range = if is_quoted {
         let mut end = start + 1;
         while end < bytes.len()
