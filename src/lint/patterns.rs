@@ -29,7 +29,7 @@ fn foreign_notation(rule: &Rule, test: &Test) -> Option<Diagnostic> {
         ("a list, and as a regex it matches any one of its characters", "join the choices with `|`")
     } else if is_match!(r#"^/.*[\\ |].*/[gimsu]{1,3}$|^/\^.*/$|^r["'].*["']$|^[“‘].*[”’]$|^`[^`]+`$"#, text) {
         ("wrapped in marks that are now part of the regex", "write the regex alone")
-    } else if is_match!(r"\S\s+# \w+", text) {
+    } else if is_match!(r"\S\s+# \w+", text) && !is_match!(r"\(\?[a-z]*x", text) {
         ("a pattern with a comment, which is now part of the regex", "put the comment on a line of its own")
     } else if is_match!(r"(^|[^\\])\\\\[sbdw]([+*]|$)|^\\\\b", text) {
         ("doubled backslashes, which match a backslash", "double them only inside double quotes")
