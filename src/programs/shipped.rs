@@ -25,7 +25,8 @@ thread_local! {
 
 pub fn row(name: &str) -> Option<&'static Row> {
     let name_of = |row: &Row| &NAMES[row.name_at as usize..][..usize::from(row.name_length)];
-    ROWS.binary_search_by(|row| name_of(row).cmp(name.as_bytes())).ok().map(|found| &ROWS[found])
+    // Most names differ in their first letters, where a call to `memcmp` would take longer than the comparison.
+    ROWS.binary_search_by(|row| name_of(row).iter().cmp(name.as_bytes())).ok().map(|found| &ROWS[found])
 }
 
 impl Row {

@@ -37,7 +37,12 @@ impl Limit {
 /// Joins the messages as paragraphs. If they are too long, the short ones stay whole and the others share the rest.
 pub fn paragraphs(messages: &[String], limit: Limit) -> String {
     let (Limit::Utf16(most) | Limit::Bytes(most)) = limit;
-    let messages: Vec<&String> = messages.iter().filter(|message| !message.is_empty()).collect();
+    let messages: Vec<&str> = messages.iter().map(String::as_str).filter(|message| !message.is_empty()).collect();
+    let whole = messages.join(SEPARATOR);
+    // No text has more units of UTF-16 than bytes.
+    if whole.len() <= most {
+        return whole;
+    }
     let mut sizes: Vec<usize> = messages.iter().map(|message| limit.size(message)).collect();
     sizes.sort_unstable();
 
@@ -51,8 +56,8 @@ pub fn paragraphs(messages: &[String], limit: Limit) -> String {
         }
         room -= size;
     }
-    let fitted = |message: &&String| {
-        if limit.size(message) > share { limit.cut(message, share) } else { (*message).clone() }
+    let fitted = |message: &&str| {
+        if limit.size(message) > share { limit.cut(message, share) } else { (*message).to_owned() }
     };
     messages.iter().map(fitted).collect::<Vec<_>>().join(SEPARATOR)
 }

@@ -237,7 +237,8 @@ impl<'a> Reply<'a> {
             .reply(self)
             .into_iter()
             .filter_map(without_empty_parts)
-            .map(|line| format!("{line}\n"))
+            .filter_map(|line| serde_json::to_string(&line).ok())
+            .map(|line| line + "\n")
             .collect()
     }
 
