@@ -54,7 +54,7 @@ fn in_new_text(
     let mut changed = tool.clone();
     // Where this edit's text begins in the file's `new_text`, which has a line end between edits.
     let mut offset = 0;
-    for edit in file.edits(trial.call) {
+    for edit in file.edits() {
         let text = tool.text(&edit.new).unwrap_or_default();
         let mut matches = pattern.all(text)?;
         matches.retain(|groups| {

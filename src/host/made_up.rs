@@ -89,7 +89,7 @@ impl Git for World {
         Ok(within.filter_map(|file| paths::relative(file, root)).filter(is_tracked).map(str::to_owned).collect())
     }
 
-    fn submodules(&self, _: &str, _: &[String]) -> io::Result<Vec<String>> {
+    fn submodules(&self, _: &str) -> io::Result<Vec<String>> {
         Ok(Vec::new())
     }
 

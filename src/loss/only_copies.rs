@@ -125,7 +125,7 @@ fn in_repository(call: &Call, root: &str, wanted: &[String]) -> io::Result<Vec<S
     let hidden = call.host.git.hidden_changes(root, &asked, &[Mark::AssumeUnchanged, Mark::SkipWorktree])?;
     found.extend(hidden.iter().map(|file| paths::join(root, file)));
     // A clone that was added as a submodule may still keep its history in itself.
-    for submodule in call.host.git.submodules(root, &asked)?.iter().filter(|path| is_asked(path)) {
+    for submodule in call.host.git.submodules(root)?.iter().filter(|path| is_asked(path)) {
         let history = paths::join(&paths::join(root, submodule), ".git");
         if call.host.files.entry(&history) == Some(Entry::Folder) {
             found.push(history);

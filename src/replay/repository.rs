@@ -79,8 +79,8 @@ impl Git for AsItWas {
         self.today.tracked(root, path)
     }
 
-    fn submodules(&self, root: &str, paths: &[String]) -> io::Result<Vec<String>> {
-        self.today.submodules(root, paths)
+    fn submodules(&self, root: &str) -> io::Result<Vec<String>> {
+        self.today.submodules(root)
     }
 
     /// One look at the whole work tree answers for every call of the session.

@@ -58,7 +58,7 @@ fn joined<'a>(texts: Vec<&'a str>) -> Option<Cow<'a, str>> {
 }
 
 impl File {
-    pub fn edits(&self, _: &Call) -> &[Edit] {
+    pub fn edits(&self) -> &[Edit] {
         self.text.as_ref().map_or(&[], |text| &text.edits)
     }
 
@@ -68,12 +68,12 @@ impl File {
 
     /// All the text that the call gives for the file. Several edits are joined by line ends.
     pub fn new_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
-        joined(self.edits(call).iter().filter_map(|edit| text(call, &edit.new)).collect())
+        joined(self.edits().iter().filter_map(|edit| text(call, &edit.new)).collect())
     }
 
     /// The text that its edits replace.
     pub fn old_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
-        joined(self.edits(call).iter().filter_map(|edit| text(call, edit.old.as_ref()?)).collect())
+        joined(self.edits().iter().filter_map(|edit| text(call, edit.old.as_ref()?)).collect())
     }
 
     pub fn folded_text(&self, call: &Call) -> &Folded {
@@ -85,7 +85,7 @@ impl File {
         self.texts().added.get_or_init(|| {
             let (mut ranges, mut offset) = (Vec::new(), 0);
             let before = LazyCell::new(|| self.text_before(call, &self.path));
-            for edit in self.edits(call) {
+            for edit in self.edits() {
                 let Some(new) = text(call, &edit.new) else { continue };
                 let old = match &edit.old {
                     Some(old) => text(call, old).map(Cow::from),

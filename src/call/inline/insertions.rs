@@ -6,6 +6,9 @@ use super::tokens::{self, Part, Token, with_line_ends};
 use crate::event::{Edit, Source};
 use crate::programs::sed;
 
+/// How many bytes are searched for the end of one substitution.
+const MAX_SUBSTITUTION: usize = 64 << 10;
+
 pub fn insertions(source: &str, language: Language) -> Vec<Edit> {
     let mut edits = if language == Language::Perl { substitutions(source) } else { Vec::new() };
     let tokens = tokens::split(source, language);
@@ -38,20 +41,22 @@ fn substitutions(source: &str) -> Vec<Edit> {
     let source = source.replace('\n', "\\n");
     let mut rest = source.as_str();
     while let Some((before, after)) = rest.split_once('s') {
+        let end = after.floor_char_boundary(MAX_SUBSTITUTION);
+        let ahead = &after[..end];
         let is_in_name =
             before.ends_with(|c: char| c.is_alphanumeric() || "_$@%\\".contains(c)) && !before.ends_with("\\n");
         let found = match after.chars().next() {
             _ if is_in_name => None,
-            Some('{') => in_braces(after).and_then(|(old, rest)| Some((old, in_braces(rest.trim_start())?))),
+            Some('{') => in_braces(ahead).and_then(|(old, rest)| Some((old, in_braces(rest.trim_start())?))),
             Some('/' | '|' | '#' | '!' | '@' | '~' | '%' | ',') => {
-                sed::read_substitution(after).map(|(found, rest)| (found.pattern, (found.replacement, rest)))
+                sed::read_substitution(ahead).map(|(found, rest)| (found.pattern, (found.replacement, rest)))
             }
             _ => None,
         };
         rest = after;
-        if let Some((old, (new, after))) = found {
+        if let Some((old, (new, unread))) = found {
             edits.push(replacement(Some(old), new));
-            rest = after;
+            rest = &after[end - unread.len()..];
         }
     }
     edits

@@ -12,6 +12,7 @@
 //! The strings that are written are followed in the same way, for rules about a file's text.
 
 mod building;
+mod calls;
 mod conditions;
 mod functions;
 mod imports;

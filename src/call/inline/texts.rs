@@ -15,6 +15,8 @@ use crate::event::{Edit, Source};
 
 /// How many bytes of text are kept for all the files together.
 const MAX_WRITTEN: usize = 64 << 20;
+/// Past this many texts, a replacement counts as all new.
+const MAX_TEXTS: usize = 20_000;
 /// How many arguments or parts of a tuple may hold the path that the others are for.
 const MAX_COMPANIONS: usize = 4;
 
@@ -42,6 +44,9 @@ impl Texts {
 
     /// A value that carries the texts of `new`, in the place of those of `old`.
     pub fn replacement(&mut self, old: &Value, new: &Value) -> Value {
+        if self.all.len() > MAX_TEXTS {
+            return new.clone();
+        }
         let text = |number: &usize| Text { old: old.texts.clone(), ..self.all[*number].clone() };
         self.add(new.texts.iter().map(text).collect())
     }
@@ -59,7 +64,9 @@ impl Texts {
         if !(2..=MAX_COMPANIONS).contains(&items.len()) {
             return;
         }
-        for number in items.iter().flat_map(|item| item.value.texts.iter()) {
+        // A value with many texts is a file's whole content, and no single edit.
+        let edits = items.iter().filter(|item| item.value.texts.len() <= MAX_COMPANIONS);
+        for number in edits.flat_map(|item| item.value.texts.iter()) {
             self.all[*number].companions.extend(items.iter().map(|item| item.value.item()));
         }
     }

@@ -27,8 +27,7 @@ pub trait Git {
     fn is_tracked(&self, root: &str, path: &str) -> io::Result<bool>;
     /// The files of the index at or beneath this absolute path.
     fn tracked(&self, root: &str, path: &str) -> io::Result<Vec<String>>;
-    /// The submodules at or beneath these paths from the root. The answer may cover more.
-    fn submodules(&self, root: &str, paths: &[String]) -> io::Result<Vec<String>>;
+    fn submodules(&self, root: &str) -> io::Result<Vec<String>>;
     /// What is not as committed, at or beneath these paths from the root; the empty path is the root itself.
     /// The answer may cover more than was asked.
     fn status(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>>;

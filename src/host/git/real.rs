@@ -99,7 +99,7 @@ impl Git for Repositories {
         Ok(Index::of(root)?.within(path).collect())
     }
 
-    fn submodules(&self, root: &str, _: &[String]) -> io::Result<Vec<String>> {
+    fn submodules(&self, root: &str) -> io::Result<Vec<String>> {
         Ok(Index::of(root)?.submodules.clone())
     }
 

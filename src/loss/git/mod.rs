@@ -161,7 +161,7 @@ fn in_submodules(
     root: &str,
     look: &dyn Fn(&Repository) -> io::Result<Option<Stake>>,
 ) -> io::Result<Option<Stake>> {
-    for name in call.host.git.submodules(root, &[String::new()])? {
+    for name in call.host.git.submodules(root)? {
         let root = paths::join(root, &name);
         // A link could lead back to a folder above.
         if call.host.files.entry(&paths::join(&root, ".git")).is_none() || call.real_path(&root) != root {
