@@ -30,8 +30,8 @@ function secrets.at_risk(...) end
 ---@return steerhook.Secret[]
 function secrets.found(...) end
 
----The text with `[redacted:NAME]` in place of each private key, provider's token and password in a URL, and of each
----secret value of the environment and of the project's credential files.
+---The text with `[redacted:NAME]` in place of each secret that the `secrets` pack redacts. If it cannot be checked, as
+---when a credentials file is too large to read, the result only says so.
 ---@param text string
 ---@return string
 function secrets.redact(text) end

@@ -129,6 +129,8 @@ fn files_that_are_new_since_the_last_call_give_their_values() {
     assert_eq!(heard(&home, "using quiet-meadow"), "using [redacted:NEAR_PASSWORD]");
     home.write("src/part38/deep/.env", "FAR_PASSWORD=silent-harbour\n");
     assert_eq!(heard(&home, "using silent-harbour"), "using [redacted:FAR_PASSWORD]");
+    std::fs::rename(home.project.join("src/part38"), home.project.join("moved")).unwrap();
+    assert_eq!(heard(&home, "using silent-harbour"), "using [redacted:FAR_PASSWORD]");
     home.write("apps/vendor/.env", "SHOP_PASSWORD=amber-lantern\n");
     assert_eq!(heard(&home, "using amber-lantern"), "using [redacted:SHOP_PASSWORD]");
 }

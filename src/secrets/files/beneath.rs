@@ -1,4 +1,4 @@
-//! Finds the files that may hold secrets beneath a folder.
+//! Finds the files that may hold secrets beneath a folder, as a search would come to them.
 
 use super::cache::Cache;
 use super::class::{self, Class};
@@ -8,9 +8,6 @@ use crate::call::Call;
 use crate::host::Host;
 use crate::host::files::{Ignored, Kind, Next, Visit, walk};
 use crate::paths;
-
-/// As a number of entries to list. Time is then the only bound.
-pub const NO_LIMIT: usize = usize::MAX / 2;
 
 /// Other people's packages and tools' caches. The keys in them are test data, and they are most of a project's files.
 #[rustfmt::skip]
@@ -22,10 +19,12 @@ pub fn is_foreign(folder: &str) -> bool {
 }
 
 /// An app of the user's own may be called `vendor` or `target` too, so the files at the top of those are looked at.
-fn is_left_out(folder: &Visit) -> bool {
+pub fn is_left_out(folder: &str, top: &str) -> bool {
     let is_common_word = |name: &str| matches!(name, "vendor" | "target");
-    let is_in_such = folder.depth > 1 && paths::parent(folder.path).map(paths::basename).is_some_and(is_common_word);
-    is_in_such || is_foreign(folder.name) && !is_common_word(folder.name)
+    let name = paths::basename(folder);
+    let is_in_such =
+        paths::parent(folder).is_some_and(|parent| parent != top && is_common_word(paths::basename(parent)));
+    is_in_such || is_foreign(name) && !is_common_word(name)
 }
 
 pub struct Beneath {
@@ -35,22 +34,10 @@ pub struct Beneath {
     pub is_complete: bool,
 }
 
-/// The holders beneath a folder, among the first `limit` entries. `wanted` can leave out files and folders, and looks
-/// with the same `purpose` share a cache.
-pub fn holders_beneath(
-    call: &Call,
-    folder: &str,
-    purpose: &str,
-    limit: usize,
-    wanted: impl Fn(&Visit) -> bool,
-) -> Beneath {
-    let cache = Cache::of(&call.host, folder, purpose);
+/// The holders beneath a folder, among the first `limit` entries. `wanted` can leave out files and folders.
+pub fn holders_beneath(call: &Call, folder: &str, limit: usize, wanted: impl Fn(&Visit) -> bool) -> Beneath {
+    let cache = Cache::of(&call.host, folder, "search");
     with_holders_only(&call.host, &cache, limit, |host| walk_to_holders(call, host, folder, limit, wanted))
-}
-
-/// The holders in a folder itself.
-pub fn holders_in(call: &Call, folder: &str) -> Vec<Holder> {
-    walk_to_holders(call, &call.host, folder, NO_LIMIT, |visit| visit.kind != Kind::Folder).holders
 }
 
 fn walk_to_holders(call: &Call, host: &Host, folder: &str, limit: usize, wanted: impl Fn(&Visit) -> bool) -> Beneath {
@@ -61,7 +48,7 @@ fn walk_to_holders(call: &Call, host: &Host, folder: &str, limit: usize, wanted:
                 holders.extend(Holder::at(call, visit.path));
             }
             Next::Continue
-        } else if is_left_out(&visit) || !wanted(&visit) {
+        } else if is_left_out(visit.path, folder) || !wanted(&visit) {
             Next::Skip
         } else if visit.name == ".git" {
             let path = paths::join(visit.path, "config");

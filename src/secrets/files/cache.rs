@@ -1,13 +1,16 @@
 //! A file of the cache, for what was listed beneath one folder. One that is damaged or unwritable loses only time.
 
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::host::{Host, disk};
+use crate::host::{Host, SLOWNESS, disk};
 
-const MAX_CACHE: u64 = 16 << 20;
+const MAX_CACHE: u64 = 64 << 20;
+/// A look through folders ends after this, which is half the time that a call has.
+pub const LONGEST_LOOK: Duration = Duration::from_secs(SLOWNESS);
 
 /// `None` where nothing is kept, as in the made-up world of examples.
 pub struct Cache(Option<PathBuf>);
@@ -36,4 +39,28 @@ impl Cache {
         }
         let _ = disk::save_private(path, &[&xxhash_rust::xxh3::xxh3_64(&body).to_le_bytes(), &body[..]].concat());
     }
+}
+
+/// How much had to be listed, counted in entries.
+#[derive(Default)]
+pub struct Work(usize);
+
+impl Work {
+    /// Opening a folder takes about as long as listing this many entries.
+    const FOLDER: usize = 100;
+
+    pub fn add_folder(&mut self, entries: usize) {
+        self.0 += Work::FOLDER + entries;
+    }
+
+    /// Listing less than this again is quicker than saving it.
+    pub fn is_worth_saving(&self) -> bool {
+        self.0 >= 8 * Work::FOLDER
+    }
+}
+
+/// A second change within one tick of the file system's clock would leave the date as it is.
+pub fn has_settled(changed_at: SystemTime) -> bool {
+    let is_coarse = changed_at.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() == 0);
+    changed_at.elapsed().is_ok_and(|age| age > Duration::from_millis(if is_coarse { 2_000 } else { 30 }))
 }

@@ -7,21 +7,14 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::rc::Rc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::cache::Cache;
+use super::cache::{Cache, LONGEST_LOOK, Work, has_settled};
 use super::class::{self, Class};
-use crate::host::{Entry, Files, Host, Kind, Listed, SLOWNESS};
+use crate::host::{Entry, Files, Host, Kind, Listed};
 use crate::paths;
-
-/// A look ends after this, which is half the time that a call has. What it has listed is saved for the next.
-pub const LONGEST_LOOK: Duration = Duration::from_secs(SLOWNESS);
-/// Opening a folder takes about as long as listing this many entries.
-const COST_OF_FOLDER: usize = 100;
-/// Listing fewer entries than this again is quicker than saving them.
-const WORTH_SAVING: usize = 8 * COST_OF_FOLDER;
 
 #[derive(Serialize, Deserialize)]
 struct Listing {
@@ -63,12 +56,12 @@ pub fn with_holders_only<T>(host: &Host, cache: &Cache, limit: usize, look: impl
         real: host.files.clone(),
         saved: RefCell::new(cache.load().unwrap_or_default()),
         seen: RefCell::default(),
-        newly_listed: Cell::new(0),
+        work: RefCell::default(),
         room: Cell::new(limit),
         until: Instant::now() + LONGEST_LOOK,
     });
     let answer = look(&Host { files: files.clone(), ..host.clone() });
-    if files.newly_listed.get() >= WORTH_SAVING {
+    if files.work.borrow().is_worth_saving() {
         cache.save(&*files.seen.borrow());
     }
     answer
@@ -79,7 +72,7 @@ struct HoldersOnly {
     saved: RefCell<HashMap<String, Listing>>,
     /// What to save for the next call. A sequence of pairs is stored just as a map is.
     seen: RefCell<Vec<(String, Listing)>>,
-    newly_listed: Cell<usize>,
+    work: RefCell<Work>,
     room: Cell<usize>,
     until: Instant,
 }
@@ -92,12 +85,6 @@ impl HoldersOnly {
         !class::is_source(&entry.name)
             && class::classify(&paths::join(folder, &entry.name), self.home()) != Class::Plain
     }
-}
-
-/// A second change within one tick of the file system's clock would leave the date as it is.
-fn has_settled(changed_at: SystemTime) -> bool {
-    let is_coarse = changed_at.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() == 0);
-    changed_at.elapsed().is_ok_and(|age| age > Duration::from_millis(if is_coarse { 2_000 } else { 30 }))
 }
 
 impl Files for HoldersOnly {
@@ -124,7 +111,7 @@ impl Files for HoldersOnly {
             entries.retain(|entry| self.is_kept(folder, entry));
             if let Some(changed_at) = changed_at {
                 self.seen.borrow_mut().push((folder.to_owned(), Listing::new(changed_at, size, &entries)));
-                self.newly_listed.set(self.newly_listed.get() + COST_OF_FOLDER + size);
+                self.work.borrow_mut().add_folder(size);
             }
         }
         Ok(entries)

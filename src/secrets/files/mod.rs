@@ -6,3 +6,4 @@ pub mod class;
 pub mod holder;
 pub mod listings;
 pub mod places;
+pub mod survey;

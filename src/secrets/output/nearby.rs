@@ -1,20 +1,22 @@
 //! Finds the credential files whose values a tool's output may hold: those of the project, and of the folders where
 //! the call ran.
-//!
-//! The whole project is checked after every call. `listings` makes that one `stat` for each folder.
-
-use std::time::Instant;
 
 use crate::call::Call;
 use crate::paths;
-use crate::secrets::files::beneath::{NO_LIMIT, holders_beneath, holders_in, is_foreign};
+use crate::secrets::files::beneath::is_foreign;
 use crate::secrets::files::holder::Holder;
-use crate::secrets::files::listings::LONGEST_LOOK;
 use crate::secrets::files::places;
+use crate::secrets::files::survey::{holders_in, holders_of_project};
+
+const TOO_SLOW: &str = "the project has more folders than could be listed in time; the next call goes on with them";
 
 /// The files with values to redact. The error says why they are not all known.
 pub fn holders(call: &Call, other_folders: &[String]) -> Result<Vec<Holder>, String> {
-    let mut holders = if is_wide(call) { holders_in(call, call.project()) } else { in_project(call)? };
+    let mut holders = if is_wide(call) {
+        holders_in(call, call.project())
+    } else {
+        holders_of_project(call, call.project()).ok_or(TOO_SLOW)?
+    };
     for folder in other_folders {
         holders.extend(holders_in(call, folder));
     }
@@ -25,18 +27,6 @@ pub fn holders(call: &Call, other_folders: &[String]) -> Result<Vec<Holder>, Str
 /// In a home folder, what lies deeper belongs to other projects.
 fn is_wide(call: &Call) -> bool {
     places::lies_above_stores(call.project(), call.host.files.home())
-}
-
-fn in_project(call: &Call) -> Result<Vec<Holder>, String> {
-    let started = Instant::now();
-    let beneath = holders_beneath(call, call.project(), "all", NO_LIMIT, |_| true);
-    // A folder that may not be listed is closed to the agent as well.
-    if !beneath.is_complete && started.elapsed() >= LONGEST_LOOK {
-        return Err(
-            "the project's folders could not all be listed in time, which the next call goes on with".to_owned()
-        );
-    }
-    Ok(beneath.holders)
 }
 
 /// State files are mostly ids, a shell's history is mostly commands, and a key in PEM is found by its form.

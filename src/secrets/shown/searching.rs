@@ -62,7 +62,7 @@ fn found_beneath(call: &Call, search: &Search, folder: &str) -> Vec<Stream> {
     let is_wide = places::lies_above_stores(&folder, call.host.files.home());
     let selects = |visit: &Visit| search.selects(visit.path, visit.kind == crate::host::Kind::Folder);
     let limit = if is_wide { MAX_LISTED_WIDE } else { MAX_LISTED };
-    let beneath = holders_beneath(call, &folder, "search", limit, selects);
+    let beneath = holders_beneath(call, &folder, limit, selects);
     let matcher = LazyCell::new(|| search.matcher());
     let mut streams = Vec::new();
     for holder in beneath.holders.iter().take(MAX_READ) {
