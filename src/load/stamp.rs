@@ -1,7 +1,6 @@
 //! A digest of what changes when a file does.
 //!
-//! Unix has a time of change that a program cannot set back. On Windows, an edit that keeps a file's size and
-//! then restores its very time of writing goes unseen.
+//! Besides the time of writing, which tools set back, Unix and Windows both keep a time of the last change.
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -24,7 +23,7 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    fn new(facts: [u64; 7], changed: Duration) -> Stamp {
+    fn new<const N: usize>(facts: [u64; N], changed: Duration) -> Stamp {
         Stamp { digest: xxh3_64(facts.map(u64::to_le_bytes).as_flattened()).max(ABSENT + 1), changed }
     }
 
@@ -91,9 +90,31 @@ mod system {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 mod system {
-    use super::{Path, Stamp, SystemTime};
+    use std::fs::File;
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::os::windows::io::{AsRawHandle, RawHandle};
+
+    use super::{Duration, Path, Stamp};
+
+    const READ_ATTRIBUTES: u32 = 0x80;
+    /// Without this flag a folder cannot be opened.
+    const BACKUP_SEMANTICS: u32 = 0x0200_0000;
+    const BASIC_INFO_CLASS: i32 = 0;
+    /// Windows counts in steps of 100 ns from 1601.
+    const STEPS_TO_1970: u64 = 116_444_736_000_000_000;
+
+    /// Windows' `FILE_BASIC_INFO`. The standard library does not give its time of change.
+    #[repr(C)]
+    #[derive(Default)]
+    struct BasicInfo {
+        created: u64,
+        accessed: u64,
+        written: u64,
+        changed: u64,
+        attributes: u32,
+    }
 
     pub type Folder = std::path::PathBuf;
 
@@ -106,19 +127,24 @@ mod system {
     }
 
     pub fn stamp(path: &Path) -> Option<Stamp> {
-        let found = path.metadata().ok()?;
-        let since_1970 = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        let written = since_1970(found.modified().ok()?);
-        let created = found.created().map(since_1970).unwrap_or_default();
-        let facts = [
-            found.len(),
-            u64::from(found.is_dir()),
-            u64::from(found.permissions().readonly()),
-            written.as_secs(),
-            written.subsec_nanos().into(),
-            created.as_secs(),
-            created.subsec_nanos().into(),
-        ];
-        Some(Stamp::new(facts, written.max(created)))
+        let file = File::options().access_mode(READ_ATTRIBUTES).custom_flags(BACKUP_SEMANTICS).open(path).ok()?;
+        let info = basic_info(&file)?;
+        let facts = [file.metadata().ok()?.len(), info.attributes.into(), info.created, info.written, info.changed];
+        // FAT has no time of change.
+        let latest = if info.changed == 0 { info.written.max(info.created) } else { info.changed };
+        Some(Stamp::new(facts, Duration::from_micros(latest.saturating_sub(STEPS_TO_1970) / 10)))
+    }
+
+    #[allow(unsafe_code, reason = "it calls Windows")]
+    fn basic_info(file: &File) -> Option<BasicInfo> {
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            fn GetFileInformationByHandleEx(file: RawHandle, class: i32, info: *mut BasicInfo, size: u32) -> i32;
+        }
+        let (mut info, size) = (BasicInfo::default(), size_of::<BasicInfo>() as u32);
+        // SAFETY: the file is open, and `info` has the layout and the size that this class is written in.
+        let status =
+            unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), BASIC_INFO_CLASS, &raw mut info, size) };
+        (status != 0).then_some(info)
     }
 }

@@ -60,15 +60,19 @@ fn every_kind_of_edit_takes_effect_on_the_next_call() {
 }
 
 #[test]
+fn so_does_one_with_its_time_set_back() {
+    takes_effect([|home| {
+        let path = home.path("~/.claude/steerhook/team/r.md");
+        let time = path.metadata().unwrap().modified().unwrap();
+        std::fs::write(&path, rule("bbb")).unwrap();
+        std::fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+    }]);
+}
+
+#[test]
 #[cfg(unix)]
-fn so_does_one_behind_a_link_or_with_its_time_set_back() {
+fn so_does_one_behind_a_link() {
     takes_effect([
-        |home| {
-            let path = home.path("~/.claude/steerhook/team/r.md");
-            let time = path.metadata().unwrap().modified().unwrap();
-            std::fs::write(&path, rule("bbb")).unwrap();
-            std::fs::File::open(path).unwrap().set_modified(time).unwrap();
-        },
         |home| _ = home.write("~/one/l.md", rule("bbb")),
         |home| _ = home.write("~/one/more.md", rule("bbb")),
         |home| _ = home.link("~/current", "~/two"),
