@@ -1,10 +1,11 @@
 //! The settings files that Claude Code reads when it starts in a folder, and what they switch off.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::types;
+use super::{policy, types};
 use crate::agent::claude::config_folder;
 use crate::agent::setup::file::{SettingsFile, entries, items, json_files_in};
 use crate::agent::setup::{Finding, Scope, same_place, work_tree};
@@ -80,19 +81,28 @@ impl Layers {
     pub fn read(cwd: &Path) -> Layers {
         let mut layers = Layers { all: Vec::new(), unreadable: Vec::new() };
         for (owner, path) in places(cwd) {
-            match SettingsFile::read(&path) {
-                Ok(file) if file.text.is_empty() => {}
-                Ok(file) => {
-                    // An organisation's file loses only the faulty setting.
-                    let mistake = if owner == Owner::Organisation { None } else { types::mistake(&file) };
-                    let ignored =
-                        mistake.map(|cause| format!("Claude Code ignores all of {}: {cause}", path.display()));
-                    layers.all.push(Layer { owner, file, ignored });
-                }
-                Err(error) => layers.unreadable.push((owner, error.to_string())),
-            }
+            layers.add(owner, SettingsFile::read(&path));
+        }
+        let has_managed_file = layers.all.iter().any(|layer| layer.owner == Owner::Organisation);
+        let fallback = || if has_managed_file { None } else { policy::of_user() };
+        if let Some(policy) = policy::of_administrator().or_else(fallback) {
+            layers.add(Owner::Organisation, policy);
         }
         layers
+    }
+
+    fn add(&mut self, owner: Owner, read: io::Result<SettingsFile>) {
+        match read {
+            Ok(file) if file.text.is_empty() => {}
+            Ok(file) => {
+                // An organisation's file loses only the faulty setting.
+                let mistake = if owner == Owner::Organisation { None } else { types::mistake(&file) };
+                let ignored =
+                    mistake.map(|cause| format!("Claude Code ignores all of {}: {cause}", file.path.display()));
+                self.all.push(Layer { owner, file, ignored });
+            }
+            Err(error) => self.unreadable.push((owner, error.to_string())),
+        }
     }
 
     pub fn in_force(&self) -> impl DoubleEndedIterator<Item = &Layer> {

@@ -2,6 +2,7 @@
 
 mod client;
 mod layers;
+mod policy;
 mod types;
 
 use std::path::{Path, PathBuf};
