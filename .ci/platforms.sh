@@ -60,41 +60,24 @@ step_windows() {
   prepare_quick_start
   export STEERHOOK_CASES_EVERY=${STEERHOOK_CASES_EVERY:-20}
   export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
-  tests+=(--offline --no-fail-fast)
-  until_wine_holds "${tests[@]}"
-}
-
-# About once in a whole run, Wine loses a thread or a process. So the tests that failed are run again, up to four
-# times. A real fault fails each time.
-until_wine_holds() {
-  local failed=() attempt
-  for attempt in 1 2 3 4 5; do
-    with_wine "$@" -- --exact "${failed[@]}" | tee "$scratch/wine.log" && return
-    mapfile -t failed < <(sed -n 's/^test \([^ ]*\) \.\.\. FAILED$/\1/p' "$scratch/wine.log")
-    # Unless both test programs ran to their end, all is run again.
-    [ "$(grep -c '^test result:' "$scratch/wine.log")" = 2 ] || failed=()
-    echo "Attempt $attempt failed: ${failed[*]}"
-  done
-  return 1
+  with_wine "${tests[@]}" --offline --no-fail-fast
 }
 
 step_arm() {
   need_debian qemu-aarch64=qemu-user
+  # qemu translates the code anew for each call, so a small, optimised program takes a fifth of the time.
+  local small=(--locked --release --config 'profile.release.opt-level="s"' --config 'profile.release.lto="off"'
+    --config profile.release.codegen-units=16)
   (
     need_python_tools
     need_cross_compiler
-    STEERHOOK_BUILD_FOR_EMULATOR=1 cargo-zigbuild rustc --bin steerhook "${quick[@]}" -Zbuild-std --target aarch64-unknown-linux-musl \
-      -- -Clink-self-contained=no
+    STEERHOOK_BUILD_FOR_EMULATOR=1 cargo-zigbuild rustc --bin steerhook "${small[@]}" -Zbuild-std \
+      --target aarch64-unknown-linux-musl -- -Clink-self-contained=no
   )
-  local program=$tools/target/cross/aarch64-unknown-linux-musl/debug/steerhook
+  local program=$tools/target/cross/aarch64-unknown-linux-musl/release/steerhook
   printf '#!/bin/sh\nexec qemu-aarch64 %q "$@"\n' "$program" > "$scratch/steerhook-arm"
   chmod +x "$scratch/steerhook-arm"
-  # A case takes more than half a second here, so these are a sample: matching, Lua, and a pack that looks at the disk.
-  export STEERHOOK_CASES_EVERY=${STEERHOOK_CASES_EVERY:-20} STEERHOOK_TEST_PROGRAM=$scratch/steerhook-arm
-  local file
-  for file in core.toml lua.toml pack-git.toml; do
-    STEERHOOK_CASES=$file cargo test --locked --test it cases::
-  done
+  STEERHOOK_TEST_PROGRAM=$scratch/steerhook-arm cargo test --locked --test it cases::
 }
 
 step_macos() {

@@ -264,6 +264,8 @@ fn home_for(group: &Value) -> Result<Home, String> {
         home.write(name, string(contents));
     }
     for line in items(&group["setup"]) {
+        // Wine shows such a link as folders without end. Deleting those takes every file descriptor from other tests.
+        require(group["unix"] == true || !string(line).contains("ln -s .. "), "a link to `..` needs `unix = true`")?;
         prepare(&home, string(line))?;
     }
     Ok(home)
@@ -294,8 +296,10 @@ fn run(folder: &str, wanted: fn(&str) -> bool) {
     let picked = std::env::var("STEERHOOK_CASES").unwrap_or_default();
     groups.retain(|(title, group)| title.contains(&picked) && runs_here(group));
     let total: usize = groups.iter().map(|(_, group)| calls(group).len()).sum();
+    // A thread's panic is reported with the test that started the thread, so each test starts its own.
+    let threads = rayon::ThreadPoolBuilder::new().build().unwrap();
     let faults: Vec<String> =
-        groups.par_iter().with_max_len(1).flat_map(|(title, group)| faults(title, group)).collect();
+        threads.install(|| groups.par_iter().with_max_len(1).flat_map(|(title, group)| faults(title, group)).collect());
     assert!(faults.is_empty(), "{} of {total} cases failed:\n{}", faults.len(), faults.join("\n"));
     note(&format!("{total} cases passed"));
 }

@@ -97,26 +97,10 @@ impl Ran {
     }
 }
 
-/// Runs a command to its end, and once more if Wine failed to start it or the `git` that it asked.
+/// Runs a command to its end.
 pub fn finish(command: &mut Command, stdin: &[u8]) -> Ran {
-    let ran = finish_once(command, stdin);
-    if !(cfg!(windows) && did_not_load(&ran)) {
-        return ran;
-    }
-    note(&format!("a program did not load, and is started again: {ran:?}"));
-    finish_once(command, stdin)
-}
-
-/// Once in some thousands of starts, Wine's loader gives up before any of a program has run.
-fn did_not_load(ran: &Ran) -> bool {
-    const DLL_NOT_FOUND: u32 = 0xC000_0135;
-    const TOO_MANY_OPENED_FILES: u32 = 0xC000_011F;
-    matches!(ran.code.map(i32::cast_unsigned), Some(DLL_NOT_FOUND | TOO_MANY_OPENED_FILES))
-        || ran.out.contains("git failed: it gave no reason")
-}
-
-fn finish_once(command: &mut Command, stdin: &[u8]) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = started.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     let mut input = child.stdin.take().unwrap();
     let done = std::thread::scope(|scope| {
         scope.spawn(move || input.write_all(stdin));
