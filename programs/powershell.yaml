@@ -49,11 +49,12 @@ Invoke-Command:
 
 Start-Process:
   aliases: ["powershell:start", "powershell:saps"]
-  acts_as: eval <-FilePath> <-ArgumentList...>
+  acts_as: eval & <-FilePath> <-ArgumentList...> [-RedirectStandardOutput >] [-RedirectStandardError 2>] [-RedirectStandardInput <]
+  operands: [list, value...]
   options:
-    -FilePath: value
+    -FilePath: list
     -ArgumentList, -Args: value
-    -WorkingDirectory: value
+    -WorkingDirectory: dir
     -Verb: value
     -WindowStyle: value
     -RedirectStandardOutput: write
@@ -151,6 +152,14 @@ Join-Path:
     -Path: value
     -ChildPath: value
 
+Split-Path:
+  aliases: ["powershell:io.path.getdirectoryname"]
+  traits: [cmdlet]
+  options:
+    -Path, -LiteralPath: value
+    -Parent: flag
+    -Leaf: flag
+
 Resolve-Path:
   aliases: [Convert-Path, "powershell:rvpa", "powershell:io.path.getfullpath"]
   traits: [cmdlet]
@@ -198,6 +207,15 @@ Select-String:
     -Exclude: value
     -Encoding: value
 
+Import-Csv, Import-Clixml, Import-PowerShellDataFile, Format-Hex:
+  traits: [cmdlet]
+  acts_as: cat <-Path>
+  options:
+    -Path, -LiteralPath: value
+    -Delimiter: value
+    -Header: value
+    -Encoding: value
+
 Get-FileHash:
   acts_as: sha256sum <-Path...>
   options:
@@ -211,6 +229,7 @@ Set-Content, Add-Content, Out-File, Export-Csv:
     -NoNewline: flag
 
 Set-Content:
+  aliases: ["powershell:sc"]
   acts_as: tee <-Path> >/dev/null <<< <-Value...>
   options:
     -Value: text
@@ -276,6 +295,7 @@ Remove-Item:
   acts_as: |
     -Recurse -Filter => find <-Path...> [-Filter -iname] -delete
     -Recurse -Include => find <-Path...> [-Include -iname] -delete
+    -Include => find <-Path...> -maxdepth 0 [-Include -iname] -delete
     rm [-Recurse -r] [-Force -f] <-Path...>
   options:
     -Recurse: flag
@@ -354,6 +374,7 @@ Select-Object:
   acts_as: |
     -First => head [-First -n]
     -Last => tail [-Last -n]
+    -ExpandProperty=FullName|Path|Id|ProcessId => cat
   options:
     -First: value
     -Last: value
@@ -374,6 +395,11 @@ Where-Object:
 
 ForEach-Object:
   aliases: ["powershell:foreach", "powershell:%"]
+  traits: [cmdlet]
+  acts_as: |
+    delete => rm <_> <-Path>
+    kill => kill <_> <-Id>
+    fullname|path|id|processid => cat
 
 Format-Table:
   aliases: ["powershell:ft"]
@@ -381,14 +407,18 @@ Format-Table:
 Format-List:
   aliases: ["powershell:fl"]
 
-Where-Object, Format-Table, Format-List, ConvertFrom-Json, ConvertTo-Json:
-  traits: [cmdlet, filter]
+Group-Object:
+  aliases: ["powershell:group"]
+
+? Where-Object, Group-Object, Format-Table, Format-List, Format-Wide, ConvertFrom-Json, ConvertTo-Json, ConvertFrom-Csv,
+  ConvertTo-Csv, ConvertFrom-StringData, Get-Unique
+: traits: [cmdlet, filter]
   prints: content
 
 # The network.
 
 Invoke-WebRequest:
-  aliases: ["powershell:iwr"]
+  aliases: ["powershell:iwr", "powershell:curl", "powershell:wget"]
 
 Invoke-RestMethod:
   aliases: ["powershell:irm"]
@@ -429,6 +459,24 @@ Get-Process:
   options:
     -Name, -ProcessName: value
     -Id: value
+
+Get-CimInstance:
+  aliases: [Get-WmiObject, "powershell:gcim", "powershell:gwmi"]
+  traits: [cmdlet]
+  acts_as: |
+    Win32_Process -Filter => pgrep [-Filter]
+    -ClassName=Win32_Process -Filter => pgrep [-Filter]
+    Win32_Process => ps
+    -ClassName=Win32_Process => ps
+  options:
+    -ClassName, -Class: value
+    -Filter: value
+
+Invoke-CimMethod:
+  traits: [cmdlet]
+  acts_as: -MethodName=Terminate => kill <-Id>
+  options:
+    -MethodName: value
 
 Start-Sleep:
   aliases: ["powershell:sleep"]
@@ -508,8 +556,28 @@ Remove-AzResourceGroup, Remove-S3Bucket, Remove-EC2Instance, Remove-RDSDBInstanc
 
 # Calls into .NET: `powershell:io.file.delete` is `[System.IO.File]::Delete(…)`.
 
-"powershell:io.file.readalltext, powershell:io.file.readalllines, powershell:io.file.readallbytes":
-  acts_as: cat <>
+? powershell:io.file.readalltext, powershell:io.file.readalllines, powershell:io.file.readallbytes,
+  powershell:io.file.readlines, powershell:io.file.opentext, powershell:io.streamreader.new
+: acts_as: cat <>
+
+"powershell:io.file.create, powershell:io.file.createtext, powershell:io.file.openwrite":
+  acts_as: tee <> >/dev/null
+
+"powershell:io.streamwriter.new":
+  acts_as: |
+    * $true => tee -a <> >/dev/null
+    tee <> >/dev/null
+
+"powershell:io.file.appendtext":
+  acts_as: tee -a <> >/dev/null
+
+"powershell:io.directory.createdirectory":
+  acts_as: mkdir -p <>
+
+# These give their argument back in another form.
+? powershell:convert.tobase64string, powershell:text.encoding.utf8.getbytes, powershell:text.encoding.utf8.getstring,
+  powershell:text.encoding.ascii.getbytes, powershell:text.encoding.ascii.getstring
+: acts_as: printf %q <>
 
 "powershell:io.file.writealltext, powershell:io.file.writealllines, powershell:io.file.writeallbytes":
   acts_as: tee <> >/dev/null <<< <>
@@ -519,6 +587,17 @@ Remove-AzResourceGroup, Remove-S3Bucket, Remove-EC2Instance, Remove-RDSDBInstanc
 
 "powershell:io.file.delete":
   acts_as: rm <>
+
+"powershell:microsoft.visualbasic.fileio.filesystem.deletedirectory":
+  acts_as: |
+    * * *SendToRecycleBin* => trash <>
+    rm -r <>
+
+New-Object:
+  traits: [cmdlet]
+  acts_as: |
+    *IO.StreamWriter * => tee <_> <> >/dev/null
+    *IO.StreamReader * => cat <_> <>
 
 "powershell:io.file.copy":
   acts_as: cp <> <>
@@ -531,17 +610,51 @@ Remove-AzResourceGroup, Remove-S3Bucket, Remove-EC2Instance, Remove-RDSDBInstanc
     * $true => rm -r <>
     rmdir <>
 
-"powershell:io.path.gettemppath":
+"powershell:io.path.gettemppath, powershell:environment.getfolderpath":
   traits: [cmdlet]
 
-"powershell:.downloadstring":
-  acts_as: curl <>
-
-"powershell:.downloadfile":
-  acts_as: curl <> -o <>
+"powershell:diagnostics.process.start":
+  acts_as: eval & <...>
+  operands: [list, value...]
 
 "powershell:environment.getenvironmentvariable":
   acts_as: printenv <>
 
+"powershell:environment.setenvironmentvariable":
+  acts_as: "* * User|Machine|*]::User|*]::Machine => setx <> <>"
+
 "powershell:environment.getenvironmentvariables":
   acts_as: printenv
+
+# Methods: `powershell:.delete` is `$file.Delete(…)`, and its first operand is the object.
+
+"powershell:.delete":
+  acts_as: |
+    * $true => rm -r <>
+    rm <>
+
+"powershell:.deletefile":
+  acts_as: rm <_> <>
+
+"powershell:.deletefolder":
+  acts_as: rm -r <_> <>
+
+"powershell:.moveto":
+  acts_as: mv <> <>
+
+"powershell:.copyto":
+  acts_as: |
+    * * $true => cp <> <>
+    * * => cp -n <> <>
+
+"powershell:.save":
+  acts_as: "* * => tee <_> <> >/dev/null"
+
+"powershell:.kill":
+  acts_as: kill -9 <>
+
+"powershell:.downloadstring":
+  acts_as: curl <_> <>
+
+"powershell:.downloadfile":
+  acts_as: curl <_> <> -o <>

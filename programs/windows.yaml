@@ -3,7 +3,7 @@
 # `acts_as` gives the POSIX command that does the same. A name that begins with `cmd:` counts only in cmd.
 
 ? cmd, cmd:cd, cmd:dir, cmd:rd, cmd:del, cmd:copy, cmd:move, cmd:start, cmd:set, cmd:mklink, robocopy, xcopy, taskkill,
-  findstr
+  findstr, reg, sc, setx, wmic, takeown, icacls, schtasks, vssadmin, wbadmin, bcdedit, forfiles
 : traits: [slash_options, ignores_case]
 
 cmd:
@@ -17,6 +17,7 @@ cmd:
   operands: [command]
 
 "cmd:start":
+  traits: [prefix]
   operands: [command]
   options:
     /d: dir
@@ -84,8 +85,10 @@ xcopy:
 
 taskkill:
   acts_as: |
+    /fi=WINDOWTITLE* => pkill [/f -9] -f [/fi]
     /im => killall [/f -9] [/im]
     /pid => kill [/f -9] [/pid]
+    /fi => pkill [/f -9] [/fi]
   options:
     /im, -im: value
     /pid, -pid: value
@@ -100,3 +103,54 @@ findstr:
     grep [/i -i] [/v -v] [/s -r] [/m -l] <...>
   options:
     /c: pattern
+
+wmic:
+  acts_as: |
+    process where * ** delete|terminate => pkill <_> <_> <>
+
+# In Windows PowerShell, `sc` with any other word is Set-Content.
+sc:
+  verbs:
+    query, queryex, qc, start, stop, pause, continue, config, create, delete, description, failure: {}
+
+reg:
+  options:
+    /v: value
+    /d: value
+    /t: value
+
+takeown:
+  acts_as: chown [/r -R] user [/f]
+  options:
+    /f: value
+    /d: value
+
+icacls:
+  acts_as: |
+    ** everyone:*|users:* /grant => chmod [/t -R] a+rwx <>
+    /deny => chmod [/t -R] a-rwx <>
+    /grant|/reset|/remove|/setowner|/inheritance => chmod [/t -R] u=rwx <>
+
+schtasks:
+  options:
+    /tn: value
+    /tr: script
+
+forfiles:
+  acts_as: |
+    /s /c=*/c*del*|*/c*erase*|*/c*rd*|*/c*rmdir* => find [/p] [/m -iname] -delete
+    /c=*/c*del*|*/c*erase*|*/c*rd*|*/c*rmdir* => find [/p] -maxdepth 1 [/m -iname] -delete
+  options:
+    /p: value
+    /m: value
+    /d: value
+    /c: value
+
+gsudo:
+  traits: [prefix]
+  operands: [command]
+
+netsh:
+  traits: [ignores_case]
+  when:
+    "** key=clear": { prints: credential }

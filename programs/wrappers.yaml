@@ -324,14 +324,23 @@ nsenter:
     -G, --setgid: value
     -W, --wdns: joined
 
+# It runs its command in the same folder, on the same files.
 wsl:
-  traits: [remote]
+  traits: [prefix]
   operands: [command]
   stdin: script
   options:
     -d, --distribution: value
     -u, --user: value
-    --cd: value
+    --cd: dir
+    --shell-type: value
+    --unregister: value
+    -t, --terminate: value
+    -s, --set-default: value
+    --export: [value, write]
+    --import: [value, folder]
+    --set-version: [value, value]
+    --install: joined
 
 direnv:
   verbs:

@@ -33,9 +33,9 @@ pub fn same(path: &str, other: &str) -> bool {
     path == other || ignores_case(other) && alike()
 }
 
-/// `C:/a` for Git Bash's `/c/a` or Cygwin's `/cygdrive/c/a`.
+/// `C:/a` for Git Bash's `/c/a`, Cygwin's `/cygdrive/c/a` or WSL's `/mnt/c/a`.
 fn from_git_bash(path: &str) -> Option<String> {
-    let rest = path.strip_prefix("/cygdrive/").or(path.strip_prefix('/'))?;
+    let rest = path.strip_prefix("/cygdrive/").or(path.strip_prefix("/mnt/")).or(path.strip_prefix('/'))?;
     let (drive, rest) = rest.split_once('/').unwrap_or((rest, ""));
     matches!(drive.as_bytes(), [letter] if letter.is_ascii_alphabetic()).then(|| format!("{drive}:/{rest}"))
 }
@@ -72,15 +72,18 @@ pub fn join(base: &str, path: &str) -> String {
     if is_absolute(path) || base.is_empty() {
         return portable(path);
     }
-    let joined = format!("{}/{path}", base.trim_end_matches('/'));
-    portable(&joined)
+    let joined = [base.trim_end_matches('/'), "/", path].concat();
+    if is_windows(&joined) { portable(&joined) } else { joined }
 }
 
 /// Removes `.`, `..`, doubled slashes and a closing slash.
 pub fn normalize(path: &str) -> String {
     let path = portable(path);
     let (root, rest) = path.split_at(root_len(&path));
-    let mut parts: Vec<&str> = Vec::new();
+    if rest.as_bytes().split(|byte| *byte == b'/').all(|part| !matches!(part, b"" | b"." | b"..")) {
+        return path;
+    }
+    let mut parts: Vec<&str> = Vec::with_capacity(16);
     for part in rest.split('/') {
         match part {
             "" | "." => {}
@@ -89,7 +92,7 @@ pub fn normalize(path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    if root.is_empty() && parts.is_empty() { ".".to_owned() } else { format!("{root}{}", parts.join("/")) }
+    if root.is_empty() && parts.is_empty() { ".".to_owned() } else { [root, &parts.join("/")].concat() }
 }
 
 pub fn resolve(base: &str, path: &str) -> String {
@@ -152,8 +155,15 @@ mod tests {
 
     #[test]
     fn a_windows_path_is_one_in_every_spelling() {
-        for spelling in [r"C:\Users\dev", "c:/Users/dev", "/c/Users/dev", "/cygdrive/c/Users/dev", r"\Users\dev", ".."]
-        {
+        for spelling in [
+            r"C:\Users\dev",
+            "c:/Users/dev",
+            "/c/Users/dev",
+            "/cygdrive/c/Users/dev",
+            "/mnt/c/Users/dev",
+            r"\Users\dev",
+            "..",
+        ] {
             assert_eq!(resolve("C:/Users/dev/project", spelling), "C:/Users/dev");
         }
         assert!(is_within("/users/Dev/a", "/Users/dev"));

@@ -135,8 +135,14 @@ impl Command {
         }
         let counts: Vec<usize> = self.args.iter().map(|arg| arg.choices.len()).collect();
         for picks in super::choices::combinations(&counts, MAX_VARIANTS) {
-            let words = self.args.iter().zip(picks).map(|(arg, pick)| arg.choices.get(pick).unwrap_or(&arg.value));
-            variants.push(self.read(words.map(String::as_str).collect()));
+            let mut words = Vec::new();
+            for (arg, pick) in self.args.iter().zip(picks) {
+                match arg.choices.get(pick) {
+                    Some(choice) if arg.splits_choices => words.extend(choice.split_whitespace()),
+                    choice => words.push(choice.unwrap_or(&arg.value).as_str()),
+                }
+            }
+            variants.push(self.read(words));
         }
         variants
     }

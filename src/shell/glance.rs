@@ -3,26 +3,6 @@
 use super::{Dialect, MAX_NESTING};
 use crate::programs::Programs;
 
-/// The variables that are looked up in the environment. Each names a folder, so none holds a secret.
-pub const FOLDER_VARIABLES: [&str; 16] = [
-    "CLAUDE_PROJECT_DIR",
-    "GEMINI_PROJECT_DIR",
-    "TMPDIR",
-    "TMP",
-    "TEMP",
-    "USERPROFILE",
-    "APPDATA",
-    "LOCALAPPDATA",
-    "PROGRAMDATA",
-    "PROGRAMFILES",
-    "SYSTEMROOT",
-    "WINDIR",
-    "XDG_CONFIG_HOME",
-    "XDG_CACHE_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-];
-
 /// A longer line is parsed in less time than its words are looked up.
 const LONG: usize = 512;
 

@@ -25,6 +25,8 @@ pub struct Word {
     pub sources: Vec<usize>,
     /// The values that a computed word may have.
     pub(super) choices: Vec<String>,
+    /// The shell splits each of them at its blanks.
+    pub(super) splits_choices: bool,
     /// It has no value besides those.
     pub(super) complete: bool,
     /// How much of the start of `value` holds no expansion.

@@ -142,7 +142,7 @@ impl<'a> Parser<'a> {
         Ok(Compound { flow: Flow::Case, words, bodies, ..Compound::default() })
     }
 
-    /// After `for`. With an option such as `/r`, the words in brackets are not the items themselves.
+    /// After `for`. With `/f` or `/l`, the words in brackets are not the items themselves.
     fn repetition(&mut self) -> Result<Compound, Error> {
         let mut heading = vec![self.word()?];
         while !self.eat("in ") {
@@ -154,20 +154,37 @@ impl<'a> Parser<'a> {
         self.brackets += 1;
         let mut words = Vec::new();
         while !self.eat(")") {
-            words.push(self.word()?);
+            let word = self.word()?;
+            words.extend(self.between_commas(word));
         }
         self.brackets -= 1;
         if !self.eat("do") {
             return Err(Error::Syntax);
         }
-        let is_plain = heading.len() == 1 || self.text[heading[0].clone()].eq_ignore_ascii_case("/d");
-        words.retain(|_| is_plain);
-        Ok(Compound {
-            variables: heading.pop().into_iter().collect(),
-            words,
-            bodies: vec![self.branch()?],
-            ..Compound::default()
-        })
+        let variables = Vec::from_iter(heading.pop());
+        let is = |word: &Span, option: &str| self.text[word.clone()].eq_ignore_ascii_case(option);
+        if heading.iter().any(|word| is(word, "/f") || is(word, "/l")) {
+            words.clear();
+        }
+        let folder = heading.iter().find(|word| !is(word, "/r") && !is(word, "/d")).cloned();
+        let beneath = heading.iter().any(|word| is(word, "/r")).then(|| folder.unwrap_or_default());
+        Ok(Compound { variables, words, beneath, bodies: vec![self.branch()?], ..Compound::default() })
+    }
+
+    /// In the set of a `for`, a comma parts the items as a blank does.
+    fn between_commas(&self, word: Span) -> Vec<Span> {
+        if self.text[word.clone()].contains('"') {
+            return vec![word];
+        }
+        let mut items = Vec::new();
+        let mut start = word.start;
+        for item in self.text[word].split(',') {
+            if !item.is_empty() {
+                items.push(start..start + item.len());
+            }
+            start += item.len() + 1;
+        }
+        items
     }
 
     fn redirect(&mut self) -> Result<Option<Redirect>, Error> {

@@ -10,7 +10,7 @@ pub mod powershell;
 mod tree;
 
 pub use bash::expansion_len;
-pub use tree::{Compound, Error, Flow, Heredoc, Joint, Kind, Pipeline, Redirect, Script, Span, Stage};
+pub use tree::{Compound, Error, Flow, Heredoc, Joint, Kind, Parameter, Pipeline, Redirect, Script, Span, Stage};
 
 use super::Dialect;
 
@@ -30,7 +30,10 @@ pub fn assigned_names(text: &str, dialect: Dialect) -> Vec<String> {
         let names = words.map(|word| word.trim_start_matches('{')).filter(|word| !word.contains('$'));
         return names.map(str::to_owned).collect();
     }
-    let before_signs = text.split('=').map(|before| before.trim_end_matches([' ', '+', '-']));
+    let before_signs = text
+        .split_inclusive('=')
+        .filter_map(|part| part.strip_suffix('='))
+        .map(|before| before.trim_end_matches([' ', '+', '-']));
     let names = before_signs.filter_map(|before| before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
     names.flat_map(|name| [format!("${}", name.to_lowercase()), name.to_uppercase()]).collect()
 }

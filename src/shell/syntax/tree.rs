@@ -59,7 +59,6 @@ pub enum Kind {
     Assignment {
         target: Span,
         value: Span,
-        is_expression: bool,
     },
 }
 
@@ -70,9 +69,21 @@ pub struct Compound {
     pub words: Vec<Span>,
     /// In PowerShell, the expression or the statement that gives a loop its items.
     pub items: Option<Span>,
+    /// In PowerShell, what a function or a `param(…)` declares.
+    pub parameters: Vec<Parameter>,
+    /// In cmd, the folder of `for /r`, in all of which the words are looked for. It is empty for the current one.
+    pub beneath: Option<Span>,
     /// Arithmetic and patterns, which may hold substitutions.
     pub opaque: Vec<Span>,
     pub bodies: Vec<Vec<Pipeline>>,
+}
+
+/// `[string]$Path = 'dist'`
+#[derive(Debug)]
+pub struct Parameter {
+    pub attributes: Span,
+    pub name: Span,
+    pub default: Option<Span>,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]

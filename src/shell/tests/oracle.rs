@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use super::read;
 use crate::shell::Dialect;
 
-pub const SAMPLES: [&str; 44] = [
+pub const SAMPLES: [&str; 47] = [
     "git checkout -- .; git status",
     "./gradlew.bat build '-Pversion=1.2.3' *> build.log",
     "dotnet test --logger:console --filter 'A & B' 2>&1 | Select-Object -Last 20",
@@ -50,6 +50,9 @@ pub const SAMPLES: [&str; 44] = [
     "1..3 | ForEach-Object { ping -n 1 host }",
     "[System.IO.File]::WriteAllText((Resolve-Path a), 'x, y')",
     "npm run dev &",
+    "function Go {\n  [CmdletBinding()]\n  param([Parameter(Mandatory)][string[]]$To = (Get-Location), [switch]$All)\n  cd $To }",
+    "(Get-Item a).Delete($true); gps node | % { $_.Kill() }",
+    "$k, $v = $line -split '=', 2; gc a | % { $_.Split('=')[0].Trim() + (Get-Date) }",
     "Invoke-RestMethod -Uri https://example.com/a?b=1 -Headers @{ Accept = 'text/plain' } -Method Get",
 ];
 
@@ -71,7 +74,7 @@ fn ours(text: &str) -> Vec<String> {
     let line = read(Dialect::PowerShell, text);
     let written = line.commands.iter().filter(|command| command.wrapped_by.is_none()).filter_map(|command| {
         let name = &command.text[..command.word_ends[0]];
-        let is_expression = name.starts_with('[') || command.program == "echo";
+        let is_expression = name.starts_with(['[', '(', '$']) || command.program == "echo";
         (!is_expression).then(|| format!("{name} {}", command.args.len() + 1))
     });
     written.collect()

@@ -29,6 +29,10 @@ fn a_cmdlet_is_the_program_that_it_equals() {
         ("gci env: | sls TOKEN", "printenv; grep -E -i TOKEN"),
         ("$env:TOKEN", "echo ${env:TOKEN}"),
         (r"[System.IO.Directory]::Delete('a\b', $true)", "rm -r a/b"),
+        (r"(gi 'a\b').Delete($true)", "ls -d a/b; rm -r $(gi 'a/b')"),
+        ("function F($a, $b = 'x') { ri $a/$b }; f -A out", "rm out/x; f -A out"),
+        (r"ri ((Split-Path C:\a\b) + '\c')", "rm C:/a/c; split-path C:/a/b"),
+        ("$a -replace '(b)=.*', '$1'", r"echo $a; sed -E -e s/(b)=.*/\1/gI"),
         (r"& 'C:\Program Files\Git\bin\git.exe' push", "git push"),
     ] {
         assert_eq!(commands(Dialect::PowerShell, text), expected, "{text}");
@@ -53,8 +57,8 @@ fn cmd_s_builtins_are_too() {
 #[test]
 fn what_is_not_understood_is_marked() {
     for text in [
-        "(gps node).Kill()",
-        "ls $a[0].Delete()",
+        "(gps node).Close()",
+        "ls $a[0].Encrypt()",
         "$a.b = 1",
         "[Foo]::Bar(1).Baz()",
         "ls 'open",

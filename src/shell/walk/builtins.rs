@@ -112,9 +112,16 @@ impl Walk<'_> {
                 let exports = program == "export" || has_option(&['x']);
                 // With these, the variable holds something other than the text that it is given.
                 let converts = program == "let" || has_option(&['i', 'l', 'u', 'n', 'A']);
+                let is_local = matches!(program, "local" | "declare" | "typeset") && !has_option(&['g', 'p', 'f']);
                 for word in args {
                     self.assign_word(word);
                     let name = word.assignment().map_or(word.value(), |(name, _)| name);
+                    if is_local && self.locals.is_some() {
+                        self.make_local(name);
+                        if word.assignment().is_none() {
+                            self.set(name, Meaning::default());
+                        }
+                    }
                     if converts {
                         self.variables.doubt(name);
                     }

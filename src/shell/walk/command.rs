@@ -24,11 +24,14 @@ impl Inner {
             role => role == Role::Command,
         };
         let mut first = arguments.values().find(begins_command)?.word;
-        // cmd's `start` takes a window's title first.
+        // cmd's `start` takes a window's title first, and more options may follow that.
         if arguments.name == "cmd:start" && !args[first].quoting.is_empty() {
             first += 1;
+            while let Some(option) = args.get(first).filter(|word| word.value().starts_with('/')) {
+                first += if option.value().eq_ignore_ascii_case("/d") { 2 } else { 1 };
+            }
         }
-        let assignments = args[first..].iter().position(|word| word.assignment().is_none())?;
+        let assignments = args.get(first..)?.iter().position(|word| word.assignment().is_none())?;
         Some(Inner { first_assignment: first, program: first + assignments })
     }
 }
@@ -71,7 +74,7 @@ impl Walk<'_> {
         let values = args.iter().map(|word| if has_slash_options { unlike_option(word) } else { word.value() });
         let arguments = self.setting.programs.read_as(usage.clone(), &program, values.collect());
         let program = program.trim_start_matches("cmd:").trim_start_matches("powershell:").to_owned();
-        self.mark_name(name, &program);
+        self.mark_name(name, &path.value, &program);
 
         let place = self.place.clone();
         for folder in arguments.values().filter(|value| value.role == Role::Dir) {
@@ -80,8 +83,9 @@ impl Walk<'_> {
         }
         let inner = Inner::find(args, &arguments);
         let equivalent = self.equivalent(source, name, args, &arguments);
-        let moves_shell =
-            arguments.usage.has(Trait::Here) || equivalent.is_some() || matches!(&*program, "cd" | "pushd" | "popd");
+        let moves_shell = arguments.usage.has(Trait::Here)
+            || equivalent.is_some() && program != "start-process"
+            || matches!(&*program, "cd" | "pushd" | "popd");
         let at = name.extent.as_ref().map_or(0, |extent| extent.start);
         let command = Command {
             program,

@@ -1,6 +1,7 @@
 //! Groups, subshells, branches, loops and functions, and what each leaves behind.
 
-use super::state::{Sink, Source, Walk};
+use super::scope::Sink;
+use super::state::{Source, Walk};
 use super::stream::Stream;
 use super::variables::{Changes, Meaning};
 use crate::shell::Dialect;
@@ -60,12 +61,18 @@ impl Walk<'_> {
         if let (Some(items), [variable]) = (&compound.items, &compound.variables[..]) {
             return self.powershell_loop(source, variable.clone(), items.clone());
         }
+        if compound.flow != Flow::Function {
+            self.script_parameters(source, &compound.parameters);
+        }
         let mut texts = Stream::default();
         let mut items = if compound.words.is_empty() { Meaning::default() } else { Meaning::none() };
         for word in self.words(source, &compound.words) {
             self.classify(&word, None);
             texts.append(word.stream());
             items.or(&self.meaning(&word));
+        }
+        if let Some(folder) = &compound.beneath {
+            items = self.found_beneath(source, folder.clone(), &items);
         }
         self.opaque(source, &compound.opaque);
         for variable in &compound.variables {

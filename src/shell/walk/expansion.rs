@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use super::parameters;
 use super::scanned::{Context, Scanned, Standing};
-use super::state::{Sink, Source, Walk};
+use super::scope::Sink;
+use super::state::{Source, Walk};
 use super::stream::Stream;
-use super::variables::Meaning;
-use super::{parameters, printing};
+use super::variables::{MADE_UP, Meaning};
 use crate::shell::Dialect;
 use crate::shell::marks::OUTER;
 use crate::shell::syntax::{self, Span};
@@ -99,13 +100,15 @@ impl Walk<'_> {
         };
         let mut standing = standing(context, word);
         let mut meaning = self.lookup(name);
-        if self.visible(name).is_some_and(|variable| variable.is_array) {
+        if name == "@" && operation == "[@]" && self.scope.runs_later && !meaning.values.is_empty() {
+            standing = Standing::Bare;
+        } else if self.visible(name).is_some_and(|variable| variable.is_array) {
             let all = Meaning { values: vec![meaning.values.join(" ")], ..Meaning::clone(&meaning) };
             meaning = Rc::new(if operation == "[@]" { all } else { meaning.obscured() });
             standing = Standing::Bare;
         } else if matches!(inside, "$" | "RANDOM") && is_temporary(word) {
             // As for `mktemp`, a stand-in keeps the folder known.
-            meaning = Rc::new(Meaning::of(printing::MADE_UP));
+            meaning = Rc::new(Meaning::of(MADE_UP));
         } else if matches!(inside, "?" | "$" | "!") || inside.starts_with('#') {
             meaning = Rc::new(Meaning::number());
         } else if name.is_empty() || name == "@" {
@@ -205,6 +208,10 @@ impl Walk<'_> {
 
     /// Walks a script in a subshell, and returns what its output stands for and what it is known to print.
     pub(super) fn capture(&mut self, script: &Text) -> (Meaning, Stream) {
+        self.captured(|walk| walk.script(script))
+    }
+
+    pub(super) fn captured(&mut self, inner: impl FnOnce(&mut Self) -> Stream) -> (Meaning, Stream) {
         let channel = self.open_channel(false);
         // Only what is not understood inside it puts its output in doubt.
         let was_incomplete = std::mem::take(&mut self.line.incomplete);
@@ -213,7 +220,7 @@ impl Walk<'_> {
             walk.scope.env.clear();
             walk.scope.heeds_errexit = false;
             walk.scope.stdout = Sink::Channel(channel);
-            walk.subshell(|walk| walk.script(script))
+            walk.subshell(inner)
         });
         let mut meaning = Meaning { only_sources: true, ..Meaning::default() };
         if let Some(text) = output.exactly().filter(|_| !self.line.incomplete) {

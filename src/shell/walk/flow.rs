@@ -1,6 +1,7 @@
 //! Scripts, lists and pipelines: what runs after what, and only if what has succeeded.
 
-use super::state::{Sink, Source, Walk};
+use super::scope::Sink;
+use super::state::{Source, Walk};
 use super::stream::{Stream, Walked};
 use crate::shell::line::Statement;
 use crate::shell::syntax::{self, Joint, Kind, Pipeline, Stage};
@@ -171,8 +172,8 @@ impl Walk<'_> {
                 self.test(source, stage, name, words)
             }
             Kind::Expression(span) => self.expression(source, span.clone(), &stage.redirects),
-            Kind::Assignment { target, value, is_expression } => {
-                self.powershell_assignment(source, target.clone(), value.clone(), *is_expression);
+            Kind::Assignment { target, value } => {
+                self.powershell_assignment(source, target.clone(), value.clone());
                 (Stream::empty(), None)
             }
             Kind::Compound(compound) => {

@@ -3,18 +3,21 @@
 //! Every nested script, from `$(…)` to a heredoc fed to `ssh`, takes the same road as the line itself: its
 //! text is parsed and walked in turn. Text is code until something shows that it is data.
 //!
-//! `state` holds the walk itself. `place`, `variables`, `stream`, `scanned` and `written` are the things that it
-//! keeps, and each other module adds the steps for one part of the grammar, from `flow` down to `word`.
+//! `state` holds the walk itself. `place`, `scope`, `variables`, `function`, `stream`, `scanned` and `written` are the
+//! things that it keeps, and know nothing of it. Each other module adds the steps for one part of the grammar, from
+//! `flow` down to `word`.
 
 mod anchors;
 mod builtins;
+mod calls;
 mod command;
 mod compound;
 mod escapes;
 mod expansion;
 mod finish;
 mod flow;
-mod functions;
+mod folders;
+mod function;
 mod naming;
 mod parameters;
 mod place;
@@ -23,6 +26,7 @@ mod recover;
 mod redirect;
 mod runs;
 mod scanned;
+mod scope;
 mod simple;
 mod spawns;
 mod state;
@@ -36,7 +40,7 @@ mod written;
 use super::Setting;
 use super::line::Line;
 use super::text::Text;
-use functions::{Function, Functions};
+use function::{Function, Functions};
 use state::Walk;
 
 pub fn line(text: &str, setting: Setting<'_>) -> Line {

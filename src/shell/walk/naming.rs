@@ -22,6 +22,9 @@ const SYSTEM_FOLDERS: [&str; 10] = [
 /// On Windows, a program anywhere beneath one of these is the system's.
 const WINDOWS_FOLDERS: [&str; 4] = ["windows", "program files", "program files (x86)", "programdata"];
 
+/// So is one where installers put it for one user.
+const USER_FOLDERS: [&str; 3] = ["/appdata/local/programs/", "/appdata/roaming/npm/", "/scoop/shims/"];
+
 /// Where `rm` stands in a program word such as `$(which rm)`.
 fn looked_up(word: &Scanned) -> Option<Span> {
     let value = word.value();
@@ -41,7 +44,12 @@ fn system_folder_len(path: &str) -> usize {
     let mut parts = path.trim_start_matches("/mnt").trim_start_matches('/').split(['/', '\\']);
     let is_drive = parts.next().is_some_and(|drive| drive.trim_end_matches(':').len() == 1 && drive != ".");
     let is_system = parts.next().is_some_and(|top| WINDOWS_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(top)));
-    if is_drive && is_system { path.rfind(['/', '\\']).map_or(0, |slash| slash + 1) } else { 0 }
+    let in_profile = path.replace('\\', "/").to_ascii_lowercase();
+    if is_drive && is_system || USER_FOLDERS.iter().any(|folder| in_profile.contains(folder)) {
+        path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)
+    } else {
+        0
+    }
 }
 
 /// The words that are a command's verbs. For a program that is not in the table, that is its first plain word.
@@ -89,7 +97,7 @@ impl Walk<'_> {
     }
 
     /// Lets patterns see `/usr/bin/rm`, `rm.exe`, `$(which rm)` and `grm` as `rm`.
-    pub(super) fn mark_name(&mut self, name: &Scanned, program: &str) {
+    pub(super) fn mark_name(&mut self, name: &Scanned, path: &str, program: &str) {
         self.classify(name, Some(Role::Command));
         let value = name.value();
         let whole = name.text.extent(name.text.all()).filter(|whole| whole.len() == value.len());
@@ -102,6 +110,11 @@ impl Walk<'_> {
         }
         if value == program {
             return;
+        }
+        // As in `& "$env:ProgramFiles\Git\cmd\git.exe"`.
+        let is_filled_in = name.text.expansions().next().is_some() && system_folder_len(path) > 0;
+        if let Some(extent) = name.extent.as_ref().filter(|_| is_filled_in) {
+            self.line.fills.insert(extent.start, Fill { end: extent.end, values: vec![program.to_owned()] });
         }
         self.mark(&name.text, 0..system_folder_len(value), 0, DECORATION);
         let (stem, extension) = value.split_at_checked(value.len().saturating_sub(4)).unwrap_or((value, ""));

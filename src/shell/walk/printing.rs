@@ -6,21 +6,23 @@ use super::escapes;
 use super::scanned::Scanned;
 use super::state::Walk;
 use super::stream::Stream;
+use super::variables::{MADE_UP, TIMESTAMP};
 use crate::paths;
 use crate::programs::{Arguments, Role, Trait};
 use crate::shell::Dialect;
+use crate::shell::command::Output;
 use crate::shell::text::Text;
-
-/// Stands in for the random part of a temporary name.
-pub const MADE_UP: &str = "XXXXXX";
 
 impl Walk<'_> {
     pub(super) fn prints(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Stream {
         if let Some(path) = self.printed_path(args, arguments) {
             return Stream::of(Text::made(&(path + "\n")));
         }
-        if arguments.name == "join-path" && !self.scope.fed {
-            return joined_path(args, arguments);
+        if self.scope.dialect == Dialect::PowerShell
+            && let Some(mut path) = self.powershell_path(args, arguments)
+        {
+            path.stand_in("\n", None);
+            return Stream::of(path);
         }
         if matches!(&*arguments.name, "cd" | "export")
             && args.first().is_some_and(|word| !word.value().starts_with('-'))
@@ -64,9 +66,10 @@ impl Walk<'_> {
     /// The path that a command prints, for those that lines use to find their way.
     fn printed_path(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Option<String> {
         let name = arguments.name.as_str();
-        if !matches!(name, "pwd" | "mktemp" | "dirname" | "basename" | "git" | "git rev-parse")
-            && self.scope.dialect != Dialect::PowerShell
-            || self.scope.fed
+        if !matches!(
+            name,
+            "pwd" | "mktemp" | "date" | "dirname" | "basename" | "cygpath" | "wslpath" | "git" | "git rev-parse"
+        ) || self.scope.fed
             || self.scope.remote
             || args.iter().any(|word| word.glob || word.unknown || word.text.is_computed(word.text.all()))
         {
@@ -81,17 +84,26 @@ impl Walk<'_> {
                 let name = paths::basename(path);
                 Some(name.strip_suffix(ending).unwrap_or(name).to_owned())
             }
-            ("resolve-path", [path] | ["-Path" | "-LiteralPath", path]) => {
-                Some(paths::resolve(self.place.cwd.as_deref()?, &path.replace('\\', "/")))
-            }
-            ("powershell:io.path.gettemppath", []) => Some(format!("{}/", self.lookup("TEMP").single()?)),
-            ("new-guid" | "get-random", []) => Some(MADE_UP.to_owned()),
+            ("cygpath" | "wslpath", [path] | ["-u" | "-w" | "-m", path]) => Some(path.replace('\\', "/")),
+            ("date", _) => self.is_timestamp(&words).then(|| TIMESTAMP.to_owned()),
             ("mktemp", _) => self.temporary_path(&words),
             ("git" | "git rev-parse", ["rev-parse", "--show-toplevel"]) => {
                 self.setting.outside.work_tree(self.place.cwd.as_deref()?)
             }
             _ => None,
         }
+    }
+
+    /// Whether `date` or `Get-Date` gives a word the time to the second, which makes a name as new as `mktemp` does.
+    fn is_timestamp(&self, words: &[&str]) -> bool {
+        let commands = &self.line.commands;
+        let Some(date) = self.scope.wrapped_by.map(|index| &commands[index]) else { return false };
+        let format = match (words, date.wrapped_by.map(|outer| &commands[outer].args[..])) {
+            ([format], _) => format,
+            ([], Some([_option, format])) => format.value.as_str(),
+            _ => return false,
+        };
+        matches!(date.output, Output::Captured) && tells_seconds(format)
     }
 
     /// A name that stands in for the one that `mktemp` makes up: in the same folder, and unlike any other.
@@ -109,20 +121,9 @@ impl Walk<'_> {
     }
 }
 
-/// What PowerShell's `Join-Path` prints.
-fn joined_path(args: &[Scanned], arguments: &Arguments<'_>) -> Stream {
-    let mut parts: Vec<&Scanned> = arguments.values().map(|value| &args[value.word]).collect();
-    parts.sort_by_key(|part| part.span.start);
-    let mut path = Text::default();
-    for part in &parts {
-        if path.len() > 0 && !path.as_str().ends_with(['/', '\\']) {
-            path.stand_in("/", None);
-        }
-        path.copy(&part.text, part.text.all());
-    }
-    path.stand_in("\n", None);
-    let is_known = parts.len() > 1 && parts.iter().all(|part| !part.unknown && part.commas.is_empty());
-    if is_known { Stream::of(path) } else { Stream::default() }
+/// Whether a format of `date` or of .NET has the seconds, and fits in a file's name.
+pub fn tells_seconds(format: &str) -> bool {
+    ["%s", "%S", "mmss"].iter().any(|seconds| format.contains(seconds)) && !format.contains(['/', ' ', ':'])
 }
 
 /// The words with a blank between them, as `echo`, `eval` and `ssh` join them.

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::state::{Sink, Source, Walk};
+use super::scope::Sink;
+use super::state::{Source, Walk};
 use super::stream::Stream;
 use crate::programs::Role;
 use crate::shell::command::{Command, Opened, Output, Redirect};

@@ -2,7 +2,8 @@
 
 use super::printing;
 use super::scanned::Scanned;
-use super::state::{Options, Source, Walk};
+use super::scope::Options;
+use super::state::{Source, Walk};
 use super::stream::Stream;
 use super::written::Written;
 use crate::programs::{Arguments, Role, Trait, Value};

@@ -7,6 +7,7 @@ use super::written::Written;
 use crate::programs::{Arguments, Role, Trait};
 use crate::shell::command::Command;
 use crate::shell::marks::DECORATION;
+use crate::shell::syntax::powershell::terms;
 use crate::shell::syntax::{self, Span, Stage};
 use crate::shell::word::Word;
 use crate::shell::{Dialect, MAX_NESTING};
@@ -18,6 +19,9 @@ impl Walk<'_> {
     /// The words that these stand for, with braces expanded and known values split at their blanks.
     pub(super) fn words(&mut self, source: Source<'_>, spans: &[Span]) -> Vec<Scanned> {
         let mut words = Vec::with_capacity(spans.len());
+        // The arguments of a call into .NET are expressions.
+        let names_call = |name: &Span| terms::names_call(&source.text.as_str()[name.clone()]);
+        let is_call = self.scope.dialect == Dialect::PowerShell && spans.first().is_some_and(names_call);
         for span in spans {
             let word = match self.remote_runner(source, spans, span) {
                 Some(runner) => self.nested(|walk| {
@@ -26,13 +30,15 @@ impl Walk<'_> {
                         walk.word(source, span.clone())
                     })
                 }),
+                None if is_call && *span != spans[0] => self.value(source, span.clone()),
                 None => self.word(source, span.clone()),
             };
             if let Some(parameters) = self.splatted(&word).filter(|_| !words.is_empty()) {
                 words.extend(parameters);
             } else if !word.splits.is_empty() {
                 word.split(&mut words);
-            } else if word.is_list && !words.first().is_some_and(|name| self.is_cmdlet(name)) {
+            } else if word.is_list && !words.first().is_some_and(|name| self.is_cmdlet(name) || self.is_function(name))
+            {
                 words.extend(word.items());
             } else if word.has_braces() {
                 word.expand_braces(&mut words);

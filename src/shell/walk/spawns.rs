@@ -7,6 +7,7 @@ use super::state::Walk;
 use crate::shell::marks::{DECORATION, FOREIGN, OUTER};
 use crate::shell::text::Text;
 
+const APPLESCRIPT_CALL: &str = "do shell script";
 const SIGNS: [&str; 18] = [
     "os.system",
     "os.popen",
@@ -24,7 +25,7 @@ const SIGNS: [&str; 18] = [
     "proc_open",
     "IO.popen",
     "Open3",
-    "do shell script",
+    APPLESCRIPT_CALL,
     "%x(",
 ];
 /// Signs only as whole names: `system("…")` in Perl, Ruby, PHP or awk, but not `platform.system()`.
@@ -67,6 +68,10 @@ impl Walk<'_> {
                 let command = self.literals(text, open + 1);
                 self.subshell(|walk| walk.run(&command));
             }
+        }
+        for (at, call) in source.match_indices(APPLESCRIPT_CALL) {
+            let command = self.literals(text, at + call.len());
+            self.subshell(|walk| walk.run(&command));
         }
     }
 

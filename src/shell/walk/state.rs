@@ -4,18 +4,19 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::functions::Functions;
+use super::function::{Assignments, Functions};
 use super::place::Place;
 use super::scanned::Scanned;
+use super::scope::{Channel, Options, Scope, Sink};
 use super::stream::Stream;
 use super::variables::{Meaning, Variables};
-use crate::shell::command::{Command, Output, Redirect};
+use crate::shell::command::{Command, Output};
 use crate::shell::line::{Line, Statement};
 use crate::shell::marks::{DATA, FOREIGN, Flags, Marks, OUTER, PROSE, QUOTING};
 use crate::shell::successes::{Success, Successes};
 use crate::shell::syntax::Span;
 use crate::shell::text::Text;
-use crate::shell::{Dialect, MAX_NESTING, Setting};
+use crate::shell::{MAX_NESTING, Setting};
 
 /// How many bytes of values a line may have filled in. Beyond that, values are unknown.
 const MAX_FILLED_BYTES: usize = 4 << 20;
@@ -29,8 +30,10 @@ pub struct Walk<'a> {
     pub scope: Scope,
     pub depth: usize,
     pub variables: Variables,
-    /// How often the line may assign each name. It is counted when a function first needs to know.
-    pub assignments: OnceCell<BTreeMap<String, usize>>,
+    /// They are counted when a function first needs to know.
+    pub assignments: OnceCell<Assignments>,
+    /// Whether the line mentions PowerShell's `$Matches`. It is looked for at the first `-match`.
+    pub has_matches: OnceCell<bool>,
     /// The text that each variable was last given, in any scope, in case it is run.
     pub texts_given: BTreeMap<String, Stream>,
     /// Each expansion so far, by where it begins in the line.
@@ -49,98 +52,12 @@ pub struct Walk<'a> {
     pub functions: Functions,
     /// Empty during the first walk.
     pub functions_of_first_walk: Functions,
-    /// `$1` and those after it in the function that is being defined, as far as its calls tell.
+    /// `$1` to `$9` and `$@` in the function that is being defined, as far as its calls tell.
     pub function_parameters: Vec<Meaning>,
+    /// The variables that belong to that function alone. `None` outside a function.
+    pub locals: Option<BTreeSet<String>>,
     /// In PowerShell, the parameters that each variable with a hashtable stands for.
     pub tables: BTreeMap<String, Vec<Scanned>>,
-}
-
-/// The shell's options that decide what its success proves.
-#[derive(Clone, Copy, Default)]
-pub struct Options {
-    pub pipefail: bool,
-    /// `set -e`.
-    pub errexit: bool,
-}
-
-impl Options {
-    /// Follows the arguments of `set`, or those that a shell is started with.
-    pub fn follow(&mut self, args: &[Scanned]) {
-        let mut is_on = false;
-        for word in args.iter().map(Scanned::value) {
-            match word {
-                "pipefail" => self.pipefail = is_on,
-                "errexit" => self.errexit = is_on,
-                "--" => break,
-                _ if word.starts_with("--") => {}
-                _ if word.starts_with(['-', '+']) => {
-                    is_on = word.starts_with('-');
-                    if word.contains('e') {
-                        self.errexit = is_on;
-                    }
-                }
-                _ => break,
-            }
-        }
-    }
-}
-
-/// What a command inherits from the commands around it.
-#[derive(Clone, Default)]
-pub struct Scope {
-    pub dialect: Dialect,
-    pub statement: usize,
-    pub wrappers: Vec<String>,
-    pub wrapped_by: Option<usize>,
-    pub env: Vec<(String, String)>,
-    pub redirects: Vec<Rc<Redirect>>,
-    pub stdin: Stream,
-    pub piped_from: Option<usize>,
-    /// The channel that standard input comes from.
-    pub input: Option<usize>,
-    pub stdout: Sink,
-    pub stderr: Sink,
-    /// The commands that must have succeeded for the line to get here.
-    pub after: Successes,
-    pub after_failure: Option<usize>,
-    pub repeats_while: Option<Rc<[usize]>>,
-    /// How many shells deep this is. Only exported variables cross into another shell.
-    pub shell: usize,
-    /// The outermost of those shells that is on the same machine.
-    pub first_local_shell: usize,
-    /// This is the body of a function or a trap, which runs at some later time.
-    pub runs_later: bool,
-    /// `set -e` works here. A shell ignores it wherever a status is tested, and so in the line itself: Claude Code
-    /// runs that as `eval LINE && …`.
-    pub heeds_errexit: bool,
-    pub remote: bool,
-    pub fed: bool,
-    /// An outer shell has removed quotes from this text, and those are the ones that the views show.
-    pub requoted: bool,
-    /// This text did not parse as a whole, so none of it is data.
-    pub all_code: bool,
-}
-
-/// Where output goes.
-#[derive(Clone)]
-pub enum Sink {
-    Channel(usize),
-    Other(Output),
-}
-
-impl Default for Sink {
-    fn default() -> Sink {
-        Sink::Other(Output::Shown)
-    }
-}
-
-/// A pipe, or what a substitution captures.
-#[derive(Default)]
-pub struct Channel {
-    pub is_pipe: bool,
-    pub writers: Vec<usize>,
-    /// The first command that has the pipe as its input.
-    pub reader: Option<usize>,
 }
 
 pub struct Expansion {
@@ -166,6 +83,7 @@ impl<'a> Walk<'a> {
             depth: 0,
             variables: Variables::default(),
             assignments: OnceCell::new(),
+            has_matches: OnceCell::new(),
             texts_given: BTreeMap::new(),
             expansions: BTreeMap::new(),
             bytes_to_fill: MAX_FILLED_BYTES,
@@ -178,6 +96,7 @@ impl<'a> Walk<'a> {
             functions: Functions::new(),
             functions_of_first_walk: Functions::new(),
             function_parameters: Vec::new(),
+            locals: None,
             tables: BTreeMap::new(),
         }
     }

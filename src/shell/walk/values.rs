@@ -1,18 +1,16 @@
 //! What expansions and words stand for, as far as the line and its surroundings tell.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::function::Assignments;
 use super::scanned::{Scanned, Standing};
 use super::state::{Expansion, Source, Walk};
 use super::stream::Stream;
 use super::variables::{Meaning, Variable, is_one_operand};
-use crate::paths;
 use crate::shell::Dialect;
-use crate::shell::glance::FOLDER_VARIABLES;
 use crate::shell::line::Fill;
-use crate::shell::syntax::{self, Span};
+use crate::shell::syntax::Span;
 use crate::shell::text::{Origin, Text};
 use crate::shell::word::Word;
 
@@ -29,10 +27,10 @@ fn shown(written: &str, dialect: Dialect) -> Cow<'_, str> {
     match written.as_bytes() {
         _ if dialect == Dialect::Posix => written.into(),
         [b'(', .., b')'] => format!("${written}").into(),
-        [b'(', ..] | [b'@', b'(', ..] => format!("$({written})").into(),
+        [b'(' | b'[', ..] | [b'@', b'(', ..] => format!("$({written})").into(),
         [b'$', b'(' | b'{', ..] => written.into(),
-        [b'$' | b'%', ..] if written.contains(['.', ':', '%']) => {
-            format!("${{{}}}", written.trim_matches(['$', '%'])).into()
+        [b'$' | b'%' | b'!', ..] if written.contains(['.', ':', '%', '!']) => {
+            format!("${{{}}}", written.trim_matches(['$', '%', '!'])).into()
         }
         _ => written.into(),
     }
@@ -60,26 +58,23 @@ impl Walk<'_> {
     pub(super) fn lookup(&self, name: &str) -> Rc<Meaning> {
         let is_parameter = name.starts_with(|c: char| c == '@' || c.is_ascii_digit());
         if is_parameter && self.scope.runs_later {
-            let given = name.parse::<usize>().ok().and_then(|n| self.function_parameters.get(n.checked_sub(1)?));
-            return Rc::new(given.cloned().unwrap_or_default());
+            return Rc::new(self.function_parameter(name));
         }
         let Some(variable) = self.visible(name) else { return Rc::new(self.look_outside(name)) };
         // A function runs later, when the variable may hold something else.
-        if self.scope.runs_later && self.is_assigned_twice(name) || self.variables.is_unsteady(name) {
+        if self.scope.runs_later && self.may_change_before_call(name) || self.variables.is_unsteady(name) {
             return Rc::new(Meaning { complete: false, only_sources: false, ..Meaning::clone(&variable.meaning) });
         }
         variable.meaning.clone()
     }
 
-    fn is_assigned_twice(&self, name: &str) -> bool {
-        let counts = self.assignments.get_or_init(|| {
-            let mut counts = BTreeMap::new();
-            for name in syntax::assigned_names(&self.line.text, self.setting.dialect) {
-                *counts.entry(name).or_default() += 1;
-            }
-            counts
-        });
-        counts.get(name) != Some(&1)
+    fn may_change_before_call(&self, name: &str) -> bool {
+        let assignments = self.assignments.get_or_init(|| Assignments::of(&self.line.text, self.setting.dialect));
+        if name == "$_" || self.locals.as_ref().is_some_and(|locals| locals.contains(name)) {
+            // In bash, a function that this one calls can still assign it.
+            return self.scope.dialect == Dialect::Posix && assignments.not_local.contains(name);
+        }
+        assignments.counts.get(name) != Some(&1)
     }
 
     /// A variable of the environment as PowerShell and cmd name it, in any letter case.
@@ -91,20 +86,8 @@ impl Walk<'_> {
     }
 
     fn look_outside(&self, name: &str) -> Meaning {
-        let folder = match name {
-            _ if self.scope.remote => None,
-            "PWD" => self.place.cwd.as_deref().map(str::to_owned),
-            "OLDPWD" => self.place.previous.as_deref().map(str::to_owned),
-            "HOME" => self.home().map(str::to_owned),
-            "USERPROFILE" => self.setting.outside.variable(name).or_else(|| self.home().map(str::to_owned)),
-            "TEMP" | "TMP" if self.scope.dialect != Dialect::Posix => {
-                self.setting.outside.variable(name).or_else(|| Some("/tmp".to_owned()))
-            }
-            _ if FOLDER_VARIABLES.contains(&name) => self.setting.outside.variable(name),
-            _ => None,
-        };
-        match folder {
-            Some(folder) => Meaning::of(&paths::portable(&folder)),
+        match self.named_folder(name) {
+            Some(folder) => Meaning::of(&folder),
             None if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => Meaning::outside(name),
             None => Meaning::default(),
         }
@@ -271,6 +254,7 @@ impl Walk<'_> {
             word.only_sources = self.expands_only_sources(scanned);
             word.complete = meaning.complete;
             word.choices = meaning.values;
+            word.splits_choices = scanned.was_split;
             // A word such as `~alice` or `{1..9}` has no value that could be filled in.
             word.choices.retain(|choice| *choice != word.value);
         }

@@ -15,6 +15,11 @@ pub const MAX_VALUE_BYTES: usize = 64 * 1024;
 /// How many outside variables and commands a variable remembers having been given.
 const MAX_ORIGINS: usize = 64;
 
+/// Stands in for the random part of a temporary name.
+pub const MADE_UP: &str = "XXXXXX";
+/// Stands in for the time in one.
+pub const TIMESTAMP: &str = "00000000000000";
+
 /// What an expansion or a variable stands for. The default is a value of which nothing is known.
 #[derive(Debug, Clone, Default)]
 pub struct Meaning {
@@ -222,10 +227,12 @@ impl Variables {
         }
     }
 
-    /// What has changed since that moment is the work of a function.
-    pub fn make_unsteady(&mut self, moment: Moment) {
-        self.unsteady.extend(self.log.iter().skip(moment.0).map(|(name, _)| name.clone()));
-        self.make_optional(moment);
+    /// What has changed since that moment is the work of a function, which takes its `locals` with it.
+    pub fn end_function(&mut self, moment: Moment, locals: &BTreeSet<String>) {
+        let mut changes = self.undo(moment);
+        changes.retain(|name, _| !locals.contains(name));
+        self.unsteady.extend(changes.keys().cloned());
+        self.merge(&[changes, Changes::new()]);
     }
 }
 

@@ -26,17 +26,15 @@ impl Parser<'_> {
             "foreach" if self.rest().trim_start().starts_with('(') => self.foreach()?,
             "switch" => self.switch()?,
             "try" => of(Flow::Loop, self.attempts()?),
-            "function" | "filter" | "trap" => {
+            "function" | "filter" => self.function()?,
+            "trap" => {
                 let opaque = self.heading()?;
                 Compound { opaque, ..of(Flow::Function, vec![self.block()?]) }
             }
             "begin" | "process" | "end" if self.rest().trim_start().starts_with('{') => {
                 of(Flow::Group, vec![self.block()?])
             }
-            "param" => {
-                self.skip_lines();
-                Compound { opaque: vec![self.parameters()?], ..of(Flow::Group, Vec::new()) }
-            }
+            "param" => Compound { parameters: self.parameters()?, ..of(Flow::Group, Vec::new()) },
             "return" | "throw" | "break" | "continue" => {
                 self.skip_blanks();
                 // What follows is an ordinary statement, and the success of the line proves nothing after it.
@@ -120,6 +118,8 @@ impl Parser<'_> {
     }
 
     fn switch(&mut self) -> Result<Compound, Error> {
+        // With `-File` it reads a file, and its `$_` is not followed.
+        self.partial = true;
         let mut compound = Compound { flow: Flow::Case, opaque: self.heading()?, ..Compound::default() };
         self.expect("{")?;
         loop {
@@ -146,20 +146,13 @@ impl Parser<'_> {
             match self.rest().bytes().next() {
                 None | Some(b'}' | b')') => return Err(Error::Syntax),
                 Some(b'{') => return Ok(brackets),
-                Some(b'(') => brackets.push(self.parameters()?),
+                Some(b'(') => {
+                    let start = self.at;
+                    self.at = tokens::part_end(self.text, start)?;
+                    brackets.push(start..self.at);
+                }
                 Some(_) => self.at = tokens::part_end(self.text, self.at)?,
             }
         }
-    }
-
-    fn parameters(&mut self) -> Result<Span, Error> {
-        if !self.rest().starts_with('(') {
-            return Err(Error::Syntax);
-        }
-        let start = self.at;
-        self.at = tokens::part_end(self.text, start)?;
-        // A default value is no assignment that the walk could follow.
-        self.partial = true;
-        Ok(start..self.at)
     }
 }

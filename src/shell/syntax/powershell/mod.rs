@@ -1,17 +1,16 @@
 //! Reads PowerShell: commands, pipelines, assignments, redirections and the statements that hold blocks.
 //!
-//! Expressions are not taken apart. The walk looks inside one for strings, variables and brackets, and a line with
-//! anything more, such as a method call, counts as not fully understood.
+//! An expression is one span in the tree. The walk takes it apart with `tokens` and `terms`, and a line with anything
+//! that it does not know, such as most methods, counts as not fully understood.
 
-mod calls;
+mod functions;
 mod keywords;
 mod parser;
 mod pipelines;
+pub mod terms;
 pub mod tokens;
 
-pub use calls::is_download;
-
-use super::tree::{Error, Script};
+use super::tree::{Error, Kind, Pipeline, Script, Span, Stage};
 
 pub fn parse(text: &str) -> Result<Script, Error> {
     let mut parser = parser::Parser::new(text);
@@ -22,4 +21,17 @@ pub fn parse(text: &str) -> Result<Script, Error> {
     // PowerShell takes typographic quotes for quotes, and passes on what follows `--%` unread.
     let partial = parser.partial || text.contains(['‘', '’', '‚', '‛', '“', '”', '„']) || text.contains(" --% ");
     Ok(Script { body, comments: parser.comments, expansions: Vec::new(), partial })
+}
+
+/// The items of a list in brackets, if each is an expression.
+pub fn list(text: &str, span: Span) -> Option<Vec<Span>> {
+    tokens::list_items(text, span).filter(|items| items.iter().all(|item| is_expression(&text[item.clone()])))
+}
+
+/// Whether the text is one expression, and neither a command nor several statements.
+pub fn is_expression(text: &str) -> bool {
+    let Ok(Script { body, comments, .. }) = parse(text) else { return false };
+    let [Pipeline { stages, .. }] = &body[..] else { return false };
+    let [Stage { kind: Kind::Expression(span), .. }] = &stages[..] else { return false };
+    span.len() == text.len() && comments.is_empty()
 }

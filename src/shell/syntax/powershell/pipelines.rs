@@ -1,7 +1,7 @@
 //! Statements, pipelines, commands and expressions.
 
 use super::parser::Parser;
-use super::{calls, tokens};
+use super::{terms, tokens};
 use crate::shell::syntax::tree::{Compound, Error, Flow, Joint, Kind, Pipeline, Redirect, Span, Stage};
 
 impl Parser<'_> {
@@ -33,6 +33,7 @@ impl Parser<'_> {
     }
 
     fn pipeline(&mut self, joint: Joint) -> Result<Pipeline, Error> {
+        self.skip_binding();
         let start = self.at;
         let mut stages = vec![match self.keyword_statement()? {
             Some(kind) => Stage { span: start..self.at, kind, redirects: Vec::new() },
@@ -136,8 +137,8 @@ impl Parser<'_> {
         if end == start {
             return Err(Error::Syntax);
         }
-        Ok(match calls::words(&self.text[..end], start) {
-            Some(words) => Kind::Simple { assignments: Vec::new(), words },
+        Ok(match terms::call(&self.text[..end], start).filter(|call| call.end == end) {
+            Some(call) => Kind::Simple { assignments: Vec::new(), words: call.words },
             None => Kind::Expression(start..end),
         })
     }
@@ -148,9 +149,7 @@ impl Parser<'_> {
         self.skip_lines();
         let value = self.nested(|parser| parser.pipeline(Joint::Then))?;
         self.at = value.span.end;
-        let is_expression = matches!(value.stages[..], [Stage { kind: Kind::Expression(_), .. }])
-            && value.stages[0].redirects.is_empty();
-        Ok(Kind::Assignment { target, value: value.span, is_expression })
+        Ok(Kind::Assignment { target, value: value.span })
     }
 }
 

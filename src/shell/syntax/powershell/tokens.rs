@@ -1,7 +1,7 @@
 //! Where PowerShell's strings, brackets, variables and words end.
 
 use crate::shell::MAX_NESTING;
-use crate::shell::syntax::tree::Error;
+use crate::shell::syntax::tree::{Error, Span};
 
 pub type End = Result<usize, Error>;
 
@@ -108,4 +108,79 @@ pub fn word_end(text: &str, mut at: usize) -> End {
             at = part_end(text, at)?;
         }
     }
+}
+
+/// The blank-separated words of an expression: `$a`, `-replace` and `'b', 'c'`. `None` if it has more than words.
+pub fn words(text: &str, span: Span) -> Option<Vec<Span>> {
+    let mut words = Vec::new();
+    let mut rest = trimmed(text, span);
+    while !rest.is_empty() {
+        let end = word_end(&text[..rest.end], rest.start).ok().filter(|end| *end > rest.start)?;
+        words.push(rest.start..end);
+        rest = trimmed(text, end..rest.end);
+    }
+    Some(words)
+}
+
+/// The parts between the marks that stand outside strings and brackets, without the blanks around them.
+pub fn split(text: &str, span: Span, mark: u8) -> Vec<Span> {
+    let text = &text[..span.end];
+    let mut parts = Vec::new();
+    let (mut from, mut at) = (span.start, span.start);
+    while at < span.end {
+        if text.as_bytes()[at] == mark {
+            parts.push(trimmed(text, from..at));
+            from = at + 1;
+        }
+        at = part_end(text, at).unwrap_or(span.end);
+    }
+    parts.push(trimmed(text, from..span.end));
+    parts
+}
+
+pub fn trimmed(text: &str, span: Span) -> Span {
+    let rest = text[span.clone()].trim_start();
+    let start = span.end - rest.len();
+    start..start + rest.trim_end().len()
+}
+
+/// What is inside the brackets, if the span is one `(…)`.
+pub fn unbracketed(text: &str, span: Span) -> Option<Span> {
+    let is_one = text[span.clone()].starts_with('(') && part_end(text, span.start).ok() == Some(span.end);
+    is_one.then(|| trimmed(text, span.start + 1..span.end - 1))
+}
+
+/// The text of a string or a bare word that has no variable in it.
+pub fn literal(word: &str) -> Option<&str> {
+    let inside = |quote: char| word.strip_prefix(quote)?.strip_suffix(quote).filter(|text| !text.contains(quote));
+    let has_no_variable = |text: &&str| !text.trim_end_matches('$').contains(['$', '`']);
+    let bare = Some(word).filter(|word| !word.contains(['(', '{', '\'', '"']));
+    inside('\'').or_else(|| inside('"').or(bare).filter(has_no_variable))
+}
+
+/// The words inside `@( … )`, which commas, semicolons or line ends part. `None` if it holds anything else.
+pub fn list_items(text: &str, span: Span) -> Option<Vec<Span>> {
+    let after_sign = span.start + usize::from(text[span.clone()].starts_with("@("));
+    let inside = unbracketed(text, after_sign..span.end)?;
+    let text = &text[..inside.end];
+    let (mut items, mut at) = (Vec::new(), inside.start);
+    let mut is_parted = true;
+    while at < inside.end {
+        let start = at;
+        if let Some(end) = comment_end(text, at) {
+            at = end;
+        } else if text[at..].starts_with([',', ';', '\n', ' ', '\t', '\r']) {
+            is_parted |= text[at..].starts_with([',', ';', '\n']);
+            at += 1;
+        } else if is_parted && text[at..].starts_with(['\'', '"', '$', '(']) {
+            while at < inside.end && !text[at..].starts_with([',', ';', '\n', ' ', '\t', '\r']) {
+                at = part_end(text, at).ok()?;
+            }
+            items.push(start..at);
+            is_parted = false;
+        } else {
+            return None;
+        }
+    }
+    Some(items)
 }

@@ -1,22 +1,48 @@
 //! Reads the inside of a word of cmd: its quotes, its `^` escapes and its variables.
 
+use std::rc::Rc;
+
+use crate::paths;
+use crate::programs::Role;
 use crate::shell::marks::EXPANDED;
 use crate::shell::syntax::Span;
 use crate::shell::walk::scanned::{Scanned, Standing};
 use crate::shell::walk::state::{Source, Walk};
 use crate::shell::walk::stream::Stream;
+use crate::shell::walk::variables::Meaning;
 
-/// The length and the name of the variable that `text` begins with: `%NAME%`, or a loop's `%f` or `%%f`.
-fn variable(text: &str) -> Option<(usize, &str)> {
+/// `%NAME%` or `!NAME!`, a script's `%1`, or a loop's `%f` or `%%f`.
+struct Variable<'a> {
+    len: usize,
+    name: &'a str,
+    /// The letters that pick parts of a path, as `dp` does in `%~dp0`.
+    modifiers: &'a str,
+}
+
+/// The variable that `text` begins with.
+fn variable(text: &str) -> Option<Variable<'_>> {
+    if let Some(rest) = text.strip_prefix('!') {
+        let len = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?;
+        return (len > 0 && rest[len..].starts_with('!')).then(|| Variable {
+            len: len + 2,
+            name: &rest[..len],
+            modifiers: "",
+        });
+    }
     let rest = text.strip_prefix('%')?;
     let len = rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_()".contains(c)).unwrap_or(rest.len());
     if len > 0 && rest[len..].starts_with('%') {
-        return Some((len + 2, &rest[..len]));
+        return Some(Variable { len: len + 2, name: &rest[..len], modifiers: "" });
     }
-    let letter = rest.strip_prefix('%').unwrap_or(rest);
-    let name =
-        letter.get(..1).filter(|name| name.starts_with(|c: char| c.is_ascii_alphanumeric() || "~*".contains(c)))?;
-    Some((text.len() - letter.len() + 1, name))
+    let mut rest = rest.strip_prefix('%').unwrap_or(rest);
+    let mut modifiers = "";
+    if let Some(after) = rest.strip_prefix('~') {
+        let letters = after.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(after.len());
+        let is_numbered = after[letters..].starts_with(|c: char| c.is_ascii_digit());
+        (modifiers, rest) = after.split_at(if is_numbered { letters } else { letters.checked_sub(1)? });
+    }
+    let name = rest.get(..1).filter(|name| name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '*'))?;
+    Some(Variable { len: text.len() - rest.len() + 1, name, modifiers })
 }
 
 impl Walk<'_> {
@@ -31,8 +57,12 @@ impl Walk<'_> {
                 at += 1;
                 continue;
             }
-            if let Some((len, name)) = variable(rest) {
-                let meaning = self.lookup_environment(name);
+            if let Some(Variable { len, name, modifiers }) = variable(rest) {
+                let mut meaning = self.lookup_environment(name);
+                if !matches!(modifiers, "" | "f") {
+                    let folder = meaning.single().and_then(paths::parent).filter(|_| modifiers == "dp");
+                    meaning = Rc::new(folder.map_or(meaning.obscured(), |folder| Meaning::of(&format!("{folder}/"))));
+                }
                 let standing = if in_quotes { Standing::InQuotes } else { Standing::Bare };
                 self.expand(source, at..at + len, (meaning, Stream::default()), standing, word);
                 at += len;
@@ -43,7 +73,7 @@ impl Walk<'_> {
                 at += 1;
             }
             let first_end = text.ceil_char_boundary(at + 1);
-            let end = text[first_end..].find(['"', '%', '^']).map_or(span.end, |found| first_end + found);
+            let end = text[first_end..].find(['"', '%', '!', '^']).map_or(span.end, |found| first_end + found);
             if in_quotes {
                 self.view(source, at..end, EXPANDED);
                 Self::quoted(source, at..end, word);
@@ -54,5 +84,23 @@ impl Walk<'_> {
         }
         // It is the command that expands a wildcard, so quotes do not stop that.
         word.glob |= word.value().contains('*');
+    }
+
+    /// The items of `for /r FOLDER %f in (NAMES)`.
+    pub(in crate::shell::walk) fn found_beneath(
+        &mut self,
+        source: Source<'_>,
+        folder: Span,
+        names: &Meaning,
+    ) -> Meaning {
+        let mut items = Meaning::of(".");
+        if !folder.is_empty() {
+            let folder = self.word(source, folder);
+            self.classify(&folder, Some(Role::Dir));
+            items = self.meaning(&folder);
+        }
+        items.append(&["/**/"]);
+        items.append(&names.values);
+        Meaning { complete: items.complete && names.complete, glob: true, ..items }
     }
 }

@@ -1,14 +1,16 @@
-//! PowerShell's statements that are no commands: expressions, which print their value, and assignments.
+//! PowerShell's expressions: their values, and how one that stands by itself prints its value.
 
-use super::powershell_word::variable_name;
+use super::operators::Filtered;
+use super::types;
 use crate::programs::Role;
 use crate::shell::command::Output;
-use crate::shell::syntax::powershell::tokens;
+use crate::shell::syntax::powershell::{self, tokens};
 use crate::shell::syntax::{self, Span};
+use crate::shell::text::Text;
 use crate::shell::walk::scanned::Scanned;
-use crate::shell::walk::state::{Sink, Source, Walk};
+use crate::shell::walk::scope::Sink;
+use crate::shell::walk::state::{Source, Walk};
 use crate::shell::walk::stream::{Stream, Walked};
-use crate::shell::walk::variables::Meaning;
 use crate::shell::walk::written::Written;
 
 /// With one of these, an expression's value is only true or false.
@@ -30,38 +32,71 @@ const TESTS: [&str; 15] = [
     "-or",
 ];
 
-/// The expression with its strings and brackets left out.
-fn outline(text: &str) -> String {
-    let (mut outline, mut at) = (String::new(), 0);
-    while at < text.len() {
-        let end = tokens::part_end(text, at).unwrap_or(text.len());
-        outline.extend(text[at..].chars().next());
-        at = end;
-    }
-    outline.to_ascii_lowercase()
-}
-
 impl Walk<'_> {
-    /// The values of an expression: one, or the items of a list. They are unknown if it has an operator.
-    fn items(&mut self, source: Source<'_>, span: Span) -> Vec<Scanned> {
-        let text = &source.text.as_str()[..span.end];
-        let written = &text[span.clone()];
-        let outline = outline(written);
-        if matches!(&*outline, "@(" | "(") {
-            let inside = written[outline.len()..written.len() - 1].trim_start();
-            let start = span.end - 1 - inside.len();
-            let inside = start..start + inside.trim_end().len();
-            if text[start..].starts_with(['\'', '"']) && tokens::word_end(text, start).ok() == Some(inside.end) {
-                return self.items(source, inside);
+    /// The expression in lower case, with one character for each string, bracket and call that is read as a command.
+    fn outline(&self, text: &str) -> String {
+        let (mut outline, mut at) = (String::new(), 0);
+        while at < text.len() {
+            if let Some(end) = self.command_end(text, at) {
+                outline.push('$');
+                at = end;
+            } else {
+                outline.extend(text[at..].chars().next());
+                at = tokens::part_end(text, at).unwrap_or(text.len());
             }
         }
-        let mut word = self.word(source, span.clone());
-        let is_one_word = tokens::word_end(text, span.start).ok() == Some(span.end);
-        if outline.contains("::") || outline.contains(']') && outline.contains('(') {
-            // A call into .NET is not understood, so its strings count as code.
+        outline.to_ascii_lowercase()
+    }
+
+    /// An expression as one word. It is unknown if it has any operator but `-f`, or a `+` that joins texts.
+    pub(in crate::shell::walk) fn value(&mut self, source: Source<'_>, span: Span) -> Scanned {
+        let text = &source.text.as_str()[..span.end];
+        let is_one_word = |span: &Span| tokens::word_end(&text[..span.end], span.start).ok() == Some(span.end);
+        let outline = self.outline(&text[span.clone()]);
+        // `++` and `--` may change a property, such as a file's attributes.
+        let changes_property = outline.contains('.') && (outline.contains("++") || outline.contains("--"));
+        self.line.incomplete |= changes_property || outline.contains(" -as ") || types::may_have_effect(&outline);
+        if let Some(word) = self.formatted(source, span.clone()) {
+            return word;
+        }
+        let terms = tokens::split(text, span.clone(), b'+');
+        let joins_texts = terms.len() > 1
+            && outline.contains(['\'', '"'])
+            && !outline.contains(',')
+            && terms.iter().all(|term| !term.is_empty() && is_one_word(term));
+
+        let mut word = Scanned { extent: source.text.extent(span.clone()), span: span.clone(), ..Scanned::default() };
+        if joins_texts {
+            terms.into_iter().for_each(|term| self.powershell_word(source, term, &mut word));
+            // A list gets a further item instead.
+            word.unknown |= word.is_list || outline.starts_with("@(");
+        } else {
+            self.powershell_word(source, span.clone(), &mut word);
+            word.unknown |= !is_one_word(&span) || outline.contains('+');
+        }
+        word.unknown |= outline.starts_with('[') || outline.contains("::") || outline.contains("..");
+        if outline.contains("::") || outline.starts_with('[') && outline.contains('(') {
+            // This call into .NET is not understood, so its strings count as code.
             self.line.incomplete = true;
             self.classify(&word, Some(Role::Command));
-            (word.quoted, word.unknown) = (Vec::new(), true);
+            word.quoted.clear();
+        }
+        word
+    }
+
+    /// The values of an expression: one, or the items of a list. A test has none.
+    pub(super) fn items(&mut self, source: Source<'_>, span: Span) -> Vec<Scanned> {
+        let text = source.text.as_str();
+        if let Some(items) = powershell::list(text, span.clone()).filter(|items| !items.is_empty()) {
+            return items.into_iter().flat_map(|item| self.nested(|walk| walk.items(source, item))).collect();
+        }
+        let outline = self.outline(&text[span.clone()]);
+        if let Some(choices) = self.ternary(source, span.clone()) {
+            return choices;
+        }
+        let word = self.value(source, span.clone());
+        if outline.contains(" -match ") {
+            self.note_matches(source, span, &word);
         }
         let is_test = outline.starts_with('!')
             || outline.starts_with("[bool]")
@@ -70,107 +105,135 @@ impl Walk<'_> {
             self.classify(&word, Some(Role::Text));
             return Vec::new();
         }
-        word.unknown |= !is_one_word || outline.contains(['+', '[']) || outline.contains("..");
         if word.unknown { vec![word] } else { word.items() }
     }
 
-    /// An expression by itself is `echo` with its value.
+    /// `$test ? 'a' : 'b'` is one of its last two values.
+    fn ternary(&mut self, source: Source<'_>, span: Span) -> Option<Vec<Scanned>> {
+        let text = source.text.as_str();
+        let [test, question, yes, colon, no] = <[Span; 5]>::try_from(tokens::words(text, span)?).ok()?;
+        if (&text[question], &text[colon]) != ("?", ":") {
+            return None;
+        }
+        let test = self.value(source, test);
+        self.classify(&test, Some(Role::Text));
+        Some([yes, no].map(|choice| self.value(source, choice)).into())
+    }
+
+    /// `'{0}\bin' -f $root`
+    fn formatted(&mut self, source: Source<'_>, span: Span) -> Option<Scanned> {
+        let text = source.text.as_str();
+        let [template, operator, list] = <[Span; 3]>::try_from(tokens::words(text, span.clone())?).ok()?;
+        if !text[operator].eq_ignore_ascii_case("-f") {
+            return None;
+        }
+        let template = self.word(source, template);
+        let mut values = Vec::new();
+        for value in tokens::split(text, list, b',') {
+            let value = self.word(source, value);
+            self.classify(&value, None);
+            values.push(value);
+        }
+        let mut word =
+            Scanned { text: Text::default(), extent: source.text.extent(span.clone()), span, ..template.clone() };
+        let mut copied = 0;
+        for (at, _) in template.value().match_indices('{') {
+            let Some(&[digit @ b'0'..=b'9', b'}']) = template.value().as_bytes().get(at + 1..at + 3) else { continue };
+            let Some(value) = values.get_mut(usize::from(digit - b'0')) else { continue };
+            word.text.copy(&template.text, copied..at);
+            word.text.copy(&value.text, value.text.all());
+            word.unknown |= value.unknown || value.is_list;
+            // Each value is filled in once, so that the text cannot multiply.
+            *value = Scanned { unknown: true, ..Scanned::default() };
+            copied = at + 3;
+        }
+        word.text.copy(&template.text, copied..template.text.len());
+        // What is left has a format of its own, as in `{0:N2}`.
+        for value in values.iter().filter(|value| value.text.len() > 0) {
+            word.text.copy(&value.text, value.text.all());
+            word.unknown = true;
+        }
+        Some(word)
+    }
+
     pub(in crate::shell::walk) fn expression(
         &mut self,
         source: Source<'_>,
         span: Span,
         redirects: &[syntax::Redirect],
     ) -> Walked {
-        let extent = source.text.extent(span.clone());
-        let mut words = vec![Scanned::made("echo", &Scanned { span: span.clone(), extent, ..Scanned::default() })];
-        words.extend(self.items(source, span));
+        self.print(source, span.clone(), Filtered::of(source.text.as_str(), span), redirects)
+    }
+
+    /// Walks an expression as `echo` with its value, and then as the filter that its operator equals.
+    pub(super) fn print(
+        &mut self,
+        source: Source<'_>,
+        span: Span,
+        filtered: Option<Filtered>,
+        redirects: &[syntax::Redirect],
+    ) -> Walked {
+        let place = Scanned { span: span.clone(), extent: source.text.extent(span.clone()), ..Scanned::default() };
+        let mut words = vec![Scanned::made("echo", &place)];
+        words.extend(self.items(source, filtered.as_ref().map_or(span, |filtered| filtered.value.clone())));
         let outer = self.scope.clone();
         // True or false is no item of a pipe, as in `Where-Object { $_.Length -gt 0 }`.
         if words.len() == 1 {
             self.scope.stdout = Sink::Other(Output::Discarded);
         }
         let own = self.redirects(source, redirects);
-        let written = Written { by_shell: false, ..Written::of(source.text, words.iter()) };
-        let (mut output, command) = self.invoke(source, &words, written);
+        let (mut output, command) = match filtered {
+            Some(filtered) => self.echo_through(source, &words, &filtered),
+            None => self.echo(source, &words),
+        };
         if let Some(command) = command {
-            output = self.open(command, &own, if words.len() == 2 { output } else { output.blurred() });
+            output = self.open(command, &own, output);
         }
         self.scope = outer;
         (output, command)
     }
 
-    /// The text and the meaning of what a variable is given: an expression, or the output of a statement.
-    pub(in crate::shell::walk) fn given(
-        &mut self,
-        source: Source<'_>,
-        span: Span,
-        is_expression: bool,
-    ) -> (Stream, Meaning) {
-        if !is_expression {
-            let (meaning, output) = self.capture(&source.text.slice(span));
-            return (output, meaning);
+    /// The items of a list each get a line.
+    fn echo(&mut self, source: Source<'_>, words: &[Scanned]) -> Walked {
+        let (output, command) = self.invoke_made(source, words);
+        if words.len() == 2 {
+            return (output, command);
         }
-        let items = self.items(source, span);
-        let mut meaning = if items.is_empty() { Meaning::default() } else { Meaning::none() };
-        let mut texts = Stream::empty();
-        for item in &items {
-            self.classify(item, None);
-            texts.append(item.stream());
-            meaning.or(&self.meaning(item));
+        let is_piped = matches!(self.scope.stdout, Sink::Channel(channel) if self.channels[channel].is_pipe);
+        if !is_piped || output.exactly().is_none() {
+            return (output.blurred(), command);
         }
-        (texts, meaning)
+        let mut lines = Text::default();
+        for item in &words[1..] {
+            lines.copy(&item.text, item.text.all());
+            lines.stand_in("\n", None);
+        }
+        (Stream::of(lines), command)
     }
 
-    pub(in crate::shell::walk) fn powershell_assignment(
-        &mut self,
-        source: Source<'_>,
-        target: Span,
-        value: Span,
-        is_expression: bool,
-    ) {
-        let (table, texts, mut meaning) = match self.table(source, value.clone()) {
-            Some((parameters, meaning)) => (parameters, Stream::default(), meaning),
-            None => {
-                let (texts, meaning) = self.given(source, value, is_expression);
-                (Vec::new(), texts, meaning)
-            }
-        };
-        self.proved = self.scope.after;
-        let target = &source.text.as_str()[target];
-        let variable = target.find('$').and_then(|start| Some(start..tokens::variable_end(target, start)?));
-        let Some(variable) = variable.filter(|_| !target.contains(['(', '{']) || target.ends_with('}')) else {
-            self.line.incomplete = true;
-            return;
-        };
-        let name = variable_name(&target[variable.clone()]);
-        if !table.is_empty() && variable.end == target.len() {
-            self.tables.insert(name.clone(), table);
-        } else {
-            self.tables.remove(&name);
-        }
-        // `$x += …`, `$x.Property = …` and `$x[0] = …` leave part of the old value.
-        if variable.end < target.len() {
-            self.line.incomplete |= target[variable.end..].contains(['.', ',', '[']);
-            meaning.or(&self.lookup(&name));
-            meaning.complete = false;
-        }
-        if name != "$null" {
-            let is_array = meaning.complete && meaning.values.len() > 1;
-            self.assign(&name, texts, meaning);
-            if is_array {
-                self.make_array(&name);
-            } else if !name.starts_with('$') {
-                self.export(&name);
+    fn echo_through(&mut self, source: Source<'_>, echo: &[Scanned], filtered: &Filtered) -> Walked {
+        let pipe = self.open_channel(true);
+        let stdout = std::mem::replace(&mut self.scope.stdout, Sink::Channel(pipe));
+        (self.scope.stdin, self.scope.piped_from) = self.echo(source, echo);
+        (self.scope.input, self.scope.stdout) = (Some(pipe), stdout);
+
+        let words: Vec<Scanned> = filtered.command.iter().map(|word| Scanned::made(word, &echo[0])).collect();
+        let (mut output, command) = self.invoke_made(source, &words);
+        for span in filtered.patterns.iter().chain(&filtered.replacements) {
+            let string = self.word(source, span.clone());
+            self.classify(&string, Some(Role::Pattern));
+            if filtered.replacements.binary_search_by_key(&span.start, |span| span.start).is_ok() {
+                output.append(string.stream().blurred());
             }
         }
+        if let Some(command) = command {
+            self.line.commands[command].printed = output.printed();
+        }
+        (output, command)
     }
 
-    /// The heading of `foreach ($item in …)`.
-    pub(in crate::shell::walk) fn powershell_loop(&mut self, source: Source<'_>, variable: Span, items: Span) {
-        let text = source.text.as_str();
-        let is_expression =
-            text[items.clone()].starts_with(['$', '@', '(', '\'', '"']) && !outline(&text[items.clone()]).contains('|');
-        let (texts, meaning) = self.given(source, items, is_expression);
-        self.assign(&variable_name(&text[variable]), texts, meaning);
+    /// Walks a command that is not written in the line, so that no alias counts.
+    fn invoke_made(&mut self, source: Source<'_>, words: &[Scanned]) -> Walked {
+        self.invoke(source, words, Written { by_shell: false, ..Written::of(source.text, words.iter()) })
     }
 }

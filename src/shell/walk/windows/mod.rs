@@ -3,10 +3,21 @@
 //! A cmdlet or a builtin that equals a POSIX program is a wrapper around that program: `Remove-Item -Recurse build`
 //! runs `rm -r build`. So rules and packs need to know only `rm`.
 
+mod assignment;
 mod cmd_word;
+mod drives;
 mod equivalent;
 mod expression;
+mod filling;
 mod filter;
+mod operators;
+mod parameters;
+mod pipes;
 mod powershell_word;
+mod printed_paths;
 mod splat;
 mod template;
+mod types;
+mod variable;
+
+pub use parameters::signature;

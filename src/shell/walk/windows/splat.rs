@@ -1,6 +1,6 @@
 //! A hashtable that holds a cmdlet's parameters: `$options = @{ Path = 'dist' }; Remove-Item @options`.
 
-use super::powershell_word::variable_name;
+use super::variable::variable_name;
 use crate::shell::syntax::Span;
 use crate::shell::syntax::powershell::tokens;
 use crate::shell::walk::scanned::Scanned;
@@ -15,7 +15,11 @@ impl Walk<'_> {
     pub(super) fn table(&mut self, source: Source<'_>, span: Span) -> Option<(Vec<Scanned>, Meaning)> {
         let mut words = Vec::new();
         let mut meaning = Meaning::default();
-        for (key, value) in entries(&source.text.as_str()[..span.end], span.start)? {
+        let entries = entries(&source.text.as_str()[..span.end], span.start)?;
+        if !entries.iter().all(|(key, _)| key.chars().all(char::is_alphanumeric)) {
+            return None;
+        }
+        for (key, value) in entries {
             let value = self.word(source, value);
             self.classify(&value, None);
             meaning.draws_on(&self.flows_into(&value.text));
@@ -37,9 +41,18 @@ impl Walk<'_> {
     }
 }
 
+/// What `$table.Keys` stands for after the table at `span` is assigned.
+pub fn keys(text: &str, span: Span) -> Option<Meaning> {
+    let mut keys = Meaning::none();
+    for (key, _) in entries(&text[..span.end], span.start).filter(|entries| !entries.is_empty())? {
+        keys.or(&Meaning::of(key));
+    }
+    Some(keys)
+}
+
 /// The keys and values of the `@{ … }` from `start` to the end of `text`, if each value is one word.
 fn entries(text: &str, start: usize) -> Option<Vec<(&str, Span)>> {
-    let mut rest = text[start..].strip_prefix("@{")?;
+    let mut rest = text[start..].trim_start_matches("[ordered]").strip_prefix("@{")?;
     let mut entries = Vec::new();
     while entries.len() <= MAX_ENTRIES {
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';');
@@ -51,7 +64,7 @@ fn entries(text: &str, start: usize) -> Option<Vec<(&str, Span)>> {
         let value_start = text.len() - value.trim_start().len();
         let value_end = tokens::word_end(text, value_start).ok()?;
         rest = text[value_end..].trim_start_matches([' ', '\t']);
-        if !key.chars().all(char::is_alphanumeric) || !rest.starts_with([';', '\r', '\n', '}']) {
+        if key.contains(['$', '`', '(', '{', '\n']) || !rest.starts_with([';', '\r', '\n', '}']) {
             return None;
         }
         entries.push((key, value_start..value_end));

@@ -10,6 +10,7 @@
 //! | `<-Path/-Name>` | The same, with the value of the second option as a further part of the path |
 //! | `<../-NewName>` | That value, in the folder of the word before |
 //! | `<>`, `<...>` | The next operand, or all that are left |
+//! | `<_>` | Nothing, and the next operand is left out |
 //! | `[-Force -f]` | `-f` if `-Force` is given, and then that option's value if it has one |
 //! | `<<<` | What follows is its standard input |
 //! | `>/dev/null` | It prints nothing |
@@ -22,6 +23,7 @@ pub enum Part<'a> {
     Word(&'a str),
     Values { option: &'a str, takes_rest: bool, ending: &'a str },
     IfGiven { option: &'a str, words: &'a str },
+    Skip,
     Input,
     Silence,
 }
@@ -44,6 +46,8 @@ fn parts(command: &str) -> Vec<Part<'_>> {
         parts.push(if let Some(inside) = word.strip_prefix('[') {
             let (option, words) = inside.split_once(' ').unwrap_or((inside, ""));
             Part::IfGiven { option, words }
+        } else if word == "<_>" {
+            Part::Skip
         } else if let Some((inside, ending)) = word.strip_prefix('<').and_then(|word| word.split_once('>')) {
             Part::Values {
                 option: inside.strip_suffix("...").unwrap_or(inside),

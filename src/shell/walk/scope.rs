@@ -1,0 +1,97 @@
+//! What a command inherits from the commands around it: its shell's options, its input and its output.
+
+use std::rc::Rc;
+
+use super::scanned::Scanned;
+use super::stream::Stream;
+use crate::shell::Dialect;
+use crate::shell::command::{Output, Redirect};
+use crate::shell::successes::Successes;
+
+/// The shell's options that decide what its success proves.
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub pipefail: bool,
+    /// `set -e`.
+    pub errexit: bool,
+}
+
+impl Options {
+    /// Follows the arguments of `set`, or those that a shell is started with.
+    pub fn follow(&mut self, args: &[Scanned]) {
+        let mut is_on = false;
+        for word in args.iter().map(Scanned::value) {
+            match word {
+                "pipefail" => self.pipefail = is_on,
+                "errexit" => self.errexit = is_on,
+                "--" => break,
+                _ if word.starts_with("--") => {}
+                _ if word.starts_with(['-', '+']) => {
+                    is_on = word.starts_with('-');
+                    if word.contains('e') {
+                        self.errexit = is_on;
+                    }
+                }
+                _ => break,
+            }
+        }
+    }
+}
+
+/// What a command inherits from the commands around it.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub dialect: Dialect,
+    pub statement: usize,
+    pub wrappers: Vec<String>,
+    pub wrapped_by: Option<usize>,
+    pub env: Vec<(String, String)>,
+    pub redirects: Vec<Rc<Redirect>>,
+    pub stdin: Stream,
+    pub piped_from: Option<usize>,
+    /// The channel that standard input comes from.
+    pub input: Option<usize>,
+    pub stdout: Sink,
+    pub stderr: Sink,
+    /// The commands that must have succeeded for the line to get here.
+    pub after: Successes,
+    pub after_failure: Option<usize>,
+    pub repeats_while: Option<Rc<[usize]>>,
+    /// How many shells deep this is. Only exported variables cross into another shell.
+    pub shell: usize,
+    /// The outermost of those shells that is on the same machine.
+    pub first_local_shell: usize,
+    /// This is the body of a function or a trap, which runs at some later time.
+    pub runs_later: bool,
+    /// `set -e` works here. A shell ignores it wherever a status is tested, and so in the line itself: Claude Code
+    /// runs that as `eval LINE && …`.
+    pub heeds_errexit: bool,
+    pub remote: bool,
+    pub fed: bool,
+    /// An outer shell has removed quotes from this text, and those are the ones that the views show.
+    pub requoted: bool,
+    /// This text did not parse as a whole, so none of it is data.
+    pub all_code: bool,
+}
+
+/// Where output goes.
+#[derive(Clone)]
+pub enum Sink {
+    Channel(usize),
+    Other(Output),
+}
+
+impl Default for Sink {
+    fn default() -> Sink {
+        Sink::Other(Output::Shown)
+    }
+}
+
+/// A pipe, or what a substitution captures.
+#[derive(Default)]
+pub struct Channel {
+    pub is_pipe: bool,
+    pub writers: Vec<usize>,
+    /// The first command that has the pipe as its input.
+    pub reader: Option<usize>,
+}

@@ -1,0 +1,94 @@
+//! The parameters of a PowerShell function or script, and which argument each one gets.
+
+use super::variable::variable_name;
+use crate::shell::syntax::Parameter;
+use crate::shell::walk::function::Declared;
+use crate::shell::walk::scanned::Scanned;
+use crate::shell::walk::state::{Source, Walk};
+use crate::shell::walk::stream::Stream;
+use crate::shell::walk::variables::Meaning;
+
+/// With more than these, no argument is matched to its parameter.
+const MAX_DECLARED: usize = 64;
+
+pub fn signature(text: &str, parameters: &[Parameter]) -> Vec<Declared> {
+    let declared = |parameter: &Parameter| Declared {
+        name: text[parameter.name.clone()].trim_start_matches('$').to_lowercase(),
+        is_switch: text[parameter.attributes.clone()].to_ascii_lowercase().contains("[switch]"),
+    };
+    parameters.iter().take(MAX_DECLARED).map(declared).collect()
+}
+
+/// What each parameter gets from these arguments: by its name, or else by its place.
+/// `None` if an argument fits no parameter, or may stand for several.
+fn bind<'a>(signature: &[Declared], mut args: impl Iterator<Item = (&'a str, Meaning)>) -> Option<Vec<Meaning>> {
+    let mut named = vec![None; signature.len()];
+    let mut unnamed = Vec::new();
+    while let Some((word, meaning)) = args.next() {
+        if word.starts_with('@') {
+            return None;
+        }
+        let Some(option) = word.strip_prefix('-') else {
+            unnamed.push(meaning);
+            continue;
+        };
+        let name = option.split(':').next()?.to_lowercase();
+        let whole = signature.iter().position(|declared| declared.name == name);
+        let place = whole.or_else(|| signature.iter().position(|declared| declared.name.starts_with(&name)))?;
+        let takes_next = !signature[place].is_switch && !option.contains(':');
+        named[place] = Some(if takes_next { args.next()?.1 } else { Meaning::default() });
+    }
+    let mut unnamed = unnamed.into_iter();
+    let given = |(declared, named): (&Declared, Option<Meaning>)| match named {
+        Some(meaning) => meaning,
+        None if declared.is_switch => Meaning::default(),
+        None => unnamed.next().unwrap_or_else(|| Meaning::of("")),
+    };
+    Some(signature.iter().zip(named).map(given).collect())
+}
+
+impl Walk<'_> {
+    /// What a call gives to each parameter of a function.
+    pub(in crate::shell::walk) fn bound(&self, signature: &[Declared], args: &[Scanned]) -> Vec<Meaning> {
+        let with_meaning = args.iter().map(|word| {
+            let mut any_item = Meaning::none();
+            word.clone().items().iter().for_each(|item| any_item.or(&self.meaning(item)));
+            (word.value(), any_item)
+        });
+        // A parameter may also take the items of a pipe.
+        let bound = bind(signature, with_meaning).filter(|_| self.scope.input.is_none());
+        bound.unwrap_or_else(|| vec![Meaning::default(); signature.len()])
+    }
+
+    /// A `param(…)` outside any function. At the top of a script's file, it takes the words that the script is run with.
+    pub(in crate::shell::walk) fn script_parameters(&mut self, source: Source<'_>, parameters: &[Parameter]) {
+        let args = self.setting.parameters.split_first().filter(|_| self.depth == 1).map(|(_path, args)| args);
+        let given = args.and_then(|args| {
+            let with_meaning = args.iter().map(|word| (word.value.as_str(), Meaning::of_word(word)));
+            bind(&signature(source.text.as_str(), parameters), with_meaning)
+        });
+        self.declare(source, parameters, &given.unwrap_or_default());
+    }
+
+    /// Gives each parameter its value, or its default where it may have been left out.
+    pub(in crate::shell::walk) fn declare(&mut self, source: Source<'_>, parameters: &[Parameter], given: &[Meaning]) {
+        let text = source.text.as_str();
+        for (place, parameter) in parameters.iter().enumerate() {
+            // As in `[ValidateScript({ … })]`.
+            if text[parameter.attributes.clone()].contains('{') {
+                self.word(source, parameter.attributes.clone());
+            }
+            let mut meaning = given.get(place).cloned().unwrap_or_default();
+            if let Some(default) = &parameter.default {
+                let (_, default) = self.given(source, default.clone());
+                if !meaning.complete || meaning.values.iter().any(String::is_empty) {
+                    meaning.values.retain(|value| !value.is_empty());
+                    meaning.or(&default);
+                }
+            }
+            let name = variable_name(&text[parameter.name.clone()]);
+            self.make_local(&name);
+            self.assign(&name, Stream::default(), meaning);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! What a PowerShell variable stands for, and what its properties and methods make of that.
+
+use std::rc::Rc;
+
+use crate::paths;
+use crate::shell::syntax::Span;
+use crate::shell::syntax::powershell::terms::{self, Member};
+use crate::shell::syntax::powershell::tokens;
+use crate::shell::walk::printing::tells_seconds;
+use crate::shell::walk::scanned::{Scanned, Standing};
+use crate::shell::walk::state::{Source, Walk};
+use crate::shell::walk::stream::Stream;
+use crate::shell::walk::variables::{MADE_UP, Meaning, TIMESTAMP};
+
+/// The methods of a text, which change nothing. Any other method may do anything.
+const HARMLESS_METHODS: [&str; 12] = [
+    "indexof",
+    "tostring",
+    "trim",
+    "trimstart",
+    "trimend",
+    "tolower",
+    "toupper",
+    "substring",
+    "split",
+    "contains",
+    "startswith",
+    "endswith",
+];
+
+/// The name under which a variable is kept. One of the environment has it in capitals, and any other after a `$`.
+pub fn variable_name(written: &str) -> String {
+    let name = written.trim_start_matches(['$', '{']).trim_end_matches('}').to_lowercase();
+    match name.split_once(':') {
+        Some(("env", name)) => name.to_uppercase(),
+        Some((_scope, name)) => format!("${name}"),
+        None => format!("${name}"),
+    }
+}
+
+/// The name under which one member of a variable is kept apart. `$x.key` and `$x['key']` are one.
+pub fn member_name(variable: &str, member: &str) -> String {
+    format!("{variable}.{}", member.trim_matches(['[', ']', '\'', '"']).to_lowercase())
+}
+
+/// Whether it is a file or a function in the form of a variable: `${C:\notes.txt}`.
+pub fn is_on_drive(written: &str) -> bool {
+    let scope = written.trim_start_matches(['$', '{']).split_once(':').map(|(scope, _)| scope.to_ascii_lowercase());
+    scope.is_some_and(|scope| !matches!(&*scope, "env" | "global" | "script" | "local" | "private" | "using"))
+}
+
+impl Walk<'_> {
+    /// The variable that `rest` begins with. Returns its end.
+    pub(super) fn variable(&mut self, source: Source<'_>, rest: Span, standing: Standing, word: &mut Scanned) -> usize {
+        let text = &source.text.as_str()[..rest.end];
+        let Some(mut end) = tokens::variable_end(text, rest.start) else {
+            word.text.copy(source.text, rest.start..rest.start + 1);
+            return rest.start + 1;
+        };
+        let name = variable_name(&text[rest.start..end]);
+        if matches!(&*name, "$true" | "$false" | "$null") {
+            word.text.copy(source.text, rest.start..end);
+            return end;
+        }
+        let mut meaning = self.variable_meaning(&name);
+        if self.visible(&name).is_some_and(|variable| variable.is_array) {
+            let is_whole_word = standing == Standing::Whole && word.text.len() == 0 && end == rest.end;
+            if is_whole_word && meaning.complete {
+                return self.known_list(source, rest, meaning, word);
+            }
+            Rc::make_mut(&mut meaning).complete = false;
+        }
+        self.line.incomplete |= is_on_drive(&text[rest.start..end]);
+        let mut carried = self.texts_given.get(&name).cloned().unwrap_or_default();
+        if standing == Standing::Whole {
+            if let Some(member) = terms::members(text, end).first()
+                && let Some(known) = self.known_member(&name, member)
+            {
+                (meaning, end) = (known, member.span.end);
+            }
+            end = self.members(source, end..rest.end, &mut meaning, &mut carried);
+        }
+        self.expand(source, rest.start..end, (meaning, carried), standing, word);
+        end
+    }
+
+    fn variable_meaning(&self, name: &str) -> Rc<Meaning> {
+        match name {
+            "$home" => self.lookup("HOME"),
+            "$pwd" => self.lookup("PWD"),
+            "$psitem" => self.lookup("$_"),
+            // It is used to make up a name, as `mktemp` does.
+            "$pid" => Rc::new(Meaning::of(MADE_UP)),
+            "$profile" if self.visible(name).is_none() => Rc::new(self.profiles()),
+            "$pscommandpath" => Rc::new(self.script_path().map(Meaning::of).unwrap_or_default()),
+            "$psscriptroot" => Rc::new(self.script_path().and_then(paths::parent).map(Meaning::of).unwrap_or_default()),
+            _ if name.starts_with('$') => self.lookup(name),
+            _ => self.lookup_environment(name),
+        }
+    }
+
+    /// Where PowerShell 7 and Windows PowerShell keep the user's start-up script.
+    fn profiles(&self) -> Meaning {
+        let Some(home) = self.home() else { return Meaning::default() };
+        let mut either = Meaning::none();
+        for shell in ["PowerShell", "WindowsPowerShell"] {
+            either.or(&Meaning::of(&format!("{home}/Documents/{shell}/Microsoft.PowerShell_profile.ps1")));
+        }
+        either
+    }
+
+    /// The members that are known apart from their variable: `$args[0]`, or `$parts[0]` after a `-split`.
+    fn known_member(&self, variable: &str, member: &Member) -> Option<Rc<Meaning>> {
+        match (variable, member.name.as_str()) {
+            ("$args", index) => {
+                let place: u8 = index.strip_prefix('[')?.strip_suffix(']')?.parse().ok()?;
+                Some(self.lookup(&place.checked_add(1)?.to_string()))
+            }
+            ("$myinvocation", "mycommand") => Some(self.variable_meaning("$pscommandpath")),
+            (_, name) => {
+                let known = self.visible(&member_name(variable, name))?.meaning.clone();
+                // A function may have changed the variable since.
+                let is_certain = !self.scope.runs_later && !self.variables.is_unsteady(variable);
+                Some(if is_certain { known } else { Rc::new(Meaning { complete: false, ..Meaning::clone(&known) }) })
+            }
+        }
+    }
+
+    /// A variable that holds a known list stands for its items, as if they were written with commas between.
+    pub(super) fn known_list(
+        &mut self,
+        source: Source<'_>,
+        span: Span,
+        items: Rc<Meaning>,
+        word: &mut Scanned,
+    ) -> usize {
+        let joined = Meaning { values: vec![items.values.join(",")], ..Meaning::clone(&items) };
+        self.expand(source, span.clone(), (Rc::new(joined), Stream::default()), Standing::Whole, word);
+        if word.text.is_computed(word.text.all()) || items.values.iter().any(|item| item.contains(',')) {
+            word.unknown = true;
+        } else {
+            word.commas = word.value().match_indices(',').map(|(at, _)| at).collect();
+            word.is_list = true;
+        }
+        span.end
+    }
+
+    /// Follows the members that `rest` begins with, as in `$file.Name`, and returns their end.
+    pub(super) fn members(
+        &mut self,
+        source: Source<'_>,
+        rest: Span,
+        meaning: &mut Rc<Meaning>,
+        carried: &mut Stream,
+    ) -> usize {
+        let text = &source.text.as_str()[..rest.end];
+        let mut end = rest.start;
+        let members = terms::members(text, rest.start);
+        for member in &members {
+            let mut result = self.member_meaning(text, member, meaning);
+            for (place, argument) in member.arguments.iter().flatten().enumerate() {
+                let argument = self.nested(|walk| walk.value(source, argument.clone()));
+                self.classify(&argument, None);
+                result.draws_on(&self.flows_into(&argument.text));
+                // The second argument of these becomes part of the text.
+                if place == 1 && matches!(&*member.name, "replace" | "insert") {
+                    carried.append(argument.stream().blurred());
+                }
+            }
+            self.line.incomplete |= member.arguments.is_some() && !HARMLESS_METHODS.contains(&member.name.as_str());
+            // It holds the whole environment.
+            self.line.incomplete |= member.name == "startinfo";
+            (*meaning, end) = (Rc::new(result), member.span.end);
+        }
+        if text[end..].starts_with('[') || members.len() == terms::MAX_MEMBERS {
+            *meaning = Rc::new(meaning.obscured());
+        }
+        end
+    }
+
+    fn member_meaning(&self, text: &str, member: &Member, object: &Meaning) -> Meaning {
+        let arguments: Vec<&str> = member.arguments.iter().flatten().map(|span| &text[span.clone()]).collect();
+        let is_from =
+            |program: &str| object.sources.iter().any(|source| self.line.commands[*source].program == program);
+        match (member.name.as_str(), &arguments[..]) {
+            ("length" | "count" | "keys" | "indexof" | "contains" | "startswith" | "endswith", _) => Meaning::default(),
+            // Any form of a random name is a random name.
+            _ if object.single() == Some(MADE_UP) => object.clone(),
+            ("fullname" | "path" | "providerpath" | "source" | "definition" | "tostring" | "trim", []) => {
+                object.clone()
+            }
+            ("parent" | "directory" | "directoryname", []) if is_from("ls") && !object.glob => {
+                object.single().and_then(paths::parent).map_or_else(|| object.obscured(), Meaning::of)
+            }
+            ("tostring", [format]) if is_from("date") && tells_seconds(format) => Meaning::of(TIMESTAMP),
+            ("ticks", []) if is_from("date") => Meaning::of(TIMESTAMP),
+            ("trimend", [mark]) if matches!(tokens::literal(mark), Some("/" | "\\")) => object.clone(),
+            // The names of the environment's variables are not their values.
+            ("name" | "key", []) if is_from("printenv") => Meaning::default(),
+            // A few characters tell one key from another, and give neither away.
+            ("substring", ["0", count]) if count.parse::<u8>().is_ok_and(|count| count <= 8) => Meaning::default(),
+            _ => object.obscured(),
+        }
+    }
+}
