@@ -21,6 +21,8 @@
 // Imports run up this list, never down.
 mod paths;
 
+mod records;
+
 mod diagnostic;
 
 mod programs;

@@ -4,20 +4,32 @@
 //! just before it was read may change again within the same tick of the clock, so it is not believed until it has
 //! been read once more, as git does. Whatever else is wrong with the cache only costs time.
 //!
-//! The file is a [`Header`], a [`File`] for each file and folder, and a checksum.
+//! The file is a [`Stored`] and a checksum.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::folder::{Contents, File, Header, Known};
-use super::lookout::{self, Lookout, Watched};
+use super::lookout::{Lookout, Watched};
 use super::stamp::{self, Stamps};
 use crate::host::disk;
+use crate::records;
 use crate::rule::{Entry, Origin};
 
 const MAX_INDEX: u64 = 256 << 20;
+
+#[derive(Default, Deserialize)]
+struct Stored<'a> {
+    #[serde(borrow)]
+    header: Header<'a>,
+    /// A [`Watched`] record for each file and folder whose change could change a verdict.
+    watched: &'a [u8],
+    /// A [`File`] record for every file and folder.
+    files: &'a [u8],
+}
 
 /// The index's file, and a digest of all else that it depends on: the program, and whose rules they are.
 fn identity(origin: &Origin) -> Option<(PathBuf, u64)> {
@@ -46,18 +58,6 @@ fn write(file: &Path, seed: u64, mut body: Vec<u8>) -> Option<()> {
     disk::save_private(file, &body).ok()
 }
 
-/// Ends with `None` if the bytes are not whole records.
-fn files(mut body: &'static [u8]) -> impl Iterator<Item = Option<File<'static>>> {
-    std::iter::from_fn(move || {
-        if body.is_empty() {
-            return None;
-        }
-        let taken = postcard::take_from_bytes(body).ok();
-        body = taken.as_ref().map_or(&[], |(_, rest)| rest);
-        Some(taken.map(|(file, _)| file))
-    })
-}
-
 /// Adds the entries of a folder's files. `None`, with nothing added, where there can be no index.
 pub fn load(origin: &Arc<Origin>, entries: &mut Vec<Entry>) -> Option<Header<'static>> {
     let stamps = Stamps::open(&origin.folder)?;
@@ -76,48 +76,20 @@ pub fn apply(
     stored: &'static [u8],
     entries: &mut Vec<Entry>,
 ) -> (Header<'static>, Option<Vec<u8>>) {
-    let (header, records) = postcard::take_from_bytes::<Header<'static>>(stored).unwrap_or_default();
+    let Stored { header, watched, files } = postcard::from_bytes(stored).unwrap_or_default();
+    let lookout = Lookout::start(&origin.folder, watched, header.file_count);
     let before = entries.len();
-    entries.reserve(header.file_count.min(records.len()) + header.shipped.len());
-    if add_stored(origin, stamps, records, header.file_count, entries) {
+    entries.reserve(header.file_count.min(files.len()) + header.shipped.len());
+    entries.extend(records::decode(files).filter_map(|file: File<'static>| file.into_entry(origin)));
+    if lookout.finds_no_change(stamps) {
         return (header, None);
     }
     entries.truncate(before);
 
-    let files = files(records).flatten().map(|file| (file.path.to_string(), file)).collect();
+    let files = records::decode(files).map(|file: File<'static>| (file.path.to_string(), file)).collect();
     let contents = Contents::read(origin, Some(stamps), Known { files, shipped: header.shipped });
     let body = encode(&contents).filter(|body| body != stored);
     (contents.into_entries(origin, entries), body)
-}
-
-/// Adds the entries that the records hold. `false` if they cannot be believed.
-fn add_stored(
-    origin: &Arc<Origin>,
-    stamps: &Stamps,
-    records: &'static [u8],
-    file_count: usize,
-    entries: &mut Vec<Entry>,
-) -> bool {
-    // The first record is the folder's own, with an empty path. It vouches that no file has been added.
-    if !records.starts_with(&[0]) {
-        return false;
-    }
-    let mut lookout = None;
-    if file_count >= lookout::WORTHWHILE {
-        lookout = Lookout::start(&origin.folder, files(records).flatten().filter_map(|file| watched(&file)));
-    }
-    let mut all_watched = Vec::with_capacity(file_count.min(records.len()));
-    for file in files(records) {
-        let Some(file) = file else { return false };
-        all_watched.extend(watched(&file));
-        entries.extend(file.into_entry(origin));
-    }
-    lookout::are_unchanged(&all_watched, stamps, lookout)
-}
-
-/// The folder's own record is always looked at.
-fn watched(file: &File<'static>) -> Option<Watched> {
-    (file.watched || file.path.is_empty()).then(|| Watched { path: file.path.clone(), digest: file.stamp })
 }
 
 /// `None` if nothing in it could be used again.
@@ -125,6 +97,7 @@ fn encode(contents: &Contents) -> Option<Vec<u8>> {
     if contents.header.shipped.is_empty() && contents.files.iter().all(|file| file.stamp == stamp::UNSETTLED) {
         return None;
     }
-    let header = postcard::to_allocvec(&contents.header).ok()?;
-    contents.files.iter().try_fold(header, |body, file| postcard::to_extend(file, body)).ok()
+    let watched = contents.files.iter().filter(|file| file.watched);
+    let watched = records::encode(watched.map(|file| Watched { path: &file.path, digest: file.stamp })).ok()?;
+    postcard::to_allocvec(&(&contents.header, watched, records::encode(&contents.files).ok()?)).ok()
 }

@@ -1,68 +1,76 @@
-//! A second thread that looks at the stamps of a large rules folder, since that is most of such a call's time.
+//! Looks whether the files of a rules folder have changed. With many rules that is most of a call's time, so a second
+//! thread helps.
 //!
 //! It goes through the files from the first on, and the loader from the last back, until they meet. The loader never
 //! waits: if the thread is slow to start, or stops at a changed file, the loader simply gets to those files itself.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{Builder, JoinHandle};
 
+use serde::{Deserialize, Serialize};
+
 use super::stamp::Stamps;
+use crate::records;
 
 /// With fewer files, starting a thread takes longer than it saves.
-pub const WORTHWHILE: usize = 200;
+const WORTH_A_THREAD: usize = 200;
 
 /// A file, and the digest that its stamp had when it was read.
-pub struct Watched {
-    pub path: Cow<'static, str>,
+#[derive(Serialize, Deserialize)]
+pub struct Watched<'a> {
+    pub path: &'a str,
+    #[serde(with = "postcard::fixint::le")]
     pub digest: u64,
 }
 
-impl Watched {
+impl Watched<'_> {
     fn is_unchanged(&self, stamps: &Stamps) -> bool {
-        stamps.of(&self.path).digest == self.digest
+        stamps.of(self.path).digest == self.digest
     }
 }
 
 pub struct Lookout {
-    /// How many of the first files it has found unchanged.
+    /// [`Watched`] records.
+    files: &'static [u8],
+    /// How many of the first files the thread has found unchanged.
     passed: Arc<AtomicUsize>,
 }
 
 impl Lookout {
-    pub fn start(folder: &Path, files: impl Iterator<Item = Watched> + Send + 'static) -> Option<Lookout> {
-        let passed = Arc::new(AtomicUsize::new(0));
-        let (folder, counter) = (folder.to_owned(), passed.clone());
-        let look = move || {
-            // Two threads would contend for one handle of the folder.
-            let Some(stamps) = Stamps::open(&folder) else { return };
-            for (position, _) in files.take_while(|file| file.is_unchanged(&stamps)).enumerate() {
-                counter.store(position + 1, Ordering::Relaxed);
+    pub fn start(folder: &Path, files: &'static [u8], count: usize) -> Lookout {
+        let lookout = Lookout { files, passed: Arc::default() };
+        if count >= WORTH_A_THREAD {
+            let (folder, passed) = (folder.to_owned(), lookout.passed.clone());
+            if let Ok(thread) = Builder::new().stack_size(64 << 10).spawn(move || look(&folder, files, &passed)) {
+                move_to_another_core(&thread);
             }
-        };
-        let thread = Builder::new().stack_size(64 << 10).spawn(look).ok()?;
-        move_to_another_core(&thread);
-        Some(Lookout { passed })
+        }
+        lookout
     }
 
-    fn has_passed(&self, position: usize) -> bool {
-        position < self.passed.load(Ordering::Relaxed)
+    pub fn finds_no_change(self, stamps: &Stamps) -> bool {
+        let files: Vec<Watched<'_>> = records::decode(self.files).collect();
+        // The first is the folder itself. It vouches that no file has been added.
+        if files.first().is_none_or(|first| !first.path.is_empty()) {
+            return false;
+        }
+        let is_left = |position: &usize| *position >= self.passed.load(Ordering::Relaxed);
+        (0..files.len()).rev().take_while(is_left).all(|position| files[position].is_unchanged(stamps))
     }
 }
 
-/// `files` are those that the lookout was given, if there is one.
-pub fn are_unchanged(files: &[Watched], stamps: &Stamps, lookout: Option<Lookout>) -> bool {
-    for (position, file) in files.iter().enumerate().rev() {
-        if lookout.as_ref().is_some_and(|lookout| lookout.has_passed(position)) {
-            break;
+fn look(folder: &Path, files: &[u8], passed: &Arc<AtomicUsize>) {
+    // Two threads would contend for one handle of the folder.
+    let Some(stamps) = Stamps::open(folder) else { return };
+    for (position, file) in records::decode::<Watched<'_>>(files).enumerate() {
+        let is_loader_done = Arc::strong_count(passed) == 1;
+        if is_loader_done || !file.is_unchanged(&stamps) {
+            return;
         }
-        if !file.is_unchanged(stamps) {
-            return false;
-        }
+        passed.store(position + 1, Ordering::Relaxed);
     }
-    true
 }
 
 /// Linux may leave a new thread waiting behind its parent for longer than the whole call takes.
@@ -85,3 +93,29 @@ fn move_to_another_core(thread: &JoinHandle<()>) {
 
 #[cfg(not(target_os = "linux"))]
 fn move_to_another_core(_: &JoinHandle<()>) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_is_found_wherever_the_two_meet() {
+        let folder = tempfile::tempdir().unwrap();
+        let names: Vec<String> = (1..2 * WORTH_A_THREAD).map(|number| format!("{number}.md")).collect();
+        names.iter().for_each(|name| std::fs::write(folder.path().join(name), "a").unwrap());
+        let stamps = Stamps::open(folder.path()).unwrap();
+        let paths = || std::iter::once("").chain(names.iter().map(String::as_str));
+        let finds_no_change = |changed: Option<usize>| {
+            let watched = |(position, path)| Watched {
+                path,
+                digest: stamps.of(path).digest ^ u64::from(changed == Some(position)),
+            };
+            let files = records::encode(paths().enumerate().map(watched)).unwrap().leak();
+            Lookout::start(folder.path(), files, names.len()).finds_no_change(&stamps)
+        };
+        assert!(finds_no_change(None));
+        for changed in (0..=names.len()).step_by(21) {
+            assert!(!finds_no_change(Some(changed)), "{changed}");
+        }
+    }
+}

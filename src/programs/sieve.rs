@@ -14,18 +14,17 @@ const LETTERS: usize = 3;
 pub struct Sieve(#[serde(with = "postcard::fixint::le")] u128);
 
 impl Sieve {
-    pub const ANY: Sieve = Sieve(u128::MAX);
-
-    pub fn of(phrases: &[Phrase]) -> Sieve {
+    /// `None` if there are no phrases, or one could be about any program.
+    pub fn of(phrases: &[Phrase]) -> Option<Sieve> {
         let mut bits = 0;
         for name in phrases.iter().flat_map(Phrase::programs) {
             let letters = first_letters(name);
             if letters.len() < LETTERS && name.as_bytes().get(letters.len()) == Some(&b'*') {
-                return Sieve::ANY;
+                return None;
             }
             bits |= bits_of(letters);
         }
-        Sieve(bits)
+        (bits != 0).then_some(Sieve(bits))
     }
 
     pub fn lets_through(self, program: &str) -> bool {
@@ -57,8 +56,8 @@ mod tests {
         for (phrase, program) in named {
             let phrase = Phrase::parse(phrase).unwrap();
             assert!(Phrase::rest_for(phrase.as_ref(), program).is_some(), "{program}");
-            assert!(Sieve::of(&[phrase]).lets_through(program), "{program}");
+            assert!(Sieve::of(&[phrase]).is_none_or(|sieve| sieve.lets_through(program)), "{program}");
         }
-        assert!(!Sieve::of(&[Phrase::parse("git|gh x").unwrap()]).lets_through("cargo"));
+        assert!(!Sieve::of(&[Phrase::parse("git|gh x").unwrap()]).unwrap().lets_through("cargo"));
     }
 }

@@ -12,6 +12,8 @@ use super::{Events, Rule, Test, findings};
 use crate::call::{self, Call, Field, Finding, Subject, own_files};
 use crate::pattern::Folded;
 use crate::programs::Sieve;
+use crate::records;
+use crate::shell::Command;
 
 /// Words with blanks between them, one of which the literal filter must find in a text.
 type Words<'a> = &'a str;
@@ -51,8 +53,8 @@ pub struct Gate<'a> {
     pub guards_output: bool,
     /// The rule reads the session's history, so the calls that the transcript lacks must be recorded.
     pub reads_session: bool,
-    /// For the programs of its phrases.
-    programs: Sieve,
+    /// For the programs of its phrases, unless they may be any.
+    programs: Option<Sieve>,
     /// The needs stay encoded as they are in the index, since most calls fail the first.
     #[serde(borrow)]
     call_needs: Cow<'a, [u8]>,
@@ -60,17 +62,9 @@ pub struct Gate<'a> {
     needs: Cow<'a, [u8]>,
 }
 
-/// Nothing in a need can fail to encode. Leaving one out would only let more calls through.
+/// Nothing in a need can fail to encode. Leaving them out would only let more calls through.
 fn encode(needs: &[impl Serialize]) -> Cow<'static, [u8]> {
-    needs.iter().flat_map(postcard::to_allocvec).flatten().collect()
-}
-
-fn decode<'a, T: Deserialize<'a>>(mut bytes: &'a [u8]) -> impl Iterator<Item = T> {
-    std::iter::from_fn(move || {
-        let (need, rest) = postcard::take_from_bytes(bytes).ok()?;
-        bytes = rest;
-        Some(need)
-    })
+    records::encode(needs).unwrap_or_default().into()
 }
 
 impl Gate<'static> {
@@ -80,9 +74,7 @@ impl Gate<'static> {
         let tools = rule.tools.as_ref().map(|tools| tools.filter()).unwrap_or_default();
         let mut call_needs: Vec<CallNeed<'_>> = tools.needs().map(CallNeed::Tool).collect();
         let phrases = rule.runs.iter().map(AsRef::as_ref).collect::<Vec<&str>>().join("\t");
-        let mut programs = Sieve::ANY;
         if !rule.runs.is_empty() {
-            programs = Sieve::of(&rule.runs);
             call_needs.push(CallNeed::Runs(&phrases));
         }
 
@@ -95,7 +87,7 @@ impl Gate<'static> {
             events: rule.reach(),
             guards_output: rule.guards && rule.events.any(Events::OUTPUT),
             reads_session: rule.reads_session(),
-            programs,
+            programs: Sieve::of(&rule.runs),
             call_needs: encode(&call_needs),
             needs: encode(&needs),
         }
@@ -105,7 +97,7 @@ impl Gate<'static> {
         events: Events::NONE,
         guards_output: false,
         reads_session: false,
-        programs: Sieve::ANY,
+        programs: None,
         call_needs: Cow::Borrowed(&[]),
         needs: Cow::Borrowed(&[]),
     };
@@ -120,18 +112,20 @@ impl Gate<'_> {
     }
 
     fn admits_call(&self, call: &Call) -> bool {
-        let sieved = || call.commands().iter().filter(|command| self.programs.lets_through(&command.program));
-        if self.programs != Sieve::ANY && sieved().next().is_none() {
+        let is_let_through =
+            |command: &&Command| self.programs.is_none_or(|sieve| sieve.lets_through(&command.program));
+        let sieved = || call.commands().iter().filter(is_let_through);
+        if self.programs.is_some() && sieved().next().is_none() {
             return false;
         }
-        decode(&self.call_needs).all(|need| match need {
+        records::decode(&self.call_needs).all(|need| match need {
             CallNeed::Tool(words) => call.folded_tool().meets(words),
             CallNeed::Runs(phrases) => sieved().any(|command| call::is_selected(command, phrases.split('\t'))),
         })
     }
 
     pub fn admits_subject(&self, call: &Call, subject: Subject<'_>) -> bool {
-        decode::<Need<'_>>(&self.needs).all(|need| need.is_met(call, subject))
+        records::decode::<Need<'_>>(&self.needs).all(|need| need.is_met(call, subject))
     }
 }
 
