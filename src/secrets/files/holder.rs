@@ -81,7 +81,7 @@ impl Holder {
             Class::Local => secrets.retain(|span| !is_well_known(value(span))),
             // A design system has tokens too.
             Class::Suspect if self.name().ends_with("tokens.json") => secrets.retain(|span| is_random(value(span))),
-            Class::Suspect if secrets.is_empty() => secrets.extend(sole_word(text)),
+            Class::Suspect if secrets.is_empty() && !self.name().ends_with("ignore") => secrets.extend(sole_word(text)),
             _ => {}
         }
         secrets
@@ -102,7 +102,9 @@ fn sole_word(text: &str) -> Option<Span> {
     let word = text.trim();
     let start = text.len() - text.trim_start().len();
     let is_setting = word.trim_end_matches('=').contains(['=', '"']);
-    let is_secret = word.len() >= 6 && !word.contains(char::is_whitespace) && !is_setting && can_be_secret(word);
+    let is_version_or_name = word.contains('.') && !is_random(word);
+    let is_one_word = word.len() >= 6 && !word.contains(char::is_whitespace);
+    let is_secret = is_one_word && !is_setting && !is_version_or_name && can_be_secret(word);
     is_secret.then(|| Span { range: start..start + word.len(), name: String::new() })
 }
 

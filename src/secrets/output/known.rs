@@ -156,9 +156,10 @@ fn values_of(holder: Holder, contents: Contents) -> Vec<Value> {
     let mut values = Vec::new();
     for span in &file.contents.secrets {
         let text = &file.contents.text[span.range.clone()];
-        let is_guess = format == Format::Data && !is_secret_name(&span.name);
-        let is_loose_text = only_hints(&file.holder) && !span.name.is_empty() && !is_distinctive(text);
-        if !is_loose_text && (!is_guess || text.len() >= 16) {
+        // A short value with no secret's name is as likely an id, and one in a doubtful file as likely a word.
+        let may_be_id = format == Format::Data && !is_secret_name(&span.name) && text.len() < 16;
+        let may_be_word = only_hints(&file.holder) && !span.name.is_empty() && !is_distinctive(text);
+        if !may_be_id && !may_be_word {
             let name = if span.name.is_empty() { paths::basename(&file.holder.path) } else { &span.name };
             values.push(Value::new(name, text, Some(file.clone())));
         }
