@@ -32,7 +32,9 @@ pub fn apply(command: &Command, arguments: &Arguments<'_>, search: Option<&Searc
             arguments.with_role(Role::Source).next().and_then(|script| sed::apply_perl(script, arguments, stream))
         }
         "jq" | "yq" => script().next().and_then(|filter| jq::apply(filter, stream)),
-        "select-object" => selects_names(command).then(|| stream.with(Vec::new(), None)),
+        "select-object" | "format-table" | "format-list" | "format-wide" => {
+            selects_names(command).then(|| stream.with(Vec::new(), None))
+        }
         "where-object" => where_object(command, stream),
         "base64" | "base32" | "xxd" | "od" | "hexdump" | "rev" | "openssl" => Some(stream.scrambled()),
         "cat" | "tee" => return stream.clone(),
