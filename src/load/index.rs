@@ -77,9 +77,10 @@ pub fn apply(
     entries: &mut Vec<Entry>,
 ) -> (Header<'static>, Option<Vec<u8>>) {
     let Stored { header, watched, files } = postcard::from_bytes(stored).unwrap_or_default();
-    let lookout = Lookout::start(&origin.folder, watched, header.file_count);
+    let count = header.file_count.min(files.len());
+    let lookout = Lookout::start(&origin.folder, watched, count);
     let before = entries.len();
-    entries.reserve(header.file_count.min(files.len()) + header.shipped.len());
+    entries.reserve(count + header.shipped.len());
     entries.extend(records::decode(files).filter_map(|file: File<'static>| file.into_entry(origin)));
     if lookout.finds_no_change(stamps) {
         return (header, None);

@@ -34,13 +34,15 @@ impl Watched<'_> {
 pub struct Lookout {
     /// [`Watched`] records.
     files: &'static [u8],
+    /// There are at most this many.
+    count: usize,
     /// How many of the first files the thread has found unchanged.
     passed: Arc<AtomicUsize>,
 }
 
 impl Lookout {
     pub fn start(folder: &Path, files: &'static [u8], count: usize) -> Lookout {
-        let lookout = Lookout { files, passed: Arc::default() };
+        let lookout = Lookout { files, count, passed: Arc::default() };
         if count >= WORTH_A_THREAD {
             let (folder, passed) = (folder.to_owned(), lookout.passed.clone());
             if let Ok(thread) = Builder::new().stack_size(64 << 10).spawn(move || look(&folder, files, &passed)) {
@@ -51,7 +53,8 @@ impl Lookout {
     }
 
     pub fn finds_no_change(self, stamps: &Stamps) -> bool {
-        let files: Vec<Watched<'_>> = records::decode(self.files).collect();
+        let mut files: Vec<Watched<'_>> = Vec::with_capacity(self.count);
+        files.extend(records::decode::<Watched<'_>>(self.files));
         // The first is the folder itself. It vouches that no file has been added.
         if files.first().is_none_or(|first| !first.path.is_empty()) {
             return false;
