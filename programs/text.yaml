@@ -293,6 +293,23 @@ yq:
     eval: { aliases: [e] }
     eval-all: { aliases: [ea] }
 
+json:
+  traits: [package_tool, filter]
+  operands: [pattern...]
+  prints: content
+  options:
+    -f: read
+    -e: text
+    -c: text
+    -o: value
+    -d: value
+    -I, --in-place: flag
+  when:
+    -I:
+      prints: nothing
+      options:
+        -f: edit
+
 tr:
   traits: [filter]
   operands: [text...]

@@ -89,6 +89,7 @@ impl<'a> Trial<'a> {
         if !rule.duty.is_empty() {
             duty::is_due(self, &mut held)?;
         }
+        held.remarks.extend(self.remark_on_unseen());
         Ok(held)
     }
 
@@ -173,7 +174,8 @@ impl<'a> Trial<'a> {
                 };
             }
         }
-        if test.negated { Ok(None) } else { Err(Reason::NoMatch(index).into()) }
+        let holds = test.negated || self.holds_beneath(test).map_err(self.fault(test.line))?;
+        if holds { Ok(None) } else { Err(Reason::NoMatch(index).into()) }
     }
 
     pub(super) fn texts(&self, test: &Test) -> Option<Vec<Cow<'a, str>>> {

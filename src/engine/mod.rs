@@ -13,6 +13,7 @@ mod mending;
 mod once;
 mod rewrite;
 mod selection;
+mod unseen;
 
 use std::rc::Rc;
 

@@ -2,6 +2,7 @@
 
 pub mod glob;
 mod ignore;
+pub mod names;
 mod walk;
 
 use std::collections::BTreeSet;

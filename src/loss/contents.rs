@@ -4,12 +4,12 @@ use std::io;
 
 use super::copies::{self, Copies};
 use super::earlier::Step;
-use super::names;
 use super::only_copies::{self, shown};
 use super::place::{self, Landmarks, Place};
 use super::stake::{Kind, Stake, quoted};
 use crate::call::Call;
 use crate::call::files::{Target, Via};
+use crate::host::names;
 use crate::host::{self, glob};
 use crate::paths;
 

@@ -10,10 +10,11 @@ use super::earlier::Step;
 use super::only_copies::shown;
 use super::place::{self, Landmarks, Place};
 use super::stake::{Kind, Stake, first_few};
-use super::{names, writing};
+use super::writing;
 use crate::call::files::{Target, Via};
 use crate::event::Change;
 use crate::host::Entry;
+use crate::host::names;
 use crate::paths;
 
 /// What deleting one target comes to.

@@ -9,7 +9,6 @@ mod copies;
 mod deleting;
 mod earlier;
 mod git;
-mod names;
 mod only_copies;
 mod place;
 mod stake;
@@ -19,7 +18,7 @@ use std::rc::Rc;
 
 pub use git::{on_branch, staging};
 pub use place::{Place, locate};
-pub use stake::{Kind, Stake};
+pub use stake::{Kind, Stake, quoted};
 
 use crate::call::Call;
 

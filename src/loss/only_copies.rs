@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io;
 
-use super::names;
 use super::stake::{Kind, Noun, Stake};
 use crate::call::Call;
+use crate::host::names;
 use crate::host::{self, Entry, Ignored, Mark, Next, Standing, Status, Untracked};
 use crate::paths;
 

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::names::{self, is_among};
 use crate::call::Call;
+use crate::host::names::{self, is_among};
 use crate::host::{self, glob};
 use crate::paths;
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::earlier::Step;
-use super::names::{self, is_among};
 use super::only_copies::{self, shown};
 use super::place::{self, Landmarks, Place};
 use super::stake::{Kind, Noun, Stake, first_few};
@@ -11,6 +10,7 @@ use crate::call::Call;
 use crate::call::files::{File, Target, Via};
 use crate::event::Change;
 use crate::host::Entry;
+use crate::host::names::{self, is_among};
 use crate::paths;
 use crate::shell::{Dialect, Output};
 

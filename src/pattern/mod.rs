@@ -1,5 +1,6 @@
 //! The regex dialect of rules. A pattern is checked when it is read, and compiled when a text could match it.
 
+mod beginning;
 mod dialect;
 mod engine;
 mod filter;
@@ -42,6 +43,8 @@ pub struct Pattern {
     filter: Filter,
     opening: Vec<String>,
     engines: engine::Engines,
+    /// For [`Pattern::may_match_after`]. `None` if no automaton can follow the pattern.
+    automaton: OnceLock<Option<Box<regex_automata::hybrid::dfa::DFA>>>,
     permissive: Variant,
     exact: Variant,
     denial: Variant,
@@ -73,6 +76,7 @@ impl Pattern {
             filter,
             opening: if features.looks_behind { Vec::new() } else { opening::of(&ast) },
             engines: Default::default(),
+            automaton: OnceLock::new(),
             permissive: Variant::new(),
             exact: Variant::new(),
             denial: Variant::new(),

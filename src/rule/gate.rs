@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::{Events, Rule, Test, findings};
+use crate::call::files::Via;
 use crate::call::{self, Call, Field, Finding, Subject, own_files};
 use crate::pattern::Folded;
 use crate::programs::Sieve;
@@ -159,6 +160,8 @@ impl<'a> Need<'a> {
     /// A need that does not apply to this kind of subject is met.
     fn is_met(&self, call: &Call, subject: Subject<'_>) -> bool {
         match (self, subject) {
+            // The folder stands for files of any name.
+            (Need::Main(_) | Need::Path(_), Subject::File(file)) if file.via == Via::Unseen => true,
             (Need::Main(words), _) => call.folded(subject).meets(words),
             (Need::Command(words), _) if call.command().is_some() => call.folded(Subject::Command).meets(words),
             (Need::Path(words), Subject::File(file)) => file.folded_paths(call).meets(words),

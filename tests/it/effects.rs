@@ -22,6 +22,39 @@ fn past_the_bound_a_folder_stands_for_its_files() {
 }
 
 #[test]
+fn past_the_bound_a_rule_on_names_still_sees_them() {
+    let home = Home::new();
+    home.rule("types", &GUARD.replace("^src/generated/", r"\.ts$|\.env$"));
+    for n in 0..5_200 {
+        home.write(&format!("web/assets/{n}.png"), "").write(&format!("node_modules/a/{n}.js"), "");
+    }
+    home.write("web/code/deep/api.ts", "").write("node_modules/b/deep/index.ts", "");
+    home.bash("rm -rf web").is("block").says("web/code");
+    home.bash("cp -r web old").is("block");
+    home.bash("prettier --write web").is("block");
+    home.bash("gofmt -w web").is("pass");
+    home.bash("rm -rf web/assets").is("pass");
+    home.bash("rm -rf node_modules").is("pass");
+}
+
+#[test]
+#[cfg(unix)]
+fn past_every_bound_a_guard_holds_unless_its_path_lies_elsewhere() {
+    let home = Home::new();
+    for folder in 0..11 {
+        home.write(&format!("photos/{folder}/0.png"), "");
+        for n in 1..10_000 {
+            std::fs::File::create(home.project.join(format!("photos/{folder}/{n}.png"))).unwrap();
+        }
+    }
+    home.rule("generated", GUARD).bash("rm -rf photos").is("pass");
+    home.rule("settings", &GUARD.replace("^src/generated/", r"\.env$"))
+        .bash("rm -rf photos")
+        .is("block")
+        .says("too many files");
+}
+
+#[test]
 fn the_last_of_thousands_of_operands_is_seen() {
     let home = Home::new();
     home.rule("generated", GUARD);

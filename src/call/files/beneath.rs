@@ -1,7 +1,9 @@
 //! The files beneath a folder that a call deletes, moves, copies over or formats.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
+use super::unseen::Reach;
 use super::{File, Via};
 use crate::call::Call;
 use crate::event::Change;
@@ -20,7 +22,8 @@ pub(super) struct Formatted {
 pub(super) fn add(call: &Call, files: &mut Vec<File>) {
     let mut found = Vec::new();
     let mut done: BTreeSet<(&str, Change)> = BTreeSet::new();
-    for folder in files.iter().filter(|file| file.recursive && file.kind != Some(Kind::File)) {
+    for folder in files.iter().filter(|file| file.recursive && file.kind != Some(Kind::File) && file.via != Via::Unseen)
+    {
         if let Some(source) = &folder.source {
             match call.host.files.entry(source) {
                 Some(Entry::Folder) => add_copies(call, folder, source, &mut found),
@@ -40,7 +43,7 @@ pub(super) fn add(call: &Call, files: &mut Vec<File>) {
 
 fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
     let (host, budget) = (&call.host, &call.file_cache.beneath);
-    if budget.limit() == 0 || host.files.entry(&folder.path) != Some(Entry::Folder) {
+    if host.files.entry(&folder.path) != Some(Entry::Folder) {
         return;
     }
     // `rm -r link` takes only the link, and `rm -r link/` what it leads to.
@@ -74,13 +77,18 @@ fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
         Next::Continue
     });
     budget.spend(walked.listed);
-    for unseen in walked.unseen.iter().filter(|unseen| **unseen != folder.path) {
-        found.push(inside(call, folder, &unseen[folder.path.len()..], Via::Unseen, Some(Kind::Folder)));
+    let reach = Rc::new(Reach { names: names.to_vec(), takes_folders: false, ignored: Ignored::Skip });
+    for unseen in &walked.unseen {
+        found.push(unseen_inside(call, folder, &unseen[folder.path.len()..], &reach));
     }
     if formatted.is_none()
         && let Some(root) = host.git.root(&folder.path)
     {
-        for path in walked.tracked_anyway(host, &root).unwrap_or_default().iter().take(budget.limit()) {
+        let (tracked, room) = (walked.tracked_anyway(host, &root).unwrap_or_default(), budget.limit());
+        if tracked.len() > room {
+            found.push(unseen_inside(call, folder, "", &reach));
+        }
+        for path in tracked.iter().take(room) {
             if let Some(rest) = paths::relative(path, &folder.path)
                 && host.files.entry(path) == Some(Entry::File)
             {
@@ -94,7 +102,7 @@ fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
 /// What a copied or moved folder brings to its new place.
 fn add_copies(call: &Call, folder: &File, source: &str, found: &mut Vec<File>) {
     let (host, budget) = (&call.host, &call.file_cache.beneath);
-    if budget.limit() == 0 || host::is_ignored(host, &folder.path, true) {
+    if host::is_ignored(host, &folder.path, true) {
         return;
     }
     let ignored = if host::is_ignored(host, source, true) { Ignored::Include } else { Ignored::Skip };
@@ -107,9 +115,18 @@ fn add_copies(call: &Call, folder: &File, source: &str, found: &mut Vec<File>) {
         Next::Continue
     });
     budget.spend(walked.listed);
-    for unseen in walked.unseen.iter().filter(|unseen| *unseen != source) {
-        found.push(inside(call, folder, &unseen[source.len()..], Via::Unseen, Some(Kind::Folder)));
+    let reach = Rc::new(Reach { names: Vec::new(), takes_folders: false, ignored });
+    for unseen in &walked.unseen {
+        found.push(unseen_inside(call, folder, &unseen[source.len()..], &reach));
     }
+}
+
+fn unseen_inside(call: &Call, folder: &File, rest: &str, reach: &Rc<Reach>) -> File {
+    let mut unseen = inside(call, folder, rest, Via::Unseen, Some(Kind::Folder));
+    unseen.reach = Some(reach.clone());
+    // The folder itself may be a link.
+    unseen.walked_from = unseen.walked_from.filter(|_| !rest.is_empty());
+    unseen
 }
 
 /// The folder's change, for what lies at `rest` beneath it.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::NewText;
 use super::beneath::Formatted;
+use super::unseen::{Reach, UnseenFiles};
 use crate::call::Call;
 use crate::event::Change;
 use crate::host::{Entry, Kind};
@@ -38,6 +39,8 @@ pub struct File {
     pub(super) walked_from: Option<usize>,
     /// If it is a folder, only these of its files are changed.
     pub(super) formatted: Option<Rc<Formatted>>,
+    /// If it is [`Via::Unseen`], which files it stands for.
+    pub(super) reach: Option<Rc<Reach>>,
     pub(super) text: Option<NewText>,
     /// Its text goes after what is there, even if it is a `Create` because nothing is there yet.
     pub(super) appends: bool,
@@ -71,6 +74,7 @@ pub enum Via {
 pub(super) struct Lazy {
     forms: OnceCell<Forms>,
     folded_paths: OnceCell<Folded>,
+    pub unseen: OnceCell<Box<UnseenFiles>>,
     pub texts: OnceCell<Box<super::text::Texts>>,
 }
 

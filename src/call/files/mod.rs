@@ -6,7 +6,8 @@
 //! 2. [`Target::files`] gives what each stands for on the disk: `build`, then `a.log` and `b.log`.
 //! 3. [`Call::writes`] adds what lies beneath the folders: `build/main.o`.
 //!
-//! Every look at the disk is bounded. Past the bound, a folder stands for the files that were not seen.
+//! Every look at the disk is bounded. Past the bound, a folder stands for the files that were not seen, and
+//! [`File::unseen_files`] gives their names to a rule that needs them.
 
 mod beneath;
 mod file;
@@ -17,9 +18,11 @@ mod new_links;
 mod pathspecs;
 mod said;
 pub mod search;
+mod substituting;
 mod target;
 mod text;
 mod tool;
+mod unseen;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -38,6 +41,10 @@ use crate::shell::Line;
 const MAX_LISTED: usize = 20_000;
 /// How many it lists beneath the folders that it changes.
 const MAX_BENEATH: usize = 5_000;
+/// How many names it lists past those bounds, for a rule whose path could match there.
+const MAX_NAMES: usize = 100_000;
+/// How many bytes of files it reads to work out what `sed` and the like make of them.
+const MAX_SUBSTITUTED: usize = 16 << 20;
 /// How many bytes of files it reads to learn what a `grep -l` would print.
 const MAX_SEARCHED: usize = 32 << 20;
 /// What each further look may list once a bound is used up, so that one huge folder does not hide the next. At twice
@@ -57,6 +64,8 @@ pub struct Cache {
     work_trees: RefCell<HashMap<String, Option<String>>>,
     listed: Budget<MAX_LISTED>,
     beneath: Budget<MAX_BENEATH>,
+    names: Budget<MAX_NAMES>,
+    substituted: Budget<MAX_SUBSTITUTED>,
     searched: Budget<MAX_SEARCHED>,
 }
 

@@ -6,12 +6,13 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::listing::Listing;
+use super::listing::{Listing, Source};
 use super::name::{Hit, Hits, Name, Place};
+use super::unseen::Reach;
 use super::{File, Via};
 use crate::call::Call;
 use crate::event::Change;
-use crate::host::Kind;
+use crate::host::{Ignored, Kind};
 use crate::paths;
 
 /// One word, redirection or listing of a command, as it is said.
@@ -179,10 +180,25 @@ impl Target {
         !self.origin.hits(call).partial && !self.model.guessed
     }
 
+    /// Which files of a folder that was not entered it may stand for.
+    fn reach(&self) -> Reach {
+        let ignored = match &self.origin.given {
+            Given::Listed { listing, .. } => match listing.source {
+                Source::Disk | Source::Untracked { with_ignored: true } => Ignored::Include,
+                _ => Ignored::Skip,
+            },
+            _ => Ignored::Include,
+        };
+        let said = self.origin.said().0;
+        let names = said.iter().map(|glob| paths::basename(glob).to_owned());
+        Reach { names: names.collect(), takes_folders: self.model.recursive, ignored }
+    }
+
     fn file(&self, call: &Call, hit: &Hit) -> File {
         let mut model = self.model.clone();
         if hit.unseen {
             model.via = Via::Unseen;
+            model.reach = Some(Rc::new(self.reach()));
         }
         match &self.side {
             Side::Itself => {

@@ -7,9 +7,10 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag};
+use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::File;
+use super::substituting::{Script, Substituted};
 use crate::call::Call;
 use crate::event::{Change, Edit, Source};
 use crate::pattern::Folded;
@@ -25,12 +26,14 @@ pub(super) struct NewText {
     pub edits: Rc<[Edit]>,
     /// If not, the edits are only pieces of it, or hold expansions that the shell has yet to replace.
     pub is_exact: bool,
+    /// The substitutions that the edits were taken from, which give better ones once the file is read.
+    pub script: Option<Rc<Script>>,
 }
 
 impl NewText {
     /// `None` without edits.
     pub fn new(edits: Vec<Edit>, is_exact: bool) -> Option<NewText> {
-        (!edits.is_empty()).then(|| NewText { edits: edits.into(), is_exact })
+        (!edits.is_empty()).then(|| NewText { edits: edits.into(), is_exact, script: None })
     }
 }
 
@@ -40,6 +43,7 @@ pub(super) struct Texts {
     folded: OnceCell<Folded>,
     added: OnceCell<Vec<Range<usize>>>,
     resulting: OnceCell<Option<String>>,
+    substituted: OnceCell<Option<Substituted>>,
 }
 
 fn text<'a>(call: &'a Call, source: &'a Source) -> Option<&'a str> {
@@ -62,18 +66,29 @@ impl File {
         self.text.as_ref().map_or(&[], |text| &text.edits)
     }
 
+    fn substituted(&self, call: &Call) -> Option<&Substituted> {
+        let text = self.text.as_ref()?;
+        let script = text.script.as_ref()?;
+        self.texts().substituted.get_or_init(|| script.on_file(call, self, text)).as_ref()
+    }
+
+    /// Its edits, with a substitution worked out where it can be.
+    fn real_edits(&self, call: &Call) -> &[Edit] {
+        self.substituted(call).map_or(self.edits(), |substituted| &substituted.text.edits)
+    }
+
     fn texts(&self) -> &Texts {
         self.lazy.texts.get_or_init(Box::default)
     }
 
     /// All the text that the call gives for the file. Several edits are joined by line ends.
     pub fn new_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
-        joined(self.edits().iter().filter_map(|edit| text(call, &edit.new)).collect())
+        joined(self.real_edits(call).iter().filter_map(|edit| text(call, &edit.new)).collect())
     }
 
     /// The text that its edits replace.
     pub fn old_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
-        joined(self.edits().iter().filter_map(|edit| text(call, edit.old.as_ref()?)).collect())
+        joined(self.real_edits(call).iter().filter_map(|edit| text(call, edit.old.as_ref()?)).collect())
     }
 
     pub fn folded_text(&self, call: &Call) -> &Folded {
@@ -85,7 +100,7 @@ impl File {
         self.texts().added.get_or_init(|| {
             let (mut ranges, mut offset) = (Vec::new(), 0);
             let before = LazyCell::new(|| self.text_before(call, &self.path));
-            for edit in self.edits() {
+            for edit in self.real_edits(call) {
                 let Some(new) = text(call, &edit.new) else { continue };
                 let old = match &edit.old {
                     Some(old) => text(call, old).map(Cow::from),
@@ -116,12 +131,12 @@ impl File {
     /// The whole file as it will be, if that is known. It has no byte order mark.
     pub fn resulting_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
         let resulting = self.texts().resulting.get_or_init(|| {
-            let NewText { edits, is_exact } = self.text.as_ref()?;
+            let NewText { edits, is_exact, .. } = self.text.as_ref()?;
             if !call.event.is_before_call() {
                 return self.text_on_disk(call, &self.path);
             }
             if !is_exact {
-                return None;
+                return self.substituted(call)?.whole.clone();
             }
             let is_whole = matches!(self.change, Change::Create | Change::Replace) && edits.first()?.old.is_none();
             let mut whole = if is_whole {
@@ -180,17 +195,46 @@ fn replaced(whole: String, old: &str, new: &str, everywhere: bool) -> Option<Str
     (whole.len() + count.saturating_mul(new.len()) <= MAX_RESULT).then(|| whole.replacen(&old, &new, count))
 }
 
-/// The runs of lines in `new` that a diff against `old` shows as added. Line ends do not count as a difference.
+/// The runs of lines in `new` that a diff against `old` shows as added.
 fn added_lines(old: &str, new: &str) -> Vec<Range<usize>> {
+    let starts = line_starts(new);
+    let added = differences(old, new).map(|step| step.new_range()).filter(|lines| !lines.is_empty());
+    added.map(|lines| starts[lines.start]..starts[lines.end]).collect()
+}
+
+/// An edit for each run of lines that differs.
+pub(super) fn changed_runs(old: &str, new: &str) -> Vec<Edit> {
+    if old == new {
+        return Vec::new();
+    }
+    let run = |text: &str, starts: &[usize], lines: Range<usize>| {
+        let run = &text[starts[lines.start]..starts[lines.end]];
+        Source::Derived(run.trim_start_matches('\u{FEFF}').to_owned())
+    };
+    let (old_starts, new_starts) = (line_starts(old), line_starts(new));
+    let edit = |step: DiffOp| Edit {
+        old: Some(run(old, &old_starts, step.old_range())),
+        new: run(new, &new_starts, step.new_range()),
+        everywhere: false,
+    };
+    differences(old, new).map(edit).collect()
+}
+
+/// Where each line begins, and then where the last one ends.
+fn line_starts(text: &str) -> Vec<usize> {
+    let mut starts = vec![0];
+    for line in text.split_inclusive('\n') {
+        starts.push(starts[starts.len() - 1] + line.len());
+    }
+    starts
+}
+
+/// The steps of a diff by lines that change something. Line ends do not count as a difference.
+fn differences(old: &str, new: &str) -> impl Iterator<Item = DiffOp> + use<> {
     fn lines(text: &str) -> Vec<&str> {
         text.trim_start_matches('\u{FEFF}').lines().collect()
     }
-    let mut starts = vec![0];
-    for line in new.split_inclusive('\n') {
-        starts.push(starts[starts.len() - 1] + line.len());
-    }
     let deadline = Instant::now() + MAX_COMPARING;
     let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &lines(old), &lines(new), Some(deadline));
-    let added = steps.iter().filter(|step| matches!(step.tag(), DiffTag::Insert | DiffTag::Replace));
-    added.map(|step| starts[step.new_range().start]..starts[step.new_range().end]).collect()
+    steps.into_iter().filter(|step| step.tag() != DiffTag::Equal)
 }

@@ -45,21 +45,30 @@ fn substitutions(source: &str) -> Vec<Edit> {
         let ahead = &after[..end];
         let is_in_name =
             before.ends_with(|c: char| c.is_alphanumeric() || "_$@%\\".contains(c)) && !before.ends_with("\\n");
-        let found = match after.chars().next() {
-            _ if is_in_name => None,
-            Some('{') => in_braces(ahead).and_then(|(old, rest)| Some((old, in_braces(rest.trim_start())?))),
-            Some('/' | '|' | '#' | '!' | '@' | '~' | '%' | ',') => {
-                sed::read_substitution(ahead).map(|(found, rest)| (found.pattern, (found.replacement, rest)))
-            }
-            _ => None,
-        };
+        let found = if is_in_name { None } else { substitution(ahead) };
         rest = after;
-        if let Some((old, (new, unread))) = found {
+        if let Some((old, new, unread)) = found {
             edits.push(replacement(Some(old), new));
             rest = &after[end - unread.len()..];
         }
     }
     edits
+}
+
+/// Given what follows Perl's `s`: the pattern, the replacement, and the rest from the flags on.
+pub fn substitution(source: &str) -> Option<(&str, &str, &str)> {
+    match source.chars().next()? {
+        '{' => {
+            let (old, rest) = in_braces(source)?;
+            let (new, rest) = in_braces(rest.trim_start())?;
+            Some((old, new, rest))
+        }
+        '/' | '|' | '#' | '!' | '@' | '~' | '%' | ',' => {
+            let (found, rest) = sed::read_substitution(source)?;
+            Some((found.pattern, found.replacement, &source[source.len() - rest.len() - found.flags.len()..]))
+        }
+        _ => None,
+    }
 }
 
 /// What stands between the opening `{` and its `}`, and what follows.

@@ -26,7 +26,7 @@ mod tokens;
 mod value;
 mod variables;
 
-pub use insertions::{insertions, replacement};
+pub use insertions::{insertions, replacement, substitution};
 
 use super::files::name::Name;
 use crate::event::{Change, Edit};

@@ -1,4 +1,4 @@
-//! The files that `git checkout`, `git restore` and `git clean` change.
+//! The files that `git checkout`, `git restore`, `git clean` and `git stash push` change.
 
 use super::Said;
 use crate::call::files::listing::{Source, pathspec};
@@ -53,6 +53,32 @@ impl Said<'_> {
         if !specs.is_empty() || operands.is_empty() {
             // An ignored folder is listed as one entry.
             let model = File { recursive: is_clean, ..self.model(change, Via::Listing) };
+            self.add_listings(pathspec(self.call, &specs, &self.place, source), model);
+        }
+    }
+
+    /// `git stash push -- PATH` puts the changed files there back as they were committed.
+    pub(super) fn add_stashed_paths(&mut self, arguments: &Arguments<'_>) {
+        let paths = match arguments.operand_values() {
+            [_, verb, paths @ ..] if arguments.text(*verb) == "push" => paths,
+            [_, paths @ ..] if paths.first().zip(arguments.dashes).is_some_and(|(first, at)| first.word >= at) => paths,
+            _ => return,
+        };
+        let mut specs = Vec::new();
+        for given in paths.iter().flat_map(|path| self.givens(self.word(*path), 0)).collect::<Vec<_>>() {
+            match given {
+                Given::Name(name) => specs.push(name),
+                listed => self.add(listed, self.model(Change::Replace, Via::Name)),
+            }
+        }
+        if specs.is_empty() {
+            return;
+        }
+        let changed = pathspec(self.call, &specs, &self.place, Source::Changed);
+        self.add_listings(changed, self.model(Change::Replace, Via::Listing));
+        if arguments.has_flag(&["--include-untracked", "--all"]) {
+            let source = Source::Untracked { with_ignored: arguments.has_flag(&["--all"]) };
+            let model = File { recursive: true, ..self.model(Change::Delete, Via::Listing) };
             self.add_listings(pathspec(self.call, &specs, &self.place, source), model);
         }
     }

@@ -65,6 +65,7 @@ impl Said<'_> {
 
         match arguments.name.as_str() {
             "git checkout" | "git restore" | "git clean" => return self.add_git_paths(&arguments),
+            "git stash" | "git stash push" => return self.add_stashed_paths(&arguments),
             "find" => {
                 let listings = find::listings(&command.args, &arguments, &self.place, find::Action::Delete);
                 self.add_listings(listings, self.model(Change::Delete, Via::Listing));

@@ -1,7 +1,10 @@
 //! The text that a command puts into the files that it writes, as far as the line shows it.
 
+use std::rc::Rc;
+
 use super::Said;
 use crate::call::files::name::{Name, split_expansion};
+use crate::call::files::substituting::Script;
 use crate::call::files::target::Given;
 use crate::call::files::{NewText, Via};
 use crate::call::inline::{self, Language};
@@ -25,13 +28,16 @@ impl Said<'_> {
         let path = paths::resolve(&self.place.folder, name);
         let mut edits = Vec::new();
         let mut is_exact = true;
+        let mut is_appended_to = false;
         for (writer, opened) in self.call.writers(self.line, self.index, &path) {
             let text = self.output_of(writer, opened.printed.as_ref());
             is_exact &= text.as_ref().is_some_and(|text| text.is_exact);
             edits.splice(..0, text.iter().flat_map(|text| text.edits.iter().cloned()));
             if !opened.redirect.operator.ends_with(">>") {
-                return NewText::new(edits, is_exact);
+                // A script's result is the file's text only if nothing was appended to it.
+                return if is_appended_to { NewText::new(edits, is_exact) } else { text };
             }
+            is_appended_to = true;
         }
         NewText::new(edits, false)
     }
@@ -67,7 +73,24 @@ impl Said<'_> {
             }
             _ => Vec::new(),
         };
-        NewText::new(edits, false)
+        match self.script_of(index) {
+            Some(script) => Some(NewText { edits: edits.into(), is_exact: false, script: Some(Rc::new(script)) }),
+            None => NewText::new(edits, false),
+        }
+    }
+
+    /// The substitutions of a command that edits files in place, or that reads one file.
+    fn script_of(&self, index: usize) -> Option<Script> {
+        let command = &self.line.commands[index];
+        let (mut script, arguments) = (Script::of(command)?, command.arguments());
+        if arguments.with_role(Role::Edit).next().is_none() && !command.fed {
+            script.input = Some(match arguments.with_role(Role::Read).collect::<Vec<_>>()[..] {
+                [] => self.call.input_file(self.line, index)?,
+                [name] => paths::resolve(command.cwd.as_deref()?, name),
+                _ => return None,
+            });
+        }
+        Some(script)
     }
 
     /// The files of sed's `w` command.

@@ -1,0 +1,53 @@
+//! A test of a path, on a folder that stands for files past the bound of a look.
+//!
+//! `^src/generated/` cannot match beneath `assets/`, which settles it at no cost. `\.ts$` can, so the names of the files
+//! there are listed and tried. If they are too many even for that, a guard holds.
+
+use super::conditions::Trial;
+use crate::call::files::Via;
+use crate::call::{Field, File, Subject};
+use crate::loss;
+use crate::pattern;
+use crate::rule::Test;
+
+impl<'a> Trial<'a> {
+    fn unseen_folder(&self) -> Option<&'a File> {
+        match self.subject {
+            Subject::File(file) if file.via == Via::Unseen && !self.strict => Some(file),
+            _ => None,
+        }
+    }
+
+    /// Whether the test holds for one of the files that the subject stands for, or must be taken to.
+    pub(super) fn holds_beneath(&self, test: &Test) -> Result<bool, pattern::Error> {
+        let is_on_path = !test.negated && test.field.on(self.call, self.subject) == Field::FilePath;
+        let Some(folder) = self.unseen_folder().filter(|_| is_on_path) else { return Ok(false) };
+        let mut forms = self.texts(test).unwrap_or_default();
+        // The project and the work tree have no path of their own from themselves.
+        if folder.holds_root(self.call) {
+            forms.push("".into());
+        }
+        forms.retain(|form| test.pattern.may_match_after(form));
+        if forms.is_empty() {
+            return Ok(false);
+        }
+        let unseen = folder.unseen_files(self.call);
+        for form in &forms {
+            for rest in &unseen.paths {
+                if test.find(&[form, rest.as_str()].concat(), Field::FilePath, false)?.is_some() {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(unseen.is_partial && self.rule.guards)
+    }
+
+    /// Why a rule fires on a folder whose own path it may not match.
+    pub(super) fn remark_on_unseen(&self) -> Option<String> {
+        let folder = self.unseen_folder().filter(|folder| self.call.host.files.entry(&folder.path).is_some())?;
+        Some(format!(
+            "This call reaches too many files to judge one by one, and this rule may cover some in {}.",
+            loss::quoted(&folder.path)
+        ))
+    }
+}
