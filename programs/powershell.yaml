@@ -68,7 +68,8 @@ Start-Process:
 ? Start-Process, Invoke-Expression, Set-Location, Push-Location, Pop-Location, Get-Location, Get-ChildItem, Get-Item,
   Test-Path, Get-Content, Select-String, Get-FileHash, Set-Content, Add-Content, Out-File, Tee-Object, Clear-Content,
   Export-Csv, New-Item, New-Directory, Remove-Item, Copy-Item, Move-Item, Rename-Item, Expand-Archive, Compress-Archive,
-  Write-Output, Write-Host, Write-Warning, Write-Error, Out-Null, Out-String, Out-Host, Select-Object, Sort-Object,
+  Write-Output, Write-Host, Write-Warning, Write-Error, Out-Null, Out-String, Out-Host, Select-Object,
+  Out-Default, Write-Information, Sort-Object,
   Measure-Object, Invoke-WebRequest, Invoke-RestMethod, Stop-Process, Get-Process, Start-Sleep, Get-Command, Get-Date,
   Format-Volume, Clear-Disk, Initialize-Disk, Remove-Partition, Stop-Computer, Restart-Computer
 : traits: [cmdlet]
@@ -355,7 +356,7 @@ Write-Host:
     -Separator: value
     -NoNewline: flag
 
-Write-Warning, Write-Error:
+Write-Warning, Write-Error, Write-Information:
   acts_as: echo <-Message...>
   options:
     -Message: text
@@ -363,7 +364,7 @@ Write-Warning, Write-Error:
 Out-Null:
   acts_as: cat >/dev/null
 
-Out-String, Out-Host:
+Out-String, Out-Host, Out-Default:
   acts_as: cat
   options:
     -Width: value
@@ -571,6 +572,15 @@ Remove-AzResourceGroup, Remove-S3Bucket, Remove-EC2Instance, Remove-RDSDBInstanc
 "powershell:io.file.appendtext":
   acts_as: tee -a <> >/dev/null
 
+"powershell:io.directory.getfiles, powershell:io.directory.enumeratefiles":
+  acts_as: |
+    * * *AllDirectories* => find <> -type f -iname <>
+    * * => find <> -maxdepth 1 -type f -iname <>
+    find <> -maxdepth 1 -type f
+
+"powershell:console.writeline, powershell:console.write":
+  acts_as: echo <...>
+
 "powershell:io.directory.createdirectory":
   acts_as: mkdir -p <>
 
@@ -650,7 +660,7 @@ New-Object:
 "powershell:.save":
   acts_as: "* * => tee <_> <> >/dev/null"
 
-"powershell:.kill":
+"powershell:.kill, powershell:.terminate":
   acts_as: kill -9 <>
 
 "powershell:.downloadstring":

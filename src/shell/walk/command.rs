@@ -105,7 +105,7 @@ impl Walk<'_> {
 
         let outer = self.scope.wrapped_by.replace(index);
         self.proved = self.scope.after;
-        let written = Written { by_shell: false, ..written };
+        let written = Written { by_shell: arguments.name == "cmd:call", ..written };
         let result = match (equivalent, inner) {
             (Some(equivalent), _) => self.nested(|walk| walk.act_as(source, index, equivalent, written)),
             (None, Some(inner)) => self.nested(|walk| walk.wrapper(source, args, &arguments, inner, written)),

@@ -4,8 +4,18 @@ use super::tokens;
 use crate::shell::syntax::tree::Span;
 
 /// The methods that are read as commands, with the object as the first argument. The table of programs has each.
-const COMMAND_METHODS: [&str; 9] =
-    ["delete", "deletefile", "deletefolder", "kill", "moveto", "copyto", "save", "downloadstring", "downloadfile"];
+const COMMAND_METHODS: [&str; 10] = [
+    "delete",
+    "deletefile",
+    "deletefolder",
+    "kill",
+    "terminate",
+    "moveto",
+    "copyto",
+    "save",
+    "downloadstring",
+    "downloadfile",
+];
 
 /// Past these, a value is unknown. Each bracket in a chain looks at the members after it, which would be quadratic.
 pub const MAX_MEMBERS: usize = 32;

@@ -13,7 +13,7 @@ impl Walk<'_> {
     /// The text and the meaning of what a variable is given: an expression, or the output of a statement.
     pub(super) fn given(&mut self, source: Source<'_>, span: Span) -> (Stream, Meaning) {
         let text = source.text.as_str();
-        if !powershell::is_expression(&text[span.clone()]) || operators::Filtered::of(text, span.clone()).is_some() {
+        if !powershell::is_expression(&text[span.clone()]) || self.filtered(text, span.clone()).is_some() {
             let (meaning, output) = self.capture(&source.text.slice(span));
             return (output, meaning);
         }
@@ -31,6 +31,7 @@ impl Walk<'_> {
     pub(in crate::shell::walk) fn powershell_assignment(&mut self, source: Source<'_>, target: Span, value: Span) {
         let text = source.text.as_str();
         let first_part = self.first_part(source, value.clone());
+        let gives_lines = operators::gives_lines(&text[value.clone()]);
         let keys = splat::keys(text, value.clone());
         let (table, texts, meaning) = match self.table(source, value.clone()) {
             Some((parameters, meaning)) => (parameters, Stream::default(), meaning),
@@ -42,12 +43,19 @@ impl Walk<'_> {
         self.proved = self.scope.after;
         let targets = tokens::split(text, target, b',');
         if let [only] = &targets[..] {
+            let is_list = gives_lines && !meaning.complete;
             let Some(name) = self.store(&text[only.clone()], texts, meaning) else { return };
+            if is_list {
+                self.make_array(&name);
+            }
             if let Some(first_part) = first_part {
                 self.set(&member_name(&name, "0"), first_part);
             }
             if let Some(keys) = keys {
                 self.set(&member_name(&name, "keys"), keys);
+            }
+            for (key, value) in splat::keyed_values(&table) {
+                self.set(&member_name(&name, key), self.meaning(value));
             }
             if !table.is_empty() {
                 self.tables.insert(name, table);
@@ -84,8 +92,10 @@ impl Walk<'_> {
             return None;
         }
         self.line.incomplete |= is_on_drive(&target[variable.clone()]) || types::may_have_effect(target);
-        self.tables.remove(&name);
-        for member in ["0", "keys"].map(|member| member_name(&name, member)) {
+        // The members that were known of the old value say nothing of the new one.
+        let old_table = self.tables.remove(&name).unwrap_or_default();
+        let keys = splat::keyed_values(&old_table).map(|(key, _)| key);
+        for member in keys.chain(["0", "keys"]).map(|member| member_name(&name, member)) {
             if self.visible(&member).is_some() {
                 self.set(&member, meaning.obscured());
             }

@@ -1,7 +1,8 @@
 //! PowerShell's expressions: their values, and how one that stands by itself prints its value.
 
-use super::operators::Filtered;
+use super::operators::{self, Filtered};
 use super::types;
+use super::variable::variable_name;
 use crate::programs::Role;
 use crate::shell::command::Output;
 use crate::shell::syntax::powershell::{self, tokens};
@@ -162,7 +163,20 @@ impl Walk<'_> {
         span: Span,
         redirects: &[syntax::Redirect],
     ) -> Walked {
-        self.print(source, span.clone(), Filtered::of(source.text.as_str(), span), redirects)
+        self.print(source, span.clone(), self.filtered(source.text.as_str(), span), redirects)
+    }
+
+    /// The filter that an expression's operator equals, if there is one.
+    pub(super) fn filtered(&self, text: &str, span: Span) -> Option<Filtered> {
+        let is_on_lines = |filtered: &Filtered| {
+            let value = &text[filtered.value.clone()];
+            let is_list = self.visible(&variable_name(value)).is_some_and(|variable| variable.is_array);
+            is_list || value.starts_with(['@', '(']) && value.ends_with(')') && operators::gives_lines(value)
+        };
+        // In a condition, all that counts is whether any line passes.
+        let is_condition = matches!(self.scope.stdout, Sink::Other(Output::Discarded));
+        let compared = || operators::passing_lines(text, span.clone()).filter(|_| !is_condition).filter(is_on_lines);
+        Filtered::of(text, span.clone()).or_else(compared)
     }
 
     /// Walks an expression as `echo` with its value, and then as the filter that its operator equals.

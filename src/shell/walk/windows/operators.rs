@@ -25,14 +25,13 @@ impl Filtered {
         Filtered { value, command, patterns, replacements: Vec::new() }
     }
 
-    /// `None` unless the whole of `span` is one of the forms above.
+    /// `None` unless the whole of `span` is a `-replace`, or the first part of a text.
     pub fn of(text: &str, span: Span) -> Option<Filtered> {
         let text = &text[..span.end];
         if let Some((filtered, _)) = leading_field(text, span.start).filter(|(_, end)| *end == span.end) {
             return Some(filtered);
         }
-        let words = tokens::words(text, span)?;
-        replaced(text, &words).or_else(|| matching_lines(text, &words))
+        replaced(text, &tokens::words(text, span)?)
     }
 }
 
@@ -146,16 +145,27 @@ fn substitution(pattern: &str, replacement: &str, flags: &str) -> Option<String>
     Some(format!("s{mark}{pattern}{mark}{replacement}{mark}{flags}"))
 }
 
-/// On the lines that a command prints, `-match` is no test: it keeps some of them.
-fn matching_lines(text: &str, words: &[Span]) -> Option<Filtered> {
-    let [value, operator, pattern] = words else { return None };
-    let options = match text[operator.clone()].to_ascii_lowercase().as_str() {
-        "-match" => "-iE",
-        "-notmatch" => "-viE",
+/// On a list of lines, a comparison is no test: it keeps the lines that pass.
+pub fn passing_lines(text: &str, span: Span) -> Option<Filtered> {
+    let [value, operator, other] = <[Span; 3]>::try_from(tokens::words(text, span)?).ok()?;
+    let operator = text[operator].to_ascii_lowercase();
+    let literal = tokens::literal(&text[other.clone()]);
+    let options = if operator.starts_with("-not") { "-viE" } else { "-iE" };
+    let regex = match (operator.as_str(), literal) {
+        ("-match" | "-notmatch", Some(regex)) => regex.to_owned(),
+        ("-like" | "-notlike" | "-eq", Some(glob)) if !glob.contains(['?', '[']) => {
+            format!("^{}$", glob.split('*').map(regex_syntax::escape).collect::<Vec<_>>().join(".*"))
+        }
+        ("-match" | "-notmatch" | "-like" | "-notlike" | "-ne" | "-gt" | "-ge" | "-lt" | "-le", _) => {
+            return Some(Filtered::new(value, &["cat"], vec![other]));
+        }
         _ => return None,
     };
-    let command = text[tokens::unbracketed(text, value.clone())?].to_ascii_lowercase();
-    let prints_lines = command.starts_with(char::is_alphabetic) && !command.contains(" -raw");
-    let regex = tokens::literal(&text[pattern.clone()]).filter(|_| prints_lines)?;
-    Some(Filtered::new(value.clone(), &["grep", options, "-e", regex], vec![pattern.clone()]))
+    Some(Filtered::new(value, &["grep", options, "-e", &regex], vec![other]))
+}
+
+/// Whether a statement gives a list of lines, and not one text.
+pub fn gives_lines(statement: &str) -> bool {
+    let statement = statement.trim_start_matches(['@', '(']).to_ascii_lowercase();
+    statement.starts_with(char::is_alphabetic) && !statement.contains(" -raw") && !statement.contains("out-string")
 }

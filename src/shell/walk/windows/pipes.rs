@@ -46,11 +46,11 @@ impl Walk<'_> {
         }
     }
 
-    fn origin(&self, writer: usize) -> Option<&Command> {
+    pub(super) fn origin(&self, writer: usize) -> Option<&Command> {
         let commands = &self.line.commands;
         let chain = std::iter::successors(Some(&commands[writer]), |command| Some(&commands[command.piped_from?]));
         let is_filter = |command: &Command| {
-            matches!(&*command.program, "sort" | "head" | "tail")
+            matches!(&*command.program, "sort" | "head" | "tail" | "where-object")
                 || command.wrappers.last().is_some_and(|cmdlet| PASSING_CMDLETS.contains(&cmdlet.as_str()))
         };
         chain.take(MAX_FILTERS).find(|command| !is_filter(command))

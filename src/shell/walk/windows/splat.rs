@@ -41,6 +41,15 @@ impl Walk<'_> {
     }
 }
 
+/// The keys of a table that is kept as parameters, each with its value. One that is `$true` has none.
+pub fn keyed_values(table: &[Scanned]) -> impl Iterator<Item = (&str, &Scanned)> {
+    let is_value = |word: &Scanned| !word.value().starts_with('-') && word.commas.is_empty();
+    table
+        .windows(2)
+        .filter(move |pair| is_value(&pair[1]))
+        .filter_map(|pair| Some((pair[0].value().strip_prefix('-')?, &pair[1])))
+}
+
 /// What `$table.Keys` stands for after the table at `span` is assigned.
 pub fn keys(text: &str, span: Span) -> Option<Meaning> {
     let mut keys = Meaning::none();

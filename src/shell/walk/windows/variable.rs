@@ -168,8 +168,9 @@ impl Walk<'_> {
                 }
             }
             self.line.incomplete |= member.arguments.is_some() && !HARMLESS_METHODS.contains(&member.name.as_str());
-            // It holds the whole environment.
-            self.line.incomplete |= member.name == "startinfo";
+            // These may show a little of a secret, or all of the environment.
+            let is_from_outside = !meaning.complete && (!meaning.variables.is_empty() || !meaning.sources.is_empty());
+            self.line.incomplete |= member.name == "startinfo" || member.name == "substring" && is_from_outside;
             (*meaning, end) = (Rc::new(result), member.span.end);
         }
         if text[end..].starts_with('[') || members.len() == terms::MAX_MEMBERS {
@@ -180,8 +181,8 @@ impl Walk<'_> {
 
     fn member_meaning(&self, text: &str, member: &Member, object: &Meaning) -> Meaning {
         let arguments: Vec<&str> = member.arguments.iter().flatten().map(|span| &text[span.clone()]).collect();
-        let is_from =
-            |program: &str| object.sources.iter().any(|source| self.line.commands[*source].program == program);
+        let origins = object.sources.iter().filter_map(|source| self.origin(*source));
+        let is_from = |program: &str| origins.clone().any(|origin| origin.program == program);
         match (member.name.as_str(), &arguments[..]) {
             ("length" | "count" | "keys" | "indexof" | "contains" | "startswith" | "endswith", _) => Meaning::default(),
             // Any form of a random name is a random name.
