@@ -7,11 +7,14 @@ use crate::programs::Phrase;
 use crate::shell::{Command, Line};
 
 /// Whether any of the phrases selects the command, with any of the values that its words take.
+/// A phrase that names a script also selects the shell or the interpreter that runs it.
 pub fn is_selected(command: &Command, phrases: impl IntoIterator<Item: AsRef<str>>) -> bool {
     let variants = LazyCell::new(|| command.variants());
     phrases.into_iter().any(|phrase| {
         let rest = Phrase::rest_for(phrase.as_ref(), &command.program);
+        let rest_for_script = || Phrase::rest_for(phrase.as_ref(), &command.script.as_ref()?.name);
         rest.is_some_and(|rest| variants.iter().any(|arguments| arguments.matches(rest)))
+            || rest_for_script().is_some_and(|rest| command.script_arguments().is_some_and(|given| given.matches(rest)))
     })
 }
 

@@ -113,8 +113,10 @@ impl Gate<'_> {
     }
 
     fn admits_call(&self, call: &Call) -> bool {
-        let is_let_through =
-            |command: &&Command| self.programs.is_none_or(|sieve| sieve.lets_through(&command.program));
+        let passes = |program: &str| self.programs.is_none_or(|sieve| sieve.lets_through(program));
+        let is_let_through = |command: &&Command| {
+            passes(&command.program) || command.script.as_ref().is_some_and(|script| passes(&script.name))
+        };
         let sieved = || call.commands().iter().filter(is_let_through);
         if self.programs.is_some() && sieved().next().is_none() {
             return false;

@@ -22,6 +22,8 @@ pub struct Command {
     /// The program word, folder included.
     pub path: Word,
     pub args: Vec<Word>,
+    /// The file that it runs, if it is a shell or an interpreter.
+    pub script: Option<ScriptFile>,
     pub dialect: Dialect,
     /// As written in its own script, from its assignments and wrappers to its last word.
     pub text: Rc<str>,
@@ -71,6 +73,15 @@ pub struct Command {
     /// The table that its arguments are read by.
     pub(super) programs: Option<Arc<Programs>>,
     pub(super) layout: OnceCell<Layout>,
+}
+
+/// `deploy.sh` in `bash scripts/deploy.sh prod`.
+#[derive(Debug)]
+pub struct ScriptFile {
+    /// The `program` that it would be if it were run by itself.
+    pub name: String,
+    /// Its place in the command's `args`.
+    pub(super) word: usize,
 }
 
 /// Where a command's standard output goes.
@@ -145,6 +156,13 @@ impl Command {
             variants.push(self.read(words));
         }
         variants
+    }
+
+    /// The words after its script's file, as that script gets them.
+    pub fn script_arguments(&self) -> Option<Arguments<'_>> {
+        let script = self.script.as_ref().filter(|_| !self.only_checks_syntax())?;
+        let words = self.args[script.word + 1..].iter().map(|arg| arg.value.as_str()).collect();
+        Some(self.programs.as_deref()?.read(&script.name, words))
     }
 
     fn read<'a>(&'a self, words: Vec<&'a str>) -> Arguments<'a> {

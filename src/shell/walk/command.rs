@@ -6,7 +6,7 @@ use super::stream::Walked;
 use super::written::Written;
 use crate::programs::{Arguments, Role, Trait, Usage, Value};
 use crate::shell::Dialect;
-use crate::shell::command::Command;
+use crate::shell::command::{Command, ScriptFile};
 use crate::shell::word::Word;
 
 /// The command that a wrapper runs, as places among the wrapper's arguments.
@@ -87,8 +87,13 @@ impl Walk<'_> {
             || equivalent.is_some() && program != "start-process"
             || matches!(&*program, "cd" | "pushd" | "popd");
         let at = name.extent.as_ref().map_or(0, |extent| extent.start);
+        let script = arguments.values().find(|value| value.role == Role::File).map(|file| ScriptFile {
+            name: self.setting.programs.name(arguments.text(file)).into_owned(),
+            word: file.word + named_by - 1,
+        });
         let command = Command {
             program,
+            script,
             path,
             usage,
             args: self.argument_words(&words[1..], &arguments),
