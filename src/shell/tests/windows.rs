@@ -29,7 +29,7 @@ fn a_cmdlet_is_the_program_that_it_equals() {
         ("gci env: | sls TOKEN", "printenv; grep -E -i TOKEN"),
         ("$env:TOKEN", "echo ${env:TOKEN}"),
         (r"[System.IO.Directory]::Delete('a\b', $true)", "rm -r a/b"),
-        (r"(gi 'a\b').Delete($true)", "ls -d a/b; rm -r $(gi 'a/b')"),
+        (r"(gi 'a\b').Delete($true)", "ls -d a/b; rm -r /work/app/a/b"),
         ("function F($a, $b = 'x') { ri $a/$b }; f -A out", "rm out/x; f -A out"),
         (r"ri ((Split-Path C:\a\b) + '\c')", "rm C:/a/c; split-path C:/a/b"),
         ("$a -replace '(b)=.*', '$1'", r"echo $a; sed -E -e s/(b)=.*/\1/gI"),
