@@ -111,7 +111,7 @@ fn in_repository(call: &Call, root: &str, wanted: &[String]) -> io::Result<Vec<S
     let is_asked = |path: &str| set.contains("") || paths::ancestors(path).any(|above| set.contains(above));
 
     let mut found = Vec::new();
-    for status in call.host.git.status(root, &asked, Untracked::WithIgnored)? {
+    for status in call.host.git.real_changes(root, &asked, Untracked::WithIgnored)? {
         let path = status.path.trim_end_matches('/');
         if is_asked(path) {
             found.extend(of_status(call, root, &status)?);
@@ -151,7 +151,11 @@ pub fn of_status(call: &Call, root: &str, status: &Status) -> io::Result<Vec<Str
                 return on_disk(call, &path, entry, &|_| true);
             }
             // Packages come with their own keys and data, so among them only a clone counts.
-            let holds_packages = names::is_dependency_folder(paths::basename(rest));
+            let is_package_folder = |folder: &str| {
+                let is_ignored = || host::is_ignored(&call.host, &paths::join(root, folder), true);
+                names::is_dependency_folder(folder) && is_ignored()
+            };
+            let holds_packages = paths::ancestors(rest).any(is_package_folder);
             let is_private =
                 |file: &str| !holds_packages && names::is_private(paths::relative(file, root).unwrap_or(file));
             on_disk(call, &path, entry, &is_private)

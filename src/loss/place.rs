@@ -44,6 +44,23 @@ const SYSTEM: [&str; 21] = [
 ];
 /// Where people put their own things among the system's.
 const NOT_SYSTEM: [&str; 5] = ["usr/local", "usr/src", "proc/self/fd", "system/volumes/data", "library/caches"];
+/// Where package managers keep what they can fetch again.
+const DOWNLOADS: [&str; 14] = [
+    "/var/lib/apt/lists",
+    "/pip/Cache",
+    "/.nuget/packages",
+    "/.m2/repository",
+    "/.ivy2/cache",
+    "/.cargo/registry",
+    "/.cargo/git",
+    "/go/pkg/mod",
+    "/.pnpm-store",
+    "/pnpm/store",
+    "/.yarn/berry/cache",
+    "/.bun/install/cache",
+    "/.bundle/cache",
+    "/.composer/cache",
+];
 /// The entries of `.git` that git cannot do without.
 const HISTORY: &str = "HEAD index config packed-refs objects refs reftable logs modules lfs";
 
@@ -248,7 +265,5 @@ pub fn is_rebuilt_elsewhere(path: &str) -> bool {
     let is_sweeping = name == ".cache" || path.ends_with("/Library/Caches") || path.contains("/**/");
     !is_sweeping && (names::is_tool_folder(name) && name != ".gradle" || is_cache(name))
         || path.split('/').rev().skip(1).any(is_cache)
-        || ["/var/lib/apt/lists", "/pip/Cache", "/.nuget/packages"]
-            .iter()
-            .any(|cache| format!("{path}/").contains(&format!("{cache}/")))
+        || DOWNLOADS.iter().any(|cache| format!("{path}/").contains(&format!("{cache}/")))
 }

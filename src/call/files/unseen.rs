@@ -54,7 +54,7 @@ fn list(call: &Call, folder: &str, reach: &Reach) -> UnseenFiles {
     let root = host.git.root(folder);
     let is_rebuilt = |path: &str| {
         let name = paths::basename(path);
-        let may_be_output = names::is_build_folder(name) || names::is_dependency_folder(name);
+        let may_be_output = names::is_build_folder(name) || names::is_dependency_folder(path);
         let is_output = names::is_tool_folder(name) || may_be_output && host::is_ignored(host, path, true);
         is_output && root.as_ref().is_none_or(|root| matches!(host.git.is_tracked(root, path), Ok(false)))
     };

@@ -49,8 +49,8 @@ pub fn is_build_folder(name: &str) -> bool {
     is_tool_folder(name) || is_among(OUTPUT_FOLDERS, name)
 }
 
-pub fn is_dependency_folder(name: &str) -> bool {
-    is_among(DEPENDENCY_FOLDERS, name)
+pub fn is_dependency_folder(path: &str) -> bool {
+    is_among(DEPENDENCY_FOLDERS, paths::basename(path)) || path.ends_with("vendor/bundle")
 }
 
 /// A log, an object file, an editor's backup or the like.
@@ -74,7 +74,10 @@ pub fn is_key(path: &str) -> bool {
 /// The path leads from the work tree's root.
 pub fn is_private(path: &str) -> bool {
     let is_in_data_folder = path.split('/').rev().skip(1).any(|folder| is_among(DATA_FOLDERS, folder));
-    is_key(path) || has_type(DATA_TYPES, path) || is_in_data_folder
+    // Rails and Laravel keep uploads in `storage`, and Laravel its caches beside them.
+    let mut in_storage = path.split('/').skip_while(|folder| *folder != "storage").skip(1);
+    let is_stored = in_storage.next().is_some_and(|next| !is_among("framework logs debugbar clockwork", next));
+    is_key(path) || has_type(DATA_TYPES, path) || is_in_data_folder || is_stored
 }
 
 pub fn is_document(path: &str) -> bool {

@@ -1,5 +1,6 @@
 //! What rules may ask about a git repository. [`Repositories`] answers for real ones.
 
+mod conflicts;
 mod folder;
 mod index;
 mod real;
@@ -31,6 +32,15 @@ pub trait Git {
     /// What is not as committed, at or beneath these paths from the root; the empty path is the root itself.
     /// The answer may cover more than was asked.
     fn status(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>>;
+    /// A status in which a file that git would store just as the index has it is not modified. Under `core.autocrlf`,
+    /// that is one in which only the line ends have changed.
+    fn real_changes(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {
+        self.status(root, paths, untracked)
+    }
+    /// Those of these files that have a conflict, or had one until they were staged.
+    fn conflicts(&self, _root: &str, _files: &[String]) -> io::Result<Vec<Conflict>> {
+        Ok(Vec::new())
+    }
     /// The modified files at or beneath these paths that a status leaves out, since they are marked as this.
     fn hidden_changes(&self, _root: &str, _paths: &[String], _marks: &[Mark]) -> io::Result<Vec<String>> {
         Ok(Vec::new())
@@ -93,6 +103,13 @@ pub enum Standing {
     Submodule,
     Untracked,
     Ignored,
+}
+
+#[derive(Debug, Clone)]
+pub struct Conflict {
+    pub path: String,
+    /// The file is neither as the merge left it, nor one of the two sides.
+    pub is_edited: bool,
 }
 
 /// Commits, as `git log` chooses them.

@@ -9,7 +9,7 @@ use super::folder::GitFolder;
 use super::index::Index;
 use super::run::Run;
 use super::status::{self, few_paths};
-use super::{Git, Log, Mark, RefChange, Status, Untracked};
+use super::{Conflict, Git, Log, Mark, RefChange, Status, Untracked, conflicts};
 use crate::host::disk;
 use crate::paths;
 
@@ -115,6 +115,14 @@ impl Git for Repositories {
         let found = status::ask(root, &question.paths, untracked)?;
         self.statuses.borrow_mut().insert(question, found.clone());
         Ok(found)
+    }
+
+    fn real_changes(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {
+        status::without_unchanged(root, self.status(root, paths, untracked)?)
+    }
+
+    fn conflicts(&self, root: &str, files: &[String]) -> io::Result<Vec<Conflict>> {
+        if files.is_empty() { Ok(Vec::new()) } else { conflicts::among(root, files) }
     }
 
     fn hidden_changes(&self, root: &str, paths: &[String], marks: &[Mark]) -> io::Result<Vec<String>> {

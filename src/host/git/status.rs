@@ -12,7 +12,7 @@ use crate::paths;
 /// Git tries each path that it is given on each file, so more than this many give way to their folders.
 const MAX_PATHS: usize = 32;
 /// How many files are compared with git's version. If there are more, all count as different.
-const MAX_COMPARED: usize = 200;
+pub const MAX_COMPARED: usize = 200;
 
 /// A file, and the hash of the text that git has for it.
 struct Version {
@@ -48,6 +48,28 @@ pub fn ask(root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec
         }
     }
     Ok(found)
+}
+
+/// A status calls a file modified as soon as its size differs, without converting its line ends. A diff does that.
+pub fn without_unchanged(root: &str, mut statuses: Vec<Status>) -> io::Result<Vec<Status>> {
+    let is_modified = |status: &Status| status.standing == Standing::Changed && status.unstaged;
+    let modified: Vec<String> = statuses.iter().filter(|it| is_modified(it)).map(|it| it.path.clone()).collect();
+    if modified.is_empty() {
+        return Ok(statuses);
+    }
+    let command = ["diff-files", "--numstat", "-z", "--no-renames", "--no-ext-diff", "--no-textconv"];
+    let run = Run::on_files(root, &command)?.with(["--ignore-submodules=all"]).about(few_paths(&modified));
+    // Each reads `ADDED DELETED PATH`, with tabs between them.
+    let records = run.records()?;
+    let differing: HashSet<&str> = records.iter().filter_map(|record| record.splitn(3, '\t').nth(2)).collect();
+    statuses.retain_mut(|status| {
+        if is_modified(status) && !differing.contains(status.path.as_str()) {
+            status.unstaged = false;
+            return status.staged;
+        }
+        true
+    });
+    Ok(statuses)
 }
 
 pub fn hidden_changes(root: &str, paths: &[String], marks: &[Mark]) -> io::Result<Vec<String>> {

@@ -1,7 +1,9 @@
 //! The uncommitted work that a git command would discard.
 
+use std::collections::HashMap;
 use std::io;
 
+use super::keeping::Kept;
 use super::saving::{self, Saved};
 use super::{GitCommand, Repository, cleaning, overlooked};
 use crate::call::files::{Pathspecs, Target, Via, checks_out_path};
@@ -48,7 +50,7 @@ pub fn discarded(git: &GitCommand) -> Option<Stake> {
             None => git.pathspecs(repository, words).or_here(),
         };
         if !saving::is_saved_first(git.step, &repository.root, needed, words)?
-            && let Some(stake) = Stake::of(Kind::Changes, CHANGED, put_back(git, &specs, &discard)?)
+            && let Some(stake) = Stake::of(Kind::Changes, CHANGED, put_back(git, repository, &specs, &discard)?)
         {
             return Ok(Some(stake));
         }
@@ -191,7 +193,12 @@ pub fn is_path(git: &GitCommand, word: &Word) -> bool {
 }
 
 /// The tracked files whose changes are lost.
-fn put_back(git: &GitCommand, specs: &Pathspecs, discard: &Discard) -> io::Result<Vec<String>> {
+fn put_back(
+    git: &GitCommand,
+    repository: &Repository,
+    specs: &Pathspecs,
+    discard: &Discard,
+) -> io::Result<Vec<String>> {
     let reaches_submodules = git.verb == "rm" || git.has(&["--recurse-submodules"]);
     let is_merge_given_up = git.earlier().any(|earlier| earlier.has(&["--abort"]) && git.step.depends_on(earlier.step));
     let takes_side = |file: &str| {
@@ -209,8 +216,22 @@ fn put_back(git: &GitCommand, specs: &Pathspecs, discard: &Discard) -> io::Resul
         (Standing::Changed, Discard::Unstaged(_)) => status.unstaged,
         (Standing::Changed, _) => true,
     };
-    let mut statuses = git.git().status(&specs.root, &specs.starts(), Untracked::Skip)?;
-    statuses.retain(|status| specs.matches(&status.path) && is_lost(status));
+    let mut statuses = git.git().real_changes(&specs.root, &specs.starts(), Untracked::Skip)?;
+    statuses.retain(|status| specs.matches(&status.path));
+    // `git checkout -m FILE` makes the conflict anew, which loses only what was done about it by hand.
+    let mut is_edited = HashMap::new();
+    if matches!(discard, Discard::Unstaged(_)) && git.has(&["--merge", "--conflict"]) {
+        let is_there =
+            |file: &String| git.step.call.host.files.entry(&paths::join(&specs.root, file)) == Some(Entry::File);
+        let files: Vec<String> = statuses.iter().map(|status| status.path.clone()).filter(is_there).collect();
+        is_edited.extend(git.git().conflicts(&specs.root, &files)?.into_iter().map(|it| (it.path, it.is_edited)));
+    }
+    let kept = Kept::before(git, repository, source(git, discard).is_none() || git.verb != "reset");
+    let loses_staged = !matches!(discard, Discard::Unstaged(_));
+    statuses.retain(|status| {
+        is_edited.get(&status.path).copied().unwrap_or_else(|| is_lost(status))
+            && !kept.has(git.step.call, status, loses_staged)
+    });
     let copies = Copies::before(git.step, &[]);
     let files = statuses.into_iter().map(|status| status.path);
     Ok(files.filter(|file| !copies.keep(&paths::join(&specs.root, file))).collect())

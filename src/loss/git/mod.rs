@@ -4,6 +4,7 @@ mod changes;
 mod cleaning;
 mod commits;
 mod committing;
+mod keeping;
 mod overlooked;
 mod saving;
 mod showing;

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::GitCommand;
+use super::{GitCommand, keeping};
 use crate::call::files::{Target, Via};
 use crate::event::Change;
 use crate::host::names::is_among;
@@ -36,11 +36,15 @@ pub enum Saved {
 /// True if the last earlier command to matter has saved the work, and an error if it may have made more.
 /// `words` are the paths that matter; none for the whole tree.
 pub fn is_saved_first(step: Step, root: &str, needed: Saved, words: &[&Word]) -> io::Result<bool> {
+    let mut is_committed = false;
     for earlier in step.earlier().into_iter().rev() {
         if saved_by(earlier, step, words) >= needed {
             return Ok(true);
         }
-        if may_make_work(earlier, root, needed) {
+        // Staging makes work of an untracked file, but not if a commit follows.
+        let git = GitCommand::of(earlier).filter(|_| earlier.command().cwd == step.command().cwd);
+        is_committed |= git.as_ref().is_some_and(keeping::commits_index) && step.depends_on(earlier);
+        if !(is_committed && git.is_some_and(|git| git.verb == "add")) && may_make_work(earlier, root, needed) {
             return Err(earlier.runs_first());
         }
     }
