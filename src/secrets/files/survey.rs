@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 use std::io;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +14,13 @@ use super::cache::{Cache, LONGEST_LOOK, Work, has_settled};
 use super::class::is_source;
 use super::holder::{Holder, is_missing};
 use crate::call::Call;
-use crate::host::Kind;
+use crate::host::{Kind, SLOWNESS};
 use crate::paths;
+
+/// On a slow disk, only some folders have their dates checked after each call. Waiting for all would stop the agent.
+const LONGEST_CHECK: Duration = Duration::from_millis(250 * SLOWNESS);
+/// This many of the shallowest folders are checked however slow the disk is.
+const ALWAYS_CHECKED: usize = 64;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Folder {
@@ -34,17 +39,22 @@ struct Listing {
     size: usize,
 }
 
-/// `None` if the time ran out. The next call goes on from what was listed.
+/// `None` if there was no time to list every new or changed folder. The next call goes on from what was listed.
 pub fn holders_of_project(call: &Call, project: &str) -> Option<Vec<Holder>> {
     let until = Instant::now() + LONGEST_LOOK;
     let cache = Cache::of(&call.host, project, "project");
     let unlisted = |path: &str| Folder { path: path.to_owned(), ..Folder::default() };
     let mut folders: Vec<Folder> = cache.load().unwrap_or_else(|| vec![unlisted(project)]);
+    mark_changed(call, &mut folders, Instant::now() + LONGEST_CHECK);
     let mut known: Option<HashSet<String>> = None;
     let mut work = Work::default();
     let mut checked = 0;
-    while checked < folders.len() && Instant::now() < until {
-        if let Some(listing) = refresh(call, project, &mut folders[checked]) {
+    while checked < folders.len() {
+        if folders[checked].changed_at.is_none() {
+            if Instant::now() >= until {
+                break;
+            }
+            let listing = refresh(call, project, &mut folders[checked]);
             work.add_folder(listing.size);
             for path in listing.folders {
                 let known = known.get_or_insert_with(|| folders.iter().map(|folder| folder.path.clone()).collect());
@@ -70,12 +80,23 @@ pub fn holders_in(call: &Call, folder: &str) -> Vec<Holder> {
     listing.holders.iter().filter_map(|path| Holder::at(call, path)).collect()
 }
 
-/// Lists the folder again if it has changed.
-fn refresh(call: &Call, project: &str, folder: &mut Folder) -> Option<Listing> {
+/// Takes the date from each folder that has changed. The deeper ones start at a different place each time, so that all
+/// get their turn.
+fn mark_changed(call: &Call, folders: &mut [Folder], until: Instant) {
+    let mark = |folder: &mut Folder| {
+        if folder.changed_at.is_some() && call.host.files.changed_at(&folder.path) != folder.changed_at {
+            folder.changed_at = None;
+        }
+    };
+    let (shallow, deep) = folders.split_at_mut(folders.len().min(ALWAYS_CHECKED));
+    shallow.iter_mut().for_each(mark);
+    let any_number = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_micros() as usize;
+    let (last, first) = deep.split_at_mut(any_number % deep.len().max(1));
+    first.iter_mut().chain(last).take_while(|_| Instant::now() < until).for_each(mark);
+}
+
+fn refresh(call: &Call, project: &str, folder: &mut Folder) -> Listing {
     let changed_at = call.host.files.changed_at(&folder.path);
-    if changed_at.is_some() && changed_at == folder.changed_at {
-        return None;
-    }
     let settled_at = changed_at.filter(|time| has_settled(*time));
     let listing = list(call, project, &folder.path);
     folder.is_gone = listing.as_ref().is_err_and(is_missing);
@@ -83,7 +104,7 @@ fn refresh(call: &Call, project: &str, folder: &mut Folder) -> Option<Listing> {
     // A folder that may not be listed is closed to the agent as well.
     let listing = listing.unwrap_or_default();
     folder.holders.clone_from(&listing.holders);
-    Some(listing)
+    listing
 }
 
 fn list(call: &Call, project: &str, folder: &str) -> io::Result<Listing> {
