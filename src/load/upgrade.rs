@@ -3,6 +3,7 @@
 
 mod copy;
 mod edits;
+mod parts;
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -134,6 +134,33 @@ fn a_stand_in_keeps_the_user_s_plain_changes_and_eject_saves_them() {
 }
 
 #[test]
+fn an_edited_pattern_holds_back_the_stand_in_as_it_did_the_copy() {
+    let shipped = r"\bgit(\.exe)?\s+push\b.*(\s-\w*f|\s--for|\+)";
+    let with_pattern = |pattern: &str| {
+        let home = old_home();
+        edit(&home, "git/no-force-push.md", shipped, pattern);
+        home.run(&["check"]).says("with your changes");
+        home
+    };
+    let narrowed = with_pattern(r"\bgit\s+push\b.*\bmain\b");
+    narrowed.bash("git push -f origin main").is("block").says("**[no-force-push]**");
+    narrowed.bash("git push -f origin topic").is("pass");
+    narrowed.bash("git push origin main").is("pass");
+    narrowed.run(&["test"]).exits(0);
+
+    for wider in [r"\bgit\s".to_owned(), format!("{shipped}|^ship"), format!("^ship|{shipped}")] {
+        let home = with_pattern(&wider);
+        home.bash("git push -f origin topic").is("block").says("**[no-force-push]**");
+        home.bash("git push origin topic").is("pass");
+    }
+
+    // Other Lua may have made the pattern mean something else, so the whole shipped guard stands.
+    edit(&narrowed, "git/no-force-push.md", "return push:has(", "return true or push:has(");
+    narrowed.bash("git push -f origin topic").is("block");
+    narrowed.run(&["check"]).says("without your changes to `lua`, `pattern`");
+}
+
+#[test]
 fn changes_that_cannot_be_kept_are_named_and_approve_nothing() {
     let home = old_home();
     edit(&home, "git/no-force-push.md", "return push:has(", "return not push:has(");

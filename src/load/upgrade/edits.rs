@@ -1,13 +1,12 @@
 //! What a user changed in a copy from 0.1.0, and the shipped rule with those changes.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use super::copy::{OldFile, old_files};
-use crate::lint;
+use super::parts::{Parts, digest, items};
 use crate::packs::{self, ShippedRule};
-use crate::rule::{Action, Rule, frontmatter};
+use crate::rule::{Action, Events, Rule};
 
 const TABLE: &str = include_str!("parts-0.1.0.txt");
 
@@ -24,60 +23,6 @@ pub struct StandIn {
     pub lost: Vec<String>,
     /// It is switched off, since it approves calls and what was lost may have held it back.
     pub held_back: bool,
-}
-
-/// A rule in parts: the text after the colon of each key, and the `message` and the `lua` code.
-#[derive(Clone)]
-struct Parts(Vec<(String, String)>);
-
-impl Parts {
-    /// `enabled` is kept track of apart, and examples fit only the rule that they were written for.
-    fn of(rule: &Rule) -> Parts {
-        let head = frontmatter::split(&rule.text).map(|document| document.head).unwrap_or_default();
-        let mut parts = Parts(Vec::new());
-        for entry in frontmatter::entries(&head, None).0 {
-            if !matches!(entry.key.as_str(), "enabled" | "examples") {
-                let more: String = entry.more.iter().map(|(_, line)| format!("\n{line}")).collect();
-                parts.set(&entry.key, Some(&format!("{}{}", entry.inline, more.trim_end())));
-            }
-        }
-        parts.set("message", Some(&rule.message));
-        parts.set("lua", rule.predicate.as_ref().map(|predicate| predicate.code.as_str()));
-        parts
-    }
-
-    fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
-    }
-
-    fn set(&mut self, key: &str, value: Option<&str>) {
-        match (self.0.iter().position(|(name, _)| name == key), value) {
-            (Some(at), Some(value)) => self.0[at].1 = value.to_owned(),
-            (Some(at), None) => drop(self.0.remove(at)),
-            (None, Some(value)) => self.0.push((key.to_owned(), value.to_owned())),
-            (None, None) => {}
-        }
-    }
-
-    fn text(&self) -> String {
-        let keys = self.0.iter().filter(|(key, _)| key != "message" && key != "lua");
-        let head: String = keys.map(|(key, value)| format!("{key}: {value}\n").replacen(": \n", ":\n", 1)).collect();
-        let code = self.get("lua").map(|code| format!("\n```lua predicate\n{}\n```\n", code.trim_end()));
-        format!("---\n{head}---\n{}\n{}", self.get("message").unwrap_or_default(), code.unwrap_or_default())
-    }
-
-    /// Whether they make a rule without errors, whose code is no more and no less than the `lua` part.
-    fn are_sound(&self) -> bool {
-        let Some(rule) = Rule::parse(self.text().as_bytes(), Path::new(""), &Arc::default()) else { return false };
-        let code = rule.predicate.as_ref().map(|predicate| predicate.code.trim());
-        code == self.get("lua").map(str::trim) && lint::errors(&rule).is_empty()
-    }
-}
-
-/// Spacing is left out, since editors change it unasked.
-fn digest(text: &str) -> String {
-    let words: Vec<&str> = text.split_whitespace().collect();
-    format!("{:08x}", xxhash_rust::xxh3::xxh3_64(words.join(" ").as_bytes()) as u32)
 }
 
 impl EditedCopy {
@@ -107,7 +52,7 @@ impl EditedCopy {
     /// The parts that the user has changed, added or removed.
     fn changed(&self) -> Vec<String> {
         let (own, shipped) = (Parts::of(&self.rule), self.shipped_digests());
-        let keys: BTreeSet<&str> = own.0.iter().map(|(key, _)| key.as_str()).chain(shipped.keys().copied()).collect();
+        let keys: BTreeSet<&str> = own.keys().chain(shipped.keys().copied()).collect();
         let differs = |key: &&str| own.get(key).map(digest).as_deref() != shipped.get(key).copied();
         keys.into_iter().filter(differs).map(str::to_owned).collect()
     }
@@ -140,27 +85,75 @@ impl EditedCopy {
             "exclude_pattern" if !was_shipped && parts.get(key).is_some() => {
                 Some(format!("{}|(?:{})", parts.get(key)?, self.rule.exclude.as_ref()?.source()))
             }
-            "conditions" if !was_shipped => {
-                Some(format!("{}{}", parts.get(key).unwrap_or_default(), items(own.get(key)?)?))
-            }
+            "conditions" => return self.carry_conditions(parts, successor),
+            "pattern" => return self.carry_pattern(parts, successor),
             "tool_matcher" if was_shipped != parts.get(key).is_some() => return None,
             "message" | "description" | "exclude_pattern" | "tool_matcher" | "once" | "warn_once" | "reads" => {
                 own.get(key).map(str::to_owned)
             }
             _ => return None,
         };
-        let mut carried = parts.clone();
-        carried.set(key, value.as_deref());
-        carried.are_sound().then_some(carried)
+        parts.with(key, value.as_deref())
+    }
+
+    /// Whether the copy's own tests can be put before the successor.
+    ///
+    /// In 0.1.0 a call had to pass the pattern and the conditions, and then the Lua decided. Today's rule does what
+    /// that Lua did, unless the user has changed it. It must not also do the work of other rules, which the user's
+    /// tests never held back.
+    fn tests_fit(&self, parts: &Parts, successor: &str) -> bool {
+        let has_other_work = old_files().any(|old| old.path != self.old.path && old.successors.contains(&successor));
+        !has_other_work
+            && !self.changed().iter().any(|key| key == "lua")
+            && parts.get("event") == Parts::of(&self.rule).get("event")
+    }
+
+    fn carry_pattern(&self, parts: &Parts, successor: &str) -> Option<Parts> {
+        if !self.tests_fit(parts, successor) {
+            return None;
+        }
+        let (own, shipped) = (Parts::of(&self.rule), self.shipped_digests());
+        // A pattern that is gone, or only wider, keeps nothing from the Lua.
+        let Some(pattern) = own.get("pattern") else { return Some(parts.clone()) };
+        if shipped.get("pattern").is_some_and(|shipped| only_adds_choices(pattern, shipped)) {
+            return Some(parts.clone());
+        }
+        if parts.get("pattern").is_none() {
+            parts.with("pattern", Some(pattern))
+        } else if self.rule.events == Events::BASH {
+            parts.with_conditions(&format!("\n  - field: command\n    pattern: {pattern}"))
+        } else {
+            None
+        }
+    }
+
+    fn carry_conditions(&self, parts: &Parts, successor: &str) -> Option<Parts> {
+        let own = match Parts::of(&self.rule).get("conditions") {
+            Some(list) => items(list)?,
+            None => Vec::new(),
+        };
+        let Some(shipped) = self.shipped_digests().get("conditions").copied() else {
+            return parts.with_conditions(&own.concat());
+        };
+        match (1..=own.len()).find(|count| digest(&own[..*count].concat()) == shipped) {
+            Some(count) => parts.with_conditions(&own[count..].concat()),
+            None if self.tests_fit(parts, successor) => parts.with_conditions(&own.concat()),
+            None => None,
+        }
     }
 }
 
-/// The lines of a list with one `- item` a line, indented as those of shipped rules are.
-fn items(list: &str) -> Option<String> {
-    let lines = list.strip_prefix('\n')?.lines();
-    let first = lines.clone().find(|line| line.trim_start().starts_with('-'))?;
-    let indent = &first[..first.len() - first.trim_start().len()];
-    Some(lines.map(|line| format!("\n  {}", line.strip_prefix(indent).unwrap_or(line))).collect())
+/// Whether a pattern is the one with this digest, with more choices before or after it.
+fn only_adds_choices(pattern: &str, shipped: &str) -> bool {
+    const MAX_BARS: usize = 200;
+    let bars: Vec<usize> = pattern.match_indices('|').map(|(at, _)| at).take(MAX_BARS).collect();
+    for start in std::iter::once(0).chain(bars.iter().map(|bar| bar + 1)) {
+        let mut ends = bars.iter().copied().filter(|bar| *bar > start).chain([pattern.len()]);
+        if ends.any(|end| digest(&pattern[start..end]) == shipped) {
+            return true;
+        }
+    }
+    false
 }
 
 /// `None` if it stands in for none of these copies.
