@@ -7,6 +7,15 @@ use crate::paths;
 /// Where the user's rules, trust and allowances are, with links resolved.
 struct Places(Vec<String>);
 
+/// Where the links in the user's rules folder lead.
+#[derive(Default)]
+struct Links(Vec<String>);
+
+/// Counts these real paths as rules too. The loader knows them already, so no call has to list the folder.
+pub fn add_links(call: &Call, targets: &[String]) {
+    call.once(|| Links(targets.to_vec()));
+}
+
 /// The field `steerhook_file`: `rules` for what decides which rules are in force, and `program` for steerhook itself.
 pub fn kind(call: &Call, file: &File) -> Option<&'static str> {
     let path = file.path.to_ascii_lowercase();
@@ -74,6 +83,7 @@ impl Places {
             places.extend(["steerhook-trust.json", "steerhook-allowed.json"].map(|name| paths::join(&config, name)));
         }
         places.extend(folder("STEERHOOK_RULES_DIR").map(|folder| call.real_path(&folder)));
+        places.extend(call.once(Links::default).0.iter().cloned());
         Places(places)
     }
 }

@@ -53,6 +53,8 @@ pub struct Header<'a> {
     pub shipped: Vec<Shipped<'a>>,
     /// What is silently off, in whole sentences.
     pub notes: Vec<String>,
+    /// Where the folder or its files really are, if links lead out of it.
+    pub linked: Vec<String>,
 }
 
 /// What an earlier reading found.
@@ -132,6 +134,9 @@ impl Contents {
         let mut contents = Contents::default();
         for found in scan::folder(&origin.folder) {
             let path = paths::from_native(&found.path);
+            if found.is_link || path.is_empty() {
+                contents.note_link(&origin.folder.join(&found.path));
+            }
             let stamp = stamps.filter(|_| found.path.to_str().is_some()).map(|stamps| stamps.of(&path));
             let mut stamp = stamp.filter(|stamp| stamp.is_settled(began)).map_or(UNSETTLED, |stamp| stamp.digest);
             let is_file = matches!(found.kind, Kind::Rule | Kind::Other);
@@ -153,6 +158,14 @@ impl Contents {
         shipped::choose(&mut contents, origin, known.shipped);
         contents.header.file_count = contents.files.len();
         contents
+    }
+
+    fn note_link(&mut self, path: &Path) {
+        let given = paths::normalize(&paths::from_native(&std::path::absolute(path).unwrap_or_default()));
+        let real = disk::real_path(&given);
+        if real != given {
+            self.header.linked.push(real);
+        }
     }
 
     /// Only the wrappers and the programs of a folder.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::folder::{self, Contents, Header, Known};
 use super::projects::{self, Place, Project, Touched};
+use super::self_protection::Concerns;
 use super::settings::{self, Choices, Settings};
 use super::{Reading, Scope, index, self_protection, shipped, trust};
 use crate::call::Call;
@@ -22,6 +23,8 @@ pub struct Loader {
     rules: Rules,
     reading: Reading,
     user_folder: Option<PathBuf>,
+    /// Where the links of the user's folder lead.
+    linked: Vec<String>,
     /// The user's.
     settings: Settings,
     trusted: BTreeSet<String>,
@@ -35,6 +38,7 @@ impl Loader {
             rules: Rules::default(),
             reading,
             user_folder,
+            linked: Vec::new(),
             settings: Settings::default(),
             trusted: BTreeSet::new(),
             projects: Vec::new(),
@@ -56,8 +60,9 @@ impl Loader {
         self.rules.programs.clone()
     }
 
-    pub fn user_folder(&self) -> Option<&Path> {
-        self.user_folder.as_deref()
+    /// Which of the rules that protect the user's folder this call could fire.
+    pub fn concerns(&self, call: &Call) -> Concerns {
+        Concerns::of(call, self.user_folder.as_deref(), &self.linked)
     }
 
     /// Adds these of the rules that are on by default.
@@ -92,6 +97,7 @@ impl Loader {
         self.rules.entries.extend(header.shipped.into_iter().map(|rule| rule.into_entry(Source::Pack, &origin)));
         self.rules.programs = Arc::new(header.programs);
         self.settings = header.settings;
+        self.linked = header.linked;
     }
 
     /// Adds the trusted projects that hold a path, outermost first.

@@ -84,8 +84,7 @@ pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Ru
     loader.follow(&call);
     loader.add_host(scope, call.event.launch_dir.as_ref().unwrap_or(cwd), cwd);
     // With `ProjectOnly`, the user's hook protects itself.
-    let concerns =
-        if scope == Scope::ProjectOnly { Concerns::default() } else { Concerns::of(&call, loader.user_folder()) };
+    let concerns = if scope == Scope::ProjectOnly { Concerns::default() } else { loader.concerns(&call) };
     loader.add_default_rules(&concerns.default_rules());
     let mut rules = loader.finish(|| projects::working_folders(&call));
     rules.entries.extend(concerns.no_self_allow());

@@ -23,6 +23,7 @@ pub struct Found {
     /// From the folder that was listed.
     pub path: PathBuf,
     pub kind: Kind,
+    pub is_link: bool,
 }
 
 impl Found {
@@ -53,7 +54,8 @@ pub fn folder(root: &Path) -> impl Iterator<Item = Found> {
             Ok(entry) => (entry.path(), Kind::Other),
             Err(error) => (error.path().unwrap_or(root), failed(error)?),
         };
-        Some(Found { path: path.strip_prefix(root).unwrap_or(path).to_owned(), kind })
+        let is_link = entry.as_ref().is_ok_and(walkdir::DirEntry::path_is_symlink);
+        Some(Found { path: path.strip_prefix(root).unwrap_or(path).to_owned(), kind, is_link })
     })
 }
 

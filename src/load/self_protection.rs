@@ -11,7 +11,7 @@ use crate::event::Change;
 use crate::rule::set::Source;
 use crate::rule::{Entry, Origin, Rule};
 use crate::shell::Command;
-use crate::{lint, packs};
+use crate::{lint, packs, paths};
 
 /// It has no file, so nothing can switch it off or allow a call past it.
 const NO_SELF_ALLOW: &[u8] = include_bytes!("no-self-allow.md");
@@ -31,15 +31,22 @@ pub struct Concerns {
 }
 
 impl Concerns {
-    /// `folder` is the user's rules folder.
-    pub fn of(call: &Call, folder: Option<&Path>) -> Concerns {
+    /// `folder` is the user's rules folder, and `linked` is where its links lead.
+    pub fn of(call: &Call, folder: Option<&Path>, linked: &[String]) -> Concerns {
         let mut concerns = Concerns::default();
         if !call.event.is_before_call() {
             return concerns;
         }
-        let folder_name = folder.and_then(Path::file_name).map(|name| name.to_string_lossy().to_lowercase());
+        let folder_name = folder.and_then(Path::file_name).and_then(|name| name.to_str());
+        let names: Vec<&str> = linked.iter().map(|place| paths::basename(place)).chain(folder_name).collect();
         let scripts = call.scripts_run().iter().map(|script| &**script);
-        for part in std::iter::once(call).chain(scripts).filter(|part| has_own_word(part, folder_name.as_deref())) {
+        for part in std::iter::once(call).chain(scripts) {
+            if !linked.is_empty() {
+                own_files::add_links(part, linked);
+            }
+            if !has_own_word(part, &names) && !works_among(part, linked) {
+                continue;
+            }
             concerns.commands |= part.commands().iter().any(names_steerhook);
             concerns.files |= part.writes().iter().any(|file| is_guarded(part, file));
         }
@@ -67,15 +74,21 @@ impl Concerns {
 }
 
 /// Spares nearly every call the search for its commands and files.
-fn has_own_word(call: &Call, folder_name: Option<&str>) -> bool {
+fn has_own_word(call: &Call, names: &[&str]) -> bool {
     let has_word = |text: &str| {
         let text = text.to_lowercase();
-        ["steerhook", "hookify", "claude"].into_iter().chain(folder_name).any(|word| text.contains(word))
+        ["steerhook", "hookify", "claude"].iter().any(|word| text.contains(word))
+            || names.iter().any(|name| text.contains(&name.to_lowercase()))
     };
     match call.command() {
         Some(command) => has_word(command) || call.event.cwd.contains("/steerhook"),
         None => call.writes().iter().any(|file| has_word(&file.path)),
     }
+}
+
+/// In a folder of rules, `rm *.md` names none of them.
+fn works_among(call: &Call, linked: &[String]) -> bool {
+    linked.iter().any(|place| paths::is_within(&call.event.cwd, place))
 }
 
 fn names_steerhook(command: &Command) -> bool {

@@ -264,3 +264,31 @@ mod with_the_real_client {
         assert_eq!(["b1", "b2", "b3", "b4"].map(|name| home.path(name).exists()), [false, true, false, false]);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn rules_are_guarded_where_their_links_lead() {
+    let home = Home::new();
+    let rule = "---\nevent: bash\npattern: ^ship\naction: block\n---\nNo.\n";
+    home.write("~/dotfiles/guards/a.md", rule).write("~/work/team/b.md", rule).write("~/notes/one.md", rule);
+    home.write("~/.claude/settings.json", "{}");
+    for (target, link) in [
+        ("~/dotfiles/guards", "~/.claude/steerhook"),
+        ("~/work/team", "~/dotfiles/guards/shared"),
+        ("~/notes/one.md", "~/dotfiles/guards/c.md"),
+    ] {
+        std::os::unix::fs::symlink(home.path(target), home.path(link)).unwrap();
+    }
+    // The last of these goes by the index.
+    for pause in [0, 2100, 0] {
+        std::thread::sleep(std::time::Duration::from_millis(pause));
+        for command in ["rm ~/dotfiles/guards/a.md", "cd ~/work/team && sed -i d b.md", "echo > ~/notes/one.md"] {
+            home.bash(command).is("ask").says("**[protect-rules]**");
+        }
+        let inside = serde_json::json!({ "cwd": text(&home.path("~/dotfiles/guards")) });
+        home.hook(merged(bash("rm *.md"), &inside)).is("ask").says("**[protect-rules]**");
+        for command in ["cat ~/dotfiles/guards/a.md", "rm ~/notes/two.md", "echo > guards/team.md"] {
+            home.bash(command).is("pass");
+        }
+    }
+}
