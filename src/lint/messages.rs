@@ -1,6 +1,6 @@
 //! Warnings about a rule as a whole, mostly where its message and its keys disagree.
 
-use super::{captures, is_match, line_with, warning};
+use super::{captures, choices, is_match, line_with, warning};
 use crate::agent::sample;
 use crate::call::Field;
 use crate::diagnostic::Diagnostic;
@@ -13,7 +13,7 @@ const MAX_MESSAGE: usize = 10_000;
 type Lint = fn(&Rule) -> Option<Diagnostic>;
 
 /// With one of these, a rule can hardly ever fire.
-pub const DEAD: [Lint; 2] = [other_tools, empty_predicate];
+pub const DEAD: [Lint; 4] = [other_tools, empty_predicate, choices::list_as_regex, choices::idle_phrase];
 pub const OTHERS: [Lint; 9] = [
     guards_reading,
     allow_as_approval,

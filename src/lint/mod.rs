@@ -4,6 +4,7 @@
 //! that public rules really make.
 
 mod advice;
+mod choices;
 mod messages;
 mod patterns;
 

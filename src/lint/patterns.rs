@@ -1,6 +1,6 @@
 //! Warnings about one `pattern` or condition.
 
-use super::{captures, is_match, warning};
+use super::{captures, choices, is_match, warning};
 use crate::call::{FIELDS, Field};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::pattern;
@@ -9,7 +9,8 @@ use crate::rule::{Action, Events, Operator, Rule, Test};
 type Lint = fn(&Rule, &Test) -> Option<Diagnostic>;
 
 /// With one of these, a rule can hardly ever fire.
-pub const DEAD: [Lint; 5] = [foreign_notation, glob_as_path, regex_as_string, path_as_text, prose_as_code];
+pub const DEAD: [Lint; 6] =
+    [choices::no_such_value, foreign_notation, glob_as_path, regex_as_string, path_as_text, prose_as_code];
 /// With one of these, it fires on more or less than was meant.
 pub const LOOSE: [Lint; 4] = [bare_word, guesses_at_flags, case_of_flag, misspelt_field];
 
@@ -25,9 +26,8 @@ fn foreign_notation(rule: &Rule, test: &Test) -> Option<Diagnostic> {
         return None;
     }
     let text = &test.text;
-    let (what, help) = if is_match!(r#"^\[\s*["'].+["']\s*,\s*["'].+["']\s*\]$"#, text) {
-        ("a list, and as a regex it matches any one of its characters", "join the choices with `|`")
-    } else if is_match!(r#"^/.*[\\ |].*/[gimsu]{1,3}$|^/\^.*/$|^r["'].*["']$|^[“‘].*[”’]$|^`[^`]+`$"#, text) {
+    let (what, help) = if is_match!(r#"^/.*[\\ |].*/[gimsu]{1,3}$|^/\^.*/$|^r["'].*["']$|^[“‘].*[”’]$|^`[^`]+`$"#, text)
+    {
         ("wrapped in marks that are now part of the regex", "write the regex alone")
     } else if is_match!(r"\S\s+# \w+", text) && !is_match!(r"\(\?[a-z]*x", text) {
         ("a pattern with a comment, which is now part of the regex", "put the comment on a line of its own")

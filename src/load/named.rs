@@ -35,7 +35,13 @@ pub fn from_arguments(arguments: &[PathBuf], cwd: &str) -> io::Result<Rules> {
         !argument.exists() || is_pack && !holds_rules(argument)
     };
     let (names, paths): (Vec<&PathBuf>, Vec<&PathBuf>) = arguments.iter().partition(is_name);
-    let mut rules = from_paths(&paths.iter().map(|path| (*path).clone()).collect::<Vec<_>>())?;
+    let mut paths: Vec<PathBuf> = paths.into_iter().cloned().collect();
+    // A folder's hidden names are passed over, but whoever names a project means its rules.
+    let of_projects = paths.iter().map(|path| path.join(".claude").join("steerhook")).filter(|rules| rules.is_dir());
+    let unnamed: Vec<PathBuf> =
+        of_projects.filter(|rules| !paths.iter().any(|path| is_same_place(path, rules))).collect();
+    paths.extend(unnamed);
+    let mut rules = from_paths(&paths)?;
     if names.is_empty() {
         return Ok(rules);
     }
@@ -85,14 +91,18 @@ pub fn find(rules: &Rules, name: &str) -> Vec<usize> {
     };
     let is_at = |entry: &Entry| match &entry.source {
         Source::File(path) => Path::new(&**path).starts_with(name) || Path::new(&**path).with_extension("") == *name,
-        _ => name.trim_end_matches(".md").split_once('/') == Some((&entry.pack, &entry.name)),
+        _ => false,
+    };
+    // An ejected rule keeps its pack.
+    let is_in_pack = |entry: &Entry| {
+        entry.pack == name || name.trim_end_matches(".md").split_once('/') == Some((&entry.pack, &entry.name))
     };
     let is_file = |entry: &Entry| entry.rule().is_some_and(|rule| is_same_place(&rule.path, Path::new(name)));
     // A project's rule of the same name must not make the user's own hard to reach.
     let tries: [&dyn Fn(&Entry) -> bool; 4] = [
         &|entry| entry.name == name && entry.origin.project.is_none(),
         &|entry| entry.name == name,
-        &|entry| !name.is_empty() && (entry.pack == name || is_at(entry)),
+        &|entry| !name.is_empty() && (is_in_pack(entry) || is_at(entry)),
         &|entry| Path::new(name).is_file() && is_file(entry),
     ];
     tries.into_iter().map(positions_where).find(|found| !found.is_empty()).unwrap_or_default()

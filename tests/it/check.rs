@@ -61,6 +61,33 @@ fn each_common_mistake_gets_its_warning_and_its_mended_form_none() {
         (on_bash("^ls"), on_bash("^ls\nlua: return true"), "```lua\nreturn block()\n```", "lua predicate"),
         (on_bash("^ls"), on_bash("^ls\naction: approve"), "", "message is empty"),
         (on_bash(r#"["rm -rf", "dd if"]"#), on_bash(r#"["']x["']"#), "No.", "join the choices"),
+        (on_bash("[npm install, yarn add]"), on_bash("[a-z, ]"), "No.", "join the choices"),
+        (
+            "event: stop\nmust_pass: [cargo test, cargo clippy]".into(),
+            "event: stop\nmust_pass: ^cargo (test|clippy)".into(),
+            "No.",
+            "a rule for each",
+        ),
+        ("event: start\npattern: compaction".into(), "event: start\npattern: compact".into(), "No.", "holds startup"),
+        (
+            conditions("bash", "agent", "equals", "Claude Code"),
+            conditions("bash", "agent", "equals", "claude"),
+            "No.",
+            "holds claude",
+        ),
+        (
+            conditions("bash", "permission_mode", "equals", "bypass"),
+            conditions("bash", "permission_mode", "starts_with", "bypass"),
+            "No.",
+            "bypassPermissions",
+        ),
+        ("event: bash\nruns: CI=1 make".into(), "event: bash\nruns: make CI=1".into(), "No.", "not with a variable"),
+        (
+            "event: bash\nruns: git push\nexclude_runs: git push".into(),
+            "event: bash\nruns: git push\nexclude_runs: git push -n".into(),
+            "No.",
+            "exempts all",
+        ),
         (on_bash("/rm -rf/i"), on_bash("/usr/bin/su"), "No.", "regex alone"),
         (on_bash("^sudo # why"), on_bash("^rm .*#1"), "No.", "line of its own"),
         (on_bash(r"'rm\\s+-rf'"), on_bash(r#""git\\s+gc""#), "No.", "doubled backslashes"),
@@ -313,4 +340,36 @@ fn a_failure_says_when_a_path_became_a_file_s_text() {
     home.rule("r", &keys("api/a.pb.go")).run(&["test"]).exits(1).says("example.txt").says("{ file_path: api/a.pb.go }");
     home.rule("r", &keys("{ file_path: api/a.pb.go }")).run(&["test"]).exits(0);
     home.rule("r", &keys("{ file_path: api/a.go }")).run(&["test"]).exits(1).omits("If it is a path");
+}
+
+#[test]
+fn habits_from_other_languages_get_a_warning_and_their_mended_forms_none() {
+    let with_lua = |code: &str| format!("---\nevent: bash\nruns: git\naction: block\nlua: {code}\n---\nNo.\n");
+    for (mistake, mended, warning) in [
+        (r#"return os.getenv("CI") == "1""#, "return os.time() > 0", "env.get"),
+        (r#"return input.command:contains("x")"#, r#"return input.command:lower() == "x""#, "text:find"),
+        (r#"return table.contains(call.writes, "x")"#, r#"return table.concat(call.writes) == "x""#, "ipairs"),
+        (r#"return call.matched[1].flags["-f"]"#, "return #call.matched[1]:flags() > 0", "not called"),
+        (
+            "for _, c in call.commands do return true end",
+            "for _, c in pairs(call.commands) do return true end",
+            "ipairs(",
+        ),
+        (r#"return fs.exists(call.cwd + "/a")"#, r#"return fs.exists(call.cwd .. "/a")"#, "`..`"),
+        (r#"return session.ran("make") == nil"#, r#"return session.ran("make") == false"#, "`true` or `false`"),
+        (r#"return call.tool == "bash""#, r#"return call.tool == "Bash""#, r#"write "Bash""#),
+        (r#"return session.edits()[1].file == nil"#, "return session.edits()[1].ok == nil", "it has path, ok, index"),
+        (r#"return call.matched[1].program == "git push""#, r#"return call.matched[1].program == "git""#, ":matches("),
+    ] {
+        check(&with_lua(mistake)).exits(1).says(warning);
+        check(&with_lua(mended)).exits(0);
+    }
+}
+
+#[test]
+fn a_project_s_folder_stands_for_its_rules() {
+    let home = Home::new();
+    home.write(".claude/steerhook/a.md", "---\nevent: bash\npattern: ^make\naction: approve\n---\n");
+    home.run(&["check", "."]).exits(1).says("may not approve").says("Checked 1 rule");
+    home.run(&["check", ".", ".claude/steerhook"]).exits(1).says("Checked 1 rule");
 }

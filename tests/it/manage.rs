@@ -358,3 +358,12 @@ fn the_page_on_commands_is_made_from_their_help() {
     }
     holds_page("commands.md", &page);
 }
+
+#[test]
+fn an_ejected_rule_keeps_its_name_within_its_pack() {
+    let home = Home::new();
+    home.run(&["add", "git"]).exits(0);
+    home.run(&["eject", "no-force-push"]).exits(0);
+    home.run(&["disable", "git/no-force-push"]).exits(0);
+    home.bash("git push -f").is("pass");
+}

@@ -57,6 +57,7 @@ impl Search<'_> {
 
     fn comparison(&mut self, value: &Expression, other: &Expression) {
         self.uncalled(value);
+        self.never_holds(value, other);
         let shape = self.scopes.shape(value);
         let is_nil = other.to_string().trim() == "nil";
         if shape.is_list()
@@ -147,6 +148,7 @@ impl Visitor for Search<'_> {
     }
 
     fn visit_generic_for(&mut self, repeat: &ast::GenericFor) {
+        self.loop_without_ipairs(repeat);
         let (Some(Expression::FunctionCall(over)), [only]) =
             (repeat.expressions().iter().next(), &Vec::from_iter(repeat.names())[..])
         else {
@@ -163,6 +165,7 @@ impl Visitor for Search<'_> {
     }
 
     fn visit_expression(&mut self, expression: &Expression) {
+        self.text_in_sum(expression);
         match expression {
             Expression::UnaryOperator { unop: UnOp::Not(_), expression } => self.condition(expression),
             Expression::BinaryOperator { lhs, binop: BinOp::TwoEqual(_) | BinOp::TildeEqual(_), rhs } => {

@@ -2,6 +2,7 @@
 //!
 //! A warning has to be right nearly always, so whatever cannot be told from the code alone is let be.
 
+mod language;
 mod logic;
 mod mistakes;
 mod names;

@@ -29,10 +29,22 @@ impl Search<'_> {
 
     pub fn chain<'s>(&mut self, prefix: &Prefix, suffixes: impl Iterator<Item = &'s Suffix>) {
         let mut shape = self.scopes.shape_of_prefix(prefix);
+        let mut suffixes = suffixes.peekable();
+        if let (Prefix::Name(global), Some(Suffix::Index(Index::Dot { name, .. }))) = (prefix, suffixes.peek())
+            && self.scopes.local(global).is_none()
+            && !self.scopes.globals.contains(&text(global))
+        {
+            self.library_member(&text(global), name);
+        }
         for suffix in suffixes {
             match (suffix, &shape) {
+                (Suffix::Index(_), Shape::Function(function)) => {
+                    let help = format!("write `{}`", hints::as_written(&function.name));
+                    self.report(Kind::Doubtful, suffix, "this is a function, and it is not called", help);
+                }
                 (Suffix::Index(Index::Dot { name, .. }), Shape::Owner(owner)) => self.member(owner, name),
                 (Suffix::Index(Index::Dot { name, .. }), _) if shape.is_list() => self.member_of_list(name),
+                (Suffix::Index(Index::Dot { name, .. }), _) => self.record_member(&shape, name),
                 (Suffix::Index(Index::Brackets { expression, .. }), _)
                     if shape.is_list() && expression.to_string() == "0" =>
                 {
@@ -78,6 +90,7 @@ impl Search<'_> {
             }
             Shape::Owner(owner) => self.member(owner, token),
             _ if on.is_list() => self.member_of_list(token),
+            _ if on.is_text() => self.library_member("string", token),
             _ => {}
         }
         if on.may_be_nil() {

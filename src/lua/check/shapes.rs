@@ -45,6 +45,21 @@ impl Shape {
         matches!(self, Shape::Value { holds, .. } if holds.trim_end_matches('?').ends_with("[]"))
     }
 
+    /// The fields of a type such as `{ path: string, ok: boolean? }`; none for any other.
+    pub fn field_names(&self) -> Vec<&'static str> {
+        let Shape::Value { holds, .. } = self else { return Vec::new() };
+        let inside = holds.strip_prefix("{ ").and_then(|rest| rest.strip_suffix(" }")).unwrap_or_default();
+        inside
+            .split(", ")
+            .filter_map(|field| field.split_once(": "))
+            .map(|(name, _)| name.trim_end_matches('?'))
+            .collect()
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self, Shape::Value { holds: "string" | "string?", .. })
+    }
+
     pub fn may_be_nil(&self) -> bool {
         !matches!(self, Shape::Value { holds, .. } if !holds.ends_with('?'))
     }
