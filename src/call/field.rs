@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Call, File, Subject, own_files};
-use crate::event::Kind;
+use crate::event::{Change, Kind};
 use crate::paths;
 use crate::shell::View;
 
@@ -100,6 +100,9 @@ pub const FIELDS: [(&str, Field); 39] = [
     ("secrets_found", Field::Finding(Finding::SecretsFound)),
 ];
 
+/// The keys of Claude Code's file tools. Rules that use them hold for every agent.
+const COMMON_KEYS: [&str; 4] = ["file_path", "content", "old_string", "new_string"];
+
 impl Field {
     pub fn named(name: &str) -> Field {
         FIELDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map_or(Field::Input, |(_, field)| *field)
@@ -176,7 +179,28 @@ impl Call {
             Field::Transcript | Field::LastPrompt | Field::CommandsRun | Field::FilesChanged | Field::FilesRead => None,
             Field::Input | Field::ReadOnly | Field::Finding(_) => None,
         };
-        text.map(|text| vec![text]).or_else(|| self.input_texts(name))
+        if let Some(text) = text {
+            return Some(vec![text]);
+        }
+        self.input_texts(name).or_else(|| Some(vec![self.common_input(file?, name.trim_start_matches("input."))?]))
+    }
+
+    /// Each of [`COMMON_KEYS`] that the tool's input lacks, with what it would hold for this file.
+    pub fn common_inputs<'a>(&'a self, file: &'a File) -> impl Iterator<Item = (&'static str, Cow<'a, str>)> {
+        let is_missing = |key: &&str| self.event.tool().is_some_and(|tool| !tool.input.contains_key(*key));
+        COMMON_KEYS.into_iter().filter(is_missing).filter_map(|key| Some((key, self.common_input(file, key)?)))
+    }
+
+    fn common_input<'a>(&'a self, file: &'a File, key: &str) -> Option<Cow<'a, str>> {
+        if self.event.agent == "claude" || file.from_shell {
+            return None;
+        }
+        match (key, file.change) {
+            ("file_path", _) => Some(file.path.as_str().into()),
+            ("content", Change::Create | Change::Replace) | ("new_string", Change::Edit) => file.new_text(self),
+            ("old_string", Change::Edit) => file.old_text(self),
+            _ => None,
+        }
     }
 
     pub fn texts<'a>(&'a self, subject: Subject<'a>, field: Field, name: &str) -> io::Result<Option<Texts<'a>>> {

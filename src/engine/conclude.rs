@@ -31,9 +31,11 @@ impl Run<'_> {
             next = later.into_iter().find_map(|(index, rule)| Some((index, self.next_rewrite(&call, index, rule)?)));
             current = Some(call);
         }
-        let last = &current.as_ref()?.event;
+        let changed = current.as_ref()?;
+        let last = &changed.event;
         if let Some(output) = last.output() {
             self.verdict.output = Some(output.texts.clone());
+            self.reword(changed);
         } else if let (Some(before), Some(after)) = (original.event.tool(), last.tool()) {
             self.verdict.became = rewrite::describe(before, after);
             self.verdict.rewritten = Some(after.input.clone());
@@ -52,6 +54,33 @@ impl Run<'_> {
             }
         }
         None
+    }
+
+    /// A predicate's message may quote the output, and must not bring back what a rewrite has taken out of it. So
+    /// each says what it makes of the `changed` output, or else gives its rule's own message.
+    fn reword(&mut self, changed: &Rc<Call>) {
+        for at in 0..self.verdict.hits.len() {
+            let (index, action) = (self.verdict.hits[at].index, self.verdict.hits[at].action);
+            let Some(rule) = self.rules.entries[index].rule().filter(|rule| rule.predicate.is_some()) else { continue };
+            if action == Action::Rewrite || self.verdict.hits[at].message.is_empty() {
+                continue;
+            }
+            self.memory.next_round();
+            let said = self.judge(changed, index, rule).into_iter().find_map(|outcome| match outcome {
+                Ok(Fired { decision: Decision::Say(_, message), .. }) => Some(message),
+                _ => None,
+            });
+            self.verdict.hits[at].message = said.unwrap_or_else(|| rule.message.clone());
+        }
+    }
+
+    /// Where a block withholds the output, the advice of other predicates must not quote it either.
+    fn keep_withheld(&mut self) {
+        for hit in self.verdict.hits.iter_mut().filter(|hit| hit.action < Action::Rewrite && !hit.message.is_empty()) {
+            if let Some(rule) = self.rules.entries[hit.index].rule().filter(|rule| rule.predicate.is_some()) {
+                hit.message.clone_from(&rule.message);
+            }
+        }
     }
 
     pub(super) fn approve(&mut self, call: &Call) {
@@ -93,6 +122,9 @@ impl Run<'_> {
             for rule in lost.filter(|rule| owners.contains(&judge::owner(rule))).collect::<Vec<_>>() {
                 self.blame(call, rule, rule.error(1, &cause));
             }
+        }
+        if call.event.output().is_some() && call.event.can.rewrite && self.verdict.action() == Some(Action::Block) {
+            self.keep_withheld();
         }
         let mut verdict = self.verdict;
         if verdict.action() == Some(Action::Block) {

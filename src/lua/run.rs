@@ -8,7 +8,7 @@ use mlua::{MultiValue, Value};
 use super::answer::{self, Answer};
 use super::context::{Context, Notes, files};
 use super::{check, chunk, errors, sandbox};
-use crate::call::{Call, Memory, Subject};
+use crate::call::{Call, Field, Memory, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::rule::{Action, Predicate, Rule};
 
@@ -29,7 +29,7 @@ pub fn run(predicate: &Predicate, request: Request<'_>, notes: &mut Notes) -> Re
         Subject::File(file) => files(request.call, file.writes).element_offset(file).map(|index| (file.writes, index)),
         _ => None,
     };
-    let context = Rc::new(Context {
+    let mut context = Context {
         call: request.call.clone(),
         file,
         captures: request.captures,
@@ -42,9 +42,18 @@ pub fn run(predicate: &Predicate, request: Request<'_>, notes: &mut Notes) -> Re
         made_objection: Cell::new(false),
         chunks: RefCell::default(),
         commands: Default::default(),
-    });
+    };
+    // A match must not show a text that `call` keeps from the rule.
+    let tests_whole_file = request.rule.tests.iter().any(|test| test.field == Field::ResultingText);
+    if !context.may_see_edits() || tests_whole_file && !context.may_see_whole_file() {
+        context.captures.clear();
+    }
+    let context = Rc::new(context);
 
     let outcome = sandbox::run(&context, |lua| {
+        if predicate.path != request.rule.path {
+            context.may_run_file(&predicate.path)?;
+        }
         let mut returned: MultiValue = chunk::load(lua, &context.chunks, predicate)?.call(())?;
         if let Some(Value::Function(function)) = returned.front() {
             let globals = lua.globals();

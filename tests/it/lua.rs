@@ -389,3 +389,29 @@ fn a_project_s_predicate_can_ask_what_it_may_read() {
     rule("fs.can_read(call.file_path) and fs.read(call.file_path) == 'x'").bash("touch a").is("block");
     home.bash("touch dist/a ~/b").is("pass");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_project_s_predicate_gets_no_secret_by_way_of_the_file_in_hand_or_its_own_code() {
+    let home = Home::new();
+    home.git(&["init", "-q"]).write(".gitignore", ".env\nlocal\n").write("notes", "shared\n");
+    home.write(".env", "KEY=marzipan -\n").write("local", "marzipan\n").link(".claude/steerhook/code.lua", ".env");
+    home.run(&["trust", "."]).exits(0);
+    let whole_file = "conditions:\n  - field: resulting_text\n    pattern: (?s).+\n";
+    for keys in [
+        "lua: return warn(call.resulting_text or 'unknown')".to_owned(),
+        format!("{whole_file}lua: return warn(call.captures[0] or 'unknown')"),
+    ] {
+        home.write(".claude/steerhook/r.md", format!("---\nevent: file\n{keys}\n---\n"));
+        home.bash("echo a >> .env").says("unknown").omits("marzipan");
+        home.bash("echo a >> local").says("unknown").omits("marzipan");
+        home.bash("echo a >> notes").says("shared");
+        home.bash("echo whole > local").says("whole");
+    }
+    home.write(".claude/settings.local.json", "marzipan 1\n");
+    home.write(".claude/steerhook/r.md", "---\nevent: file\nlua: return warn(call.added_text or 'unknown')\n---\n");
+    home.bash("sed -i s/1/2/ .claude/settings.local.json").says("unknown").omits("marzipan");
+
+    home.write(".claude/steerhook/r.md", "---\nevent: bash\nlua: code.lua\n---\n");
+    home.bash("ls").is("ask").says("holds credentials").omits("marzipan");
+}

@@ -31,13 +31,21 @@ pub const CALL: &[Member] = &[
     ("asked", |lua, context| context.memory.asked(&context.call.event).into_lua(lua)),
     ("change", |lua, context| context.file().map(|file| file.change.name()).into_lua(lua)),
     ("file_path", |lua, context| context.file().map(|file| file.path.as_str()).into_lua(lua)),
-    ("new_text", |lua, context| context.file().and_then(|file| file.new_text(&context.call)).as_deref().into_lua(lua)),
-    ("old_text", |lua, context| context.file().and_then(|file| file.old_text(&context.call)).as_deref().into_lua(lua)),
+    ("new_text", |lua, context| {
+        let file = context.file().filter(|_| context.may_see_edits());
+        file.and_then(|file| file.new_text(&context.call)).as_deref().into_lua(lua)
+    }),
+    ("old_text", |lua, context| {
+        let file = context.file().filter(|_| context.may_see_edits());
+        file.and_then(|file| file.old_text(&context.call)).as_deref().into_lua(lua)
+    }),
     ("added_text", |lua, context| {
-        context.file().and_then(|file| file.added_text(&context.call)).as_deref().into_lua(lua)
+        let file = context.file().filter(|_| context.may_see_edits());
+        file.and_then(|file| file.added_text(&context.call)).as_deref().into_lua(lua)
     }),
     ("resulting_text", |lua, context| {
-        context.file().and_then(|file| file.resulting_text(&context.call)).as_deref().into_lua(lua)
+        let file = context.file().filter(|_| context.may_see_whole_file());
+        file.and_then(|file| file.resulting_text(&context.call)).as_deref().into_lua(lua)
     }),
     ("background", |lua, context| {
         let effect = context.call.event.tool().and_then(|tool| tool.effects.first());
@@ -83,7 +91,13 @@ fn event(context: &Context) -> &'static str {
 }
 
 pub fn input(lua: &Lua, context: &Rc<Context>) -> Result<Value> {
-    object(lua, context, |context| context.call.event.tool().map(|tool| &tool.input))
+    let input = object(lua, context, |context| context.call.event.tool().map(|tool| &tool.input))?;
+    if let (Value::Table(input), Some(file)) = (&input, context.file()) {
+        for (key, text) in context.call.common_inputs(file) {
+            input.raw_set(key, &*text)?;
+        }
+    }
+    Ok(input)
 }
 
 fn object(lua: &Lua, context: &Rc<Context>, of: fn(&Context) -> Option<&Object>) -> Result<Value> {

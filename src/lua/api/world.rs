@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 
 use mlua::{Error, Result, Variadic};
 
+use crate::event::Change;
 use crate::host::{self, Entry};
 use crate::lua::lazy::{Member, function};
 use crate::lua::{Context, hints};
@@ -49,6 +50,38 @@ impl Context {
             return Ok(());
         };
         Err(Error::runtime(format!("a project's rule may not read {inside}, which {why}; {ASK_FIRST}")))
+    }
+
+    /// Whether the rule may see the whole of the file in hand, of which a call may give only a part.
+    pub fn may_see_whole_file(&self) -> bool {
+        let Some(file) = self.file().filter(|_| self.origin.project.is_some()) else { return true };
+        let is_given_whole = matches!(file.change, Change::Create | Change::Replace) && file.source.is_none();
+        if is_given_whole && self.call.event.is_before_call() {
+            return true;
+        }
+        self.can_read(file.source.as_ref().unwrap_or(&file.path))
+    }
+
+    /// What `sed -i` and the like change is worked out from the lines on disk.
+    pub fn may_see_edits(&self) -> bool {
+        let is_from_disk = self.file().is_some_and(|file| file.from_shell && file.change == Change::Edit);
+        !is_from_disk || self.may_see_whole_file()
+    }
+
+    /// The file that a project's rule names under `lua` could be any, and an error would quote from it.
+    pub fn may_run_file(&self, path: &std::path::Path) -> Result<()> {
+        if self.origin.project.is_none() {
+            return Ok(());
+        }
+        let real = self.call.real_path(&paths::from_native(path));
+        let rules = paths::from_native(&self.origin.folder);
+        let is_beside_rules = real.ends_with(".lua")
+            && paths::parent(&rules).is_some_and(|dot_claude| paths::is_within(&real, dot_claude));
+        if is_beside_rules { Ok(()) } else { self.keep_secrets(&real) }
+    }
+
+    fn can_read(&self, path: &str) -> bool {
+        self.readable(path).and_then(|real| self.keep_secrets(&real)).is_ok()
     }
 
     pub(super) fn real(&self, path: &str) -> String {
@@ -163,11 +196,7 @@ pub const FS: &[Member] = &[
             Ok(context.call.host.files.entry(&context.readable(&path)?) == Some(Entry::Folder))
         })
     }),
-    ("can_read", |lua, context| {
-        function(lua, context, |_, context, path: String| {
-            Ok(context.readable(&path).and_then(|real| context.keep_secrets(&real)).is_ok())
-        })
-    }),
+    ("can_read", |lua, context| function(lua, context, |_, context, path: String| Ok(context.can_read(&path)))),
     ("read", |lua, context| {
         function(lua, context, |lua, context, path: String| {
             let real = context.readable(&path)?;
