@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::conditions::{Held, Miss, Trial};
 use crate::call::command_of;
-use crate::call::past::{Moment, Runs};
+use crate::call::past::{Moment, Runs, is_mention};
 use crate::diagnostic::Diagnostic;
 use crate::pattern::Pattern;
 use crate::verdict::Reason;
@@ -82,14 +82,16 @@ impl Check<'_> {
         let (call, line) = (self.trial.call, self.trial.rule.line_of(key));
         let mut runs = call.last_run(pattern).map_err(self.trial.unknown_past(line))?;
         let (Some(own), Some(script)) = (self.own, call.script()) else { return Ok(runs) };
-        let mut matched = BTreeSet::new();
-        script
-            .each(pattern, |found| matched.extend(command_of(&script.line, &found)))
-            .map_err(self.trial.fault(line))?;
+        let mut matches = Vec::new();
+        script.each(pattern, |found| matches.push(found)).map_err(self.trial.fault(line))?;
         let succeeded: BTreeSet<usize> = script.line.succeeded_before(own).collect();
-        for command in matched {
+        for found in matches {
+            let Some(command) = command_of(&script.line, &found) else { continue };
             let moment = self.earlier(command);
             runs.ran = runs.ran.max(moment);
+            if is_mention(&script.line.commands[command], &found) {
+                continue;
+            }
             if succeeded.contains(&command) {
                 runs.passed = runs.passed.max(moment);
             } else {

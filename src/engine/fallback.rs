@@ -1,7 +1,7 @@
 //! Fits a verdict to what the agent can do. Where it cannot do what a rule asks, the safe side wins.
 
 use crate::event::{Event, Kind};
-use crate::rule::Action;
+use crate::rule::{Action, allow_command};
 use crate::verdict::{Hit, Verdict};
 
 const NOT_HIDDEN: &str = "This output could not be changed or withheld, so it was shown as it is.";
@@ -41,7 +41,7 @@ fn before_call(verdict: &mut Verdict, event: &Event) {
         verdict.rewritten = None;
         verdict.hits.retain(|hit| hit.action != Action::Rewrite);
         for hit in verdict.hits.iter_mut().filter(|hit| hit.action == Action::Ask) {
-            let command = format!("steerhook allow {}", crate::shell::quote(&hit.rule));
+            let command = allow_command(&hit.rule);
             let note = format!("A person must approve this. Have the user run `{command}`, and then try again.");
             turn_into(hit, Action::Block, &note);
         }

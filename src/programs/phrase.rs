@@ -210,7 +210,10 @@ fn operands_match(arguments: &Arguments<'_>, range: Range<usize>, wanted: &[&str
                 if is_operand(arguments, place, word) {
                     after.push(place + 1);
                 }
-                if may_be_a_value(arguments, place) || is_one_of_several_paths(arguments, place) {
+                if may_be_a_value(arguments, place)
+                    || is_setting(arguments, place)
+                    || is_one_of_several_paths(arguments, place)
+                {
                     place += 1;
                 }
             }
@@ -239,6 +242,16 @@ fn is_operand(arguments: &Arguments<'_>, place: usize, word: &str) -> bool {
 fn plain_path(text: &str) -> &str {
     let shorter = text.trim_end_matches('/');
     if shorter.is_empty() { text } else { shorter.strip_prefix("./").unwrap_or(shorter) }
+}
+
+/// `make ENV=prod deploy` makes `deploy`. After a verb, such a word is an operand like any other.
+fn is_setting(arguments: &Arguments<'_>, place: usize) -> bool {
+    let operand = arguments.operands[place];
+    if operand.role != Role::Word || arguments.levels.len() > 1 {
+        return false;
+    }
+    let name = arguments.words[operand.word].split_once('=').map_or("", |(name, _)| name);
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 /// Files that have the same role have no order: `git add .` also matches `git add a.ts .`.

@@ -220,6 +220,12 @@ impl Rule {
     }
 }
 
+/// What the user runs to let a call past the rule with this name.
+pub fn allow_command(name: &str) -> String {
+    let end_of_options = if name.starts_with('-') { "-- " } else { "" };
+    format!("steerhook allow {end_of_options}{}", shell_words::quote(name))
+}
+
 pub fn is_markdown(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
 }

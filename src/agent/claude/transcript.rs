@@ -131,6 +131,13 @@ fn tool(name: &str, input: Value) -> Tool {
     tools::tool(name, if let Value::Object(input) = input { input } else { Object::new() })
 }
 
+/// The client puts its reminders, and what is open in the editor, into blocks of the user's own message.
+fn is_added(block: &str) -> bool {
+    let block = block.trim();
+    block.starts_with("<system-reminder>") && block.ends_with("</system-reminder>")
+        || block.starts_with("<ide_") && block.ends_with('>')
+}
+
 /// What the user typed, if they did. A slash command is stored in tags.
 fn typed(text: &str) -> Option<String> {
     let tagged = |tag: &str| Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0);
@@ -194,7 +201,9 @@ impl<'a> Line<'a> {
         if self.is_meta && text.lines().next().is_some_and(|first| first.contains(" hook ")) {
             row.is_conversation = false;
         }
-        match typed(&text).filter(|_| !self.is_meta && !self.is_sidechain && !self.is_compact_summary) {
+        let own_words: Vec<&str> =
+            self.blocks("text").map(|block| &*block.text).filter(|text| !is_added(text)).collect();
+        match typed(&own_words.join("\n")).filter(|_| !self.is_meta && !self.is_sidechain && !self.is_compact_summary) {
             // `/rewind` leaves the abandoned rows in the file. The next prompt names an earlier row as its parent.
             Some(prompt) => {
                 let anchor = |parent: Option<&str>| Anchor { key: "uuid", value: parent.map(str::to_owned), nth: 1 };

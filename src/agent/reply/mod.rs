@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::Agent;
 use crate::diagnostic::harmless;
 use crate::event::{Capabilities, Event, Kind, Object, Phase};
-use crate::rule::Action;
+use crate::rule::{Action, allow_command};
 use crate::verdict::{Hit, Verdict};
 
 /// Begins the note of what a rewrite made of a call.
@@ -139,7 +139,7 @@ impl Parts<'_> {
     fn way_through(&self) -> Vec<String> {
         let mut commands = Vec::new();
         for hit in self.0.hits.iter().filter(|hit| hit.action == Action::Block) {
-            let command = format!("`steerhook allow {}`", shell_words::quote(&hit.rule));
+            let command = format!("`{}`", allow_command(&hit.rule));
             if hit.path.as_os_str().is_empty() {
                 return Vec::new();
             } else if !commands.contains(&command) {

@@ -9,13 +9,16 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Moment};
-use crate::call::{Call, Script, command_of};
+use crate::call::{Call, Found, Script, command_of};
 use crate::host::past::{PastCall, Sort};
 use crate::pattern::{self, Folded, Pattern};
 use crate::shell::{Command, Output};
 
 /// Commands that set the scene. Nobody asks whether they passed.
 const PREPARATIONS: [&str; 9] = ["cd", "pushd", "echo", "printf", "export", "set", "unset", "source", "."];
+/// Commands that only name or show things. That `cat pytest.ini` succeeded says nothing about pytest.
+const ONLOOKERS: [&str; 14] =
+    ["cat", "head", "tail", "ls", "grep", "rg", "find", "wc", "echo", "printf", "which", "type", "man", "stat"];
 /// How many different lines one search remembers its finding for.
 const MAX_REMEMBERED: usize = 4096;
 
@@ -33,6 +36,13 @@ pub struct Runs {
 struct Match {
     command: usize,
     is_proven_by_line: bool,
+    is_mention: bool,
+}
+
+/// Whether a match in this command begins among the arguments of one that runs none of them.
+pub fn is_mention(command: &Command, found: &Found) -> bool {
+    let is_argument = found.range().start > command.at + command.program.len();
+    is_argument && ONLOOKERS.contains(&&*command.program)
 }
 
 fn matches_in(script: &Script, pattern: &Pattern) -> Result<Vec<Match>, pattern::Error> {
@@ -42,6 +52,7 @@ fn matches_in(script: &Script, pattern: &Pattern) -> Result<Vec<Match>, pattern:
         matches.push(Match {
             command: command.map_or(0, |command| command.order),
             is_proven_by_line: command.is_some_and(|command| command.proven),
+            is_mention: command.is_some_and(|command| is_mention(command, &found)),
         });
     })?;
     Ok(matches)
@@ -87,6 +98,7 @@ impl Call {
                 let moment = Some(Moment { step, command: found.command });
                 runs.ran = runs.ran.max(moment);
                 match ok {
+                    _ if found.is_mention => {}
                     Some(true) if found.is_proven_by_line => runs.passed = runs.passed.max(moment),
                     Some(true) | None => runs.hidden = runs.hidden.max(moment),
                     Some(false) => {}

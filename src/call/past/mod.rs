@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::{fmt, io};
 
-pub use commands::Runs;
+pub use commands::{Runs, is_mention};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use touches::Touches;

@@ -104,6 +104,18 @@ fn only_the_user_is_shown_the_way_through_a_block() {
 }
 
 #[test]
+fn the_way_through_can_be_pasted_whatever_the_rules_name() {
+    let home = Home::new();
+    home.write(
+        "~/.claude/steerhook/a.md",
+        "---\nname: -odd one\nevent: bash\npattern: ^ship\naction: block\n---\nNo.\n",
+    );
+    home.bash("ship").is("block").says("`steerhook allow -- '-odd one'`");
+    home.run(&["allow", "--", "-odd one"]).exits(0);
+    home.bash("ship").omits("deny");
+}
+
+#[test]
 fn a_question_that_nobody_can_answer_is_said_once() {
     let mut home = Home::new();
     home.env.push(("CLAUDE_CODE_SESSION_ATTENDED".into(), "0".into()));
@@ -170,6 +182,24 @@ fn one_file_rule_holds_for_every_agents_tools() {
         let reply = json!(hook(&home, agent, event.clone())).to_string();
         assert!(reply.contains("\"deny\"") && reply.contains("Advice from gen."), "{event}: {reply}");
     }
+}
+
+#[test]
+fn the_keys_of_claude_codes_file_tools_hold_for_every_agent() {
+    let home = Home::new();
+    home.rule("key", "event: file\naction: block\nconditions:\n  - field: new_string\n    pattern: ^new");
+    home.rule(
+        "lua",
+        "event: file\naction: block\nlua: return input.old_string ~= nil and re.test('b.ts', input.file_path)",
+    );
+    for (agent, event) in [
+        ("codex", tool("apply_patch", json!({ "command": PATCH }))),
+        ("copilot", tool("Edit", json!({ "path": "gen/b.ts", "old_str": "old", "new_str": "new" }))),
+    ] {
+        let reply = json!(hook(&home, agent, event)).to_string();
+        assert!(reply.contains("Advice from key.") && reply.contains("Advice from lua."), "{reply}");
+    }
+    home.bash("echo new > gen/b.ts").is("pass");
 }
 
 #[test]

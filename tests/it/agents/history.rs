@@ -275,3 +275,13 @@ fn every_agents_transcript_gives_the_same_history() {
         }
     }
 }
+
+#[test]
+fn the_last_prompt_lacks_what_the_client_has_added_to_it() {
+    let home = Home::new();
+    let texts =
+        ["<system-reminder>Commit often.</system-reminder>", "<ide_selection>commit</ide_selection>", "Fix it."];
+    let blocks = texts.map(|text| json!({ "type": "text", "text": text }));
+    home.write(TRANSCRIPT, jsonl(vec![json!({ "type": "user", "message": { "role": "user", "content": blocks } })]));
+    assert_eq!(home.lua("ls", "session.last_prompt()"), "Fix it.");
+}
