@@ -32,6 +32,13 @@ impl<'a> Trial<'a> {
             return Ok(false);
         }
         let unseen = folder.unseen_files(self.call);
+        if unseen.is_partial && self.rule.guards {
+            return Ok(true);
+        }
+        // The filter knows nothing of a path that is respelt with `~/` or `./`.
+        if test.path_prefix().is_none() && !test.pattern.filter().passes(folder.folded_unseen_paths(self.call)) {
+            return Ok(false);
+        }
         for form in &forms {
             for rest in &unseen.paths {
                 if test.find(&[form, rest.as_str()].concat(), Field::FilePath, false)?.is_some() {
@@ -39,7 +46,7 @@ impl<'a> Trial<'a> {
                 }
             }
         }
-        Ok(unseen.is_partial && self.rule.guards)
+        Ok(false)
     }
 
     /// Why a rule fires on a folder whose own path it may not match.

@@ -3,10 +3,19 @@
 //! `^src/generated/` could match a path that begins with `src/`, and none that begins with `docs/`. `\.ts$` could match
 //! either.
 
-use regex_automata::hybrid::dfa::DFA;
+use std::sync::Mutex;
+
+use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::util::{start, syntax};
 
 use super::Pattern;
+
+#[derive(Debug)]
+pub struct Automaton {
+    dfa: DFA,
+    /// The states that it has built so far.
+    cache: Mutex<Cache>,
+}
 
 impl Pattern {
     /// False only if it matches no text that begins so.
@@ -15,7 +24,8 @@ impl Pattern {
             let syntax = syntax::Config::new().case_insensitive(self.ignore_case);
             let config = DFA::config().unicode_word_boundary(true);
             let outline = super::dialect::translate(&self.source, super::Mode::Permissive).0;
-            DFA::builder().syntax(syntax).configure(config).build(&outline).ok().map(Box::new)
+            let dfa = DFA::builder().syntax(syntax).configure(config).build(&outline).ok()?;
+            Some(Box::new(Automaton { cache: Mutex::new(dfa.create_cache()), dfa }))
         };
         let automaton = self.automaton.get_or_init(build).as_deref();
         automaton.and_then(|automaton| survives(automaton, beginning)).unwrap_or(true)
@@ -23,11 +33,11 @@ impl Pattern {
 }
 
 /// `None` if the automaton gives up.
-fn survives(automaton: &DFA, beginning: &str) -> Option<bool> {
-    let mut cache = automaton.create_cache();
-    let mut state = automaton.start_state(&mut cache, &start::Config::new()).ok()?;
+fn survives(automaton: &Automaton, beginning: &str) -> Option<bool> {
+    let mut cache = automaton.cache.lock().ok()?;
+    let mut state = automaton.dfa.start_state(&mut cache, &start::Config::new()).ok()?;
     for byte in beginning.bytes() {
-        state = automaton.next_state(&mut cache, state, byte).ok()?;
+        state = automaton.dfa.next_state(&mut cache, state, byte).ok()?;
         if state.is_match() || state.is_quit() {
             return Some(true);
         }

@@ -44,7 +44,7 @@ pub struct Pattern {
     opening: Vec<String>,
     engines: engine::Engines,
     /// For [`Pattern::may_match_after`]. `None` if no automaton can follow the pattern.
-    automaton: OnceLock<Option<Box<regex_automata::hybrid::dfa::DFA>>>,
+    automaton: OnceLock<Option<Box<beginning::Automaton>>>,
     permissive: Variant,
     exact: Variant,
     denial: Variant,

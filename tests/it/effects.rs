@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use steerhook::{Event, Rules};
+use steerhook::{Action, Event, Rules};
 
 use crate::support::*;
 
@@ -38,20 +38,24 @@ fn past_the_bound_a_rule_on_names_still_sees_them() {
 }
 
 #[test]
-#[cfg(unix)]
 fn past_every_bound_a_guard_holds_unless_its_path_lies_elsewhere() {
     let home = Home::new();
-    for folder in 0..11 {
-        home.write(&format!("photos/{folder}/0.png"), "");
-        for n in 1..10_000 {
-            std::fs::File::create(home.project.join(format!("photos/{folder}/{n}.png"))).unwrap();
-        }
+    for n in 0..5_200 {
+        home.write(&format!("photos/{n}.png"), "");
     }
-    home.rule("generated", GUARD).bash("rm -rf photos").is("pass");
-    home.rule("settings", &GUARD.replace("^src/generated/", r"\.env$"))
-        .bash("rm -rf photos")
-        .is("block")
-        .says("too many files");
+    // Each copy lists the folder again, and together they pass the bound on names.
+    let mut payload = bash(&(0..25).map(|n| format!("cp -r photos copy{n}\n")).collect::<String>());
+    payload["cwd"] = text(&home.project).into();
+    // The library has no deadline, which a busy machine could pass first.
+    let verdict = |pattern: &str, action: &str| {
+        let rule = GUARD.replace("^src/generated/", pattern).replace("block", action);
+        home.write("~/rule.md", format!("---\n{rule}\n---\nNo.\n"));
+        let rules = Rules::from_paths(&[home.home.join("rule.md")]).unwrap();
+        rules.evaluate(Event::from_payload(payload.to_string().as_bytes()).unwrap().unwrap()).action()
+    };
+    assert_eq!(verdict(r"\.env$", "block"), Some(Action::Block));
+    assert_eq!(verdict(r"\.env$", "warn"), None);
+    assert_eq!(verdict("^src/generated/", "block"), None);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::unseen::Reach;
+use super::unseen::{Reach, gathered};
 use super::{File, Via};
 use crate::call::Call;
 use crate::event::Change;
@@ -78,7 +78,7 @@ fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
     });
     budget.spend(walked.listed);
     let reach = Rc::new(Reach { names: names.to_vec(), takes_folders: false, ignored: Ignored::Skip });
-    for unseen in &walked.unseen {
+    for unseen in gathered(call, &folder.path, &walked.unseen) {
         found.push(unseen_inside(call, folder, &unseen[folder.path.len()..], &reach));
     }
     if formatted.is_none()
@@ -116,7 +116,7 @@ fn add_copies(call: &Call, folder: &File, source: &str, found: &mut Vec<File>) {
     });
     budget.spend(walked.listed);
     let reach = Rc::new(Reach { names: Vec::new(), takes_folders: false, ignored });
-    for unseen in &walked.unseen {
+    for unseen in gathered(call, source, &walked.unseen) {
         found.push(unseen_inside(call, folder, &unseen[source.len()..], &reach));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::unseen;
 use crate::call::Call;
 use crate::host::{Kind, glob};
 use crate::paths;
@@ -121,7 +122,8 @@ impl Name {
             hits.partial |= !expanded.unseen.is_empty();
             let ending = if self.text.ends_with('/') { "/" } else { "" };
             let hit = |(path, kind): (String, Kind)| Hit { given: path + ending, kind: Some(kind), ..Hit::default() };
-            hits.list.extend(expanded.matches.into_iter().map(hit).chain(expanded.unseen.into_iter().map(Hit::unseen)));
+            let unseen = unseen::gathered(call, "", &expanded.unseen).into_iter().map(Hit::unseen);
+            hits.list.extend(expanded.matches.into_iter().map(hit).chain(unseen));
         }
         // A loop over `*/` may go on to name a file in each that does not exist yet.
         if let Some((folders, file)) =

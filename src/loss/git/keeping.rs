@@ -36,7 +36,7 @@ impl Kept {
         for earlier in git.earlier().filter(|earlier| is_sure(earlier, git)) {
             let specs = |words: &[&Word]| earlier.pathspecs(repository, words);
             match earlier.verb {
-                "add" if has_only(&earlier, &["--all", "--update", "--force", "--verbose"]) => {
+                "add" if adds_whole_files(&earlier) => {
                     let named = specs(&earlier.operands);
                     added.push(if earlier.has(&["--all", "--update"]) { named.or_beneath("") } else { named });
                 }
@@ -97,6 +97,11 @@ fn is_sure(earlier: &GitCommand, later: &GitCommand) -> bool {
 fn has_only(git: &GitCommand, allowed: &[&str]) -> bool {
     let present = allowed.iter().chain(&["-C", "--no-pager"]).filter(|flag| git.has(&[flag]));
     git.arguments.flags().count() <= present.count()
+}
+
+/// Not so with `--patch` or `--intent-to-add`.
+pub fn adds_whole_files(git: &GitCommand) -> bool {
+    git.verb == "add" && has_only(git, &["--all", "--update", "--force", "--verbose"])
 }
 
 fn commits(git: &GitCommand) -> bool {

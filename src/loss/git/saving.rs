@@ -80,7 +80,7 @@ fn saved_by(earlier: Step, later: Step, words: &[&Word]) -> Saved {
             [word] => word.value == "." && is_at_root() && !add.has(&["--update"]),
             _ => false,
         };
-        add.verb == "add" && takes_all && is_sure(add.step)
+        keeping::adds_whole_files(&add) && takes_all && is_sure(add.step)
     };
     match git.verb {
         "stash" if !stashes_all(&git, words) => Saved::Nothing,

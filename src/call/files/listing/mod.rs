@@ -22,6 +22,7 @@ pub(super) use test::Test;
 use self::test::Candidate;
 use super::name::{Hit, Hits, Name, Place};
 use super::search::Matcher;
+use super::unseen;
 use crate::call::Call;
 use crate::host::git::{Standing, Untracked};
 use crate::host::{self, Ignored, Kind, Next};
@@ -159,7 +160,7 @@ impl Listing {
             });
             budget.spend(walked.listed);
             hits.partial |= !walked.unseen.is_empty();
-            hits.list.extend(walked.unseen.into_iter().map(Hit::unseen));
+            hits.list.extend(unseen::gathered(call, root, &walked.unseen).into_iter().map(Hit::unseen));
         }
     }
 

@@ -85,6 +85,7 @@ pub fn to_regex(pattern: &str, syntax: Syntax) -> String {
                 }
             }
             '(' | ')' | '{' | '}' | '|' | '+' | '?' if is_basic => regex.extend(['\\', letter]),
+            '{' if rest.starts_with(',') => regex.push_str("{0"),
             '{' if !rest.starts_with(|next: char| next.is_ascii_digit()) => regex.push_str("\\{"),
             '*' if begins => regex.push_str("\\*"),
             '^' if is_basic && !begins => regex.push_str("\\^"),
@@ -109,7 +110,7 @@ fn copy_class<'a>(class: &'a str, regex: &mut String) -> &'a str {
         } else if let Some((name, _)) = rest.strip_prefix("[:").and_then(|named| named.split_once(":]")) {
             length = name.len() + 4;
             regex.push_str(&rest[..length]);
-        } else if "[]\\&~".contains(letter) {
+        } else if "[]\\&~".contains(letter) || letter == '-' && regex.ends_with('-') {
             regex.extend(['\\', letter]);
         } else {
             regex.push(letter);
@@ -131,6 +132,7 @@ mod tests {
     fn each_dialect_has_its_own_signs() {
         assert!(finds(r"a\|f(x)", Syntax::Basic, "f(x)") && !finds("a|b", Syntax::Basic, "b"));
         assert!(finds("^a|b$", Syntax::Extended, "x\nab\ny") && finds("f {", Syntax::Extended, "f {"));
+        assert!(finds("^a{,2}b", Syntax::Extended, "ab") && finds("[+--]", Syntax::Basic, ","));
         assert!(finds("a.b|c", Syntax::Fixed, "a.b|c") && !finds("a.b", Syntax::Fixed, "axb"));
         assert!(finds(r"[]\[:digit:]]$x", Syntax::Basic, "7$x"));
     }

@@ -27,8 +27,7 @@ fn on_all_lines(substitution: Substitution) -> Step {
 
 pub fn of_sed(command: &Command) -> Option<Script> {
     let (arguments, source) = (command.arguments(), written(command, Role::Pattern)?.join("\n"));
-    // Where `|` is the delimiter, the seds disagree about `\|`.
-    if arguments.has_flag(&["-n", "-z", "-f", "--posix"]) || source.contains("s|") && source.contains(r"\|") {
+    if arguments.has_flag(&["-n", "-z", "-f", "--posix"]) {
         return None;
     }
     let syntax = if arguments.has_flag(&["-E"]) { Syntax::Extended } else { Syntax::Basic };
@@ -36,6 +35,7 @@ pub fn of_sed(command: &Command) -> Option<Script> {
     for step in sed::steps(&source) {
         let substitution = match step.action {
             Action::Delete => None,
+            Action::Substitute(found) if escapes_delimiter(&source, found.pattern) => return None,
             Action::Substitute(found) if found.flags.chars().all(|flag| "giI".contains(flag)) => {
                 // Of several choices that match, sed takes the longest, and the regex crate the first.
                 is_rough |= found.pattern.contains('|');
@@ -60,6 +60,12 @@ pub fn of_sed(command: &Command) -> Option<Script> {
         steps.push(Step { lines, negated: step.negated, substitution });
     }
     Some(Script { is_rough, ..script(steps, Unit::Line)? })
+}
+
+/// In `s|a\|b|c|`, programs disagree about whether the escaped sign is itself or an operator.
+fn escapes_delimiter(script: &str, pattern: &str) -> bool {
+    let is_escaped = |sign| pattern.contains(&format!("\\{sign}")) && script.contains(&format!("s{sign}{pattern}"));
+    "|.+*?^$".chars().any(is_escaped)
 }
 
 fn sed_regex(pattern: &str, syntax: Syntax, flags: &str) -> Option<LazyRegex> {
@@ -92,7 +98,7 @@ pub fn of_perl(command: &Command) -> Option<Script> {
     while !rest.is_empty() {
         let (pattern, new, after) = inline::substitution(rest.strip_prefix('s')?)?;
         let (flags, next) = after.split_once(';').unwrap_or((after, ""));
-        if !flags.trim_end().chars().all(|flag| "gims".contains(flag)) {
+        if !flags.trim_end().chars().all(|flag| "gims".contains(flag)) || escapes_delimiter(rest, pattern) {
             return None;
         }
         steps.push(on_all_lines(Substitution {
@@ -114,7 +120,7 @@ fn perl_regex(pattern: &str, flags: &str, unit: Unit) -> Option<LazyRegex> {
         return None;
     }
     let source = pattern.replace(r"\\", r"\x5C").replace(r"\<", "<").replace(r"\>", ">");
-    Some(LazyRegex::new(source, [flags, if by_line { "m" } else { "" }].concat()))
+    Some(LazyRegex::new(source, [flags, if by_line { "bm" } else { "b" }].concat()))
 }
 
 fn starts_name(text: &str) -> bool {

@@ -13,7 +13,7 @@ pub struct LazyRegex {
 }
 
 impl LazyRegex {
-    /// The flags are letters of the regex crate, such as `im`.
+    /// The flags are letters of the regex crate, such as `im`, and `b` to match byte by byte, as Perl does.
     pub fn new(source: String, flags: String) -> LazyRegex {
         LazyRegex { flags, source, for_ascii: OnceCell::new(), for_unicode: OnceCell::new() }
     }
@@ -24,7 +24,7 @@ impl LazyRegex {
 
     /// `None` if the regex crate cannot read it, such as one that looks ahead.
     pub fn for_text(&self, text: &str) -> Option<&Regex> {
-        let is_ascii = text.is_ascii() && self.source.is_ascii();
+        let is_ascii = self.flags.contains('b') || text.is_ascii() && self.source.is_ascii();
         let compile = || {
             let mut builder = RegexBuilder::new(&self.source);
             builder.case_insensitive(self.flags.contains('i')).multi_line(self.flags.contains('m'));
