@@ -27,13 +27,13 @@ pub fn no_such_value(rule: &Rule, test: &Test) -> Option<Diagnostic> {
     warning(rule, test.line, "this matches nothing that the field holds", format!("it holds {}", values.join(", ")))
 }
 
-/// `must_pass: [cargo test, cargo clippy]`, which nearly every command satisfies.
+/// `pattern: [npm install, yarn add]`, which matches nearly every command.
 pub fn list_as_regex(rule: &Rule) -> Option<Diagnostic> {
     let is_list = |source: &str| {
         source.starts_with('[') && is_match!(r"^\[[^\[\]]*\w\w[^\[\]]*, [^\[\]]*\w\w[^\[\]]*\]$", source)
     };
     let (_, line) = patterns_of(rule).into_iter().find(|(pattern, _)| is_list(pattern.source()))?;
-    let help = "join the choices with `|`; to require several commands, write a rule for each";
+    let help = "join the choices with `|`";
     warning(rule, line, "this looks like a list, and as a regex it matches any one of its characters", help)
 }
 

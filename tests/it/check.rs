@@ -63,10 +63,10 @@ fn each_common_mistake_gets_its_warning_and_its_mended_form_none() {
         (on_bash(r#"["rm -rf", "dd if"]"#), on_bash(r#"["']x["']"#), "No.", "join the choices"),
         (on_bash("[npm install, yarn add]"), on_bash("[a-z, ]"), "No.", "join the choices"),
         (
-            "event: stop\nmust_pass: [cargo test, cargo clippy]".into(),
-            "event: stop\nmust_pass: ^cargo (test|clippy)".into(),
+            on_bash("^make\nexclude_pattern: [make test, make lint]"),
+            on_bash("^make\nexclude_pattern: ^make (test|lint)"),
             "No.",
-            "a rule for each",
+            "join the choices",
         ),
         ("event: start\npattern: compaction".into(), "event: start\npattern: compact".into(), "No.", "holds startup"),
         (

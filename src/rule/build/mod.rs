@@ -2,6 +2,7 @@
 
 mod conditions;
 
+use super::duty::Duty;
 use super::frontmatter::{self, Entry};
 use super::{Action, Events, OPERATORS, Rule, ToolMatcher, predicate, validate, yaml};
 use crate::call::Field;
@@ -185,7 +186,15 @@ impl Builder {
 
     /// One regex, or a list of them as alternatives. `None` for an empty one.
     fn regex(&mut self, entry: &Entry<'_>) -> Result<Option<Pattern>, Diagnostic> {
-        let text = match entry.items() {
+        // No path or command is meant by one class of characters, so there the brackets hold a list.
+        let value = frontmatter::without_comment(entry.inline);
+        let is_in_brackets = value.starts_with('[') && value.find(']') == Some(value.len() - 1);
+        let items = if is_in_brackets && Duty::KEYS.contains(&entry.key.as_str()) {
+            Some(self.read(entry, entry.list())?)
+        } else {
+            entry.items()
+        };
+        let text = match items {
             Some(items) => items.iter().map(|item| format!("(?:{item})")).collect::<Vec<_>>().join("|"),
             None => self.read(entry, entry.verbatim())?,
         };
