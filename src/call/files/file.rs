@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::NewText;
 use super::beneath::Formatted;
+use super::substituting::Script;
 use super::unseen::{Reach, UnseenFiles};
 use crate::call::Call;
 use crate::event::Change;
@@ -46,6 +47,8 @@ pub struct File {
     pub(super) appends: bool,
     /// The call has changed it once already, so the disk does not show what this change starts from.
     pub(super) follows_change: bool,
+    /// The substitutions that the call has made in it by then.
+    pub(super) earlier_scripts: Vec<Rc<Script>>,
     pub(super) lazy: Lazy,
 }
 

@@ -100,6 +100,7 @@ impl Call {
                     file.change = Change::Append;
                 }
             }
+            substituting::chain(&mut files);
             beneath::add(self, &mut files);
             files
         })

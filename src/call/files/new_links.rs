@@ -1,4 +1,4 @@
-//! Writes through a symbolic link that the same line makes, which the disk does not show yet.
+//! Writes through a link that the same line makes, which the disk does not show yet.
 //!
 //! `ln -s src/generated g && echo x > g/a.ts` changes `src/generated/a.ts`.
 
@@ -29,9 +29,12 @@ fn command_of<'a>(call: &'a Call, file: &File) -> Option<&'a Command> {
     call.script()?.line.commands.get(file.command?)
 }
 
-/// Where a file leads, if the command is `ln -s DESTINATION FILE`.
+/// Where a file leads, if the command is `ln DESTINATION FILE`.
 fn leads_to(command: &Command, link: &File) -> Option<String> {
-    let arguments = (command.program == "ln").then(|| command.arguments()).filter(|it| it.has_flag(&["-s"]))?;
+    let arguments = (command.program == "ln").then(|| command.arguments())?;
     let [destination, _] = arguments.operands().collect::<Vec<_>>()[..] else { return None };
-    Some(paths::resolve(paths::parent(&link.path)?, destination))
+    // A symbolic link leads on from its own folder, unless `-r` has `ln` work that path out.
+    let is_from_link = arguments.has_flag(&["-s"]) && !arguments.has_flag(&["-r", "--relative"]);
+    let start = if is_from_link { paths::parent(&link.path) } else { command.cwd.as_deref() };
+    Some(paths::resolve(start?, destination))
 }

@@ -119,7 +119,17 @@ fn perl_regex(pattern: &str, flags: &str, unit: Unit) -> Option<LazyRegex> {
     if pattern.is_empty() || has_variable || !by_line && unescaped.contains('$') {
         return None;
     }
-    let source = pattern.replace(r"\\", r"\x5C").replace(r"\<", "<").replace(r"\>", ">");
+    // What stands between `\Q` and `\E` is plain text.
+    let mut parts = pattern.split(r"\Q");
+    let mut source = parts.next()?.to_owned();
+    for part in parts {
+        let (quoted, rest) = part.split_once(r"\E").unwrap_or((part, ""));
+        if quoted.contains('\\') || source.ends_with('\\') {
+            return None;
+        }
+        source.extend([&regex::escape(quoted), rest]);
+    }
+    let source = source.replace(r"\\", r"\x5C").replace(r"\<", "<").replace(r"\>", ">");
     Some(LazyRegex::new(source, [flags, if by_line { "bm" } else { "b" }].concat()))
 }
 

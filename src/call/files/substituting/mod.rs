@@ -10,7 +10,7 @@ mod result;
 use std::borrow::Cow;
 
 use lazy_regex::LazyRegex;
-pub(super) use result::Substituted;
+pub(super) use result::{Substituted, chain};
 
 use crate::shell::Command;
 

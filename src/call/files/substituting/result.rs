@@ -1,5 +1,8 @@
 //! The edits that a script comes to in one file.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use super::Script;
 use crate::call::Call;
 use crate::call::files::text::changed_runs;
@@ -17,6 +20,20 @@ pub struct Substituted {
     pub whole: Option<String>,
 }
 
+/// Tells each change about the substitutions that come before it in the same file.
+pub fn chain(files: &mut [File]) {
+    let mut by_path: HashMap<String, Vec<Rc<Script>>> = HashMap::new();
+    for file in files {
+        let script = file.text.as_ref().and_then(|text| text.script.clone());
+        let Some(script) = script.filter(|script| script.input.is_none()) else { continue };
+        let earlier = by_path.entry(file.path.clone()).or_default();
+        file.earlier_scripts.clone_from(earlier);
+        if earlier.len() < MAX_EARLIER {
+            earlier.push(script);
+        }
+    }
+}
+
 impl Script {
     /// `None` if the file cannot be read or the script cannot be followed. Where the result is not sure, the script's
     /// texts as they are written count as well.
@@ -27,7 +44,11 @@ impl Script {
             return None;
         }
         let bytes = call.host.files.read_at_most(input, budget.limit().min(MAX_FILE) as u64).ok()?;
-        let before = String::from_utf8(bytes).ok()?;
+        let mut before = String::from_utf8(bytes).ok()?;
+        for earlier in &file.earlier_scripts {
+            budget.spend(before.len());
+            before = earlier.apply(&before).filter(|_| budget.limit() > before.len())?;
+        }
         let after = self.apply(&before);
         budget.spend(before.len().max(after.as_ref().map_or(super::MAX_RESULT, String::len)));
         let after = after?;
