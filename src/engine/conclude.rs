@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::conditions::Miss;
 use super::judge::{self, Changed, Decision, Fired};
-use super::{Run, approve, fallback, once, rewrite};
+use super::{Run, approve, fallback, hidden, once, rewrite};
 use crate::call::Call;
 use crate::event::Event;
 use crate::rule::{Action, Rule};
@@ -54,33 +54,6 @@ impl Run<'_> {
             }
         }
         None
-    }
-
-    /// A predicate's message may quote the output, and must not bring back what a rewrite has taken out of it. So
-    /// each says what it makes of the `changed` output, or else gives its rule's own message.
-    fn reword(&mut self, changed: &Rc<Call>) {
-        for at in 0..self.verdict.hits.len() {
-            let (index, action) = (self.verdict.hits[at].index, self.verdict.hits[at].action);
-            let Some(rule) = self.rules.entries[index].rule().filter(|rule| rule.predicate.is_some()) else { continue };
-            if action == Action::Rewrite || self.verdict.hits[at].message.is_empty() {
-                continue;
-            }
-            self.memory.next_round();
-            let said = self.judge(changed, index, rule).into_iter().find_map(|outcome| match outcome {
-                Ok(Fired { decision: Decision::Say(_, message), .. }) => Some(message),
-                _ => None,
-            });
-            self.verdict.hits[at].message = said.unwrap_or_else(|| rule.message.clone());
-        }
-    }
-
-    /// Where a block withholds the output, the advice of other predicates must not quote it either.
-    fn keep_withheld(&mut self) {
-        for hit in self.verdict.hits.iter_mut().filter(|hit| hit.action < Action::Rewrite && !hit.message.is_empty()) {
-            if let Some(rule) = self.rules.entries[hit.index].rule().filter(|rule| rule.predicate.is_some()) {
-                hit.message.clone_from(&rule.message);
-            }
-        }
     }
 
     pub(super) fn approve(&mut self, call: &Call) {
@@ -136,6 +109,9 @@ impl Run<'_> {
         }
         verdict.guarded_texts = call.event.output().map(|output| output.texts.len());
         fallback::fit(&mut verdict, &call.event);
+        if let Some(output) = call.event.output() {
+            hidden::from_failures(&mut verdict, self.rules, &output.texts);
+        }
         verdict.hits.sort_by_key(|hit| hit.index);
         verdict.trace.sort_by_key(|step| step.index);
         verdict

@@ -7,6 +7,7 @@ mod conditions;
 mod duty;
 mod exclusion;
 mod fallback;
+mod hidden;
 mod history;
 mod judge;
 mod mending;
