@@ -97,9 +97,11 @@ pub fn patch(bytes: &[u8]) {
 pub fn programs(bytes: &[u8]) {
     let (text, mut programs) = (String::from_utf8_lossy(bytes), Programs::default());
     let _ = programs.add_file(Path::new("own.yaml"), &text);
-    programs.read("acme", vec!["-fo", "x", "--env=y", "exec", "ls"]);
+    let arguments = programs.read("acme", vec!["-fo", "x", "--env=y", "exec", "ls"]);
     if let Ok(phrase) = Phrase::parse(&text) {
-        assert_eq!(Phrase::parse(phrase.as_ref()).unwrap(), phrase);
+        // A gate puts tabs between phrases.
+        assert!(!phrase.as_ref().contains('\t'));
+        phrase.matches("acme", &arguments);
     }
 }
 

@@ -18,7 +18,7 @@ mod new_links;
 mod pathspecs;
 mod said;
 pub mod search;
-mod substituting;
+pub mod substituting;
 mod target;
 mod text;
 mod tool;

@@ -1,10 +1,11 @@
 //! Tries the `sed` scripts that agents use on settings: `-n 10,20p`, `-n '/^NAME=/p'`, `/^#/d` and `s/=.*/=***/`.
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::search::selected;
 use super::{at_places, edited};
 use crate::call::files::search::{Syntax, to_regex};
+use crate::call::files::substituting;
 use crate::programs::Arguments;
 use crate::programs::sed::{self, Action, Address, Step, Substitution};
 use crate::secrets::shown::stream::Stream;
@@ -29,7 +30,7 @@ pub fn apply(script: &str, arguments: &Arguments<'_>, stream: &Stream) -> Option
                 substituted(substitution, syntax, &stream, |_| true)?
             }
             (Address::Regex(pattern), Action::Substitute(substitution)) => {
-                let address = regex(pattern, syntax, false)?;
+                let address = Regex::new(&to_regex(pattern, syntax)).ok()?;
                 substituted(substitution, syntax, &stream, |line| address.is_match(line) != step.negated)?
             }
             _ => return None,
@@ -59,8 +60,7 @@ pub fn apply_perl(script: &str, arguments: &Arguments<'_>, stream: &Stream) -> O
     let script = script.trim().trim_end_matches(';');
     if arguments.has_flag(&["-p"]) {
         let (substitution, "") = sed::read_substitution(script.strip_prefix('s')?)? else { return None };
-        let replacement = &substitution.replacement.replace("$&", "&").replace('$', "\\");
-        return substituted(Substitution { replacement, ..substitution }, Syntax::Perl, stream, |_| true);
+        return substituted(substitution, Syntax::Perl, stream, |_| true);
     }
     let (printed, test) = script.strip_prefix("print")?.split_once(" if ")?;
     let test = test.strip_prefix('m').unwrap_or(test).strip_prefix('/')?;
@@ -80,23 +80,11 @@ fn substituted(
     stream: &Stream,
     applies: impl Fn(&str) -> bool,
 ) -> Option<Stream> {
-    let Substitution { pattern, replacement, flags } = substitution;
-    // A number picks one match of several.
-    if flags.contains(char::is_numeric) {
-        return None;
-    }
-    let pattern = regex(pattern, syntax, flags.contains(['i', 'I']))?;
-    let mut replacement = replacement.replace('$', "$$").replace('&', "${0}");
-    for group in 1..=9 {
-        replacement = replacement.replace(&format!("\\{group}"), &format!("${{{group}}}"));
-    }
-    let most = if flags.contains('g') { usize::MAX } else { 1 };
-    let edit = |line: &str| {
-        if applies(line) { pattern.replacen(line, most, &replacement).into_owned() } else { line.to_owned() }
-    };
+    // Whether a line is printed has been settled.
+    let flags = &substitution.flags.replace('p', "");
+    let substitution = substituting::Substitution::of(Substitution { flags, ..substitution }, syntax)?;
+    // A line that cannot be worked out counts as shown whole.
+    let edit =
+        |line: &str| applies(line).then(|| substitution.on_line(line)).flatten().unwrap_or_else(|| line.to_owned());
     Some(edited(stream, edit))
-}
-
-fn regex(pattern: &str, syntax: Syntax, ignores_case: bool) -> Option<Regex> {
-    RegexBuilder::new(&to_regex(pattern, syntax)).case_insensitive(ignores_case).build().ok()
 }

@@ -25,6 +25,21 @@ fn on_all_lines(substitution: Substitution) -> Step {
     Step { lines: Lines::All, negated: false, substitution: Some(substitution) }
 }
 
+impl Substitution {
+    /// One of sed's or Perl's, to be made a line at a time.
+    pub fn of(written: sed::Substitution<'_>, syntax: Syntax) -> Option<Substitution> {
+        if !written.flags.chars().all(|flag| "giI".contains(flag)) {
+            return None;
+        }
+        let pattern = match syntax {
+            Syntax::Perl => perl_regex(written.pattern, written.flags, Unit::LineWithEnd)?,
+            _ => sed_regex(written.pattern, syntax, written.flags)?,
+        };
+        let replacement = replacement(written.replacement, syntax)?;
+        Some(Substitution { pattern, replacement, everywhere: written.flags.contains('g') })
+    }
+}
+
 pub fn of_sed(command: &Command) -> Option<Script> {
     let (arguments, source) = (command.arguments(), written(command, Role::Pattern)?.join("\n"));
     if arguments.has_flag(&["-n", "-z", "-f", "--posix"]) {
@@ -36,14 +51,10 @@ pub fn of_sed(command: &Command) -> Option<Script> {
         let substitution = match step.action {
             Action::Delete => None,
             Action::Substitute(found) if escapes_delimiter(&source, found.pattern) => return None,
-            Action::Substitute(found) if found.flags.chars().all(|flag| "giI".contains(flag)) => {
+            Action::Substitute(found) => {
                 // Of several choices that match, sed takes the longest, and the regex crate the first.
                 is_rough |= found.pattern.contains('|');
-                Some(Substitution {
-                    pattern: sed_regex(found.pattern, syntax, found.flags)?,
-                    replacement: replacement(found.replacement, syntax)?,
-                    everywhere: found.flags.contains('g'),
-                })
+                Some(Substitution::of(found, syntax)?)
             }
             Action::Insert(_) => {
                 is_rough = true;

@@ -48,7 +48,8 @@ enum Lines {
     Matching(LazyRegex),
 }
 
-struct Substitution {
+/// One `s/…/…/`.
+pub struct Substitution {
     pattern: LazyRegex,
     /// In the notation of the regex crate.
     replacement: String,
@@ -102,6 +103,11 @@ impl Lines {
 }
 
 impl Substitution {
+    /// `None` if the pattern cannot be compiled, or the line grows too large.
+    pub fn on_line(&self, line: &str) -> Option<String> {
+        self.apply(line, MAX_RESULT)
+    }
+
     fn apply(&self, text: &str, room: usize) -> Option<String> {
         let (mut result, mut copied) = (Vec::new(), 0);
         let most = if self.everywhere { usize::MAX } else { 1 };
