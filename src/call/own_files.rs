@@ -51,7 +51,7 @@ fn is_named_as_rules(path: &str, file: &File) -> bool {
         |name: &str| name == "steerhook" || name.starts_with("steerhook-") || name.starts_with("hookify.");
     let is_own = |part: &str| paths::parent(part).is_some_and(names_config) && is_own_name(paths::basename(part));
     path.contains("steerhook_rules_dir")
-        || paths::ancestors(path).any(is_own)
+        || path.contains("claude") && paths::ancestors(path).any(is_own)
         || names_config(holder) && takes_contents_away(file)
 }
 

@@ -59,7 +59,8 @@ fn in_command(call: &Call) -> Vec<Secret> {
 }
 
 fn in_file(call: &Call, file: &File) -> Vec<Secret> {
-    let new_text = file.new_text(call);
+    // A key that a substitution leaves on its line was there before.
+    let new_text = file.given_text(call);
     // `sed -i` and inline scripts have their new text somewhere in their words.
     let mut found = lacking_marks(call, file, [new_text.as_deref().unwrap_or_default(), words_of_writer(call, file)]);
     // The added lines are worked out from the disk, so the whole text is tried first.

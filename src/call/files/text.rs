@@ -86,6 +86,11 @@ impl File {
         joined(self.real_edits(call).iter().filter_map(|edit| text(call, &edit.new)).collect())
     }
 
+    /// The same as the call spells it out: a substitution's replacement, and not the lines that it makes.
+    pub fn given_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
+        joined(self.edits().iter().filter_map(|edit| text(call, &edit.new)).collect())
+    }
+
     /// The text that its edits replace.
     pub fn old_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
         joined(self.real_edits(call).iter().filter_map(|edit| text(call, edit.old.as_ref()?)).collect())

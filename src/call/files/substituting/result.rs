@@ -13,6 +13,8 @@ use crate::paths;
 
 /// The most that is read of one file.
 const MAX_FILE: usize = 4 << 20;
+/// Looking at a file takes about as long as substituting in this many bytes.
+const LEAST_CHARGE: usize = 8 << 10;
 
 pub struct Substituted {
     pub text: NewText,
@@ -40,7 +42,11 @@ impl Script {
     pub fn on_file(&self, call: &Call, file: &File, as_written: &NewText) -> Option<Substituted> {
         let input = self.input.as_ref().unwrap_or(&file.path);
         let budget = &call.file_cache.substituted;
-        if file.guessed || !call.event.is_before_call() || budget.limit() == 0 || is_private(call, input) {
+        if file.guessed || !call.event.is_before_call() || budget.limit() == 0 {
+            return None;
+        }
+        budget.spend(LEAST_CHARGE);
+        if is_private(call, input) {
             return None;
         }
         let bytes = call.host.files.read_at_most(input, budget.limit().min(MAX_FILE) as u64).ok()?;
