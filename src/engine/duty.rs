@@ -88,10 +88,10 @@ impl Check<'_> {
         for found in matches {
             let Some(command) = command_of(&script.line, &found) else { continue };
             let moment = self.earlier(command);
-            runs.ran = runs.ran.max(moment);
-            if is_mention(&script.line.commands[command], &found) {
+            if is_mention(&script.line, &script.line.commands[command], &found) {
                 continue;
             }
+            runs.ran = runs.ran.max(moment);
             if succeeded.contains(&command) {
                 runs.passed = runs.passed.max(moment);
             } else {

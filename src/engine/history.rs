@@ -16,7 +16,7 @@ fn matches(trial: &Trial<'_>, test: &Test) -> Result<bool, Error> {
     let call = trial.call;
     let is_match = |text: &str| test.find(text, test.field, trial.strict && !test.negated).map(|found| found.is_some());
     let matched = match test.field {
-        Field::CommandsRun => call.last_run(&test.pattern)?.ran.is_some(),
+        Field::CommandsRun => call.last_run(&test.pattern)?.matched.is_some(),
         Field::Transcript if spans_rows(test) => is_match(call.transcript()?)?,
         Field::Transcript => call.transcript_matches(&format!("{:?} {}", test.operator, test.text), is_match)?,
         Field::LastPrompt => match call.prompt() {

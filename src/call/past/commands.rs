@@ -12,19 +12,24 @@ use super::{Error, Moment};
 use crate::call::{Call, Found, Script, command_of};
 use crate::host::past::{PastCall, Sort};
 use crate::pattern::{self, Folded, Pattern};
-use crate::shell::{Command, Output};
+use crate::programs::Role;
+use crate::shell::{Command, Line, Output};
 
 /// Commands that set the scene. Nobody asks whether they passed.
 const PREPARATIONS: [&str; 9] = ["cd", "pushd", "echo", "printf", "export", "set", "unset", "source", "."];
 /// Commands that only name or show things. That `cat pytest.ini` succeeded says nothing about pytest.
 const ONLOOKERS: [&str; 14] =
     ["cat", "head", "tail", "ls", "grep", "rg", "find", "wc", "echo", "printf", "which", "type", "man", "stat"];
+/// Verbs that only take names, as in `pip install pytest` and `git add pytest.ini`.
+const NAMING_VERBS: [&str; 7] = ["install", "i", "add", "uninstall", "remove", "diff", "show"];
 /// How many different lines one search remembers its finding for.
 const MAX_REMEMBERED: usize = 4096;
 
 /// The latest commands that a pattern matches.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Runs {
+    pub matched: Option<Moment>,
+    /// The match is more than a [mention](is_mention).
     pub ran: Option<Moment>,
     pub passed: Option<Moment>,
     /// It ran, and a pipe, `|| true` or the background hid its status.
@@ -40,9 +45,15 @@ struct Match {
 }
 
 /// Whether a match in this command begins among the arguments of one that runs none of them.
-pub fn is_mention(command: &Command, found: &Found) -> bool {
-    let is_argument = found.range().start > command.at + command.program.len();
-    is_argument && ONLOOKERS.contains(&&*command.program)
+pub fn is_mention(line: &Line, command: &Command, found: &Found) -> bool {
+    let before = line.text.get(command.at..found.range().start).unwrap_or_default();
+    if before.len() <= command.program.len() {
+        return false;
+    }
+    let is_naming = |word: &str| NAMING_VERBS.contains(&word);
+    // In `make install test`, `install` is a target and no verb.
+    let has_naming_verb = || command.arguments().with_role(Role::Verb).any(is_naming);
+    ONLOOKERS.contains(&&*command.program) || before.split_whitespace().any(is_naming) && has_naming_verb()
 }
 
 fn matches_in(script: &Script, pattern: &Pattern) -> Result<Vec<Match>, pattern::Error> {
@@ -52,7 +63,7 @@ fn matches_in(script: &Script, pattern: &Pattern) -> Result<Vec<Match>, pattern:
         matches.push(Match {
             command: command.map_or(0, |command| command.order),
             is_proven_by_line: command.is_some_and(|command| command.proven),
-            is_mention: command.is_some_and(|command| is_mention(command, &found)),
+            is_mention: command.is_some_and(|command| is_mention(&script.line, command, &found)),
         });
     })?;
     Ok(matches)
@@ -96,9 +107,12 @@ impl Call {
             };
             for found in &matches {
                 let moment = Some(Moment { step, command: found.command });
+                runs.matched = runs.matched.max(moment);
+                if found.is_mention {
+                    continue;
+                }
                 runs.ran = runs.ran.max(moment);
                 match ok {
-                    _ if found.is_mention => {}
                     Some(true) if found.is_proven_by_line => runs.passed = runs.passed.max(moment),
                     Some(true) | None => runs.hidden = runs.hidden.max(moment),
                     Some(false) => {}

@@ -113,7 +113,7 @@ pub const SESSION: &[Member] = &[
             let runs = context.call.last_run(&*text::pattern(&source)?).map_err(Error::runtime)?;
             Ok(match after {
                 Some(after) => runs.passed.is_some_and(|moment| index_of_call(moment.step) > after),
-                None => runs.ran.is_some(),
+                None => runs.matched.is_some(),
             })
         })
     }),
