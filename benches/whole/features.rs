@@ -58,11 +58,12 @@ fn powershell(bench: &Bench, packs: &Path, times: usize) {
     bench.time(&format!("all packs, PowerShell, {} commands", times * 5), hook(packs, [call], ""));
 }
 
+fn ran(stdout: String) -> Value {
+    let response = json!({ "stdout": stdout, "stderr": "", "interrupted": false });
+    json!({ "hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": { "command": "./report" }, "tool_response": response })
+}
+
 fn output(bench: &Bench, packs: &Path, times: usize) {
-    let ran = |stdout: String| -> Value {
-        let response = json!({ "stdout": stdout, "stderr": "", "interrupted": false });
-        json!({ "hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": { "command": "./report" }, "tool_response": response })
-    };
     let clean = source_text(times * 30_000);
     let leaky = format!("{clean}postgres://app:{}@db.internal/shop\n", "q7Madeup0Value4Tests9");
     bench.time(&format!("all packs, {} KB of clean output", times * 30), hook(packs, [ran(clean)], ""));
@@ -81,7 +82,8 @@ fn tree(bench: &Bench, files: usize) {
         ("git add -A && git commit -m Fix", ""),
     ];
     let name = |command: &str| format!("all packs and a file rule, {files} files, `{command}`");
-    if !calls.iter().any(|(command, _)| bench.wants(&name(command))) {
+    let of_output = format!("all packs and a file rule, {files} files, 30 KB of clean output");
+    if !bench.wants(&of_output) && !calls.iter().any(|(command, _)| bench.wants(&name(command))) {
         return;
     }
     let home = bench.home_with_packs(&format!("tree{files}"));
@@ -100,6 +102,7 @@ fn tree(bench: &Bench, files: usize) {
     for (command, expect) in calls {
         bench.time(&name(command), hook(&home, [bash(command)], expect));
     }
+    bench.time(&of_output, hook(&home, [ran(source_text(30_000))], ""));
 }
 
 fn session(bench: &Bench, megabytes: usize) {
