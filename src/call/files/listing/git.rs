@@ -12,6 +12,9 @@ use crate::paths;
 use crate::programs::Arguments;
 use crate::shell::{Command, Line};
 
+/// With more paths than this, git is asked about the whole work tree.
+const MAX_ASKED: usize = 32;
+
 pub fn lister(call: &Call, command: &Command, arguments: &Arguments<'_>, place: &Place) -> Option<Vec<Listing>> {
     let mut specs = operands(command, arguments);
     let mut sources = Vec::new();
@@ -94,9 +97,11 @@ pub fn pathspec(call: &Call, names: &[Name], place: &Place, source: Source) -> V
         tests.push(Test::Not(Box::new(Test::Kind(Kind::Folder))));
     }
     let test = Test::selecting(tests, Vec::new());
+    let starts = specs.starts();
+    let asked: Rc<[String]> = if starts.len() > MAX_ASKED { [String::new()].into() } else { starts.clone().into() };
     let listing = |start: &String| {
         let start = Name::from_place(&paths::resolve(&root, start), place);
-        Listing::new(start, place, source, test.clone())
+        Listing { asked: asked.clone(), ..Listing::new(start, place, source, test.clone()) }
     };
-    specs.starts().iter().map(listing).collect()
+    starts.iter().map(listing).collect()
 }

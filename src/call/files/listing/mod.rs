@@ -44,6 +44,8 @@ pub(super) struct Listing {
     pub names_only: bool,
     /// Each `grep` that its output goes through, and whether that has `-v`.
     pub filters: Vec<(Rc<Matcher>, bool)>,
+    /// What git is asked about, from the work tree, so that one run answers for all of the command's listings.
+    pub asked: Rc<[String]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +75,7 @@ impl Listing {
             depths: 0..=usize::MAX,
             names_only: false,
             filters: Vec::new(),
+            asked: Rc::default(),
         }
     }
 
@@ -184,8 +187,10 @@ impl Listing {
         let files = if self.source == Source::Tracked {
             git.tracked(&work_tree, root).ok()?
         } else {
-            let mut statuses =
-                git.status(&work_tree, &[paths::relative(root, &work_tree)?.to_owned()], untracked).ok()?;
+            let own = [paths::relative(root, &work_tree)?.to_owned()];
+            let asked =
+                if self.asked.iter().any(|asked| asked.is_empty() || *asked == own[0]) { &*self.asked } else { &own };
+            let mut statuses = git.status(&work_tree, asked, untracked).ok()?;
             let is_untracked = |standing| matches!(standing, Standing::Untracked | Standing::Ignored);
             statuses.retain(|status| is_untracked(status.standing) == (untracked != Untracked::Skip));
             statuses.retain(|status| self.source != Source::Deleted || status.standing == Standing::Deleted);
