@@ -1,5 +1,5 @@
 //! Links the binary statically where that is possible. The hook starts afresh on every tool call, and loading
-//! shared libraries is slow: this saves 47% of a call.
+//! shared libraries is slow: this saves half of a call.
 //!
 //! `-C target-feature=+crt-static` can only come from Cargo's configuration, which `cargo install --git`
 //! ignores, and it fails outright on a system without a static C library. This has neither fault.
@@ -33,7 +33,7 @@ pub fn arrange(out: &Path) -> io::Result<()> {
 }
 
 /// Puts the functions that the hook runs side by side. Strewn over the binary, they cost a page fault each.
-/// It saves 13% of a call.
+/// It saves 29% of a call once the program has been read back from the disk in small pages.
 fn order_arguments(out: &Path) -> io::Result<Vec<String>> {
     let section = |name: &str| match name.ends_with(".o") {
         true => format!("*libc.a:{name}(.text .text.*)\n"),
@@ -51,7 +51,7 @@ fn order_arguments(out: &Path) -> io::Result<Vec<String>> {
     Ok(vec![format!("-T{}", script.display())])
 }
 
-/// Lets the system map the program in a few large pages. It saves 19% of a call.
+/// Lets the system map the program in a few large pages. It saves 16% to 20% of a call.
 fn large_page_arguments() -> Vec<String> {
     // Only a file that is written in one piece is cached in large pages. lld 22 does that when it is given this
     // option, though the name says the opposite.
