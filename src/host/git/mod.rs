@@ -10,6 +10,7 @@ mod status;
 use std::io;
 
 pub use real::Repositories;
+pub use status::few_paths;
 
 /// All but `root` take the root of a work tree. Paths in answers lead from that root.
 pub trait Git {

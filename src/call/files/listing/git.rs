@@ -8,12 +8,10 @@ use crate::call::files::Pathspecs;
 use crate::call::files::name::{Name, Place};
 use crate::call::files::search::Search;
 use crate::host::Kind;
+use crate::host::git::few_paths;
 use crate::paths;
 use crate::programs::Arguments;
 use crate::shell::{Command, Line};
-
-/// With more paths than this, git is asked about the whole work tree.
-const MAX_ASKED: usize = 32;
 
 pub fn lister(call: &Call, command: &Command, arguments: &Arguments<'_>, place: &Place) -> Option<Vec<Listing>> {
     let mut specs = operands(command, arguments);
@@ -98,7 +96,7 @@ pub fn pathspec(call: &Call, names: &[Name], place: &Place, source: Source) -> V
     }
     let test = Test::selecting(tests, Vec::new());
     let starts = specs.starts();
-    let asked: Rc<[String]> = if starts.len() > MAX_ASKED { [String::new()].into() } else { starts.clone().into() };
+    let asked: Rc<[String]> = few_paths(&starts).into_iter().map(str::to_owned).collect();
     let listing = |start: &String| {
         let start = Name::from_place(&paths::resolve(&root, start), place);
         Listing { asked: asked.clone(), ..Listing::new(start, place, source, test.clone()) }

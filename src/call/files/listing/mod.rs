@@ -188,8 +188,8 @@ impl Listing {
             git.tracked(&work_tree, root).ok()?
         } else {
             let own = [paths::relative(root, &work_tree)?.to_owned()];
-            let asked =
-                if self.asked.iter().any(|asked| asked.is_empty() || *asked == own[0]) { &*self.asked } else { &own };
+            let covers = |asked: &String| asked.is_empty() || paths::ancestors(&own[0]).any(|path| path == asked);
+            let asked = if self.asked.iter().any(covers) { &*self.asked } else { &own };
             let mut statuses = git.status(&work_tree, asked, untracked).ok()?;
             let is_untracked = |standing| matches!(standing, Standing::Untracked | Standing::Ignored);
             statuses.retain(|status| is_untracked(status.standing) == (untracked != Untracked::Skip));
