@@ -38,24 +38,33 @@ pub fn arrange(out: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Puts the functions that the hook runs side by side. Strewn over the binary, they cost a page fault each.
-/// It saves 29% of a call once the program has been read back from the disk in small pages.
+/// Lays the program out so that a hook call maps few pages.
+///
+/// The constants and the functions that the hook runs lie side by side, from the start of a large page on. The C library
+/// lies at the far end, since its start-up runs before `src/large_pages.rs` can ask for large pages.
 fn order_arguments(out: &Path) -> io::Result<Vec<String>> {
-    let section = |name: &str| match name.ends_with(".o") {
-        true => format!("*libc.a:{name}(.text .text.*)\n"),
-        false => format!("*(.text.{name} .text.unlikely.{name})\n"),
-    };
+    let listed = include_str!("hot-functions.txt").lines();
+    let (members, functions): (Vec<_>, Vec<_>) = listed.partition(|name| name.ends_with(".o"));
     // Another compiler gives the names other hashes. Without them, a name also takes in its cold namesakes.
-    let names = include_str!("hot-functions.txt").lines();
-    let unhashed = names.clone().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0)));
+    let unhashed = functions.iter().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0)));
+    let respelt = functions.iter().filter_map(|name| in_later_mangling(name));
     let mut seen = HashSet::new();
-    let respelt = names.clone().filter_map(in_later_mangling).filter(|glob| seen.insert(glob.clone()));
-    let sections = names.map(section).chain(unhashed.chain(respelt).map(|name| section(&name)));
+    let names = functions.iter().map(|name| name.to_string()).chain(unhashed).chain(respelt);
+    let names = names.filter(|name| seen.insert(name.clone()));
+    let hot: String = names.map(|name| format!("*(.text.{name} .text.unlikely.{name})\n")).collect();
+    let hot_in_c: String = members.iter().map(|member| format!("*libc.a:{member}(.text .text.*)\n")).collect();
+    let layout = format!(
+        "SECTIONS {{
+            .text.hot : ALIGN(2M) {{ *.rcgu.o(.rodata .rodata.*) {hot} }}
+        }} INSERT BEFORE .text;
+        SECTIONS {{
+            .init : {{ KEEP(*(SORT_NONE(.init))) }}
+            .fini : {{ KEEP(*(SORT_NONE(.fini))) }}
+            .text.start : {{ *(.text.start) *crt*.o(.text .text.*) {hot_in_c} *.a:*(.text .text.*) }}
+        }} INSERT AFTER .text;"
+    );
     let script = out.join("order.ld");
-    fs::write(
-        &script,
-        format!("SECTIONS {{ .text.hot : {{\n{}}} }} INSERT AFTER .text;\n", sections.collect::<String>()),
-    )?;
+    fs::write(&script, layout)?;
     Ok(vec![format!("-T{}", script.display())])
 }
 

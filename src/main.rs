@@ -4,6 +4,9 @@
 // the arguments are available without it.
 #![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
+#[cfg(target_os = "linux")]
+mod large_pages;
+
 #[cfg(windows)]
 #[global_allocator]
 static ALLOCATOR: steerhook::cli::Allocator = steerhook::cli::Allocator;
