@@ -278,7 +278,8 @@ pub fn is_same_place(one: &Path, other: &Path) -> bool {
         (Err(_), Err(_)) => {}
         _ => return false,
     }
-    let real = |path: &Path| real_path(&paths::from_native(&std::path::absolute(path).unwrap_or_default()));
+    let disk = Disk::default();
+    let real = |path: &Path| disk.real_path(&paths::from_native(&std::path::absolute(path).unwrap_or_default()));
     paths::same(&real(one), &real(other))
 }
 
