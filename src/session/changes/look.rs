@@ -254,8 +254,8 @@ impl Look {
         let known = self.ledger.files.keys().filter(|path| paths::is_within(path, root));
         for path in BTreeSet::from_iter(known.chain(&unsaved).chain(&committed).cloned()) {
             // New files are read later, smallest first.
-            let largest = if self.discover(&path).content.is_some() { SMALL } else { 0 };
-            let was_unsaved = self.discover(&path).is_unsaved;
+            let file = self.discover(&path);
+            let (was_unsaved, largest) = (file.is_unsaved, if file.content.is_some() { SMALL } else { 0 });
             let has_changed = self.update(&path, largest).is_some();
             let file = self.discover(&path);
             if committed.contains(&path) {
