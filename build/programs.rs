@@ -44,20 +44,10 @@ pub fn read_all() -> Result<BTreeMap<String, Entry>, Box<dyn Error>> {
         if path.extension().is_none_or(|extension| extension != "yaml") {
             continue;
         }
-        let entries = format::parse(&fs::read_to_string(&path)?)
-            .map_err(|error| format!("{}:{}: {}", path.display(), error.line, error.message))?;
+        let entries =
+            format::parse(&fs::read_to_string(&path)?).map_err(|error| format!("{}: {error}", path.display()))?;
         for entry in entries {
             table.entry(entry.name.clone()).or_insert_with(|| Entry::named(&entry.name)).add(entry);
-        }
-    }
-    // What is said about an alias is said about the program or verb that it stands for.
-    let aliases: Vec<String> = table.values().filter(|entry| entry.same_as.is_some()).map(|e| e.name.clone()).collect();
-    for alias in aliases {
-        let Some(entry) = table.get_mut(&alias) else { continue };
-        let mut said = std::mem::replace(entry, Entry::named(&alias));
-        entry.same_as = said.same_as.take();
-        if let Some(real) = entry.same_as.clone().and_then(|name| table.get_mut(&name)) {
-            real.add(said);
         }
     }
     Ok(table)

@@ -252,7 +252,7 @@ tar:
   when:
     -c|--create|-r|--append: { traits: [sends] }
 
-7z, 7za:
+7z:
   when:
     a: { traits: [sends] }
 

@@ -1,4 +1,4 @@
-//! The tests that a call must pass: `pattern`, each of the `conditions`, and `tool_matcher`.
+//! The tests that a call must pass: `pattern`, each of the `conditions`, `tool_matcher`, and what must have been run.
 
 use crate::effects::Field;
 use crate::text::pattern::{Error, Filter, Groups, Pattern};
@@ -13,8 +13,10 @@ pub enum Operator {
     EndsWith,
 }
 
-/// Each name, its operator, and whether it negates it.
-pub const OPERATORS: [(&str, Operator, bool); 8] = [
+/// A name, its operator, and whether it negates it.
+pub type NamedOperator = (&'static str, Operator, bool);
+
+pub const OPERATORS: [NamedOperator; 8] = [
     ("regex_match", Operator::Regex, false),
     ("not_regex_match", Operator::Regex, true),
     ("contains", Operator::Contains, false),
@@ -97,13 +99,9 @@ pub enum ToolMatcher {
 
 /// `Bash(rm:*)`, in the notation of Claude Code's permissions.
 fn looks_like_permission(text: &str) -> bool {
-    let inside = text.strip_suffix(')').and_then(|text| text.split_once('('));
-    inside.is_some_and(|(name, inside)| {
-        !name.is_empty()
-            && name.chars().all(char::is_alphanumeric)
-            && !inside.starts_with('?')
-            && inside.contains([' ', ':', '/'])
-    })
+    let Some((name, inside)) = text.strip_suffix(')').and_then(|text| text.split_once('(')) else { return false };
+    let is_name = !name.is_empty() && name.chars().all(char::is_alphanumeric);
+    is_name && !inside.starts_with('?') && inside.contains([' ', ':', '/'])
 }
 
 impl ToolMatcher {
@@ -111,9 +109,8 @@ impl ToolMatcher {
         if matches!(text, "" | "*") {
             Ok(ToolMatcher::Any)
         } else if text.chars().all(|c| c.is_alphanumeric() || "_-|, ".contains(c)) {
-            Ok(ToolMatcher::Names(
-                text.split(['|', ',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect(),
-            ))
+            let names = text.split(['|', ',', ' ']).filter(|name| !name.is_empty());
+            Ok(ToolMatcher::Names(names.map(str::to_owned).collect()))
         } else if looks_like_permission(text) {
             Err(Error("it takes only tool names; test what is in the brackets with `pattern`".to_owned()))
         } else {
@@ -125,15 +122,11 @@ impl ToolMatcher {
     }
 
     pub fn matches(&self, tool: Option<&Tool>) -> Result<bool, Error> {
-        match (self, tool) {
-            (ToolMatcher::Any, _) => Ok(true),
-            (_, None) => Ok(false),
-            (ToolMatcher::Names(names), Some(tool)) => {
-                Ok(tool.names().any(|own| names.iter().any(|name| name.eq_ignore_ascii_case(own))))
-            }
-            (ToolMatcher::Regex(pattern), Some(tool)) => {
-                tool.names().try_fold(false, |matched, name| Ok(matched || pattern.is_match(name)?))
-            }
+        let mut own_names = tool.into_iter().flat_map(Tool::names);
+        match self {
+            ToolMatcher::Any => Ok(true),
+            ToolMatcher::Names(names) => Ok(own_names.any(|own| names.iter().any(|it| it.eq_ignore_ascii_case(own)))),
+            ToolMatcher::Regex(regex) => own_names.try_fold(false, |found, own| Ok(found || regex.is_match(own)?)),
         }
     }
 
@@ -143,5 +136,28 @@ impl ToolMatcher {
             ToolMatcher::Names(names) => Filter::any_of(names),
             ToolMatcher::Regex(pattern) => pattern.filter().clone(),
         }
+    }
+}
+
+/// "After changing X, run Y". A rule with any of these keys fires only while the requirement is not met.
+#[derive(Debug, Default)]
+pub struct Requirement {
+    /// The paths whose change calls for the command. Without it, the command is called for once a session.
+    pub after_changing: Option<Pattern>,
+    pub must_run: Option<Pattern>,
+    pub must_pass: Option<Pattern>,
+}
+
+impl Requirement {
+    pub const KEYS: [&str; 3] = ["after_changing", "must_run", "must_pass"];
+
+    /// Each pattern that the rule has, with its key.
+    pub fn patterns(&self) -> impl Iterator<Item = (&Pattern, &'static str)> {
+        let all = [&self.after_changing, &self.must_run, &self.must_pass].into_iter().zip(Requirement::KEYS);
+        all.filter_map(|(pattern, key)| Some((pattern.as_ref()?, key)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.patterns().next().is_none()
     }
 }

@@ -86,22 +86,6 @@ impl Events {
 
     /// Whether any call of these events has the field. Other tools may have any key in their input.
     pub fn have(self, field: Field, name: &str) -> bool {
-        const SHELL: [&str; 6] =
-            ["description", "timeout", "timeout_ms", "run_in_background", "dangerouslyDisableSandbox", "ws"];
-        const WRITE: [&str; 9] = [
-            "old_string",
-            "new_string",
-            "replace_all",
-            "edits",
-            "notebook_path",
-            "new_source",
-            "cell_id",
-            "cell_type",
-            "edit_mode",
-        ];
-        const READ: [&str; 10] =
-            ["offset", "limit", "pages", "allow_large", "pattern", "path", "glob", "type", "output_mode", "head_limit"];
-        let key = name.split('.').next().unwrap_or(name);
         let owners = match field {
             Field::Command | Field::CommandRaw | Field::CommandView(_) | Field::ToolName => Events::CALLS,
             Field::NewText | Field::OldText | Field::AddedText | Field::ResultingText => Events::FILE,
@@ -111,13 +95,23 @@ impl Events {
             Field::Finding(_) | Field::ReadOnly | Field::Sql | Field::InlineCode => Events::CALLS,
             Field::Prompt => Events::PROMPT,
             Field::LastMessage => Events::STOP | Events::SUBAGENT_STOP,
-            Field::Input if key == "input" || SHELL.contains(&key) => Events::CALLS,
-            Field::Input if WRITE.contains(&key) => Events::FILE,
-            Field::Input if READ.contains(&key) => Events::READ,
-            Field::Input => Events::NONE,
+            Field::Input => Events::with_input_key(name.split('.').next().unwrap_or(name)),
             _ => return true,
         };
         self.any(owners | Events::TOOL | Events::OUTPUT)
+    }
+
+    /// The events whose own tools have this key in their input.
+    fn with_input_key(key: &str) -> Events {
+        match key {
+            "input" | "description" | "ws" => Events::CALLS,
+            "timeout" | "timeout_ms" | "run_in_background" | "dangerouslyDisableSandbox" => Events::CALLS,
+            "old_string" | "new_string" | "replace_all" | "edits" => Events::FILE,
+            "notebook_path" | "new_source" | "cell_id" | "cell_type" | "edit_mode" => Events::FILE,
+            "offset" | "limit" | "pages" | "allow_large" => Events::READ,
+            "pattern" | "path" | "glob" | "type" | "output_mode" | "head_limit" => Events::READ,
+            _ => Events::NONE,
+        }
     }
 
     /// Whether a rule on these events could be tried on the call at all.

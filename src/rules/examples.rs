@@ -90,9 +90,12 @@ pub struct Example {
     transcript: String,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(untagged, expecting = "files are a list of paths, or a map from paths to their text")]
 enum Files {
+    #[default]
+    #[serde(skip)]
+    NotGiven,
     Names(Vec<String>),
     Texts(BTreeMap<String, Option<String>>),
 }
@@ -101,6 +104,7 @@ impl Files {
     /// Each path, with its text if it is given.
     fn all(&self) -> Vec<(&String, Option<&String>)> {
         match self {
+            Files::NotGiven => Vec::new(),
             Files::Names(names) => names.iter().map(|name| (name, None)).collect(),
             Files::Texts(texts) => texts.iter().map(|(name, text)| (name, text.as_ref())).collect(),
         }
@@ -108,12 +112,6 @@ impl Files {
 
     fn names(&self) -> impl Iterator<Item = &String> {
         self.all().into_iter().map(|(name, _)| name)
-    }
-}
-
-impl Default for Files {
-    fn default() -> Files {
-        Files::Names(Vec::new())
     }
 }
 
@@ -125,6 +123,19 @@ enum Past {
     Edited(String),
     Made(String),
     Read(String),
+}
+
+impl Past {
+    fn step(self) -> Step {
+        let ok = !matches!(self, Past::Failed(_));
+        let deed = match self {
+            Past::Ran(text) | Past::Failed(text) => Deed::Command { text, cwd: PROJECT.to_owned() },
+            Past::Edited(path) => Deed::Edit { path: absolute(&path) },
+            Past::Made(path) => Deed::Made { path: absolute(&path) },
+            Past::Read(path) => Deed::Read { path: absolute(&path) },
+        };
+        Step { deed, ok }
+    }
 }
 
 /// A path in the made-up world, from the project.
@@ -142,23 +153,6 @@ impl Example {
     }
 
     pub fn world(&self) -> World {
-        let ran = |text: &String, ok| Step { deed: Deed::Command { text: text.clone(), cwd: PROJECT.to_owned() }, ok };
-        let edited = |path: &String| Step { deed: Deed::Edit { path: absolute(path) }, ok: true };
-        let read = |path: &String| Step { deed: Deed::Read { path: absolute(path) }, ok: true };
-        let told = self.history.iter().map(|past| match past {
-            Past::Ran(text) => ran(text, true),
-            Past::Failed(text) => ran(text, false),
-            Past::Edited(path) => edited(path),
-            Past::Made(path) => Step { deed: Deed::Made { path: absolute(path) }, ok: true },
-            Past::Read(path) => read(path),
-        });
-        let steps = self
-            .files_read
-            .iter()
-            .map(read)
-            .chain(self.files_changed.iter().map(edited))
-            .chain(self.commands_run.iter().map(|text| ran(text, true)))
-            .chain(told);
         // A file's text under `files` is the committed one if it has another as a changed file.
         let changed = [self.modified.all(), self.staged.all()].concat();
         let committed = |(name, text): (&String, Option<&String>)| {
@@ -174,9 +168,19 @@ impl Example {
             refs: self.refs(),
             stashes: self.stashes.clone(),
             branch_changes: self.changed_on_branch.clone(),
-            history: Rc::new(History { steps: steps.collect(), last_prompt: self.last_prompt.clone() }),
+            history: Rc::new(History {
+                steps: self.past().map(Past::step).collect(),
+                last_prompt: self.last_prompt.clone(),
+            }),
             transcript: Rc::new(self.transcript.clone()),
         }
+    }
+
+    /// What the session has done, in order.
+    fn past(&self) -> impl Iterator<Item = Past> {
+        let read = self.files_read.iter().cloned().map(Past::Read);
+        let edited = self.files_changed.iter().cloned().map(Past::Edited);
+        read.chain(edited).chain(self.commands_run.iter().cloned().map(Past::Ran)).chain(self.history.clone())
     }
 
     fn files(&self) -> BTreeMap<String, String> {
@@ -188,12 +192,10 @@ impl Example {
             text.inspect(|text| known.clone_from(text));
         }
         // A check is given only files that exist.
-        let edited = self.history.iter().filter_map(|past| match past {
-            Past::Edited(name) | Past::Made(name) => Some(name),
-            _ => None,
-        });
-        for name in edited.chain(&self.files_changed).filter(|_| self.check.is_some()) {
-            files.entry(key(name)).or_default();
+        for past in self.past().filter(|_| self.check.is_some()) {
+            if let Past::Edited(name) | Past::Made(name) = past {
+                files.entry(key(&name)).or_default();
+            }
         }
         for name in self.ignored.names() {
             files.entry(absolute(".gitignore")).or_default().push_str(&format!("\n/{name}\n"));
@@ -239,13 +241,11 @@ pub fn read(rule: &Rule) -> Result<Vec<(Expected, usize, Example)>, Diagnostic> 
     for (name, list) in lists {
         let line = headings.iter().find(|heading| heading.key == name).map_or(entry.line, |heading| heading.line);
         let all = Action::ALL.map(Expected::Action).into_iter().chain([Expected::Pass, Expected::Instead]);
-        let expected =
-            Action::named(&name).map(Expected::Action).or_else(|| all.clone().find(|known| known.name() == name));
-        let unknown = || {
-            fault(line, &format!("`{name}` is not an action, `pass` or `instead`"))
-                .help(did_you_mean(&name, all.map(Expected::name)))
+        let named = Action::named(&name).map(Expected::Action).or(all.clone().find(|known| known.name() == name));
+        let Some(expected) = named else {
+            let help = did_you_mean(&name, all.map(Expected::name));
+            return Err(fault(line, &format!("`{name}` is not an action, `pass` or `instead`")).help(help));
         };
-        let expected = expected.ok_or_else(unknown)?;
         for item in if let Value::Array(items) = list { items } else { vec![list] } {
             let example = match yaml::text(&item) {
                 text @ Some(_) => Example { text, ..Example::default() },

@@ -5,8 +5,7 @@
 
 use crate::effects::record::Lost;
 use crate::effects::{Call, Finding, Subject};
-use crate::facts::loss;
-use crate::facts::secrets;
+use crate::facts::{loss, secrets};
 
 /// The kinds of `lost`: whose work it was.
 const OWNERS: [&str; 2] = ["session", "user"];
@@ -20,30 +19,16 @@ pub struct Item {
 }
 
 pub fn of(call: &Call, subject: Subject<'_>, finding: Finding) -> Vec<Item> {
-    let secrets = match finding {
-        Finding::Losses => {
-            let item = |stake: &loss::Stake| Item {
-                kind: stake.kind.name(),
-                command: stake.command,
-                summary: stake.summary.clone(),
-            };
-            return loss::stakes(call).iter().map(item).collect();
-        }
-        Finding::Lost => {
-            let item =
-                |lost: Lost| Item { kind: OWNERS[usize::from(lost.is_users)], command: None, summary: lost.summary };
-            return call.record.get().into_iter().flat_map(|record| record.lost()).map(item).collect();
-        }
-        Finding::SecretsShown => secrets::shown(call),
-        Finding::SecretsAtRisk => secrets::at_risk(call),
-        Finding::SecretsFound => secrets::found(call, subject),
-    };
-    let item = |secret: &secrets::Secret| Item {
-        kind: secret.kind.name(),
-        command: secret.command,
-        summary: secret.summary(),
-    };
-    secrets.iter().map(item).collect()
+    let of_stake = |it: &loss::Stake| Item { kind: it.kind.name(), command: it.command, summary: it.summary.clone() };
+    let of_lost = |it: Lost| Item { kind: OWNERS[usize::from(it.is_users)], command: None, summary: it.summary };
+    let of_secret = |it: &secrets::Secret| Item { kind: it.kind.name(), command: it.command, summary: it.summary() };
+    match finding {
+        Finding::Losses => loss::stakes(call).iter().map(of_stake).collect(),
+        Finding::Lost => call.record.get().into_iter().flat_map(|record| record.lost()).map(of_lost).collect(),
+        Finding::SecretsShown => secrets::shown(call).iter().map(of_secret).collect(),
+        Finding::SecretsAtRisk => secrets::at_risk(call).iter().map(of_secret).collect(),
+        Finding::SecretsFound => secrets::found(call, subject).iter().map(of_secret).collect(),
+    }
 }
 
 /// Every kind that the field can hold.

@@ -47,7 +47,7 @@ enum Need<'a> {
     Readers,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Gate<'a> {
     pub events: Events,
     /// The rule can hide output, which is therefore withheld if the rule fails.
@@ -73,19 +73,17 @@ fn encode(needs: &[impl Serialize]) -> Cow<'static, [u8]> {
 
 impl Gate<'static> {
     pub fn of(rule: Option<&Rule>) -> Gate<'static> {
-        let Some(rule) = rule.filter(|rule| rule.enabled) else { return Gate::CLOSED };
+        let Some(rule) = rule.filter(|rule| rule.enabled) else {
+            return Gate { events: Events::NONE, ..Gate::default() };
+        };
 
         let tools = rule.tools.as_ref().map(|tools| tools.filter()).unwrap_or_default();
         let mut call_needs: Vec<CallNeed<'_>> = tools.needs().map(CallNeed::Tool).collect();
         let phrases = rule.runs.iter().map(AsRef::as_ref).collect::<Vec<&str>>().join("\t");
-        if !rule.runs.is_empty() {
-            call_needs.push(CallNeed::Runs(&phrases));
-        }
+        call_needs.extend((!phrases.is_empty()).then_some(CallNeed::Runs(&phrases)));
 
         let mut needs: Vec<Need<'_>> = rule.tests.iter().flat_map(|test| Need::of(rule, test)).collect();
-        if rule.selects_readers() {
-            needs.push(Need::Readers);
-        }
+        needs.extend(rule.selects_readers().then_some(Need::Readers));
         needs.sort_by_key(Need::is_costly);
         Gate {
             events: rule.reach(),
@@ -98,17 +96,6 @@ impl Gate<'static> {
             needs: encode(&needs),
         }
     }
-
-    const CLOSED: Gate<'static> = Gate {
-        events: Events::NONE,
-        guards_output: false,
-        reads_session: false,
-        keeps: false,
-        has_check: false,
-        programs: None,
-        call_needs: Cow::Borrowed(&[]),
-        needs: Cow::Borrowed(&[]),
-    };
 }
 
 impl Gate<'_> {

@@ -11,7 +11,6 @@ pub mod frontmatter;
 mod gate;
 pub mod packs;
 mod predicate;
-mod requirement;
 pub mod set;
 mod validate;
 pub mod yaml;
@@ -21,11 +20,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use check::{Check, Checked};
-pub use condition::{OPERATORS, Operator, Test, ToolMatcher};
+pub use condition::{OPERATORS, Operator, Requirement, Test, ToolMatcher};
 pub use events::Events;
 pub use gate::Gate;
 pub use predicate::Predicate;
-pub use requirement::Requirement;
 pub use set::{Entry, Rules};
 
 use crate::bounds::MAX_SMALL_FILE;
@@ -181,11 +179,8 @@ impl Rule {
     /// The events that it is tried on. A rule for any tool that looks for a path also sees the shell's files.
     pub fn reach(&self) -> Events {
         let seeks_path = self.tests.iter().any(|test| test.field == Field::FilePath && !test.negated);
-        if seeks_path && self.events.any(Events::TOOL) {
-            self.events | Events::FILE | Events::READ
-        } else {
-            self.events
-        }
+        let sees_files = seeks_path && self.events.any(Events::TOOL);
+        if sees_files { self.events | Events::FILE | Events::READ } else { self.events }
     }
 
     /// Whether it is about just those commands that only read.
@@ -204,12 +199,11 @@ impl Rule {
     /// Whether it may ask what the session has done. A module or a Lua file may come to ask without the index
     /// seeing it change.
     pub fn reads_session(&self) -> bool {
-        let code = self.predicate.as_ref().map_or("", |predicate| &predicate.code);
-        let in_lua =
-            code.contains("session.") || code.matches("require").count() > code.matches("(\"steerhook.").count();
-        let in_own_file = self.predicate.as_ref().is_some_and(|predicate| predicate.path != self.path);
-        in_lua
-            || in_own_file
+        let may_ask = |Predicate { code, path, .. }: &Predicate| {
+            let requires_own_module = code.matches("require").count() > code.matches("(\"steerhook.").count();
+            code.contains("session.") || requires_own_module || *path != self.path
+        };
+        self.predicate.as_ref().is_some_and(may_ask)
             || self.check.is_some() && self.events.any(Events::STOP | Events::SUBAGENT_STOP)
             || !self.requirement.is_empty()
             || self.tests.iter().any(|test| test.field.is_history() && test.field != Field::Transcript)
@@ -226,6 +220,11 @@ impl Rule {
 
     pub fn error(&self, line: usize, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(&self.path, &self.text, line, message)
+    }
+
+    /// An error with its remedy.
+    fn fault(&self, line: usize, message: &str, help: &str) -> Diagnostic {
+        self.error(line, message).help(help.to_owned())
     }
 }
 

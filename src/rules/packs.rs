@@ -3,7 +3,12 @@
 //! A rule's file has the rule's name. A pack's `README.md` has a heading, a paragraph that says what it covers,
 //! and then anything that a user must be told on adding it.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use include_dir::{Dir, File};
+
+use super::{Origin, Rule};
 
 static SHIPPED: Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules");
 
@@ -18,6 +23,12 @@ pub struct ShippedRule {
     pub pack: &'static str,
     pub name: &'static str,
     pub bytes: &'static [u8],
+}
+
+impl ShippedRule {
+    pub fn parse(self, origin: &Arc<Origin>) -> Option<Rule> {
+        Rule::parse(self.bytes, Path::new(&format!("pack:{}/{}.md", self.pack, self.name)), origin)
+    }
 }
 
 fn stem(file: &'static File<'static>) -> &'static str {

@@ -14,39 +14,43 @@ pub struct Predicate {
     pub line: usize,
 }
 
-/// A code fence: its character, its length and the words after it.
-fn fence(line: &str) -> Option<(char, usize, &str)> {
+/// The marks of a code fence, and the words after them.
+fn fence(line: &str) -> Option<(&str, &str)> {
     let line = line.trim();
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let info = line.trim_start_matches(mark);
-    (line.len() - info.len() >= 3 && !info.contains('`')).then(|| (mark, line.len() - info.len(), info.trim()))
+    let info = line.trim_start_matches(line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?);
+    line.strip_suffix(info).filter(|marks| marks.len() >= 3 && !info.contains('`')).map(|marks| (marks, info))
 }
 
-/// Takes the blocks fenced as `lua predicate` out of a body. Returns the message, them, and any open fence's line.
-pub fn split_body(rule: &Rule, body: &str) -> (String, Vec<Predicate>, Option<usize>) {
-    let (mut message, mut predicates) = (String::new(), Vec::<Predicate>::new());
-    let mut open: Option<(char, usize, bool)> = None;
-    for (number, line) in (rule.body_line..).zip(body.split_inclusive('\n')) {
-        let in_code = matches!(open, Some((_, _, true)));
-        match (open, fence(line)) {
-            (None, Some((mark, len, info))) => {
-                let is_predicate = info.split_whitespace().map(str::to_lowercase).eq(["lua", "predicate"]);
-                open = Some((mark, len, is_predicate));
-                if is_predicate {
-                    predicates.push(Predicate { code: String::new(), path: rule.path.clone(), line: number + 1 });
-                    continue;
-                }
-            }
-            (Some((opening, least, _)), Some((mark, len, ""))) if mark == opening && len >= least => open = None,
-            _ => {}
+/// Makes the block that is fenced as `lua predicate` the rule's predicate, and the rest of the body its message.
+pub fn read_body(rule: &mut Rule, body: &str) {
+    let lines: Vec<&str> = body.split_inclusive('\n').collect();
+    let (mut message, mut next) = (String::new(), 0);
+    while let Some(line) = lines.get(next) {
+        let start = next;
+        next += 1;
+        let Some((opening, info)) = fence(line) else {
+            message.push_str(line);
+            continue;
+        };
+        let closes =
+            |line: &str| fence(line).is_some_and(|(marks, info)| marks.starts_with(opening) && info.is_empty());
+        let end = (next..lines.len()).find(|at| closes(lines[*at]));
+        next = end.map_or(lines.len(), |end| end + 1);
+        if !info.split_whitespace().map(str::to_lowercase).eq(["lua", "predicate"]) {
+            message.extend(lines[start..next].iter().copied());
+            continue;
         }
-        match predicates.last_mut() {
-            Some(predicate) if in_code => predicate.code.push_str(if open.is_some() { line } else { "" }),
-            _ => message.push_str(line),
+        let line = rule.body_line + start;
+        if end.is_none() {
+            rule.problems.push(rule.error(line, "this predicate's fence is never closed"));
         }
+        if rule.predicate.is_some() {
+            rule.problems.push(rule.fault(line, "this rule already has a predicate", "join the two into one"));
+        }
+        let code = lines[start + 1..end.unwrap_or(next)].concat();
+        rule.predicate.get_or_insert(Predicate { code, path: rule.path.clone(), line: line + 1 });
     }
-    let unclosed = predicates.last().filter(|_| matches!(open, Some((_, _, true)))).map(|last| last.line - 1);
-    (message.trim().to_owned(), predicates, unclosed)
+    rule.message = message.trim().to_owned();
 }
 
 pub fn from_key(rule: &Rule, entry: &Entry<'_>, code: String) -> Result<Predicate, Diagnostic> {
@@ -58,11 +62,12 @@ pub fn from_key(rule: &Rule, entry: &Entry<'_>, code: String) -> Result<Predicat
         let line = entry.line + usize::from(entry.is_block_scalar() || entry.inline.is_empty());
         return Ok(Predicate { code, path: rule.path.clone(), line });
     }
-    let beside = |rule: &std::path::Path| rule.with_file_name("").join(name);
+    let mut path = rule.path.with_file_name("").join(name);
     // A rule that is a link into someone's dotfiles has its code beside the real file.
-    let linked = || rule.path.canonicalize().map(|real| beside(&real)).ok().filter(|path| path.exists());
-    let path =
-        Some(beside(&rule.path)).filter(|path| path.exists()).or_else(linked).unwrap_or_else(|| beside(&rule.path));
+    if !path.exists() {
+        let beside_real = rule.path.canonicalize().map(|real| real.with_file_name("").join(name));
+        path = beside_real.ok().filter(|path| path.exists()).unwrap_or(path);
+    }
     let fault =
         |cause: &dyn std::fmt::Display| rule.error(entry.line, format!("cannot read {}: {cause}", path.display()));
     let bytes = rule.origin.read(&path).map_err(|error| fault(&error))?;

@@ -1,13 +1,11 @@
 //! The rules in force. A rule whose gate is known is not read until a call gets through that gate.
 
 use std::borrow::Cow;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Events, Gate, Origin, Rule};
-use crate::rules::packs::{self, ShippedRule};
+use super::{Action, Events, Gate, Origin, Rule, packs};
 use crate::world::config::Config;
 
 /// A set of rules, in the order that they apply.
@@ -94,12 +92,6 @@ pub struct Entry {
     rule: OnceLock<Option<Box<Rule>>>,
 }
 
-impl ShippedRule {
-    pub fn parse(self, origin: &Arc<Origin>) -> Option<Rule> {
-        Rule::parse(self.bytes, Path::new(&format!("pack:{}/{}.md", self.pack, self.name)), origin)
-    }
-}
-
 impl Entry {
     /// `rule` is the rule itself, if it has been read already.
     pub fn new(summary: Summary<'static>, source: Source, origin: Arc<Origin>, rule: Option<Box<Rule>>) -> Entry {
@@ -123,9 +115,7 @@ impl Entry {
     fn read(&self) -> Option<Rule> {
         let mut rule = match &self.source {
             Source::File(path) => Rule::read(&self.origin.folder.join(&**path), &self.origin)?,
-            Source::Pack | Source::ProjectPack => {
-                packs::named(&self.pack)?.rules().find(|rule| rule.name == self.name)?.parse(&self.origin)?
-            }
+            _ => packs::named(&self.pack)?.rules().find(|rule| rule.name == self.name)?.parse(&self.origin)?,
         };
         self.choice.apply(&mut rule);
         Some(rule)

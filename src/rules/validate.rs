@@ -1,87 +1,69 @@
 //! Keys that can each be read, but make no working rule together.
 
-use super::{Action, Events, Rule, Test, ToolMatcher, findings};
+use super::{Action, Check, Events, Rule, Test, ToolMatcher, findings};
 use crate::effects::Field;
-use crate::text::diagnostic::{Diagnostic, did_you_mean};
+use crate::text::diagnostic::{Diagnostic, remedy};
 use crate::world::event::Change;
 
 pub fn contradiction(rule: &Rule) -> Option<Diagnostic> {
     let (action, events) = (rule.action(), rule.events);
-    let fault =
-        |key: &str, message: &str, help: &str| Some(rule.error(rule.line_of(key), message).help(help.to_owned()));
-    let (has_predicate, on_calls) = (rule.predicate.is_some(), events.any(Events::CALLS));
+    let fault = |key: &str, message: &str, help: &str| Some(rule.fault(rule.line_of(key), message, help));
+    let (has_predicate, has_check) = (rule.predicate.is_some(), rule.check.is_some());
+    let (has_tool, named) = (events.any(Events::WITH_TOOL), events.names().join("` or `"));
 
-    let has_test =
-        !rule.tests.is_empty() || !rule.runs.is_empty() || rule.tools.is_some() || !rule.requirement.is_empty();
-    if events.any(Events::WITH_TOOL) && !has_test && !has_predicate && rule.check.is_none() && action != Action::Keep {
-        return fault(
-            "event",
-            "this rule has nothing to match",
-            "add `runs`, a `pattern`, `conditions` or a predicate",
-        );
+    let has_test = !rule.tests.is_empty() || !rule.runs.is_empty() || !rule.requirement.is_empty();
+    if has_tool && !has_test && rule.tools.is_none() && !has_predicate && !has_check && action != Action::Keep {
+        let help = "add `runs`, a `pattern`, `conditions` or a predicate";
+        return fault("event", "this rule has nothing to match", help);
     }
-    if let Some(check) = &rule.check {
-        if check.takes_files() && rule.requirement.after_changing.is_none() {
-            return fault(
-                "check",
-                "`{files}` needs `after_changing`",
-                r"say which changed files, as in `after_changing: \.py$`; a call that has yet to run is on its stdin",
-            );
-        }
-        if !rule.lines.contains_key("event") {
-            return fault("check", "a `check` needs an `event`", "use `stop`, `output`, or `bash` with `runs`");
-        }
-        if action == Action::Approve && !has_predicate {
-            return fault("action", "this would approve a call when its check fails", "use `block`, `ask` or `warn`");
-        }
+    if rule.check.as_ref().is_some_and(Check::takes_files) && rule.requirement.after_changing.is_none() {
+        let help =
+            r"say which changed files, as in `after_changing: \.py$`; a call that has yet to run is on its stdin";
+        return fault("check", "`{files}` needs `after_changing`", help);
     }
-    let named = events.names().join("` or `");
-    if !events.any(Events::WITH_TOOL) {
-        let names_tools = matches!(rule.tools, Some(ToolMatcher::Names(_) | ToolMatcher::Regex(_)));
-        if names_tools || !rule.runs.is_empty() {
-            let key = if names_tools { "tool_matcher" } else { "runs" };
-            return fault(
-                key,
-                &format!("a `{named}` event has no tool, so this rule can never fire"),
-                &format!("remove `{key}`"),
-            );
-        }
+    if has_check && !rule.lines.contains_key("event") {
+        return fault("check", "a `check` needs an `event`", "use `stop`, `output`, or `bash` with `runs`");
     }
-    let possible = match action {
-        Action::Ask | Action::Approve => on_calls,
-        Action::Rewrite => events.any(Events::WITH_TOOL),
+    if has_check && action == Action::Approve && !has_predicate {
+        return fault("action", "this would approve a call when its check fails", "use `block`, `ask` or `warn`");
+    }
+    let names_tools = matches!(rule.tools, Some(ToolMatcher::Names(_) | ToolMatcher::Regex(_)));
+    if !has_tool && (names_tools || !rule.runs.is_empty()) {
+        let key = if names_tools { "tool_matcher" } else { "runs" };
+        let message = format!("a `{named}` event has no tool, so this rule can never fire");
+        return fault(key, &message, &format!("remove `{key}`"));
+    }
+    let is_possible = match action {
+        Action::Ask | Action::Approve => events.any(Events::CALLS),
+        Action::Rewrite => has_tool,
         Action::Block => events != Events::START,
         Action::Warn | Action::Allow | Action::Keep => true,
     };
-    if !possible {
+    if !is_possible {
         let help = if events == Events::START { "use `warn` or `allow`" } else { "use `block` or `warn`" };
         return fault("action", &format!("`{}` makes no sense on `{named}`", action.name()), help);
     }
-    if matches!(action, Action::Approve | Action::Rewrite)
-        && let Some(refusal) = rule.may_not(action)
-    {
-        return Some(rule.error(rule.line_of("action"), refusal));
-    }
-    match action {
-        Action::Rewrite => rewrite(rule),
-        Action::Approve if !has_predicate => {
-            let tests_path = rule.tests.iter().any(|test| {
-                !test.negated
-                    && (test.field == Field::FilePath || test.field == Field::Main && !events.any(Events::FILE))
-            });
-            let lacking = match events {
-                _ if events.any(Events::BASH) && rule.pattern().is_none() && !rule.selects_readers() => {
-                    "on `bash` needs a `pattern`, since `runs` takes any other words too"
-                }
-                _ if events.any(Events::FILE | Events::READ) && !tests_path => {
-                    "on `file` or `read` needs a condition on `file_path`"
-                }
-                _ if events.any(Events::TOOL) && rule.tools.is_none() => "on `tool` needs a `tool_matcher`",
-                _ => return None,
-            };
-            fault("action", &format!("`approve` {lacking}"), "say exactly what is approved")
+    match (action, rule.may_not(action)) {
+        (Action::Approve | Action::Rewrite, Some(refusal)) => Some(rule.error(rule.line_of("action"), refusal)),
+        (Action::Rewrite, None) => rewrite(rule),
+        (Action::Approve, None) if !has_predicate => {
+            fault("action", &format!("`approve` {}", approval_lacks(rule)?), "say exactly what is approved")
         }
         _ => None,
+    }
+}
+
+/// What a rule lacks that would keep it from approving too much.
+fn approval_lacks(rule: &Rule) -> Option<&'static str> {
+    let events = rule.events;
+    let is_path = |field| field == Field::FilePath || field == Field::Main && !events.any(Events::FILE);
+    let tests_path = rule.tests.iter().any(|test| !test.negated && is_path(test.field));
+    if events.any(Events::BASH) && rule.pattern().is_none() && !rule.selects_readers() {
+        Some("on `bash` needs a `pattern`, since `runs` takes any other words too")
+    } else if events.any(Events::FILE | Events::READ) && !tests_path {
+        Some("on `file` or `read` needs a condition on `file_path`")
+    } else {
+        (events.any(Events::TOOL) && rule.tools.is_none()).then_some("on `tool` needs a `tool_matcher`")
     }
 }
 
@@ -95,7 +77,7 @@ pub fn unknown_kind(rule: &Rule, test: &Test) -> Option<Diagnostic> {
         _ => Change::ALL.map(Change::name).to_vec(),
     };
     let unknown = named.find(|kind| !known.contains(kind))?;
-    let help = did_you_mean(unknown, known.iter().copied()).unwrap_or_else(|| format!("it holds {}", known.join(", ")));
+    let help = remedy(unknown, &known, "it holds");
     Some(rule.error(test.line, format!("`{}` never holds `{unknown}`", test.name)).help(help))
 }
 
@@ -104,9 +86,9 @@ fn rewrite(rule: &Rule) -> Option<Diagnostic> {
         let problem = rule.error(rule.line_of("action"), "`rewrite` needs a `pattern` and a `replacement`");
         return rule.predicate.is_none().then_some(problem);
     };
-    let group = replacement.groups().find(|group| *group > test.pattern.group_count())?;
-    let problem = rule.error(rule.line_of("replacement"), format!("the pattern has no group {group}"));
-    Some(problem.help("write `${1}` where a digit follows".to_owned()))
+    let group = replacement.groups().find(|group| *group > test.pattern.features().groups)?;
+    let message = format!("the pattern has no group {group}");
+    Some(rule.fault(rule.line_of("replacement"), &message, "write `${1}` where a digit follows"))
 }
 
 impl Rule {

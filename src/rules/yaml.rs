@@ -1,10 +1,11 @@
-//! YAML, and the only file that knows `serde_yaml`. Callers get JSON values.
+//! Reads YAML into JSON values.
 
 use serde::Deserialize;
 use serde_json::Value;
 use serde_yaml::Value as Yaml;
 
-/// Each takes another parse.
+const MAX_DEPTH: usize = 2000;
+/// How many unknown escapes are mended. Each takes another parse.
 const MAX_MENDED: usize = 40;
 
 /// A cause, and its line from 1.
@@ -21,14 +22,9 @@ impl From<serde_yaml::Error> for Error {
     }
 }
 
-/// The parser takes quadratic time on nested brackets before it finds that they are too deep.
 fn check_depth(text: &str) -> Result<(), Error> {
-    let depth = text.bytes().try_fold(0usize, |depth, byte| match byte {
-        b'[' | b'{' => (depth < 2000).then_some(depth + 1),
-        b']' | b'}' => Some(depth.saturating_sub(1)),
-        _ => Some(depth),
-    });
-    depth.map(drop).ok_or_else(|| Error { line: 1, message: "its brackets nest too deeply".to_owned() })
+    let fault = |line| Err(Error { line, message: "its brackets nest too deeply".to_owned() });
+    crate::text::line_nested_beyond(MAX_DEPTH, text).map_or(Ok(()), fault)
 }
 
 /// One of steerhook's own files.

@@ -70,11 +70,13 @@ pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a s
     nearest(word, known, edits).filter(|name| *name != word).map(|name| format!("did you mean `{name}`?"))
 }
 
+/// The name that was probably meant, or else all of them after `lead`.
+pub(crate) fn remedy(word: &str, known: &[&str], lead: &str) -> String {
+    did_you_mean(word, known.iter().copied()).unwrap_or_else(|| format!("{lead} {}", known.join(", ")))
+}
+
 /// Text with its control characters written out, so that it cannot drive a terminal or reorder what it shows.
 pub(crate) fn harmless(text: &str) -> String {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
-        return text.to_owned();
-    }
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
         match character {

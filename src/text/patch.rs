@@ -2,6 +2,9 @@
 //!
 //! Lines that belong to neither format, such as a commit message, are passed over.
 
+/// What a line of a hunk begins with.
+const SIGNS: [char; 3] = ['+', '-', ' '];
+
 /// What a patch does to one file.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct FilePatch {
@@ -27,16 +30,22 @@ pub struct Hunk {
     pub new: String,
 }
 
-impl Hunk {
-    fn push(&mut self, line: &str) {
-        let mut letters = line.chars();
-        let (sign, text) = (letters.next(), letters.as_str());
-        if sign != Some('+') {
-            self.old.extend([text, "\n"]);
+impl FilePatch {
+    fn new(path: String, action: Action) -> FilePatch {
+        FilePatch { path, action, ..FilePatch::default() }
+    }
+
+    /// Adds a line to the last hunk. Returns whether there is one, and this is a line of a hunk.
+    fn push(&mut self, line: &str) -> bool {
+        let Some(hunk) = self.hunks.last_mut().filter(|_| line.is_empty() || line.starts_with(SIGNS)) else {
+            return false;
+        };
+        for (side, other_sign) in [(&mut hunk.old, '+'), (&mut hunk.new, '-')] {
+            if !line.starts_with(other_sign) {
+                side.extend([line.get(1..).unwrap_or_default(), "\n"]);
+            }
         }
-        if sign != Some('-') {
-            self.new.extend([text, "\n"]);
-        }
+        true
     }
 }
 
@@ -58,18 +67,14 @@ fn envelope(text: &str) -> Vec<FilePatch> {
     for line in text.lines() {
         let header = HEADERS.iter().find_map(|(start, action)| Some((line.trim_start().strip_prefix(start)?, *action)));
         if let Some((path, action)) = header {
-            files.push(FilePatch { path: path.trim().to_owned(), action, ..FilePatch::default() });
+            files.push(FilePatch::new(path.trim().to_owned(), action));
         } else if let Some(file) = files.last_mut() {
             if let Some(path) = line.strip_prefix("*** Move to:") {
                 file.moved_to = Some(path.trim().to_owned());
-            } else if line.starts_with("@@") {
+            } else if line.starts_with("@@") || file.hunks.is_empty() && line.starts_with(SIGNS) {
                 file.hunks.push(Hunk::default());
-            } else if line.is_empty() && !file.hunks.is_empty() || line.starts_with(['+', '-', ' ']) {
-                if file.hunks.is_empty() {
-                    file.hunks.push(Hunk::default());
-                }
-                file.hunks.last_mut().into_iter().for_each(|hunk| hunk.push(line));
             }
+            file.push(line);
         }
     }
     for file in &mut files {
@@ -88,20 +93,17 @@ fn unified(text: &str, strip: Option<usize>) -> Vec<FilePatch> {
     while let Some(&line) = lines.get(next) {
         next += 1;
         if let Some(names) = line.strip_prefix("diff --git ") {
-            files.push(FilePatch { path: stripped(first_name(names), strip), ..FilePatch::default() });
+            files.push(FilePatch::new(stripped(first_name(names), strip), Action::Update));
             (in_header, in_hunk) = (true, false);
         } else if let Some((old, new)) = names(&lines[next - 1..], in_hunk) {
             next += 1;
             let moved = if in_header { files.pop().filter(|file| file.moved_to.is_some()) } else { None };
-            files.push(moved.unwrap_or_else(|| match (old, new) {
-                ("/dev/null", path) => {
-                    FilePatch { path: stripped(path, strip), action: Action::Add, ..FilePatch::default() }
-                }
-                (path, "/dev/null") => {
-                    FilePatch { path: stripped(path, strip), action: Action::Delete, ..FilePatch::default() }
-                }
-                (_, path) => FilePatch { path: stripped(path, strip), ..FilePatch::default() },
-            }));
+            let (path, action) = match (old, new) {
+                ("/dev/null", path) => (path, Action::Add),
+                (path, "/dev/null") => (path, Action::Delete),
+                (_, path) => (path, Action::Update),
+            };
+            files.push(moved.unwrap_or_else(|| FilePatch::new(stripped(path, strip), action)));
             (in_header, in_hunk) = (false, false);
         } else if let Some(file) = files.last_mut() {
             if line.starts_with("@@") {
@@ -109,11 +111,9 @@ fn unified(text: &str, strip: Option<usize>) -> Vec<FilePatch> {
                 (in_header, in_hunk) = (false, true);
             } else if in_header {
                 git_header(file, line);
-            } else if in_hunk && line != "-- " && (line.is_empty() || line.starts_with(['+', '-', ' '])) {
-                file.hunks.last_mut().into_iter().for_each(|hunk| hunk.push(line));
-            } else {
-                // `\ No newline at end of file` stands inside a hunk.
-                in_hunk &= line.starts_with('\\');
+            } else if in_hunk {
+                // `-- ` begins a mail's signature, and `\ No newline at end of file` stands inside a hunk.
+                in_hunk = line != "-- " && file.push(line) || line.starts_with('\\');
             }
         }
     }
@@ -157,24 +157,19 @@ fn stripped(name: &str, strip: Option<usize>) -> String {
 /// Git quotes an unusual name as C would, with each byte outside ASCII in octal.
 fn unquoted(name: &str) -> String {
     let Some(inner) = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return name.to_owned() };
-    let mut bytes = Vec::new();
-    let mut rest = inner.as_bytes();
+    let (mut bytes, mut rest) = (Vec::new(), inner.as_bytes());
     loop {
-        rest = match rest {
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', rest @ ..] => {
-                bytes.push((a - b'0') * 64 + (b - b'0') * 8 + (c - b'0'));
-                rest
+        let (byte, len) = match *rest {
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
+                ((a - b'0') * 64 + (b - b'0') * 8 + (c - b'0'), 4)
             }
-            [b'\\', b't', rest @ ..] => {
-                bytes.push(b'\t');
-                rest
-            }
-            [b'\\', byte, rest @ ..] | [byte, rest @ ..] => {
-                bytes.push(*byte);
-                rest
-            }
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', byte, ..] => (byte, 2),
+            [byte, ..] => (byte, 1),
             [] => return String::from_utf8_lossy(&bytes).into_owned(),
         };
+        bytes.push(byte);
+        rest = &rest[len..];
     }
 }
 

@@ -128,6 +128,14 @@ fn no_verb_is_described_under_an_alias_of_its_program() {
 }
 
 #[test]
+fn nothing_is_described_under_an_alias() {
+    for entry in TABLE.values().filter(|entry| entry.same_as.is_some()) {
+        let bare = Entry { same_as: entry.same_as.clone(), ..Entry::named(&entry.name) };
+        assert_eq!(format!("{entry:?}"), format!("{bare:?}"));
+    }
+}
+
+#[test]
 fn a_mistake_in_a_users_file_gets_its_line_and_cause() {
     for (text, line, cause) in [
         ("acme:\n  option:\n    -f: flag\n", 2, "did you mean `options`?"),

@@ -2,15 +2,16 @@
 
 use super::{Builder, KEYS, Outcome};
 use crate::effects::{FIELDS, Field, Finding};
+use crate::rules::condition::NamedOperator;
 use crate::rules::frontmatter::{self, Entry};
-use crate::rules::{Action, Events, OPERATORS, Operator, Test, validate, yaml};
-use crate::text::diagnostic::did_you_mean;
+use crate::rules::{Action, Events, OPERATORS, Test, validate, yaml};
+use crate::text::diagnostic::{did_you_mean, remedy};
 
 impl Builder {
     pub(super) fn conditions(&mut self, entry: &Entry<'_>) -> Outcome {
         let in_brackets = |text: &str| text.trim_start_matches([' ', '\t', '-']).starts_with(['[', '{']);
-        let first = entry.more.iter().map(|(_, line)| line.trim_start()).filter(|line| line.starts_with("- "));
-        if in_brackets(entry.inline) || first.into_iter().any(in_brackets) {
+        let mut items = entry.more.iter().map(|(_, line)| line.trim_start()).filter(|line| line.starts_with("- "));
+        if in_brackets(entry.inline) || items.any(in_brackets) {
             return self.bracketed_conditions(entry);
         }
         if !frontmatter::without_comment(entry.inline).is_empty() {
@@ -71,42 +72,32 @@ impl Builder {
         let (pattern_line, text) = part("pattern").or(part("value")).ok_or_else(|| lacks("pattern"))?;
         let (operator_line, operator) = part("operator").unwrap_or((line, OPERATORS[0].0));
 
-        let names = OPERATORS.map(|(name, ..)| name);
-        let operator =
-            OPERATORS.into_iter().find(|(name, ..)| name.eq_ignore_ascii_case(operator)).ok_or_else(|| {
-                let help = did_you_mean(operator, names).unwrap_or_else(|| format!("use one of {}", names.join(", ")));
-                self.rule.error(operator_line, format!("`{operator}` is not an operator")).help(help)
-            })?;
+        let Some(operator) = OPERATORS.into_iter().find(|(name, ..)| name.eq_ignore_ascii_case(operator)) else {
+            let help = remedy(operator, &OPERATORS.map(|(name, ..)| name), "use one of");
+            return Err(self.rule.fault(operator_line, &format!("`{operator}` is not an operator"), &help));
+        };
+        let events = self.rule.events;
         // Outside their own events, these names are left to the keys of a tool's input.
         let field = match Field::named(name) {
-            Field::Output | Field::Finding(Finding::Lost) if !self.rule.events.any(Events::OUTPUT) => Field::Input,
-            Field::Source if !self.rule.events.any(Events::START) => Field::Input,
-            Field::ReadOnly if !self.rule.events.any(Events::BASH) => Field::Input,
+            Field::Output | Field::Finding(Finding::Lost) if !events.any(Events::OUTPUT) => Field::Input,
+            Field::Source if !events.any(Events::START) => Field::Input,
+            Field::ReadOnly if !events.any(Events::BASH) => Field::Input,
             field => field,
         };
-        if !self.rule.events.have(field, name) {
-            let fields =
-                FIELDS.iter().filter(|(name, field)| self.rule.events.have(*field, name)).map(|(name, _)| *name);
-            let help = did_you_mean(name, fields.clone())
-                .unwrap_or_else(|| format!("it has {}", fields.collect::<Vec<_>>().join(", ")));
-            let events = self.rule.events.names().join("` or `");
-            return Err(self.rule.error(field_line, format!("a `{events}` event has no field `{name}`")).help(help));
+        if !events.have(field, name) {
+            let fields = FIELDS.iter().filter(|(name, field)| events.have(*field, name)).map(|(name, _)| *name);
+            let message = format!("a `{}` event has no field `{name}`", events.names().join("` or `"));
+            return Err(self.rule.fault(field_line, &message, &remedy(name, &Vec::from_iter(fields), "it has")));
         }
-        self.test(field, name, operator, text.to_owned(), pattern_line)
+        self.test(field, name, operator, text, pattern_line)
     }
 
-    pub(super) fn test(
-        &mut self,
-        field: Field,
-        name: &str,
-        (_, operator, negated): (&str, Operator, bool),
-        text: String,
-        line: usize,
-    ) -> Outcome {
+    pub(super) fn test(&mut self, field: Field, name: &str, how: NamedOperator, text: &str, line: usize) -> Outcome {
+        let (_, operator, negated) = how;
         let ignore_case = negated || self.rule.action != Some(Action::Approve);
-        let pattern = Test::pattern_for(operator, &text, ignore_case)
-            .map_err(|error| self.bad_regex(line, "pattern", &text, &error))?;
-        let test = Test { field, name: name.to_owned(), operator, negated, text, pattern, line };
+        let pattern = Test::pattern_for(operator, text, ignore_case)
+            .map_err(|error| self.bad_regex(line, "pattern", text, &error))?;
+        let test = Test { field, name: name.to_owned(), operator, negated, text: text.to_owned(), pattern, line };
         let problem = validate::unknown_kind(&self.rule, &test);
         self.rule.tests.push(test);
         problem.map_or(Ok(()), Err)

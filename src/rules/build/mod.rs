@@ -4,11 +4,10 @@ mod conditions;
 
 use super::check::MAX_SECONDS;
 use super::frontmatter::{self, Entry};
-use super::requirement::Requirement;
-use super::{Action, Check, Events, OPERATORS, Rule, ToolMatcher, predicate, validate, yaml};
+use super::{Action, Check, Events, OPERATORS, Requirement, Rule, ToolMatcher, predicate, validate, yaml};
 use crate::effects::Field;
 use crate::shell::programs::Phrase;
-use crate::text::diagnostic::{Diagnostic, did_you_mean, nearest};
+use crate::text::diagnostic::{Diagnostic, did_you_mean, nearest, remedy};
 use crate::text::pattern::{self, Pattern, Replacement};
 
 /// In the order that they are read: the tests depend on `event` and `action`.
@@ -47,7 +46,7 @@ pub fn rule(bytes: &[u8], mut rule: Rule) -> Option<Rule> {
         std::str::from_utf8(bytes).err().map(|error| error.valid_up_to()).or(text.starts_with("-\0").then_some(0));
     if let Some(at) = bad_byte {
         let line = 1 + bytes[..at].iter().filter(|byte| **byte == b'\n').count();
-        rule.problems.push(rule.error(line, "this file is not UTF-8").help("save it as UTF-8".to_owned()));
+        rule.problems.push(rule.fault(line, "this file is not UTF-8", "save it as UTF-8"));
     }
     let Some(document) = frontmatter::split(&text) else {
         return bad_byte.map(|_| Rule { guards: true, ..rule });
@@ -63,11 +62,12 @@ pub fn rule(bytes: &[u8], mut rule: Rule) -> Option<Rule> {
         builder.garbled(line, "this line is not `key: value`", "the message goes after the closing `---`");
     }
     builder.keys(&entries);
+    let Builder { mut rule, action_unread, event_unknown } = builder;
     if let Some((line, body)) = document.body {
-        builder.body(line, body);
+        rule.body_line = line;
+        predicate::read_body(&mut rule, body);
     }
 
-    let Builder { mut rule, action_unread, event_unknown } = builder;
     let has_code = rule.predicate.is_some() || rule.lines.contains_key("lua");
     let hides_output = |action| action == Action::Rewrite && rule.events.any(Events::OUTPUT);
     let guards = |action| action >= Action::Ask || hides_output(action);
@@ -88,7 +88,7 @@ struct Builder {
 impl Builder {
     fn garbled(&mut self, line: usize, message: &str, help: &str) {
         self.action_unread = true;
-        self.rule.problems.push(self.rule.error(line, message).help(help.to_owned()));
+        self.rule.problems.push(self.rule.fault(line, message, help));
     }
 
     fn keys(&mut self, entries: &[Entry<'_>]) {
@@ -97,44 +97,36 @@ impl Builder {
             let Some(entry) = same.next() else { continue };
             self.rule.lines.insert(key, entry.line);
             let again = same.find(|again| again.inline != entry.inline || !again.more.is_empty());
+            let is_label = matches!(key, "name" | "description");
             // Either value may be the one that was meant, so neither narrows the calls that a broken rule is reported on.
-            if again.is_none() || matches!(key, "name" | "description" | "action" | "lua") {
-                let outcome = self.key(key, entry);
+            if again.is_none() || is_label || matches!(key, "action" | "lua") {
+                let outcome = self.key(entry);
                 self.rule.problems.extend(outcome.err());
             }
-            if let Some(again) = again {
-                let problem = self
-                    .rule
-                    .error(again.line, format!("`{key}` is given twice"))
-                    .help(format!("keep this or line {}", entry.line));
-                self.rule.problems.push(if matches!(key, "name" | "description") {
-                    problem.warning()
-                } else {
-                    problem
-                });
-                if key == "action" {
-                    (self.rule.action, self.action_unread) = (None, true);
-                }
+            let Some(again) = again else { continue };
+            let help = format!("keep this or line {}", entry.line);
+            let problem = self.rule.fault(again.line, &format!("`{key}` is given twice"), &help);
+            self.rule.problems.push(if is_label { problem.warning() } else { problem });
+            if key == "action" {
+                (self.rule.action, self.action_unread) = (None, true);
             }
         }
-        for entry in entries.iter().filter(|entry| !KEYS.contains(&entry.key.as_str())) {
-            let nested = frontmatter::entries(&entry.more, None).0;
-            if self.rule.tests.is_empty()
-                && nested.iter().any(|inner| matches!(&*inner.key, "pattern" | "conditions" | "runs"))
-            {
-                let message = format!("the rule's keys are nested under `{}`, where they are not read", entry.key);
-                self.garbled(entry.line, &message, "remove this line, and the indent of the lines below it");
-                continue;
-            }
-            let lacking = KEYS.into_iter().filter(|key| !self.rule.lines.contains_key(key));
-            let meant = nearest(&entry.key, lacking, 1);
-            self.rule.unknown_key.get_or_insert_with(|| entry.key.clone());
-            let help = did_you_mean(&entry.key, KEYS)
-                .unwrap_or_else(|| format!("it is ignored; the keys are {}", KEYS.join(", ")));
-            let problem = self.rule.error(entry.line, format!("`{}` is not a rule key", entry.key)).help(help);
-            self.action_unread |= matches!(meant, Some("action" | "lua"));
-            self.rule.problems.push(if meant.is_some() { problem } else { problem.warning() });
+        entries.iter().filter(|entry| !KEYS.contains(&entry.key.as_str())).for_each(|entry| self.unknown_key(entry));
+    }
+
+    /// It is an error only if it looks like a slip for a key that the rule lacks.
+    fn unknown_key(&mut self, Entry { key, line, more, .. }: &Entry<'_>) {
+        let is_test = |inner: &Entry<'_>| matches!(&*inner.key, "pattern" | "conditions" | "runs");
+        if self.rule.tests.is_empty() && frontmatter::entries(more, None).0.iter().any(is_test) {
+            let message = format!("the rule's keys are nested under `{key}`, where they are not read");
+            return self.garbled(*line, &message, "remove this line, and the indent of the lines below it");
         }
+        let meant = nearest(key, KEYS.into_iter().filter(|key| !self.rule.lines.contains_key(key)), 1);
+        self.rule.unknown_key.get_or_insert_with(|| key.clone());
+        self.action_unread |= matches!(meant, Some("action" | "lua"));
+        let help = remedy(key, &KEYS, "it is ignored; the keys are");
+        let problem = self.rule.fault(*line, &format!("`{key}` is not a rule key"), &help);
+        self.rule.problems.push(if meant.is_some() { problem } else { problem.warning() });
     }
 
     fn read<T>(&mut self, entry: &Entry<'_>, result: Result<T, yaml::Error>) -> Result<T, Diagnostic> {
@@ -144,31 +136,26 @@ impl Builder {
         })
     }
 
-    fn key(&mut self, key: &str, entry: &Entry<'_>) -> Outcome {
-        match key {
-            "name" => {
-                let name = self.read(entry, entry.text())?;
-                if !name.trim().is_empty() {
-                    self.rule.name = name.trim().to_owned();
-                }
-            }
+    fn key(&mut self, entry: &Entry<'_>) -> Outcome {
+        let cannot_use = |cause: String| format!("cannot use `{}`: {cause}", entry.key);
+        match entry.key.as_str() {
+            "name" => match self.read(entry, entry.text())?.trim() {
+                "" => {}
+                name => self.rule.name = name.to_owned(),
+            },
             "description" => self.rule.description = entry.text().unwrap_or_else(|_| entry.inline.to_owned()),
             "enabled" => self.rule.enabled = self.switch(entry)?,
             "once" | "warn_once" => self.rule.once |= self.switch(entry)?,
             "event" => self.events(entry)?,
             "action" => self.action(entry)?,
             "tool_matcher" => {
-                let text = self.read(entry, entry.list())?.join("|");
-                let matcher = ToolMatcher::new(&text)
-                    .map_err(|error| self.rule.error(entry.line, format!("cannot use `{key}`: {error}")))?;
-                self.rule.tools = Some(matcher);
+                let matcher = ToolMatcher::new(&self.read(entry, entry.list())?.join("|"));
+                self.rule.tools = Some(matcher.map_err(|error| self.rule.error(entry.line, cannot_use(error.0)))?);
             }
-            "pattern" => {
-                let text = self.read(entry, entry.verbatim())?;
-                if !text.is_empty() {
-                    self.test(Field::Main, "", OPERATORS[0], text, entry.line)?;
-                }
-            }
+            "pattern" => match self.read(entry, entry.verbatim())?.as_str() {
+                "" => {}
+                text => self.test(Field::Main, "", OPERATORS[0], text, entry.line)?,
+            },
             "conditions" => self.conditions(entry)?,
             "exclude_pattern" => self.rule.exclude = self.regex(entry)?,
             "runs" => self.rule.runs = self.phrases(entry)?,
@@ -177,10 +164,9 @@ impl Builder {
             "must_run" => self.rule.requirement.must_run = self.regex(entry)?,
             "must_pass" => self.rule.requirement.must_pass = self.regex(entry)?,
             "check" => {
-                let check = Check::parse(&self.read(entry, entry.verbatim())?).map_err(|(cause, help)| {
-                    self.rule.error(entry.line, format!("cannot use `check`: {cause}")).help(help.to_owned())
-                });
-                self.rule.check = Some(check?);
+                let check = Check::parse(&self.read(entry, entry.verbatim())?);
+                let fault = |(cause, help)| self.rule.fault(entry.line, &cannot_use(cause), help);
+                self.rule.check = Some(check.map_err(fault)?);
             }
             "timeout" => self.timeout(entry)?,
             "lua" => {
@@ -197,14 +183,14 @@ impl Builder {
 
     fn timeout(&mut self, entry: &Entry<'_>) -> Outcome {
         let seconds = self.read(entry, entry.text())?.trim_end_matches('s').parse().ok();
-        match (&mut self.rule.check, seconds) {
-            (Some(check), Some(seconds @ 1..=MAX_SECONDS)) => {
-                check.timeout = std::time::Duration::from_secs(seconds);
-                Ok(())
-            }
-            (Some(_), _) => Err(self.rule.error(entry.line, format!("`timeout` is 1 to {MAX_SECONDS} seconds"))),
-            (None, _) => Err(self.rule.error(entry.line, "`timeout` has no effect without a `check`").warning()),
-        }
+        let Some(check) = &mut self.rule.check else {
+            return Err(self.rule.error(entry.line, "`timeout` has no effect without a `check`").warning());
+        };
+        let Some(seconds @ 1..=MAX_SECONDS) = seconds else {
+            return Err(self.rule.error(entry.line, format!("`timeout` is 1 to {MAX_SECONDS} seconds")));
+        };
+        check.timeout = std::time::Duration::from_secs(seconds);
+        Ok(())
     }
 
     /// One regex, or a list of them as alternatives. `None` for an empty one.
@@ -212,11 +198,8 @@ impl Builder {
         // No path or command is meant by one class of characters, so there the brackets hold a list.
         let value = frontmatter::without_comment(entry.inline);
         let is_in_brackets = value.starts_with('[') && value.find(']') == Some(value.len() - 1);
-        let items = if is_in_brackets && Requirement::KEYS.contains(&entry.key.as_str()) {
-            Some(self.read(entry, entry.list())?)
-        } else {
-            entry.items()
-        };
+        let is_list = is_in_brackets && Requirement::KEYS.contains(&entry.key.as_str());
+        let items = if is_list { Some(self.read(entry, entry.list())?) } else { entry.items() };
         let text = match items {
             Some(items) => items.iter().map(|item| format!("(?:{item})")).collect::<Vec<_>>().join("|"),
             None => self.read(entry, entry.verbatim())?,
@@ -229,21 +212,18 @@ impl Builder {
         let texts = self.read(entry, entry.list())?;
         let phrase = |text: &String| {
             let line = entry.more.iter().find(|(_, line)| line.contains(text)).map_or(entry.line, |(line, _)| *line);
-            let fault = |cause: &dyn std::fmt::Display| {
-                let help = "a phrase is a program, its first operands and any options, as in `git push --force`";
-                self.rule.error(line, format!("cannot use `{}`: {cause}", entry.key)).help(help.to_owned())
-            };
+            let fault =
+                |cause: &str, help| self.rule.fault(line, &format!("cannot use `{}`: {cause}", entry.key), help);
             if text.contains(", ") {
-                return Err(
-                    fault(&"a phrase has no commas").help("put several phrases in brackets: `[a, b]`".to_owned())
-                );
+                return Err(fault("a phrase has no commas", "put several phrases in brackets: `[a, b]`"));
             }
-            Phrase::parse(text).map_err(|cause| fault(&cause))
+            let help = "a phrase is a program, its first operands and any options, as in `git push --force`";
+            Phrase::parse(text).map_err(|cause| fault(&cause, help))
         };
         texts.iter().map(phrase).collect()
     }
 
-    fn bad_regex(&self, line: usize, key: &str, text: &str, error: &crate::text::pattern::Error) -> Diagnostic {
+    fn bad_regex(&self, line: usize, key: &str, text: &str, error: &pattern::Error) -> Diagnostic {
         let help = match pattern::regex_for_glob(text) {
             Some(regex) => format!("this looks like a glob; as a regex it is `{regex}`"),
             None => "put a backslash before a character such as `(`, `[` or `*` to mean that character".to_owned(),
@@ -268,10 +248,8 @@ impl Builder {
         let Some(unknown) = names.iter().find(|name| Events::named(name).is_none()) else { return Ok(()) };
         self.event_unknown = known.is_none();
         let help = did_you_mean(unknown, Events::NAMES.map(|(name, _)| name));
-        let help = help.unwrap_or_else(|| {
-            "use bash, file, read, tool, output, prompt, start, stop, subagent_stop or all".to_owned()
-        });
-        Err(self.rule.error(entry.line, format!("`{unknown}` is not an event")).help(help))
+        let all = "use bash, file, read, tool, output, prompt, start, stop, subagent_stop or all";
+        Err(self.rule.fault(entry.line, &format!("`{unknown}` is not an event"), help.as_deref().unwrap_or(all)))
     }
 
     fn action(&mut self, entry: &Entry<'_>) -> Outcome {
@@ -286,23 +264,8 @@ impl Builder {
             return Err(problem.help(format!("did you mean `{meant}`?")));
         }
         self.rule.action = Some(Action::Warn);
-        Err(problem
-            .help("it counts as `warn`; the others are block, ask, allow, approve, rewrite and keep".to_owned())
-            .warning())
-    }
-
-    fn body(&mut self, line: usize, body: &str) {
-        self.rule.body_line = line;
-        let (message, predicates, unclosed) = predicate::split_body(&self.rule, body);
-        self.rule.message = message;
-        self.rule.problems.extend(unclosed.map(|line| self.rule.error(line, "this predicate's fence is never closed")));
-        for predicate in predicates {
-            if self.rule.predicate.is_some() {
-                let problem = self.rule.error(predicate.line - 1, "this rule already has a predicate");
-                self.rule.problems.push(problem.help("join the two into one".to_owned()));
-            }
-            self.rule.predicate.get_or_insert(predicate);
-        }
+        let help = "it counts as `warn`; the others are block, ask, allow, approve, rewrite and keep";
+        Err(problem.help(help.to_owned()).warning())
     }
 }
 

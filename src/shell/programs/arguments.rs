@@ -27,6 +27,8 @@ pub(super) struct Flag {
     pub second_value: Option<Value>,
     /// Which level lists it, and which of that level's options it is.
     pub listed: Option<(usize, usize)>,
+    /// What follows it, if it is listed.
+    pub takes: Option<Takes>,
     /// It stands before a verb that has an option of the same name, as in `git -C dir switch`.
     pub shadowed: bool,
 }
@@ -124,9 +126,8 @@ impl<'a> Arguments<'a> {
 
     /// Every option's name and known value, with bundles taken apart, and whether it stands before the verb.
     pub fn flags(&self) -> impl Iterator<Item = (&str, Option<&'a str>, bool)> {
-        self.flags
-            .iter()
-            .map(|flag| (flag.name.as_str(), flag.value.map(|value| self.text(value)), flag.word < self.globals))
+        let text = |value| self.text(value);
+        self.flags.iter().map(move |flag| (flag.name.as_str(), flag.value.map(text), flag.word < self.globals))
     }
 
     /// Whether one of these options is given, in any spelling that the table knows.
@@ -144,7 +145,7 @@ impl<'a> Arguments<'a> {
         self.flags_named(names).filter_map(|flag| self.assumed_value(flag)).collect()
     }
 
-    fn flags_named(&self, names: &[impl AsRef<str>]) -> impl Iterator<Item = &Flag> {
+    pub(super) fn flags_named(&self, names: &[impl AsRef<str>]) -> impl Iterator<Item = &Flag> {
         self.flags.iter().filter(|flag| !flag.shadowed && names.iter().any(|name| self.is_named(flag, name.as_ref())))
     }
 
@@ -156,37 +157,33 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    pub(super) fn known_option(&self, flag: &Flag) -> Option<&KnownOption> {
-        flag.listed.map(|(level, option)| &self.levels[level].entry.facts.options[option])
-    }
-
-    pub(super) fn takes(&self, flag: &Flag) -> Option<Takes> {
-        self.known_option(flag).map(|option| option.takes)
+    /// Whether this word may be the value of an option that the table does not list.
+    pub fn follows_unlisted_option(&self, word: usize) -> bool {
+        let before = self.flags[..self.flags.partition_point(|flag| flag.word < word)].last();
+        before.is_some_and(|flag| flag.word + 1 == word && flag.listed.is_none() && flag.value.is_none())
     }
 
     /// Whether `name`, which may hold a `*`, is a spelling of this option.
     pub(super) fn is_named(&self, flag: &Flag, name: &str) -> bool {
-        let option = self.known_option(flag);
+        let option = flag.listed.map(|(level, option)| &self.levels[level].entry.facts.options[option]);
         if name.contains('*') {
             let mut spellings = option.into_iter().flat_map(KnownOption::names).chain([flag.name.as_str()]);
             return spellings.any(|spelling| words::matches(name, spelling, self.usage.has(Trait::IgnoresCase)));
         }
-        let is_synonym = |option: &KnownOption| {
-            option.may_be_named(name) && option.names().any(|known| self.is_same_name(known, name))
-        };
         // A name such as `-race` also finds a word that was read as a bundle.
         let is_whole_word =
             || name.len() > 2 && flag.end == name.len() && self.words[flag.word].split('=').next() == Some(name);
-        self.is_same_name(&flag.name, name) || option.is_some_and(is_synonym) || is_whole_word()
+        self.is_same_name(&flag.name, name) || option.is_some_and(|option| self.spells(option, name)) || is_whole_word()
     }
 
-    pub(super) fn is_same_name(&self, one: &str, other: &str) -> bool {
-        let (one, other) = (self.with_one_dash(one), self.with_one_dash(other));
+    pub(super) fn spells(&self, option: &KnownOption, name: &str) -> bool {
+        option.may_be_named(name) && option.names().any(|known| self.is_same_name(known, name))
+    }
+
+    fn is_same_name(&self, one: &str, other: &str) -> bool {
+        // Where one dash begins a long option, two are usually taken as well.
+        let has_spare_dash = |name: &str| self.usage.has(Trait::Long) && name.len() > 2 && name.starts_with("--");
+        let [one, other] = [one, other].map(|name| &name[usize::from(has_spare_dash(name))..]);
         one == other || self.usage.has(Trait::IgnoresCase) && one.eq_ignore_ascii_case(other)
-    }
-
-    /// Where one dash begins a long option, two are usually taken as well.
-    fn with_one_dash<'n>(&self, name: &'n str) -> &'n str {
-        if self.usage.has(Trait::Long) && name.len() > 2 && name.starts_with("--") { &name[1..] } else { name }
     }
 }

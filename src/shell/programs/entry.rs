@@ -13,6 +13,7 @@ pub struct Entry {
     /// Other spellings of the last word of `name`.
     pub aliases: Vec<String>,
     /// Pairs of first operands that mean the same, as `test` and `run test` do to npm.
+    /// Those that are paired with nothing only lead to the real command, as `workspace *` does for yarn.
     pub short_for: Vec<(String, String)>,
     /// The Unix command that does the same, for a cmdlet or a command of cmd.
     pub acts_as: Option<String>,
@@ -95,6 +96,23 @@ impl KnownOption {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.names.split_ascii_whitespace()
     }
+
+    fn has_name(&self, name: &str) -> bool {
+        self.names().any(|known| known == name)
+    }
+
+    fn add(&mut self, more: &KnownOption) {
+        let new_names = more.names().filter(|name| !self.has_name(name));
+        *self = KnownOption::new(&Vec::from_iter(self.names().chain(new_names).map(str::to_owned)), more.takes);
+    }
+
+    pub fn roles(&self) -> Vec<Role> {
+        match self.takes {
+            Takes::One(role) => vec![role],
+            Takes::Two(first, second) => vec![first, second],
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// What follows an option.
@@ -145,45 +163,19 @@ impl Entry {
         facts.prints = more.facts.prints.or(facts.prints);
         facts.traits.extend(more.facts.traits);
         for option in more.facts.options {
-            facts.add_option(option);
+            // An option that shares a name with a known one is that option, with perhaps more names.
+            match facts.options.iter_mut().find(|known| option.names().any(|name| known.has_name(name))) {
+                Some(known) => known.add(&option),
+                None => facts.options.push(option),
+            }
         }
     }
 
     /// Every role that something has in some use of it.
     pub fn roles(&self) -> impl Iterator<Item = Role> {
-        std::iter::once(&self.facts).chain(self.modes.iter().map(|mode| &mode.facts)).flat_map(Facts::roles)
-    }
-}
-
-impl Facts {
-    /// An option that shares a name with a known one is that option, with perhaps more names.
-    fn add_option(&mut self, option: KnownOption) {
-        let is_same = |known: &&mut KnownOption| known.names().any(|name| option.names().any(|new| new == name));
-        let Some(known) = self.options.iter_mut().find(is_same) else {
-            return self.options.push(option);
-        };
-        known.takes = option.takes;
-        known.endings |= option.endings;
-        for name in option.names() {
-            if !known.names().any(|old| old == name) {
-                known.names = format!("{} {name}", known.names);
-            }
-        }
-    }
-
-    fn roles(&self) -> impl Iterator<Item = Role> {
-        let of_options = self.options.iter().flat_map(|option| option.takes.roles());
-        of_options.chain(self.operands.iter().flatten().map(|(role, _)| *role)).chain(self.stdin)
-    }
-}
-
-impl Takes {
-    pub fn roles(self) -> impl Iterator<Item = Role> {
-        let roles = match self {
-            Takes::One(role) => [Some(role), None],
-            Takes::Two(first, second) => [Some(first), Some(second)],
-            _ => [None, None],
-        };
-        roles.into_iter().flatten()
+        std::iter::once(&self.facts).chain(self.modes.iter().map(|mode| &mode.facts)).flat_map(|facts| {
+            let of_options = facts.options.iter().flat_map(KnownOption::roles);
+            of_options.chain(facts.operands.iter().flatten().map(|(role, _)| *role)).chain(facts.stdin)
+        })
     }
 }

@@ -4,6 +4,7 @@
 //! [`Phrase`] selects commands by what was read.
 
 mod arguments;
+mod checks;
 mod entry;
 mod format;
 mod parse;
@@ -16,6 +17,7 @@ mod shipped;
 mod usage;
 mod user;
 mod values;
+mod variables;
 mod vocabulary;
 mod words;
 
@@ -30,9 +32,10 @@ use entry::Entry;
 pub use entry::{InFolders, Settings};
 pub use phrase::Phrase;
 pub use program_filter::ProgramFilter;
-pub use read_only::{Doubt, is_plain_setting, steers_programs};
+pub use read_only::Doubt;
 pub use sed::is_computed_range;
 pub use usage::Usage;
+pub use variables::{is_plain_setting, steers_programs};
 pub use vocabulary::{Language, Prints, Role, Trait};
 
 /// The programs that are known here.
@@ -80,19 +83,9 @@ impl Programs {
         alias.and_then(|alias| alias.same_as.clone()).map_or(name, Cow::Owned)
     }
 
-    /// Reads the words after a program's name as that program does.
-    pub fn read<'a>(&self, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
-        self.read_as(self.usage(program), program, words)
-    }
-
-    /// The same with a given usage, such as [`Usage::prefix`].
-    pub fn read_as<'a>(&self, usage: Usage, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
-        parse::read(self, usage, program, words)
-    }
-
     /// What a program does before any argument is read.
     pub fn usage(&self, program: &str) -> Usage {
-        self.program(program).map_or_else(Usage::default, Usage::of_entry)
+        Usage::default().of_verb(self.program(program))
     }
 
     /// Whether a program has this very name, in lower case. It decodes nothing.
@@ -123,9 +116,6 @@ impl Programs {
     fn entry(&self, name: &str) -> Option<Arc<Entry>> {
         let stored = |name: &str| self.added.get(name).cloned().or_else(|| shipped::row(name)?.entry());
         let entry = stored(name)?;
-        match &entry.same_as {
-            Some(real) => stored(real),
-            None => Some(entry),
-        }
+        entry.same_as.as_deref().map_or_else(|| Some(entry.clone()), stored)
     }
 }

@@ -11,17 +11,28 @@ use super::entry::{Entry, KnownOption, Takes};
 use super::roles::role_at;
 use super::{Programs, Role, Trait, Usage};
 
-pub fn read<'a>(programs: &Programs, usage: Usage, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
-    let name = usage.entry.as_ref().map_or(program, |entry| &entry.name).to_owned();
-    let levels = usage.entry.iter().map(|entry| Level { entry: entry.clone(), first_operand: 0 }).collect();
-    let read = Arguments::new(words, Cow::Owned(Layout { name, usage, levels, ..Layout::default() }));
-    let mut parser = Parser { programs, read, next: 0, first_level: 0, first_operand: 0 };
-    while parser.next < parser.read.words.len() {
-        parser.word();
+impl Programs {
+    /// Reads the words after a program's name as that program does.
+    pub fn read<'a>(&self, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
+        self.read_as(self.usage(program), program, words)
     }
-    parser.read.settle_roles(parser.first_operand);
-    parser.read
+
+    /// The same with a given usage, such as [`Usage::prefix`].
+    pub fn read_as<'a>(&self, usage: Usage, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
+        let name = usage.entry.as_ref().map_or(program, |entry| &entry.name).to_owned();
+        let levels = usage.entry.iter().map(|entry| Level { entry: entry.clone(), first_operand: 0 }).collect();
+        let read = Arguments::new(words, Cow::Owned(Layout { name, usage, levels, ..Layout::default() }));
+        let mut parser = Parser { programs: self, read, next: 0, first_level: 0, first_operand: 0 };
+        while parser.next < parser.read.words.len() {
+            parser.word();
+        }
+        parser.read.settle_roles(parser.first_operand);
+        parser.read
+    }
 }
+
+/// An option of the table, with the number of its level and its own number there.
+type Listed<'e> = (&'e KnownOption, (usize, usize));
 
 struct Parser<'p, 'a> {
     programs: &'p Programs,
@@ -76,8 +87,8 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// The options that may be given here, the verb's own first, each with its place in the table.
-    fn known_options(&self) -> impl Iterator<Item = (&KnownOption, (usize, usize))> {
+    /// The options that may be given here, the verb's own first.
+    fn known_options(&self) -> impl Iterator<Item = Listed<'_>> {
         let levels = self.read.levels.iter().enumerate().skip(self.first_level).rev();
         let levels = levels.filter(|_| self.read.handed_over.is_none());
         levels.flat_map(|(level, Level { entry, .. })| {
@@ -85,23 +96,19 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn find(&self, name: &str) -> Option<(usize, usize)> {
-        let is_it = |option: &KnownOption| {
-            option.may_be_named(name) && option.names().any(|known| self.read.is_same_name(known, name))
-        };
-        self.known_options().find(|(option, _)| is_it(option)).map(|(_, place)| place)
+    fn find(&self, name: &str) -> Option<Listed<'_>> {
+        self.known_options().find(|(option, _)| self.read.spells(option, name))
     }
 
     /// The one option whose name begins like this.
-    fn find_abbreviated(&self, start: &str) -> Option<(usize, usize)> {
+    fn find_abbreviated(&self, start: &str) -> Option<Listed<'_>> {
         let is_long = start.len() > 2 && start.starts_with("--") || start.starts_with('-') && self.has(Trait::Cmdlet);
         if !is_long || !self.has(Trait::Abbreviates) {
             return None;
         }
         let begins = |known: &str| known.get(..start.len()).is_some_and(|known| known.eq_ignore_ascii_case(start));
         let mut options = self.known_options().filter(|(option, _)| option.names().any(begins));
-        let (_, place) = options.next()?;
-        options.next().is_none().then_some(place)
+        options.next().filter(|_| options.next().is_none())
     }
 
     /// Reads a long option, or a bundle of short ones.
@@ -139,15 +146,16 @@ impl Parser<'_, '_> {
 
     /// Records one option, whose name ends at `end` of its word. Returns whether it has a value.
     fn flag(&mut self, name: String, word: usize, end: usize) -> bool {
-        let listed = self.find(&name).or_else(|| self.find_abbreviated(&name));
-        let mut flag = Flag { name, word, end, value: None, second_value: None, listed, shadowed: false };
+        let found = self.find(&name).or_else(|| self.find_abbreviated(&name));
+        let (takes, listed) = found.map(|(option, listed)| (option.takes, listed)).unzip();
+        let mut flag = Flag { name, word, end, value: None, second_value: None, listed, takes, shadowed: false };
 
         let rest = &self.read.words[word][end..];
         let separator = if self.has(Trait::Cmdlet) || flag.name.starts_with('/') { ':' } else { '=' };
         let is_separated = rest.starts_with(separator);
         let offset = end + usize::from(is_separated);
         let attached = |role| (!rest.is_empty()).then_some(Value { word, offset, role });
-        match self.read.takes(&flag) {
+        match takes {
             Some(Takes::One(role)) => flag.value = attached(role).or_else(|| self.take_word(role)),
             Some(Takes::Two(first, second)) => {
                 flag.value = attached(first).or_else(|| self.take_word(first));
@@ -187,9 +195,9 @@ impl Parser<'_, '_> {
         if self.read.handed_over.is_some() {
             return self.read.operands.push(Value { word: at, offset: 0, role: Role::Word });
         }
+        // An operand with a name, as in `dd of=file`.
         if let Some(end) = word.find('=').map(|equals| equals + 1)
-            && let Some((level, option)) = self.find(&word[..end])
-            && let Takes::One(role) = self.read.levels[level].entry.facts.options[option].takes
+            && let Some((&KnownOption { takes: Takes::One(role), .. }, _)) = self.find(&word[..end])
         {
             return self.read.operands.push(Value { word: at, offset: end, role });
         }
@@ -243,25 +251,16 @@ impl Parser<'_, '_> {
         }
         self.first_operand = self.read.operands.len();
         self.read.usage = self.read.usage.of_verb(verb.clone());
-        if closes_options {
-            self.first_level = self.read.levels.len();
-        }
+        let level = self.read.levels.len();
         if let Some(entry) = verb {
             self.read.name.clone_from(&entry.name);
             self.read.levels.push(Level { entry, first_operand: self.first_operand });
         }
         if closes_options {
+            self.first_level = level;
             for n in 0..self.read.flags.len() {
                 self.read.flags[n].shadowed = self.find(&self.read.flags[n].name).is_some();
             }
         }
-    }
-}
-
-impl Arguments<'_> {
-    /// Whether this word may be the value of an option that the table does not list.
-    pub fn follows_unlisted_option(&self, word: usize) -> bool {
-        let before = self.flags[..self.flags.partition_point(|flag| flag.word < word)].last();
-        before.is_some_and(|flag| flag.word + 1 == word && flag.listed.is_none() && flag.value.is_none())
     }
 }

@@ -5,32 +5,28 @@
 
 use std::ops::Range;
 
-use super::arguments::{Arguments, Flag};
+use super::arguments::{Arguments, Flag, Level};
 use super::entry::Takes;
 use super::{Programs, Role, Trait, unversioned, words};
 
+/// Its text has each choice of program by its one name, and one space between words.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Phrase(
-    /// With each choice of program by its one name, and one space between words.
-    String,
-);
+pub struct Phrase(String);
 
 impl Phrase {
     /// The error is the cause, in words for the phrase's author.
     pub fn parse(text: &str) -> Result<Phrase, String> {
         words::check(text)?;
-        let text = text.trim();
-        let (program, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let mut words = text.split_whitespace();
+        let program = words.next().unwrap_or_default();
         if program.starts_with('-') {
-            return Err(format!("`{text}` begins with an option: put a program first, or `*` for any"));
+            return Err(format!("`{}` begins with an option: put a program first, or `*` for any", text.trim()));
         }
         let names: Vec<_> = program.split('|').map(super::name).collect();
         if names.iter().any(|name| name.is_empty()) {
             return Err(format!("`{program}` ends in a slash, so it names no program"));
         }
-        let programs = names.join("|");
-        let words: Vec<&str> = std::iter::once(programs.as_str()).chain(rest.split_whitespace()).collect();
-        Ok(Phrase(words.join(" ")))
+        Ok(Phrase(words.fold(names.join("|"), |phrase, word| phrase + " " + word)))
     }
 
     pub fn matches(&self, program: &str, arguments: &Arguments<'_>) -> bool {
@@ -39,14 +35,21 @@ impl Phrase {
 
     /// Its choices of program.
     pub(super) fn programs(&self) -> impl Iterator<Item = &str> {
-        split_off_programs(&self.0).0.split('|')
+        split_first_word(&self.0).0.split('|')
     }
 
     /// The words after the program, if a phrase is about this one. It takes the text of a parsed phrase, which is
     /// what the index stores.
     pub fn rest_for<'a>(phrase: &'a str, program: &str) -> Option<&'a str> {
-        let (choices, rest) = split_off_programs(phrase);
-        is_program_among(choices, program).then_some(rest)
+        let (choices, rest) = split_first_word(phrase);
+        let is_it = |name: &str| words::matches(choices, name, true);
+        // `python` and `python3` also stand for `python3.12`.
+        let is_a_version_of_it = || {
+            program.ends_with(|last: char| last.is_ascii_digit())
+                && (is_it(unversioned(program)) || program.split('.').next().is_some_and(is_it))
+                && Programs::default().usage(program).has(Trait::Versioned)
+        };
+        (!program.is_empty() && is_it(program) || is_a_version_of_it()).then_some(rest)
     }
 }
 
@@ -56,108 +59,8 @@ impl AsRef<str> for Phrase {
     }
 }
 
-fn split_off_programs(phrase: &str) -> (&str, &str) {
-    match phrase.bytes().position(|byte| byte == b' ') {
-        Some(space) => (&phrase[..space], &phrase[space + 1..]),
-        None => (phrase, ""),
-    }
-}
-
-fn is_program_among(choices: &str, program: &str) -> bool {
-    let is_it = |name: &str| words::matches(choices, name, true);
-    let Some(last) = program.bytes().next_back() else { return false };
-    if !last.is_ascii_digit() {
-        return is_it(program);
-    }
-    // `python` and `python3` also stand for `python3.12`.
-    let stem = unversioned(program);
-    let major_version = program.split('.').next().unwrap_or(program);
-    let is_versioned = || Programs::default().usage(program).has(Trait::Versioned);
-    is_it(program) || (is_it(stem) || is_it(major_version)) && is_versioned()
-}
-
-impl Arguments<'_> {
-    /// Whether a phrase without its program matches, such as `stash drop` or `-r -f`.
-    pub fn matches(&self, phrase: &str) -> bool {
-        let pairs = self.levels.first().map_or(&[][..], |program| &program.entry.short_for);
-        let mut spellings = pairs.iter().flat_map(|(short, long)| [(short, long), (long, short)]);
-        matches_from(self, 0, phrase) || spellings.any(|(given, other)| self.matches_respelt(phrase, given, other))
-    }
-
-    /// Whether the operands begin with `given`, and the phrase would match with `other` in its place.
-    /// In both, `*` is a word that is none of the program's verbs: `pnpm build` is `pnpm run build`, but `pnpm add`
-    /// is not `pnpm run add`.
-    fn matches_respelt(&self, phrase: &str, given: &str, other: &str) -> bool {
-        let count = given.split(' ').count();
-        let is_given = |(place, word)| place < self.operands.len() && is_operand(self, place, word);
-        if !given.split(' ').enumerate().all(is_given) {
-            return false;
-        }
-        let last = self.words[self.operands[count - 1].word];
-        let mut rest = phrase;
-        for word in other.split(' ') {
-            if rest.is_empty() || rest.starts_with('-') {
-                break;
-            }
-            let (wanted, after) = rest.split_once(' ').unwrap_or((rest, ""));
-            if !words::matches(wanted, if word == "*" { last } else { word }, true) {
-                return false;
-            }
-            rest = after;
-        }
-        let is_verb = || Programs::default().knows(&format!("{} {last}", self.levels[0].entry.name));
-        !(given.ends_with('*') && is_verb()) && matches_from(self, count, rest)
-    }
-}
-
-/// Whether a phrase without its program matches, with its operands counted from `first_operand`.
-pub(super) fn matches_from(arguments: &Arguments<'_>, first_operand: usize, phrase: &str) -> bool {
-    matches_within(arguments, first_operand, usize::MAX, phrase)
-}
-
-/// The same, with only the operands among the first `words` of the command.
-pub(super) fn matches_within(arguments: &Arguments<'_>, first_operand: usize, words: usize, phrase: &str) -> bool {
-    let is_option = |word: &str| {
-        word.len() > 1 && (word.starts_with('-') || word.starts_with('/') && arguments.usage.has(Trait::Slashes))
-    };
-    if phrase.starts_with('-') && arguments.flags.is_empty() && arguments.dashes.is_none() && is_option(phrase) {
-        return false;
-    }
-    // Most phrases name an operand that the command does not have.
-    let first = phrase.split_ascii_whitespace().find(|word| *word != "**").filter(|word| !is_option(word));
-    if first
-        .is_some_and(|word| !(first_operand..arguments.operands.len()).any(|place| is_operand(arguments, place, word)))
-    {
-        return false;
-    }
-    let mut operands = Vec::new();
-    // An option of the command or script that this one runs counts only if the phrase names that too.
-    let mut needs_handover = false;
-    let mut rest = phrase.split_ascii_whitespace().peekable();
-    while let Some(word) = rest.next() {
-        if !is_option(word) {
-            operands.push(word);
-            continue;
-        }
-        let following = rest.peek().copied().filter(|next| !is_option(next) && *next != "**");
-        let Some(found) = find_option(arguments, word, following) else { return false };
-        needs_handover |= found.is_foreign;
-        if found.took_following {
-            rest.next();
-        }
-    }
-    if let Some(handed_over) = arguments.handed_over.filter(|_| needs_handover) {
-        let own_operands = arguments.operands.iter().filter(|operand| operand.word < handed_over).count();
-        let names_module = arguments.with_role(Role::Module).next().is_some();
-        if !names_module && first_operand + operands.len() <= own_operands {
-            return false;
-        }
-    }
-    if operands.is_empty() {
-        return true;
-    }
-    let count = arguments.operands.partition_point(|operand| operand.word < words);
-    operands_match(arguments, first_operand..count.max(first_operand), &operands)
+fn split_first_word(phrase: &str) -> (&str, &str) {
+    phrase.bytes().position(|byte| byte == b' ').map_or((phrase, ""), |space| (&phrase[..space], &phrase[space + 1..]))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -168,107 +71,178 @@ struct GivenOption {
     is_foreign: bool,
 }
 
-/// Finds `-f`, `-rf`, `-d|-D`, `--method=DELETE|PUT` or `--method DELETE`.
-fn find_option(arguments: &Arguments<'_>, word: &str, following: Option<&str>) -> Option<GivenOption> {
-    let (names, value) = word.split_once('=').map_or((word, None), |(names, value)| (names, Some(value)));
-    names.split('|').find_map(|name| {
-        if name == "--" {
-            return arguments.dashes.map(|_| GivenOption::default());
-        }
-        let is_bundle =
-            value.is_none() && name.len() > 2 && !name.starts_with("--") && !arguments.usage.has(Trait::Long);
-        let as_bundle = || find_bundle(arguments, name.strip_prefix('-').filter(|_| is_bundle)?, following);
-        find_named(arguments, name, value, following).or_else(as_bundle)
-    })
-}
-
-/// Finds each of the letters. After one that takes a value, the rest is that value, as in `-XDELETE`.
-fn find_bundle(arguments: &Arguments<'_>, letters: &str, following: Option<&str>) -> Option<GivenOption> {
-    let mut letters = letters.chars();
-    loop {
-        let (name, rest) = (format!("-{}", letters.next()?), letters.as_str());
-        if rest.is_empty() {
-            return find_named(arguments, &name, None, following);
-        }
-        let flag = arguments.flags.iter().find(|flag| !flag.shadowed && arguments.is_named(flag, &name))?;
-        if arguments.takes(flag).is_some_and(|takes| takes != Takes::Nothing) {
-            return find_named(arguments, &name, Some(rest), None);
-        }
-    }
-}
-
-fn find_named(
-    arguments: &Arguments<'_>,
-    name: &str,
-    value: Option<&str>,
-    following: Option<&str>,
-) -> Option<GivenOption> {
-    let mut named = arguments.flags.iter().filter(|flag| !flag.shadowed && arguments.is_named(flag, name));
-    named.find_map(|flag| {
-        let has_value =
-            flag.value.is_some() && matches!(arguments.takes(flag), None | Some(Takes::One(_) | Takes::Two(..)));
-        let following = following.filter(|_| value.is_none() && has_value);
-        let fits = match value.or(following) {
-            Some(wanted) => arguments.assumed_value(flag).is_some_and(|given| words::matches(wanted, given, true)),
-            None => !is_switched_off(arguments, flag),
+/// Here a phrase comes without its program, as in `stash drop` or `-r -f`. A place is an operand's number.
+impl Arguments<'_> {
+    /// Whether the phrase matches in any of the spellings that the program's `short_for` gives.
+    pub fn matches(&self, phrase: &str) -> bool {
+        let pairs = self.levels.first().map_or(&[][..], |program| &program.entry.short_for);
+        let matches_at = |first: usize| {
+            let spellings = pairs.iter().filter(|(_, long)| !long.is_empty());
+            let mut both_ways = spellings.flat_map(|(short, long)| [(short, long), (long, short)]);
+            self.matches_from(first, phrase)
+                || both_ways.any(|(given, other)| self.matches_respelt(first, phrase, given, other))
         };
-        let is_foreign = arguments.handed_over.is_some_and(|first| flag.word >= first);
-        fits.then_some(GivenOption { took_following: following.is_some(), is_foreign })
-    })
-}
-
-/// `--force=false`, `--dry-run=none` and `-Confirm:$false` are as good as absent.
-fn is_switched_off(arguments: &Arguments<'_>, flag: &Flag) -> bool {
-    let is_switch = matches!(arguments.takes(flag), None | Some(Takes::Nothing | Takes::Joined));
-    is_switch && flag.value.is_some_and(|value| words::matches("false|$false|none", arguments.text(value), true))
-}
-
-/// Whether the operands in this range begin with these words. `**` stands for any number of them.
-fn operands_match(arguments: &Arguments<'_>, range: Range<usize>, wanted: &[&str]) -> bool {
-    let (first, count) = (range.start, range.end);
-    // The operands that the next word may be compared with, in order.
-    let mut places = vec![first];
-    for word in wanted {
-        let Some(&earliest) = places.first() else { return false };
-        if *word == "**" {
-            places = (earliest..=count).collect();
-            continue;
-        }
-        let mut after = Vec::new();
-        let mut untried = 0;
-        for mut place in places {
-            while place >= untried && place < count {
-                untried = place + 1;
-                if is_operand(arguments, place, word) {
-                    after.push(place + 1);
-                }
-                if may_be_a_value(arguments, place)
-                    || arguments.usage.has(Trait::Goals)
-                    || is_setting(arguments, place)
-                    || is_one_of_several_paths(arguments, place)
-                {
-                    place += 1;
-                }
-            }
-        }
-        places = after;
+        // Operands that are short for nothing may be passed over: `yarn workspace web test` is a `yarn test`.
+        let lead_ins = pairs.iter().filter(|(_, long)| long.is_empty());
+        matches_at(0) || lead_ins.filter_map(|(lead_in, _)| self.place_after(0, lead_in)).any(matches_at)
     }
-    !places.is_empty()
-}
 
-fn is_operand(arguments: &Arguments<'_>, place: usize, word: &str) -> bool {
-    let is_it = |text: &str| words::matches(word, text, true);
-    let verb = arguments.levels.iter().find(|level| level.first_operand == place + 1).map(|level| &level.entry);
-    let text = arguments.words[arguments.operands[place].word];
-    let is_it_respelt = |other: &str| other != text && is_it(other);
-    is_it(text)
-        || match verb {
-            None => is_it_respelt(plain_path(text)),
-            Some(verb) => {
-                verb.name.split_ascii_whitespace().next_back().is_some_and(is_it_respelt)
-                    || verb.aliases.iter().any(|alias| is_it_respelt(alias))
+    /// The place after these words, if they are the operands from `first` on.
+    fn place_after(&self, first: usize, words: &str) -> Option<usize> {
+        let next = |place, word| (place < self.operands.len() && self.is_operand(place, word)).then_some(place + 1);
+        words.split(' ').try_fold(first, next)
+    }
+
+    /// Whether the operands from `first` on are `given`, and the phrase would match with `other` in its place.
+    /// In both, `*` is a word that is none of the program's verbs: `pnpm build` is `pnpm run build`, but `pnpm add`
+    /// is not `pnpm run add`.
+    fn matches_respelt(&self, first: usize, mut phrase: &str, given: &str, other: &str) -> bool {
+        let Some(after_given) = self.place_after(first, given) else { return false };
+        let last = self.words[self.operands[after_given - 1].word];
+        for word in other.split(' ') {
+            if phrase.is_empty() || phrase.starts_with('-') {
+                break;
+            }
+            let (wanted, rest) = split_first_word(phrase);
+            if !words::matches(wanted, if word == "*" { last } else { word }, true) {
+                return false;
+            }
+            phrase = rest;
+        }
+        let is_verb = || Programs::default().knows(&format!("{} {last}", self.levels[0].entry.name));
+        !(given.ends_with('*') && is_verb()) && self.matches_from(after_given, phrase)
+    }
+
+    pub(super) fn matches_from(&self, first: usize, phrase: &str) -> bool {
+        self.matches_among(first..self.operands.len(), phrase)
+    }
+
+    /// Whether the phrase's options are given, and its other words begin the operands in these places.
+    pub(super) fn matches_among(&self, places: Range<usize>, phrase: &str) -> bool {
+        let is_option = |word: &str| {
+            word.len() > 1 && (word.starts_with('-') || word.starts_with('/') && self.usage.has(Trait::Slashes))
+        };
+        // Most phrases name an operand that the command does not have, which is quick to see.
+        let first = phrase.split_ascii_whitespace().find(|word| *word != "**").filter(|word| !is_option(word));
+        if first.is_some_and(|word| !places.clone().any(|place| self.is_operand(place, word))) {
+            return false;
+        }
+        let (mut operands, mut has_foreign_option) = (Vec::new(), false);
+        let mut rest = phrase.split_ascii_whitespace().peekable();
+        while let Some(word) = rest.next() {
+            if !is_option(word) {
+                operands.push(word);
+                continue;
+            }
+            let following = rest.peek().copied().filter(|next| !is_option(next) && *next != "**");
+            let Some(found) = self.find_option(word, following) else { return false };
+            has_foreign_option |= found.is_foreign;
+            rest.next_if(|_| found.took_following);
+        }
+        // An option of the command or script that this one runs counts only if the phrase names that too.
+        let names_what_is_run = || {
+            let own_operands = self.operands.iter().filter(|operand| Some(operand.word) < self.handed_over).count();
+            places.start + operands.len() > own_operands || self.with_role(Role::Module).next().is_some()
+        };
+        (!has_foreign_option || names_what_is_run()) && (operands.is_empty() || self.operands_begin(places, &operands))
+    }
+
+    /// Finds `-f`, `-rf`, `-d|-D`, `--method=DELETE|PUT` or `--method DELETE`.
+    fn find_option(&self, word: &str, following: Option<&str>) -> Option<GivenOption> {
+        let (names, value) = word.split_once('=').map_or((word, None), |(names, value)| (names, Some(value)));
+        names.split('|').find_map(|name| {
+            if name == "--" {
+                return self.dashes.map(|_| GivenOption::default());
+            }
+            let is_bundle =
+                value.is_none() && name.len() > 2 && !name.starts_with("--") && !self.usage.has(Trait::Long);
+            let as_bundle = || self.find_bundle(name.strip_prefix('-').filter(|_| is_bundle)?, following);
+            self.find_named(name, value, following).or_else(as_bundle)
+        })
+    }
+
+    /// Finds each of the letters. After one that takes a value, the rest is that value, as in `-XDELETE`.
+    fn find_bundle(&self, letters: &str, following: Option<&str>) -> Option<GivenOption> {
+        let mut letters = letters.chars();
+        loop {
+            let (name, rest) = (format!("-{}", letters.next()?), letters.as_str());
+            if rest.is_empty() {
+                return self.find_named(&name, None, following);
+            }
+            if self.flags_named(&[&name]).next()?.takes.is_some_and(|takes| takes != Takes::Nothing) {
+                return self.find_named(&name, Some(rest), None);
             }
         }
+    }
+
+    fn find_named(&self, name: &str, value: Option<&str>, following: Option<&str>) -> Option<GivenOption> {
+        self.flags_named(&[name]).find_map(|flag| {
+            let has_value = flag.value.is_some() && matches!(flag.takes, None | Some(Takes::One(_) | Takes::Two(..)));
+            let following = following.filter(|_| value.is_none() && has_value);
+            let fits = match value.or(following) {
+                Some(wanted) => self.assumed_value(flag).is_some_and(|given| words::matches(wanted, given, true)),
+                None => !self.is_switched_off(flag),
+            };
+            let is_foreign = self.handed_over.is_some_and(|first| flag.word >= first);
+            fits.then_some(GivenOption { took_following: following.is_some(), is_foreign })
+        })
+    }
+
+    /// `--force=false`, `--dry-run=none` and `-Confirm:$false` are as good as absent.
+    fn is_switched_off(&self, flag: &Flag) -> bool {
+        matches!(flag.takes, None | Some(Takes::Nothing | Takes::Joined))
+            && flag.value.is_some_and(|value| words::matches("false|$false|none", self.text(value), true))
+    }
+
+    /// Whether the operands in these places begin with these words. `**` stands for any number of them.
+    fn operands_begin(&self, places: Range<usize>, wanted: &[&str]) -> bool {
+        // The places that the next word may be compared with, in order.
+        let mut open = vec![places.start];
+        for word in wanted {
+            let Some(&earliest) = open.first() else { return false };
+            if *word == "**" {
+                open = (earliest..=places.end).collect();
+                continue;
+            }
+            let mut untried = 0;
+            for mut place in std::mem::take(&mut open) {
+                while (untried..places.end).contains(&place) {
+                    untried = place + 1;
+                    open.extend(self.is_operand(place, word).then_some(place + 1));
+                    place += usize::from(self.may_be_passed_over(place));
+                }
+            }
+        }
+        !open.is_empty()
+    }
+
+    fn is_operand(&self, place: usize, word: &str) -> bool {
+        let text = self.words[self.operands[place].word];
+        let is_respelt = |other: &str| other != text && words::matches(word, other, true);
+        words::matches(word, text, true)
+            || match self.levels.iter().find(|level| level.first_operand == place + 1) {
+                None => is_respelt(plain_path(text)),
+                Some(verb) => {
+                    let aliases = verb.entry.aliases.iter().map(String::as_str);
+                    verb.entry.name.rsplit(' ').take(1).chain(aliases).any(is_respelt)
+                }
+            }
+    }
+
+    /// Whether a phrase may leave out this operand and go on with the next.
+    fn may_be_passed_over(&self, place: usize) -> bool {
+        let operand = self.operands[place];
+        // In `acme --region eu delete`, nothing says whether `eu` is the verb or the option's value.
+        let expects_verb = |last: &Level| place >= last.first_operand && self.usage.operands == [(Role::Verb, false)];
+        let may_be_a_value = self.levels.last().is_none_or(expects_verb) && self.follows_unlisted_option(operand.word);
+        // `make ENV=prod deploy` makes `deploy`. After a verb, such a word is an operand like any other.
+        let is_setting =
+            operand.role == Role::Word && self.levels.len() <= 1 && is_assignment(self.words[operand.word]);
+        // Files that have the same role have no order: `git add .` also matches `git add a.ts .`.
+        let is_one_of_several =
+            operand.role.is_path() && self.operands.get(place + 1).is_some_and(|next| next.role == operand.role);
+        may_be_a_value || is_setting || is_one_of_several || self.usage.has(Trait::Goals)
+    }
 }
 
 /// `./dist/` is `dist`, and `./` is `.`.
@@ -277,25 +251,7 @@ fn plain_path(text: &str) -> &str {
     if shorter.is_empty() { text } else { shorter.strip_prefix("./").unwrap_or(shorter) }
 }
 
-/// `make ENV=prod deploy` makes `deploy`. After a verb, such a word is an operand like any other.
-fn is_setting(arguments: &Arguments<'_>, place: usize) -> bool {
-    let operand = arguments.operands[place];
-    if operand.role != Role::Word || arguments.levels.len() > 1 {
-        return false;
-    }
-    let name = arguments.words[operand.word].split_once('=').map_or("", |(name, _)| name);
+fn is_assignment(word: &str) -> bool {
+    let name = word.split_once('=').map_or("", |(name, _)| name);
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-}
-
-/// Files that have the same role have no order: `git add .` also matches `git add a.ts .`.
-fn is_one_of_several_paths(arguments: &Arguments<'_>, place: usize) -> bool {
-    let role = arguments.operands[place].role;
-    role.is_path() && arguments.operands.get(place + 1).is_some_and(|next| next.role == role)
-}
-
-/// In `acme --region eu delete`, nothing says whether `eu` is the verb or the option's value, so both are tried.
-fn may_be_a_value(arguments: &Arguments<'_>, place: usize) -> bool {
-    let after_known_verbs = arguments.levels.last().is_none_or(|level| place >= level.first_operand);
-    let expects_verb = arguments.levels.is_empty() || arguments.usage.operands == [(Role::Verb, false)];
-    after_known_verbs && expects_verb && arguments.follows_unlisted_option(arguments.operands[place].word)
 }

@@ -1,31 +1,26 @@
 //! Gives the operands their roles once all words are read, since a late option can change them: `sed s/a/b/ file -i`.
 
-use super::arguments::{Arguments, Layout, Value};
+use super::arguments::{Arguments, Layout, Level, Value};
 use super::entry::{Facts, Takes};
-use super::{Role, Trait, phrase};
+use super::{Role, Trait};
 
 impl Arguments<'_> {
     /// `after_verbs` is the first operand that is no verb.
     pub(super) fn settle_roles(&mut self, after_verbs: usize) {
-        self.apply_modes(after_verbs);
+        for Level { entry, first_operand } in self.levels.clone() {
+            for mode in &entry.modes {
+                if mode.phrases.iter().any(|phrase| self.matches_from(first_operand, phrase)) {
+                    self.apply(&mode.facts, first_operand == after_verbs);
+                }
+            }
+        }
         self.assign_roles(after_verbs);
         if self.usage.has(Trait::DryRun) {
             self.disarm();
         }
     }
 
-    /// Applies each `when` that these arguments match. That of a program or an earlier verb leaves the operands alone.
-    fn apply_modes(&mut self, after_verbs: usize) {
-        for level in 0..self.levels.len() {
-            let (entry, first_operand) = (self.levels[level].entry.clone(), self.levels[level].first_operand);
-            for mode in &entry.modes {
-                if mode.phrases.iter().any(|phrase| phrase::matches_from(self, first_operand, phrase)) {
-                    self.apply(&mode.facts, first_operand == after_verbs);
-                }
-            }
-        }
-    }
-
+    /// Applies a `when`. That of a program or an earlier verb leaves the operands alone.
     fn apply(&mut self, facts: &Facts, is_of_last_verb: bool) {
         let operands = self.usage.operands.clone();
         self.usage.apply(facts);

@@ -2,8 +2,10 @@
 //!
 //! `/^debug/!s/on/off/g; 3d` is two: a substitution on the lines that do not match `^debug`, and the deletion of line 3.
 //!
-//! Each `after_…` and `read_…` function takes the rest of the script, and returns what follows the part that it has
-//! read. `None` means that the part is not understood, or that GNU's and BSD's sed would disagree about it.
+//! Each function takes one part off the front of the script. `None` means that the part is not understood, or that
+//! GNU's and BSD's sed would disagree about it.
+
+use crate::text::cursor::Cursor;
 
 /// Its texts are as written, with their backslashes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,19 +65,17 @@ pub struct Substitution<'a> {
 }
 
 pub fn steps(script: &str) -> Vec<Step<'_>> {
-    let mut steps = Vec::new();
-    let mut rest = script;
+    let (mut script, mut steps) = (Cursor(script), Vec::new());
     loop {
-        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, ';' | '}'));
-        if rest.is_empty() {
+        script.take_while(|c| c.is_whitespace() || matches!(c, ';' | '}'));
+        if script.is_empty() {
             return steps;
         }
-        let Some((step, after)) = read_step(rest) else {
+        let Some(step) = step(&mut script) else {
             steps.push(Step { address: Address::Other, negated: false, action: Action::Unknown });
             return steps;
         };
         steps.push(step);
-        rest = after;
     }
 }
 
@@ -89,11 +89,27 @@ pub fn only_prints(script: &str) -> bool {
     })
 }
 
-fn read_step(script: &str) -> Option<(Step<'_>, &str)> {
-    let (mut address, mut rest) = read_address(script)?;
-    if let Some(second) = rest.trim_start_matches(' ').strip_prefix(',') {
-        let (last, after) = read_address(second.trim_start_matches(' '))?;
-        address = match (address, last) {
+/// Whether the script is `N,Mp`, where the shell works out the numbers.
+pub fn is_computed_range(script: &str) -> bool {
+    let is_number = |text: &str| after_arithmetic(text) == Some("") || text.bytes().all(|byte| byte.is_ascii_digit());
+    script.strip_suffix('p').is_some_and(|range| range.splitn(2, ',').all(is_number))
+}
+
+/// Reads what follows the `s`, and gives the rest. Perl's form is the same.
+pub fn read_substitution(script: &str) -> Option<(Substitution<'_>, &str)> {
+    let mut script = Cursor(script);
+    let delimiter = delimiter(&mut script)?;
+    let (pattern, replacement) = (delimited(&mut script, delimiter, true)?, delimited(&mut script, delimiter, false)?);
+    let flags = script.take_while(|c| c.is_ascii_digit() || "gpiImM".contains(c));
+    Some((Substitution { pattern, replacement, flags }, script.0))
+}
+
+fn step<'a>(script: &mut Cursor<'a>) -> Option<Step<'a>> {
+    let mut lines = address(script)?;
+    script.skip(" ");
+    if script.eat(",") {
+        script.skip(" ");
+        lines = match (lines, address(script)?) {
             (Address::Lines(first, _), Address::Lines(last, _)) => Address::Lines(first, last),
             (Address::Lines(first, _), Address::Last) => Address::Lines(first, usize::MAX),
             (Address::Regex(first), Address::Regex(last)) => Address::Range(first, End::Matching(last)),
@@ -101,32 +117,27 @@ fn read_step(script: &str) -> Option<(Step<'_>, &str)> {
             (Address::Regex(first), Address::Last) => Address::Range(first, End::After(usize::MAX)),
             _ => Address::Other,
         };
-        rest = after;
     }
-    let negated = rest.trim_start_matches([' ', '\t']).starts_with('!');
-    let (action, rest) = read_action(rest.trim_start_matches([' ', '\t', '!']))?;
-    Some((Step { address, negated, action }, rest))
+    let negated = script.skip(" \t!").contains('!');
+    Some(Step { address: lines, negated, action: action(script)? })
 }
 
-fn read_address(script: &str) -> Option<(Address<'_>, &str)> {
+fn address<'a>(script: &mut Cursor<'a>) -> Option<Address<'a>> {
     if script.starts_with("$((") {
-        return Some((Address::Other, after_arithmetic(script)?));
+        script.0 = after_arithmetic(script.0)?;
+        return Some(Address::Other);
     }
-    if script.starts_with(['/', '\\']) {
-        let (delimiter, inside) = split_delimiter(script.strip_prefix('\\').unwrap_or(script))?;
-        let flags = after_regex(inside, delimiter)?;
-        let rest = flags.trim_start_matches(['I', 'M']);
-        let address = if rest == flags { Address::Regex(up_to_delimiter(inside, flags)) } else { Address::Other };
-        return Some((address, rest));
+    if script.starts_with('/') || script.eat("\\") {
+        let delimiter = delimiter(script)?;
+        let regex = delimited(script, delimiter, true)?;
+        return Some(if script.skip("IM").is_empty() { Address::Regex(regex) } else { Address::Other });
     }
-    let rest = script.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '$' | '~' | '+'));
-    let address = match up_to(script, rest) {
+    Some(match script.skip("0123456789$~+") {
         "" => Address::Everywhere,
         "$" => Address::Last,
         written if written.starts_with('+') => written.parse().map_or(Address::Other, Address::Further),
         written => written.parse().map_or(Address::Other, |line| Address::Lines(line, line)),
-    };
-    Some((address, rest))
+    })
 }
 
 /// The shell puts a number in the place of `$((n + 5))`.
@@ -135,95 +146,65 @@ fn after_arithmetic(script: &str) -> Option<&str> {
     sum.chars().all(|c| c.is_ascii_alphanumeric() || " _+-*$".contains(c)).then_some(rest)
 }
 
-/// Whether the script is `N,Mp`, where the shell works out the numbers.
-pub fn is_computed_range<'a>(script: &'a str) -> bool {
-    let after_number =
-        |text: &'a str| after_arithmetic(text).or_else(|| Some(text.trim_start_matches(|c: char| c.is_ascii_digit())));
-    after_number(script).and_then(|rest| after_number(rest.strip_prefix(',').unwrap_or(rest))) == Some("p")
-}
-
-fn read_action(script: &str) -> Option<(Action<'_>, &str)> {
-    let mut letters = script.chars();
-    let (command, rest) = (letters.next()?, letters.as_str());
-    let (line, next_line) = rest.split_at(rest.find('\n').unwrap_or(rest.len()));
-    Some(match command {
+fn action<'a>(script: &mut Cursor<'a>) -> Option<Action<'a>> {
+    Some(match script.take_char()? {
         's' => {
-            let (substitution, rest) = read_substitution(rest)?;
+            let (substitution, rest) = read_substitution(script.0)?;
+            script.0 = rest;
             // The flags `w` and `e` are read as the next step.
-            (
-                Action::Substitute(substitution),
-                if rest.starts_with(['w', 'e']) { rest } else { at_end_of_command(rest)? },
-            )
+            (rest.starts_with(['w', 'e']) || is_at_end(script)).then_some(Action::Substitute(substitution))?
         }
-        'y' => (Action::Other, at_end_of_command(after_two_texts(rest)?)?),
+        'y' => {
+            let delimiter = delimiter(script)?;
+            delimited(script, delimiter, false)?;
+            delimited(script, delimiter, false)?;
+            is_at_end(script).then_some(Action::Other)?
+        }
         ':' | 'b' | 't' | 'T' => {
-            let label = rest.trim_start_matches(' ');
-            (
-                Action::Other,
-                at_end_of_command(label.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_'))?,
-            )
+            script.skip(" ");
+            script.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
+            is_at_end(script).then_some(Action::Other)?
         }
         'a' | 'i' | 'c' => {
-            let text = rest.strip_prefix('\\').unwrap_or(rest);
-            let after = after_continued_line(rest);
-            (Action::Insert(up_to(text, after)), after)
+            // A backslash at the end of a line carries it on.
+            let mut is_escaped = false;
+            let text = script.take_while(|c| {
+                let goes_on = is_escaped || c != '\n';
+                is_escaped = !is_escaped && c == '\\';
+                goes_on
+            });
+            Action::Insert(text.strip_prefix('\\').unwrap_or(text))
         }
-        'w' | 'W' => (Action::Write(line.trim_start()), next_line),
-        'r' | 'R' => (Action::Read(line.trim_start()), next_line),
-        'e' | '#' => (Action::Unknown, next_line),
-        '{' => (Action::Block, rest),
-        'p' => (Action::Print, rest),
-        'd' => (Action::Delete, rest),
-        _ if "PDnNgGhHxlqQz=".contains(command) => {
-            (Action::Other, rest.trim_start_matches(|c: char| c.is_ascii_digit()))
+        'w' | 'W' => Action::Write(script.until('\n').trim_start()),
+        'r' | 'R' => Action::Read(script.until('\n').trim_start()),
+        'e' | '#' => {
+            script.until('\n');
+            Action::Unknown
         }
-        _ => return None,
+        '{' => Action::Block,
+        'p' => Action::Print,
+        'd' => Action::Delete,
+        command => {
+            script.skip("0123456789");
+            "PDnNgGhHxlqQz=".contains(command).then_some(Action::Other)?
+        }
     })
 }
 
-/// Reads what follows the `s`. Perl's form is the same.
-pub fn read_substitution(script: &str) -> Option<(Substitution<'_>, &str)> {
-    let (delimiter, first) = split_delimiter(script)?;
-    let second = after_regex(first, delimiter)?;
-    let flags = after_text(second, delimiter)?;
-    let rest = flags.trim_start_matches(|c: char| c.is_ascii_digit() || "gpiImM".contains(c));
-    let (pattern, replacement) = (up_to_delimiter(first, second), up_to_delimiter(second, flags));
-    Some((Substitution { pattern, replacement, flags: up_to(flags, rest) }, rest))
+/// Whether a command ends here, but for blanks.
+fn is_at_end(script: &mut Cursor<'_>) -> bool {
+    script.skip(" \t");
+    script.is_empty() || script.starts_with([';', '}', '\n'])
 }
 
-fn after_two_texts(script: &str) -> Option<&str> {
-    let (delimiter, first) = split_delimiter(script)?;
-    after_text(after_text(first, delimiter)?, delimiter)
+fn delimiter(script: &mut Cursor<'_>) -> Option<char> {
+    script.take_char().filter(|c| c.is_ascii_punctuation() && !matches!(c, '\\' | '[' | ']'))
 }
 
-/// A backslash at the end of a line carries it on.
-fn after_continued_line(script: &str) -> &str {
-    let mut rest = script.chars();
-    while !rest.as_str().is_empty() && !rest.as_str().starts_with('\n') {
-        if rest.next() == Some('\\') {
-            rest.next();
-        }
-    }
-    rest.as_str()
-}
-
-/// The part of a text that stands before this ending of it.
-fn up_to<'a>(text: &'a str, rest: &str) -> &'a str {
-    &text[..text.len() - rest.len()]
-}
-
-fn up_to_delimiter<'a>(text: &'a str, after_delimiter: &str) -> &'a str {
-    &text[..text.len() - after_delimiter.len() - 1]
-}
-
-fn at_end_of_command(script: &str) -> Option<&str> {
-    let rest = script.trim_start_matches([' ', '\t']);
-    (rest.is_empty() || rest.starts_with([';', '}', '\n'])).then_some(rest)
-}
-
-fn split_delimiter(script: &str) -> Option<(char, &str)> {
-    let delimiter = script.chars().next().filter(|c| c.is_ascii_punctuation() && !matches!(c, '\\' | '[' | ']'))?;
-    Some((delimiter, script.get(1..)?))
+/// Takes a text and the delimiter that closes it, and gives the text.
+fn delimited<'a>(script: &mut Cursor<'a>, delimiter: char, is_regex: bool) -> Option<&'a str> {
+    let rest = after_delimited(script.0, delimiter, is_regex)?;
+    script.take(script.len() - rest.len()).strip_suffix(delimiter)
 }
 
 /// After the delimiter that closes a text on one line.

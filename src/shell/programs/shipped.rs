@@ -20,7 +20,7 @@ static NAMES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/programs.names")
 static ENTRIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/programs.entries"));
 
 thread_local! {
-    static DECODED: RefCell<BTreeMap<u32, Arc<Entry>>> = const { RefCell::new(BTreeMap::new()) };
+    static DECODED: RefCell<BTreeMap<u32, Option<Arc<Entry>>>> = const { RefCell::new(BTreeMap::new()) };
 }
 
 pub fn row(name: &str) -> Option<&'static Row> {
@@ -31,13 +31,7 @@ pub fn row(name: &str) -> Option<&'static Row> {
 
 impl Row {
     pub fn entry(&self) -> Option<Arc<Entry>> {
-        DECODED.with_borrow_mut(|decoded| {
-            if let Some(entry) = decoded.get(&self.entry_at) {
-                return Some(entry.clone());
-            }
-            let entry: Arc<Entry> = Arc::new(postcard::from_bytes(&ENTRIES[self.entry_at as usize..]).ok()?);
-            decoded.insert(self.entry_at, entry.clone());
-            Some(entry)
-        })
+        let decode = || postcard::from_bytes(&ENTRIES[self.entry_at as usize..]).ok().map(Arc::new);
+        DECODED.with_borrow_mut(|decoded| decoded.entry(self.entry_at).or_insert_with(decode).clone())
     }
 }

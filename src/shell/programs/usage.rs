@@ -5,6 +5,15 @@ use std::sync::Arc;
 use super::entry::{Entry, Facts, InFolders, Settings};
 use super::{Language, Prints, Role, Trait};
 
+/// What a cmdlet is like without the table saying so.
+const OF_CMDLETS: u64 = bit(Trait::Long) | bit(Trait::Abbreviates) | bit(Trait::IgnoresCase);
+/// What a program's verbs are like if the program is.
+const INHERITED: u64 = OF_CMDLETS | bit(Trait::Slashes) | bit(Trait::Remote) | bit(Trait::Configured);
+
+const fn bit(one: Trait) -> u64 {
+    1 << one as u64
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Usage {
     /// The table describes this program or verb.
@@ -23,30 +32,18 @@ pub struct Usage {
 impl Usage {
     /// That of a plain prefix, such as one of the user's `wrappers`.
     pub fn prefix() -> Usage {
-        let mut usage = Usage { known: true, operands: vec![(Role::Command, false)], ..Usage::default() };
-        usage.set(Trait::Prefix, true);
-        usage
+        Usage { known: true, operands: vec![(Role::Command, false)], traits: bit(Trait::Prefix), ..Usage::default() }
     }
 
-    pub(super) fn of_entry(entry: Arc<Entry>) -> Usage {
-        Usage::default().of_verb(Some(entry))
-    }
-
-    /// The usage of one of this program's verbs, which may be unknown.
+    /// The usage of one of this program's verbs, which may be unknown. A program is a verb of the default usage.
     pub(super) fn of_verb(&self, entry: Option<Arc<Entry>>) -> Usage {
-        let mut usage = Usage { known: entry.is_some(), ..Usage::default() };
-        usage.language = entry.as_ref().and_then(|entry| entry.language).or(self.language);
-        for inherited in Trait::INHERITED {
-            usage.set(inherited, self.has(inherited));
-        }
+        let language = entry.as_ref().and_then(|entry| entry.language).or(self.language);
+        let mut usage = Usage { known: entry.is_some(), language, traits: self.traits & INHERITED, ..Usage::default() };
         if let Some(entry) = &entry {
-            if entry.has_verbs {
-                usage.operands.push((Role::Verb, false));
-            }
+            usage.operands.extend(entry.has_verbs.then_some((Role::Verb, false)));
             usage.apply(&entry.facts);
         }
-        usage.entry = entry;
-        usage
+        Usage { entry, ..usage }
     }
 
     pub(super) fn apply(&mut self, facts: &Facts) {
@@ -55,19 +52,12 @@ impl Usage {
         }
         self.stdin = facts.stdin.or(self.stdin);
         self.prints = facts.prints.or(self.prints);
-        for (changed, given) in &facts.traits {
-            self.set(*changed, *given);
+        for &(changed, is_given) in &facts.traits {
+            self.traits = if is_given { self.traits | bit(changed) } else { self.traits & !bit(changed) };
         }
         if self.has(Trait::Cmdlet) {
-            for implied in [Trait::Long, Trait::Abbreviates, Trait::IgnoresCase] {
-                self.set(implied, true);
-            }
+            self.traits |= OF_CMDLETS;
         }
-    }
-
-    fn set(&mut self, changed: Trait, given: bool) {
-        let bit = 1 << changed as u64;
-        self.traits = if given { self.traits | bit } else { self.traits & !bit };
     }
 
     pub fn acts_as(&self) -> Option<&str> {
@@ -83,6 +73,6 @@ impl Usage {
     }
 
     pub fn has(&self, wanted: Trait) -> bool {
-        self.traits & (1 << wanted as u64) != 0
+        self.traits & bit(wanted) != 0
     }
 }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::entry::Entry;
 use super::{Programs, format};
 use crate::text::diagnostic::{self, Diagnostic};
+use crate::text::line_nested_beyond;
 
 const MAX_BYTES: usize = 256 * 1024;
-/// The YAML parser takes quadratic time on nested brackets before it finds that they are too deep.
 const MAX_DEPTH: usize = 100;
 
 impl Programs {
@@ -20,7 +20,7 @@ impl Programs {
             let cause = format!("the file is larger than the limit of {} KiB", MAX_BYTES / 1024);
             return Err(Diagnostic::error(path, text, 1, cause).help("split it into several files".to_owned()));
         }
-        if let Some(line) = line_that_nests_too_deep(text) {
+        if let Some(line) = line_nested_beyond(MAX_DEPTH, text) {
             return Err(Diagnostic::error(path, text, line, "its brackets nest too deeply"));
         }
         for entry in format::parse(text).map_err(|error| explain(path, text, &error))? {
@@ -79,29 +79,15 @@ impl Programs {
     }
 }
 
-fn line_that_nests_too_deep(text: &str) -> Option<usize> {
-    let mut depth = 0usize;
-    for (index, line) in text.lines().enumerate() {
-        for byte in line.bytes() {
-            match byte {
-                b'[' | b'{' if depth == MAX_DEPTH => return Some(index + 1),
-                b'[' | b'{' => depth += 1,
-                b']' | b'}' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-        }
-    }
-    None
-}
-
 /// Turns "acme: unknown field `option`, expected one of `aliases`, … at line 2 column 3" into a cause and a remedy.
-fn explain(path: &Path, text: &str, error: &format::Error) -> Diagnostic {
-    let message = error.message.split(" at line ").next().unwrap_or_default();
+fn explain(path: &Path, text: &str, error: &serde_yaml::Error) -> Diagnostic {
+    let (line, message) = (error.location().map_or(1, |place| place.line()), error.to_string());
+    let message = message.split(" at line ").next().unwrap_or_default();
     let message = message.replace("unknown field", "unknown key").replace("unknown variant", "unknown word");
     let Some((cause, known)) = message.split_once(", expected one of ") else {
-        return Diagnostic::error(path, text, error.line, message.replace("invalid type: ", "found "));
+        return Diagnostic::error(path, text, line, message.replace("invalid type: ", "found "));
     };
     let given = cause.rsplit('`').nth(1).unwrap_or_default();
     let nearest = diagnostic::did_you_mean(given, known.split(", ").map(|word| word.trim_matches('`')));
-    Diagnostic::error(path, text, error.line, cause).help(nearest.unwrap_or_else(|| format!("use one of {known}")))
+    Diagnostic::error(path, text, line, cause).help(nearest.unwrap_or_else(|| format!("use one of {known}")))
 }

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
-use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::entry::{Allowance, Takes};
 use super::vocabulary::{Check, Role, Trait};
@@ -20,9 +20,9 @@ const MAX_KEYS: usize = 500;
 pub trait Written: Sized {
     const EXPECTED: &str;
 
-    fn from_text<E: de::Error>(text: &str) -> Result<Self, E>;
+    fn from_text(text: &str) -> Result<Self, String>;
 
-    fn from_bool<E: de::Error>(value: bool) -> Result<Self, E> {
+    fn from_bool(value: bool) -> Result<Self, String> {
         Self::from_text(&value.to_string())
     }
 
@@ -32,6 +32,16 @@ pub trait Written: Sized {
 
     fn from_map<'de, A: MapAccess<'de>>(_: A) -> Result<Self, A::Error> {
         Err(de::Error::invalid_type(de::Unexpected::Map, &Self::EXPECTED))
+    }
+}
+
+/// Lets serde read any [`Written`] value.
+#[derive(Clone, Default)]
+pub struct Read<T>(pub T);
+
+impl<'de, T: Written> Deserialize<'de> for Read<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Reader(PhantomData)).map(Read)
     }
 }
 
@@ -45,16 +55,16 @@ impl<'de, T: Written> Visitor<'de> for Reader<T> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-        T::from_text(text)
+        T::from_text(text).map_err(E::custom)
     }
 
     /// YAML takes an option such as `-0` or `-9` for a number.
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
-        T::from_text(&format!("-{}", number.unsigned_abs()))
+        self.visit_str(&format!("-{}", number.unsigned_abs()))
     }
 
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<T, E> {
-        T::from_bool(value)
+        T::from_bool(value).map_err(E::custom)
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<T, E> {
@@ -70,63 +80,30 @@ impl<'de, T: Written> Visitor<'de> for Reader<T> {
     }
 }
 
-/// Lets serde read any [`Written`] value.
-struct Read<T>(T);
-
-impl<'de, T: Written> Deserialize<'de> for Read<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Reader(PhantomData)).map(Read)
-    }
-}
-
-fn word<'de, T: Deserialize<'de>, E: de::Error>(text: &str) -> Result<T, E> {
-    T::deserialize(StrDeserializer::new(text))
-}
-
-fn split_at_commas(text: &str) -> Vec<String> {
-    text.split(',').map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
-}
-
 /// A list, or one item by itself.
-pub struct List<T>(pub Vec<T>);
+pub type List<T> = Read<Vec<T>>;
 
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        List(Vec::new())
-    }
-}
-
-impl<T: Written> Written for List<T> {
+impl<T: Written> Written for Vec<T> {
     const EXPECTED: &str = T::EXPECTED;
 
-    fn from_text<E: de::Error>(text: &str) -> Result<Self, E> {
-        Ok(List(vec![T::from_text(text)?]))
+    fn from_text(text: &str) -> Result<Self, String> {
+        Ok(vec![T::from_text(text)?])
     }
 
-    fn from_bool<E: de::Error>(value: bool) -> Result<Self, E> {
-        Ok(List(vec![T::from_bool(value)?]))
+    fn from_bool(value: bool) -> Result<Self, String> {
+        Ok(vec![T::from_bool(value)?])
     }
 
     fn from_list<'de, A: SeqAccess<'de>>(mut list: A) -> Result<Self, A::Error> {
-        let mut items = Vec::new();
-        while let Some(Read(item)) = list.next_element()? {
-            items.push(item);
-        }
-        Ok(List(items))
+        std::iter::from_fn(|| list.next_element().transpose()).map(|item| item.map(|Read(item)| item)).collect()
     }
 
     fn from_map<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
-        Ok(List(vec![T::from_map(map)?]))
+        Ok(vec![T::from_map(map)?])
     }
 }
 
-impl<'de, T: Written> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Reader(PhantomData))
-    }
-}
-
-/// A map, in the order written.
+/// A map, in the order written. A key may come twice.
 pub struct Pairs<K, V>(pub Vec<(K, V)>);
 
 impl<K, V> Default for Pairs<K, V> {
@@ -159,18 +136,29 @@ impl<'de, K: Written, V: Deserialize<'de>> Visitor<'de> for Pairs<K, V> {
     }
 }
 
+/// One word of the vocabulary. The error lists the others.
+fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    T::deserialize(StrDeserializer::new(text)).map_err(|error: de::value::Error| error.to_string())
+}
+
+/// The parts between the commas, each of which must pass `check`.
+fn split_at_commas(text: &str, check: impl Fn(&str) -> Result<(), String>) -> Result<Vec<String>, String> {
+    let parts = text.split(',').map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
+    parts.map(|part| check(&part).map(|()| part)).collect()
+}
+
 /// `docker, podman`
 pub struct Names(pub Vec<String>);
 
 impl Written for Names {
     const EXPECTED: &str = "a name";
 
-    fn from_text<E: de::Error>(text: &str) -> Result<Self, E> {
-        let names = split_at_commas(text);
-        match names.iter().find(|name| name.is_empty() || name.starts_with('-') || name.contains(['/', '*', '|'])) {
-            Some(bad) => Err(E::custom(format!("`{bad}` is not the plain name of a program or a verb"))),
-            None => Ok(Names(names)),
-        }
+    fn from_text(text: &str) -> Result<Self, String> {
+        let check = |name: &str| {
+            let is_plain = !name.is_empty() && !name.starts_with('-') && !name.contains(['/', '*', '|']);
+            if is_plain { Ok(()) } else { Err(format!("`{name}` is not the plain name of a program or a verb")) }
+        };
+        split_at_commas(text, check).map(Names)
     }
 }
 
@@ -180,17 +168,15 @@ pub struct OptionNames(pub Vec<String>);
 impl Written for OptionNames {
     const EXPECTED: &str = "an option";
 
-    fn from_text<E: de::Error>(text: &str) -> Result<Self, E> {
-        let names = split_at_commas(text);
-        for name in &names {
+    fn from_text(text: &str) -> Result<Self, String> {
+        let check = |name: &str| {
             if name.contains(' ') || name.starts_with('-') && name.contains('=') {
-                return Err(E::custom(format!("`{name}` is not one option: write `-o, --output: value`")));
+                return Err(format!("`{name}` is not one option: write `-o, --output: value`"));
             }
-            if !name.starts_with(['-', '+', '/']) && !name.ends_with('=') {
-                return Err(E::custom(format!("the option `{name}` lacks its dash")));
-            }
-        }
-        Ok(OptionNames(names))
+            let has_dash = name.starts_with(['-', '+', '/']) || name.ends_with('=');
+            if has_dash { Ok(()) } else { Err(format!("the option `{name}` lacks its dash")) }
+        };
+        split_at_commas(text, check).map(OptionNames)
     }
 }
 
@@ -200,10 +186,8 @@ pub struct Phrases(pub Vec<String>);
 impl Written for Phrases {
     const EXPECTED: &str = "a phrase";
 
-    fn from_text<E: de::Error>(text: &str) -> Result<Self, E> {
-        let phrases = split_at_commas(text);
-        phrases.iter().try_for_each(|phrase| words::check(phrase)).map_err(E::custom)?;
-        Ok(Phrases(phrases))
+    fn from_text(text: &str) -> Result<Self, String> {
+        split_at_commas(text, words::check).map(Phrases)
     }
 }
 
@@ -212,68 +196,46 @@ pub fn phrases(list: &List<Phrases>) -> Vec<String> {
 }
 
 /// `read`, or `read...` if it repeats.
-pub struct Operand(pub Role, pub bool);
-
-impl Written for Operand {
+impl Written for (Role, bool) {
     const EXPECTED: &str = "a role such as `read` or `read...`";
 
-    fn from_text<E: de::Error>(text: &str) -> Result<Self, E> {
+    fn from_text(text: &str) -> Result<Self, String> {
         let role = text.strip_suffix("...");
-        Ok(Operand(word(role.unwrap_or(text))?, role.is_some()))
+        Ok((word(role.unwrap_or(text))?, role.is_some()))
     }
 }
 
 /// `recursive`, or `not recursive`.
-pub struct TraitWord(pub Trait, pub bool);
-
-impl Written for TraitWord {
+impl Written for (Trait, bool) {
     const EXPECTED: &str = "a trait such as `prefix`";
 
-    fn from_text<E: de::Error>(text: &str) -> Result<Self, E> {
+    fn from_text(text: &str) -> Result<Self, String> {
         let taken = text.strip_prefix("not ");
-        Ok(TraitWord(word(taken.unwrap_or(text))?, taken.is_none()))
+        Ok((word(taken.unwrap_or(text))?, taken.is_none()))
     }
 }
 
-/// What follows an option: `flag`, a role, or a list of two roles.
-pub struct Follows(pub Takes);
-
-impl Written for Follows {
+/// `flag`, a role, or a list of two roles.
+impl Written for Takes {
     const EXPECTED: &str = "`flag`, `value` or a role such as `write`";
 
-    fn from_text<E: de::Error>(text: &str) -> Result<Self, E> {
-        Ok(Follows(match text {
-            "flag" => Takes::Nothing,
-            "joined" => Takes::Joined,
-            "suffix" => Takes::Suffix,
-            _ if Role::WORDS.iter().any(|(role, _)| *role == text) => Takes::One(word(text)?),
-            _ => {
-                let roles: Vec<&str> = Role::WORDS.iter().map(|(role, _)| *role).collect();
-                let known = format!("`flag`, `joined`, `suffix`, `{}`", roles.join("`, `"));
-                return Err(E::custom(format!("unknown variant `{text}`, expected one of {known}")));
-            }
-        }))
+    fn from_text(text: &str) -> Result<Self, String> {
+        let with_all_words = |cause: String| cause.replace("one of ", "one of `flag`, `joined`, `suffix`, ");
+        match text {
+            "flag" => Ok(Takes::Nothing),
+            "joined" => Ok(Takes::Joined),
+            "suffix" => Ok(Takes::Suffix),
+            _ => word(text).map(Takes::One).map_err(with_all_words),
+        }
     }
 
     fn from_list<'de, A: SeqAccess<'de>>(mut list: A) -> Result<Self, A::Error> {
         match (list.next_element()?, list.next_element()?, list.next_element::<Role>()?) {
-            (Some(role), None, _) => Ok(Follows(Takes::One(role))),
-            (Some(first), Some(second), None) => Ok(Follows(Takes::Two(first, second))),
+            (Some(role), None, _) => Ok(Takes::One(role)),
+            (Some(first), Some(second), None) => Ok(Takes::Two(first, second)),
             _ => Err(de::Error::custom("an option takes one value or two")),
         }
     }
-}
-
-impl<'de> Deserialize<'de> for Follows {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Reader(PhantomData))
-    }
-}
-
-/// `true`, `false`, phrases, or the long form with `if`.
-pub enum ReadOnly {
-    Allowed(Allowance),
-    Never,
 }
 
 #[derive(Default, Deserialize)]
@@ -286,20 +248,19 @@ struct LongForm {
     check: Option<Check>,
 }
 
-impl Written for ReadOnly {
+/// An item of `read_only`: `true`, phrases, or the long form with `if`. `false` is `None`.
+impl Written for Option<Allowance> {
     const EXPECTED: &str = "`true`, `false` or a list of phrases";
 
-    fn from_text<E: de::Error>(text: &str) -> Result<Self, E> {
+    fn from_text(text: &str) -> Result<Self, String> {
         if matches!(text, "yes" | "no" | "true" | "false") {
-            return Err(E::custom(format!(
-                "`{text}` would be read as a verb: write `true` or `false`, without quotes"
-            )));
+            return Err(format!("`{text}` would be read as a verb: write `true` or `false`, without quotes"));
         }
-        Ok(ReadOnly::Allowed(Allowance { phrases: Phrases::from_text(text)?.0, ..Allowance::default() }))
+        Ok(Some(Allowance { phrases: Phrases::from_text(text)?.0, ..Allowance::default() }))
     }
 
-    fn from_bool<E: de::Error>(value: bool) -> Result<Self, E> {
-        Ok(if value { ReadOnly::Allowed(Allowance::default()) } else { ReadOnly::Never })
+    fn from_bool(value: bool) -> Result<Self, String> {
+        Ok(value.then(Allowance::default))
     }
 
     fn from_map<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
@@ -307,7 +268,7 @@ impl Written for ReadOnly {
         if long.r#if.as_ref().is_some_and(|list| list.0.is_empty()) {
             return Err(de::Error::custom("`if` has no phrase: leave it out to allow every use"));
         }
-        Ok(ReadOnly::Allowed(Allowance {
+        Ok(Some(Allowance {
             phrases: phrases(&long.r#if.unwrap_or_default()),
             unless: phrases(&long.unless),
             only_options: long.only_options.as_ref().map(phrases),

@@ -14,7 +14,7 @@ macro_rules! vocabulary {
 
         impl $name {
             /// Each word, and what it means.
-            #[allow(dead_code, reason = "some lists are only read by the test of the docs")]
+            #[allow(dead_code, reason = "only the test of the docs reads it")]
             pub const WORDS: &[(&str, &str)] = &[$(($word, concat!($($doc),+))),+];
         }
     };
@@ -186,12 +186,6 @@ vocabulary! {
     }
 }
 
-impl Trait {
-    /// A program's verbs have these too.
-    pub const INHERITED: [Trait; 6] =
-        [Trait::Long, Trait::Abbreviates, Trait::IgnoresCase, Trait::Slashes, Trait::Remote, Trait::Configured];
-}
-
 vocabulary! {
     /// What a program's output shows.
     Prints {
@@ -214,26 +208,21 @@ vocabulary! {
     }
 }
 
-vocabulary! {
-    /// What a program's `source`, or the `pattern` that it computes with, is written in.
-    Language {
-        /// Python.
-        Python = "python",
-        /// JavaScript or TypeScript.
-        JavaScript = "javascript",
-        /// Ruby.
-        Ruby = "ruby",
-        /// Perl or PHP.
-        Perl = "perl",
-        /// awk.
-        Awk = "awk",
-        /// sed.
-        Sed = "sed",
-        /// jq or yq.
-        Jq = "jq",
-        /// Any other.
-        Other = "other",
-    }
+/// What a program's `source`, or the `pattern` that it computes with, is written in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Python,
+    /// Also TypeScript.
+    JavaScript,
+    Ruby,
+    /// Also PHP.
+    Perl,
+    Awk,
+    Sed,
+    /// Also yq.
+    Jq,
+    Other,
 }
 
 vocabulary! {

@@ -9,40 +9,38 @@ use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::util::{start, syntax};
 
 use super::Pattern;
+use super::dialect::{Mode, translate};
 
-#[derive(Debug)]
-pub struct Automaton {
-    dfa: DFA,
-    /// The states that it has built so far.
-    cache: Mutex<Cache>,
-}
+/// With the states that it has built so far.
+pub type Automaton = (DFA, Mutex<Cache>);
 
 impl Pattern {
     /// False only if it matches no text that begins so.
     pub fn may_match_after(&self, beginning: &str) -> bool {
+        self.survives(beginning).unwrap_or(true)
+    }
+
+    /// `None` if no automaton can follow the pattern, or it gives up.
+    fn survives(&self, beginning: &str) -> Option<bool> {
         let build = || {
             let syntax = syntax::Config::new().case_insensitive(self.ignore_case);
             let config = DFA::config().unicode_word_boundary(true);
-            let outline = super::dialect::translate(&self.source, super::Mode::Permissive).0;
-            let dfa = DFA::builder().syntax(syntax).configure(config).build(&outline).ok()?;
-            Some(Box::new(Automaton { cache: Mutex::new(dfa.create_cache()), dfa }))
+            let permissive = translate(&self.source, Mode::Permissive).0;
+            let dfa = DFA::builder().syntax(syntax).configure(config).build(&permissive).ok()?;
+            let cache = Mutex::new(dfa.create_cache());
+            Some(Box::new((dfa, cache)))
         };
-        let automaton = self.automaton.get_or_init(build).as_deref();
-        automaton.and_then(|automaton| survives(automaton, beginning)).unwrap_or(true)
-    }
-}
-
-/// `None` if the automaton gives up.
-fn survives(automaton: &Automaton, beginning: &str) -> Option<bool> {
-    let mut cache = automaton.cache.lock().ok()?;
-    let mut state = automaton.dfa.start_state(&mut cache, &start::Config::new()).ok()?;
-    for byte in beginning.bytes() {
-        state = automaton.dfa.next_state(&mut cache, state, byte).ok()?;
-        if state.is_match() || state.is_quit() {
-            return Some(true);
+        let (dfa, cache) = self.automaton.get_or_init(build).as_deref()?;
+        let mut cache = cache.lock().ok()?;
+        let mut state = dfa.start_state(&mut cache, &start::Config::new()).ok()?;
+        for byte in beginning.bytes() {
+            state = dfa.next_state(&mut cache, state, byte).ok()?;
+            if state.is_match() || state.is_quit() {
+                return Some(true);
+            }
         }
+        Some(!state.is_dead())
     }
-    Some(!state.is_dead())
 }
 
 #[cfg(test)]

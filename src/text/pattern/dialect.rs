@@ -1,5 +1,7 @@
 //! Translates what Python and JavaScript users write into the syntax of the regex crates.
 
+use crate::text::cursor::Cursor;
+
 /// What to make of look-around and back-references.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -36,7 +38,7 @@ pub struct Features {
 
 pub fn translate(source: &str, mode: Mode) -> (String, Features) {
     let features = Features { unicode: !source.is_ascii(), ..Features::default() };
-    let mut translator = Translator { rest: source, out: String::new(), mode, features, groups: Vec::new() };
+    let mut translator = Translator { rest: Cursor(source), out: String::new(), mode, features, groups: Vec::new() };
     translator.run();
     (translator.out, translator.features)
 }
@@ -52,7 +54,7 @@ fn surrogate_pair(rest: &str) -> Option<char> {
 }
 
 struct Translator<'a> {
-    rest: &'a str,
+    rest: Cursor<'a>,
     out: String,
     mode: Mode,
     features: Features,
@@ -60,30 +62,17 @@ struct Translator<'a> {
     groups: Vec<bool>,
 }
 
-impl<'a> Translator<'a> {
-    fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn next(&mut self) -> Option<char> {
-        let next = self.rest.chars().next()?;
-        self.rest = &self.rest[next.len_utf8()..];
-        Some(next)
-    }
-
-    /// Takes the text before `close`, and `close` itself.
-    fn until(&mut self, close: char) -> &'a str {
-        let (taken, rest) = self.rest.split_once(close).unwrap_or((self.rest, ""));
-        self.rest = rest;
-        taken
-    }
-
+impl Translator<'_> {
     fn run(&mut self) {
-        let source = self.rest;
+        let (source, is_by_line) = (self.rest.0, self.mode == Mode::ByLine);
         let mut in_denial = source.trim_start_matches("(?i)").trim_start_matches("(?s)").starts_with("^(?!");
-        while let Some(next) = self.next() {
+        while let Some(next) = self.rest.take_char() {
+            let is_escape_of = |letters: &[char]| next == '\\' && self.rest.starts_with(letters);
+            self.features.caret |= next == '^' || is_escape_of(&['A']);
+            self.features.dollar |= next == '$' || is_escape_of(&['Z', 'z']);
+            self.features.denies_start |= next == '^' && self.rest.starts_with("(?!");
             self.features.joins |= matches!(next, '&' | ';') || next == '\\' && self.rest.starts_with(r"|\|");
-            self.features.pipes |= next == '\\' && self.rest.starts_with('|');
+            self.features.pipes |= is_escape_of(&['|']);
             match next {
                 '\\' => self.escape(false),
                 '[' => self.class(),
@@ -92,17 +81,11 @@ impl<'a> Translator<'a> {
                 '{' => self.brace(),
                 '}' => self.out.push_str(r"\}"),
                 '*' | '+' | '?' => self.quantifier(next.encode_utf8(&mut [0; 4])),
-                other => {
-                    self.features.caret |= other == '^';
-                    self.features.denies_start |= other == '^' && self.rest.starts_with("(?!");
-                    self.features.dollar |= other == '$';
-                    let looks_ahead = self.rest.starts_with("(?!") || self.rest.starts_with("(?=");
-                    match other {
-                        '^' if self.mode == Mode::ByLine && !looks_ahead => self.out.push_str("(?mR:^)"),
-                        '$' if self.mode == Mode::ByLine => self.out.push_str("(?mR:$)"),
-                        _ => self.out.push(other),
-                    }
+                '^' if is_by_line && !self.rest.starts_with("(?!") && !self.rest.starts_with("(?=") => {
+                    self.out.push_str("(?mR:^)");
                 }
+                '$' if is_by_line => self.out.push_str("(?mR:$)"),
+                other => self.out.push(other),
             }
             if in_denial && self.features.negates && self.groups.is_empty() && !self.rest.starts_with("(?!") {
                 (self.features.denial_len, in_denial) = (source.len() - self.rest.len(), false);
@@ -112,39 +95,44 @@ impl<'a> Translator<'a> {
 
     fn quantifier(&mut self, text: &str) {
         self.out.push_str(text);
-        if self.eat("?") {
+        if self.rest.eat("?") {
             self.out.push('?');
-        } else if self.eat("+") {
+        } else if self.rest.eat("+") {
             self.backtracking("+", "");
         }
     }
 
+    /// Writes what needs the backtracking engine, or what stands for it in an outline.
     fn backtracking(&mut self, text: &str, outline: &str) {
         self.features.backtracks = true;
         self.out.push_str(if self.mode == Mode::Outline { outline } else { text });
     }
 
+    fn named_reference(&mut self, close: char) {
+        let name = self.rest.until(close);
+        self.backtracking(&format!(r"\k<{name}>"), "(?:)");
+    }
+
     /// A brace that begins no count is itself, and `{,3}` is `{0,3}`.
     fn brace(&mut self) {
-        let len = self.rest.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b',').count();
-        let count = &self.rest[..len];
-        if !self.rest[len..].starts_with('}') || count.matches(',').count() > 1 || matches!(count, "" | ",") {
+        let mut after = Cursor(self.rest.0);
+        let count = after.skip("0123456789,");
+        if !after.eat("}") || count.matches(',').count() > 1 || matches!(count, "" | ",") {
             return self.out.push_str(r"\{");
         }
-        self.rest = &self.rest[len + 1..];
+        self.rest = after;
         self.quantifier(&format!("{{{}{count}}}", if count.starts_with(',') { "0" } else { "" }));
     }
 
     fn group(&mut self) {
-        if self.eat("?#") {
-            self.until(')');
+        if self.rest.eat("?#") {
+            self.rest.until(')');
             return;
         }
-        if self.eat("?P=") {
-            let name = self.until(')');
-            return self.backtracking(&format!(r"\k<{name}>"), "(?:)");
+        if self.rest.eat("?P=") {
+            return self.named_reference(')');
         }
-        let around = ["?=", "?!", "?<=", "?<!"].into_iter().find(|opening| self.eat(opening));
+        let around = ["?=", "?!", "?<=", "?<!"].into_iter().find(|opening| self.rest.eat(opening));
         let negative = around.is_some_and(|opening| opening.ends_with('!'));
         let dropped = negative && matches!(self.mode, Mode::Permissive | Mode::Outline);
         self.groups.push(dropped);
@@ -154,73 +142,56 @@ impl<'a> Translator<'a> {
         match around {
             _ if dropped => self.out.push_str("(?:(?:"),
             Some(opening) => self.backtracking(&format!("({opening}"), "(?:"),
-            None if self.eat("?>") => self.backtracking("(?>", "(?:"),
-            None if self.eat("?(") => {
-                let condition = self.until(')');
+            None if self.rest.eat("?>") => self.backtracking("(?>", "(?:"),
+            None if self.rest.eat("?(") => {
+                let condition = self.rest.until(')');
                 self.backtracking(&format!("(?({condition})"), "(?:|");
             }
-            None if !self.rest.starts_with("?P<") && !self.rest.starts_with("?<") && self.eat("?") => self.flags(),
+            None if !self.rest.starts_with("?P<") && !self.rest.starts_with("?<") && self.rest.eat("?") => self.flags(),
             None => {
                 self.features.groups += 1;
-                self.out.push('(');
-                if self.eat("?") {
-                    self.out.push('?');
-                }
+                self.out.push_str(if self.rest.eat("?") { "(?" } else { "(" });
             }
         }
     }
 
     /// Python's `(?a)` and `(?u)` choose between ASCII and Unicode classes; here classes are always Unicode.
     fn flags(&mut self) {
-        let len = self.rest.bytes().take_while(|byte| byte.is_ascii_lowercase() || *byte == b'-').count();
-        let flags = self.rest[..len].replace(['a', 'u'], "");
-        self.rest = &self.rest[len..];
-        if len > 0 && matches!(flags.as_str(), "" | "-") && self.eat(")") {
+        let written = self.rest.take_while(|next| next.is_ascii_lowercase() || next == '-');
+        let flags = written.replace(['a', 'u'], "");
+        if !written.is_empty() && matches!(flags.as_str(), "" | "-") && self.rest.eat(")") {
             self.groups.pop();
         } else {
-            self.out.push_str("(?");
-            self.out.push_str(flags.trim_end_matches('-'));
+            self.out.extend(["(?", flags.trim_end_matches('-')]);
         }
     }
 
     fn escape(&mut self, in_class: bool) {
-        let Some(next) = self.next() else { return self.out.push('\\') };
+        let Some(next) = self.rest.take_char() else { return self.out.push('\\') };
         match next {
             '<' | '>' => self.out.push(next),
             'b' if in_class => self.out.push_str(r"\x08"),
             'e' => self.out.push_str(r"\x1B"),
             'h' if in_class => self.out.push_str(r"\x20\t"),
             'h' => self.out.push_str(r"[\x20\t]"),
-            'A' => {
-                self.features.caret = true;
-                self.out.push_str(r"\A");
-            }
-            'Z' | 'z' => {
-                self.features.dollar = true;
-                self.out.push_str(r"\z");
-            }
+            'Z' => self.out.push_str(r"\z"),
             '0' => {
                 let len = self.rest.bytes().take(2).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
-                let code = u8::from_str_radix(&self.rest[..len], 8).unwrap_or(0);
-                self.rest = &self.rest[len..];
+                let code = u8::from_str_radix(self.rest.take(len), 8).unwrap_or(0);
                 self.out.push_str(&format!(r"\x{code:02X}"));
             }
             '1'..='9' if !in_class => self.backtracking(&format!(r"\{next}"), "(?:)"),
-            'k' if self.eat("<") => {
-                let name = self.until('>');
-                self.backtracking(&format!(r"\k<{name}>"), "(?:)");
-            }
-            'u' if let Some(character) = surrogate_pair(self.rest) => {
-                self.rest = &self.rest[SURROGATE_PAIR_LEN..];
+            'k' if self.rest.eat("<") => self.named_reference('>'),
+            'u' if let Some(character) = surrogate_pair(&self.rest) => {
+                self.rest.take(SURROGATE_PAIR_LEN);
                 self.features.unicode = true;
                 self.out.push(character);
             }
             'p' | 'P' | 'x' | 'u' | 'U' => {
                 self.features.unicode |= next != 'x' || !self.rest.starts_with(|digit| ('0'..='7').contains(&digit));
                 self.out.extend(['\\', next]);
-                if self.eat("{") {
-                    let name = self.until('}');
-                    self.out.push_str(&format!("{{{name}}}"));
+                if self.rest.eat("{") {
+                    self.out.extend(["{", self.rest.until('}'), "}"]);
                 }
             }
             _ if next.is_ascii() => self.out.extend(['\\', next]),
@@ -231,34 +202,28 @@ impl<'a> Translator<'a> {
     /// Classes neither nest nor intersect, and a dash beside `\w` is a dash.
     fn class(&mut self) {
         if self.rest.starts_with("^]") && !self.rest[2..].split('[').next().is_some_and(|rest| rest.contains(']')) {
-            self.rest = &self.rest[2..];
+            self.rest.take(2);
             return self.out.push_str(r"[\s\S]");
         }
-        self.out.push('[');
-        if self.eat("^") {
-            self.out.push('^');
-        }
+        self.out.push_str(if self.rest.eat("^") { "[^" } else { "[" });
         let is_set =
             |text: &str| text.starts_with('\\') && text[1..].starts_with(['w', 'W', 'd', 'D', 's', 'S', 'p', 'P']);
         let (mut first, mut can_range, mut in_range) = (true, false, false);
         loop {
-            let set = is_set(self.rest);
-            let Some(next) = self.next() else { return };
+            let set = is_set(&self.rest);
+            let Some(next) = self.rest.take_char() else { return };
             let posix = next == '['
                 && self.rest.starts_with(':')
                 && self.rest.split(']').next().is_some_and(|name| name.len() > 2 && name.ends_with(':'));
             match next {
                 ']' if !first => return self.out.push(']'),
-                '-' if can_range && !is_set(self.rest) && !self.rest.starts_with(']') => {
+                '-' if can_range && !is_set(&self.rest) && !self.rest.starts_with(']') => {
                     self.out.push('-');
                     (can_range, in_range) = (false, true);
                     continue;
                 }
                 '\\' => self.escape(true),
-                '[' if posix => {
-                    let name = self.until(']');
-                    self.out.push_str(&format!("[{name}]"));
-                }
+                '[' if posix => self.out.extend(["[", self.rest.until(']'), "]"]),
                 '[' | ']' | '&' | '~' | '-' | '^' | '#' => self.out.extend(['\\', next]),
                 ' ' => self.out.push_str(r"\x20"),
                 other => self.out.push(other),

@@ -34,7 +34,7 @@ pub type Groups = Vec<Option<Range<usize>>>;
 /// Above this, folding a text costs more than compiling the pattern.
 const MAX_FOLDED: usize = 32 * 1024;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Pattern {
     source: String,
     translated: String,
@@ -45,13 +45,18 @@ pub struct Pattern {
     engines: engine::Engines,
     /// For [`Pattern::may_match_after`]. `None` if no automaton can follow the pattern.
     automaton: OnceLock<Option<Box<beginning::Automaton>>>,
-    permissive: Variant,
-    exact: Variant,
-    denial: Variant,
-    by_line: Variant,
+    permissive: Lazy<Pattern>,
+    exact: Lazy<Pattern>,
+    denial: Lazy<Pattern>,
+    by_line: Lazy<Pattern>,
 }
 
-type Variant = OnceLock<Result<Box<Pattern>, Error>>;
+/// Something that is built on first use, or the reason why it cannot be.
+type Lazy<T> = OnceLock<Result<Box<T>, Error>>;
+
+fn lazily<T>(slot: &Lazy<T>, build: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    slot.get_or_init(|| build().map(Box::new)).as_deref().map_err(Error::clone)
+}
 
 impl Pattern {
     pub fn new(source: &str) -> Result<Pattern, Error> {
@@ -67,20 +72,14 @@ impl Pattern {
             let named_classes = regex_syntax::hir::translate::Translator::new().translate(outline, &ast);
             named_classes.map_err(|error| Error(engine::last_line(&error)))?;
         }
-        let filter = Filter::of(&ast, features);
         Ok(Pattern {
             source: source.to_owned(),
             translated,
             ignore_case,
             features,
-            filter,
-            opening: if features.looks_behind { Vec::new() } else { opening::of(&ast) },
-            engines: Default::default(),
-            automaton: OnceLock::new(),
-            permissive: Variant::new(),
-            exact: Variant::new(),
-            denial: Variant::new(),
-            by_line: Variant::new(),
+            filter: Filter::of(&ast, features),
+            opening: if features.looks_behind { Vec::new() } else { opening::of(&ast).unwrap_or_default() },
+            ..Pattern::default()
         })
     }
 
@@ -107,53 +106,32 @@ impl Pattern {
 
     /// The same pattern without its negative look-around.
     pub fn permissive(&self) -> Result<&Pattern, Error> {
-        let build = || Pattern::with_case(&dialect::translate(&self.source, Mode::Permissive).0, self.ignore_case);
-        self.permissive.get_or_init(|| build().map(Box::new)).as_deref().map_err(Error::clone)
-    }
-
-    /// The `^(?!…)` that it opens with, alone.
-    pub fn denial(&self) -> Result<&Pattern, Error> {
-        let build = || Pattern::with_case(&self.source[..self.features.denial_len], self.ignore_case);
-        self.denial.get_or_init(|| build().map(Box::new)).as_deref().map_err(Error::clone)
+        lazily(&self.permissive, || self.in_mode(Mode::Permissive))
     }
 
     /// The same pattern for a text of many lines, where `^` and `$` match at the ends of each.
     pub fn by_line(&self) -> Result<&Pattern, Error> {
-        if !self.features.caret && !self.features.dollar {
-            return Ok(self);
-        }
-        let build = || Pattern::with_case(&dialect::translate(&self.source, Mode::ByLine).0, self.ignore_case);
-        self.by_line.get_or_init(|| build().map(Box::new)).as_deref().map_err(Error::clone)
+        let has_anchor = self.features.caret || self.features.dollar;
+        if has_anchor { lazily(&self.by_line, || self.in_mode(Mode::ByLine)) } else { Ok(self) }
+    }
+
+    fn in_mode(&self, mode: Mode) -> Result<Pattern, Error> {
+        Pattern::with_case(&dialect::translate(&self.source, mode).0, self.ignore_case)
+    }
+
+    /// The `^(?!…)` that it opens with, alone.
+    pub fn denial(&self) -> Result<&Pattern, Error> {
+        lazily(&self.denial, || Pattern::with_case(&self.source[..self.features.denial_len], self.ignore_case))
     }
 
     /// The same pattern, sensitive to case.
     pub fn exact(&self) -> Result<&Pattern, Error> {
-        if !self.ignore_case {
-            return Ok(self);
-        }
-        self.exact
-            .get_or_init(|| Pattern::with_case(&self.source, false).map(Box::new))
-            .as_deref()
-            .map_err(Error::clone)
-    }
-
-    /// How many groups it captures, not counting the whole match.
-    pub fn group_count(&self) -> usize {
-        self.features.groups
+        if self.ignore_case { lazily(&self.exact, || Pattern::with_case(&self.source, false)) } else { Ok(self) }
     }
 
     /// Finds the faults that only a compile shows.
     pub fn compile(&self) -> Result<(), Error> {
         self.find(Search::new("é")).map(drop)
-    }
-
-    fn search(&self, search: Search<'_>, all_groups: bool) -> Result<Option<Groups>, Error> {
-        let job = engine::Job { source: &self.translated, features: self.features, ignore_case: self.ignore_case };
-        match (self.engines.search(&job, search, all_groups)?, search.without_last_newline()) {
-            // In Python, and so in hookify, `$` also matches before a last newline.
-            (None, Some(shorter)) if self.features.dollar => self.engines.search(&job, shorter, all_groups),
-            (found, _) => Ok(found),
-        }
     }
 
     pub fn find(&self, search: Search<'_>) -> Result<Option<Range<usize>>, Error> {
@@ -228,39 +206,30 @@ pub fn next_char(text: &str, at: usize) -> usize {
 }
 
 /// Text in which `$1` or `${1}` names a group. Any other `$` is itself, so that `$HOME` can be written.
+/// It is kept as parts, each a group and the text after it.
 #[derive(Debug, Clone)]
-pub struct Replacement(Vec<(String, Option<usize>)>);
+pub struct Replacement(Vec<(Option<usize>, String)>);
 
 impl Replacement {
     pub fn new(text: &str) -> Replacement {
-        let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), text);
-        while let Some((before, after)) = rest.split_once('$') {
-            literal.push_str(before);
-            let braced = after.strip_prefix('{').and_then(|inner| inner.split_once('}'));
-            let (digits, later) =
-                braced.unwrap_or_else(|| after.split_at(after.bytes().take_while(u8::is_ascii_digit).count()));
-            match digits.parse().ok().filter(|_| !digits.starts_with('+')) {
-                Some(group) => {
-                    parts.push((std::mem::take(&mut literal), Some(group)));
-                    rest = later;
-                }
-                None => {
-                    literal.push('$');
-                    rest = after;
-                }
-            }
-        }
-        parts.push((literal + rest, None));
-        Replacement(parts)
+        let after_dollar = |piece: &str| {
+            let braced = piece.strip_prefix('{').and_then(|inner| inner.split_once('}'));
+            let (digits, rest) = braced.unwrap_or(piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count()));
+            let group = digits.parse().ok().filter(|_| !digits.starts_with('+'));
+            (group, if group.is_some() { rest.to_owned() } else { format!("${piece}") })
+        };
+        let mut pieces = text.split('$');
+        let first = pieces.next().map(|first| (None, first.to_owned()));
+        Replacement(first.into_iter().chain(pieces.map(after_dollar)).collect())
     }
 
     pub fn groups(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().filter_map(|(_, group)| *group)
+        self.0.iter().filter_map(|(group, _)| *group)
     }
 
     /// Whether a shell would read some of it differently inside quotes.
     pub fn has_quoting(&self) -> bool {
-        self.0.iter().any(|(literal, _)| literal.contains(['"', '\'', '\\', '`', '$']))
+        self.0.iter().any(|(_, literal)| literal.contains(['"', '\'', '\\', '`', '$']))
     }
 
     /// `text` with each of these matches replaced. They are in order; one that overlaps another is left out.
@@ -269,9 +238,9 @@ impl Replacement {
         for groups in matches {
             let Some(whole) = groups[0].clone().filter(|whole| whole.start >= copied) else { continue };
             out.push_str(&text[copied..whole.start]);
-            for (literal, group) in &self.0 {
-                out.push_str(literal);
+            for (group, literal) in &self.0 {
                 out.extend(group.and_then(|group| groups.get(group)?.clone()).map(|range| &text[range]));
+                out.push_str(literal);
             }
             copied = whole.end;
         }

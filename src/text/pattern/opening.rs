@@ -4,18 +4,14 @@ use regex_syntax::ast::{Ast, ClassSet, ClassSetItem};
 
 use super::filter::is_optional;
 
-/// Texts in lower case, one of which begins every match. Empty if that cannot be told.
-pub fn of(outline: &Ast) -> Vec<String> {
-    openings(outline).unwrap_or_default()
-}
-
-fn openings(ast: &Ast) -> Option<Vec<String>> {
+/// Texts in lower case, one of which begins every match. `None` if that cannot be told.
+pub fn of(ast: &Ast) -> Option<Vec<String>> {
     match ast {
         Ast::Literal(_) => sequence(std::slice::from_ref(ast)),
         Ast::Concat(concat) => sequence(&concat.asts),
-        Ast::Group(group) => openings(&group.ast),
-        Ast::Repetition(repetition) if !is_optional(&repetition.op.kind) => openings(&repetition.ast),
-        Ast::Alternation(choice) => Some(choice.asts.iter().map(openings).collect::<Option<Vec<_>>>()?.concat()),
+        Ast::Group(group) => of(&group.ast),
+        Ast::Repetition(repetition) if !is_optional(&repetition.op.kind) => of(&repetition.ast),
+        Ast::Alternation(choice) => Some(choice.asts.iter().map(of).collect::<Option<Vec<_>>>()?.concat()),
         Ast::ClassBracketed(class) if !class.negated => {
             let ClassSet::Item(ClassSetItem::Union(union)) = &class.kind else { return None };
             let letter = |item: &ClassSetItem| match item {
@@ -31,7 +27,7 @@ fn openings(ast: &Ast) -> Option<Vec<String>> {
 fn sequence(parts: &[Ast]) -> Option<Vec<String>> {
     let first = parts.iter().position(|part| !matches!(part, Ast::Assertion(_) | Ast::Flags(_)))?;
     if !matches!(parts[first], Ast::Literal(_)) {
-        return openings(&parts[first]);
+        return of(&parts[first]);
     }
     let letter = |part: &Ast| if let Ast::Literal(literal) = part { plain(literal.c) } else { None };
     let word: String = parts[first..].iter().map_while(letter).collect();

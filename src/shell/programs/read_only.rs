@@ -1,17 +1,9 @@
-//! What the table says about whether a command only reads. `call::read_only` adds what the rest of the line says.
-
-mod probe;
-mod sqlite;
-mod template;
-mod variables;
-
-pub use variables::{is_plain_setting, steers_programs};
+//! What the table says about whether a command only reads. `effects::read_only` adds what the rest of the line says.
 
 use super::arguments::{Arguments, Flag, Level, Value};
 use super::entry::Allowance;
 use super::vocabulary::Check;
-use super::{Prints, Role, Trait, phrase, sed};
-use crate::shell::inline::{awk, is_in_name, jq, python};
+use super::{Prints, Role, Trait, variables};
 
 /// Why a command is not known to only read.
 pub type Doubt = &'static str;
@@ -32,7 +24,8 @@ impl Arguments<'_> {
         let is_checked = |role: Role| {
             matches!((role, allowance.check), (Role::Source, Some(Check::Python)) | (Role::Query, Some(Check::Sqlite)))
         };
-        if self.values().any(|value| acts(value.role) && !is_checked(value.role) && !self.is_discarded(value)) {
+        let is_discarded = |value: Value| value.role == Role::Write && self.text(value) == "/dev/null";
+        if self.values().any(|value| acts(value.role) && !is_checked(value.role) && !is_discarded(value)) {
             return Some("an argument names a file to change or code to run");
         }
         if self.usage.prints == Some(Prints::Credential) {
@@ -66,10 +59,6 @@ impl Arguments<'_> {
         self.allowances().next().is_some()
     }
 
-    fn is_discarded(&self, value: Value) -> bool {
-        value.role == Role::Write && self.text(value) == "/dev/null"
-    }
-
     fn allowances(&self) -> impl Iterator<Item = (&Level, &Allowance)> {
         self.levels.iter().flat_map(|level| level.entry.read_only.iter().map(move |allowance| (level, allowance)))
     }
@@ -77,7 +66,8 @@ impl Arguments<'_> {
     fn is_allowed_by(&self, level: &Level, allowance: &Allowance) -> bool {
         // In `git stash -- list`, `list` is a file.
         let words = self.known_words().min(self.dashes.unwrap_or(usize::MAX));
-        let is_asked = |phrase: &String| phrase::matches_within(self, level.first_operand, words, phrase);
+        let end = self.operands.partition_point(|operand| operand.word < words).max(level.first_operand);
+        let is_asked = |phrase: &String| self.matches_among(level.first_operand..end, phrase);
         (allowance.phrases.is_empty() || allowance.phrases.iter().any(is_asked))
             && allowance.max_operands.is_none_or(|most| self.operands.len() - level.first_operand <= most)
             && allowance.only_options.as_ref().is_none_or(|names| self.has_only_options(level, names))
@@ -86,7 +76,7 @@ impl Arguments<'_> {
     }
 
     fn matches_any(&self, level: &Level, phrases: &[String]) -> bool {
-        phrases.iter().any(|phrase| phrase::matches_from(self, level.first_operand, phrase))
+        phrases.iter().any(|phrase| self.matches_from(level.first_operand, phrase))
     }
 
     /// The options that are not those of a command that it runs.
@@ -121,35 +111,10 @@ impl Arguments<'_> {
             let mut refused =
                 entry.not_read_only.iter().chain(exceptions).flat_map(|phrase| phrase.split([' ', '|', '=']));
             let is_risky = |role: Role| role.writes() || role.runs();
-            let mut risky = entry.facts.options.iter().filter(|option| option.takes.roles().any(is_risky));
+            let mut risky = entry.facts.options.iter().filter(|option| option.roles().into_iter().any(is_risky));
             refused.any(is_longer) || risky.any(|option| option.names().any(is_longer))
         };
         flag.name.len() > 2 && flag.name.starts_with("--") && self.levels.iter().any(has_longer)
-    }
-
-    fn passes(&self, check: Check) -> bool {
-        let scripts: Vec<&str> = self.with_role(Role::Pattern).collect();
-        let first_operand = self.operands.first().map_or(usize::MAX, |operand| operand.word);
-        match check {
-            // BSD's takes its first operand for the script, even if `-e` follows.
-            Check::Sed => {
-                let is_late = self.values().any(|value| value.role == Role::Pattern && value.word > first_operand);
-                !scripts.is_empty() && !is_late && sed::only_prints(&scripts.join("\n"))
-            }
-            Check::Awk => !scripts.is_empty() && scripts.into_iter().all(awk::only_prints),
-            Check::Jq => scripts.into_iter().chain(self.flag_values(&["--jq"])).all(jq::stays_in_its_input),
-            Check::Python => self.with_role(Role::Source).all(python::only_prints),
-            Check::Sqlite => self.with_role(Role::Query).all(sqlite::only_asks),
-            Check::Probe => self.with_role(Role::Url).all(probe::is_probe),
-            Check::Template => {
-                matches!(self.flag_values(&["--format"])[..], [text] if template::shows_no_setting(text))
-            }
-            Check::OptionsFirst => self.flags.iter().all(|flag| flag.word < first_operand),
-            Check::Variables => self.operands().all(|operand| match operand.split_once('=') {
-                Some((name, value)) => is_plain_setting(name, value),
-                None => false,
-            }),
-        }
     }
 }
 

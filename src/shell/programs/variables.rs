@@ -1,6 +1,6 @@
 //! Which variables change what programs do.
 
-use crate::shell::programs::words;
+use super::words;
 
 /// The shell's own, and those that name a program, a setting or a place to load code from.
 const STEERING: &str = "PATH|CDPATH|FPATH|MANPATH|MODULE_PATH|IFS|ENV|HOME|SHELL|SHELLOPTS|GLOBIGNORE|POSIXLY_CORRECT|\
