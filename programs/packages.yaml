@@ -76,7 +76,7 @@ pnpm:
     --package: value
     --depth: value
     -C, --dir: dir
-  short_for: { "*": run *, test: run test }
+  short_for: { "*": run *, test: run test, recursive: "" }
   verbs:
     install: { aliases: [i] }
     remove: { aliases: [rm, uninstall, un] }
@@ -98,10 +98,17 @@ yarn:
     -v, --version: flag
     --registry: value
     --cwd: dir
-  short_for: { "*": run * }
+  # What follows `workspace NAME` is an ordinary command of yarn, for that package.
+  short_for: { "*": run *, "workspace *, workspaces foreach, workspaces run": "" }
   verbs:
     add, audit, bin, cache, config, create, dedupe, global, help, info, init, install, licenses, link, list, login:
-    npm, outdated, pack, publish, remove, set, unlink, up, upgrade, version, why, workspace, workspaces:
+    npm, outdated, pack, publish, remove, set, unlink, up, upgrade, version, why, workspace:
+    workspaces:
+      options:
+        --from: value
+        --include: value
+        --exclude: value
+        -j, --jobs: value
 
 bun:
   language: javascript
