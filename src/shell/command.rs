@@ -7,7 +7,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Dialect;
-use super::successes::Successes;
+use super::filled::combinations;
+use super::line::Successes;
 use super::text::Text;
 use super::word::Word;
 use crate::bounds::MAX_VALUES;
@@ -150,7 +151,7 @@ impl Command {
             return variants;
         }
         let counts: Vec<usize> = self.args.iter().map(|arg| arg.choices.len()).collect();
-        for picks in super::choices::combinations(&counts, MAX_VALUES) {
+        for picks in combinations(&counts, MAX_VALUES) {
             let mut words = Vec::new();
             for (arg, pick) in self.args.iter().zip(picks) {
                 match arg.choices.get(pick) {

@@ -5,7 +5,11 @@ use std::ops::Range;
 
 use super::command::{Command, Output};
 use super::marks::Marks;
-use super::successes::{Success, Successes};
+use super::programs::{Role, Trait};
+use super::word::Word;
+
+/// How many commands an output is followed through.
+const MAX_STEPS: usize = 64;
 
 #[derive(Debug, Default)]
 pub struct Line {
@@ -38,6 +42,17 @@ pub(super) struct Fill {
     pub values: Vec<String>,
 }
 
+/// A link in a list of commands that are known to have succeeded. The lists share their earlier links, so that a chain
+/// of a thousand `&&` takes a thousand links and not half a million.
+#[derive(Debug)]
+pub(super) struct Success {
+    pub command: usize,
+    earlier: Successes,
+}
+
+/// Such a list, by the place of its last link in the line.
+pub(super) type Successes = Option<usize>;
+
 impl Line {
     /// The commands that do the work, without the wrappers around them.
     pub fn peeled(&self) -> impl Iterator<Item = (usize, &Command)> {
@@ -59,7 +74,7 @@ impl Line {
 
     /// The commands that must have succeeded for this one to run, the latest first: `a` and `b` in `a && b && c`.
     pub fn succeeded_before(&self, command: usize) -> impl Iterator<Item = usize> {
-        self.listed(self.commands[command].after)
+        self.links(self.commands[command].after).map(|link| link.command)
     }
 
     /// The list `earlier`, with one more command that has succeeded.
@@ -68,24 +83,17 @@ impl Line {
         Some(self.successes.len() - 1)
     }
 
-    /// The command that is all that the list `now` has gained since `before`.
+    /// The command that is all that the list `now` has gained since `before`. One that only prints its words after
+    /// that does not count, as it does not fail: in `test -f a && echo yes || b`, it is `test` that decides.
     pub(super) fn only_success_since(&self, before: Successes, now: Successes) -> Option<usize> {
-        let mut now = now;
-        // As in `test -f a && echo yes || b`, where `echo` does not fail.
-        while let Some(last) =
-            now.map(|link| self.successes[link]).filter(|last| now != before && last.earlier != before)
-            && let command = &self.commands[last.command]
-            && command.program == "echo"
-            && command.redirects.is_empty()
-        {
-            now = last.earlier;
-        }
-        let last = self.successes[now?];
-        (now != before && last.earlier == before).then_some(last.command)
+        let may_fail = |command: &Command| !command.usage.has(Trait::Prints) || !command.redirects.is_empty();
+        let last = self.links(now).find(|link| link.earlier == before || may_fail(&self.commands[link.command]))?;
+        (last.earlier == before).then_some(last.command)
     }
 
-    pub(super) fn listed(&self, list: Successes) -> impl Iterator<Item = usize> {
-        std::iter::successors(list, |link| self.successes[*link].earlier).map(|link| self.successes[link].command)
+    pub(super) fn links(&self, list: Successes) -> impl Iterator<Item = &Success> {
+        let link = |list: Successes| Some(&self.successes[list?]);
+        std::iter::successors(link(list), move |later| link(later.earlier))
     }
 
     /// The commands whose output is piped into this one: `a` and `b` in `{ a; b; } | c`.
@@ -96,6 +104,61 @@ impl Line {
         let several = if from.is_none() && self.commands[command].reads_pipe { self.commands.len() } else { 0 };
         from.into_iter().chain((0..several).filter(feeds))
     }
+
+    /// The command that takes this one's output as code, as `sh` does in `curl … | gunzip | sh` and `sh -c "$(curl …)"`.
+    pub fn run_by(&self, command: usize) -> Option<usize> {
+        let mut writer = command;
+        for _ in 0..MAX_STEPS {
+            writer = match self.commands[writer].output {
+                Output::Piped(reader) if runs_its_input(&self.commands[reader]) => return Some(reader),
+                Output::Piped(reader) => reader,
+                Output::Captured => {
+                    let takes = |word: &Word| word.sources.contains(&writer);
+                    let uses = |user: &Command| user.args.iter().chain([&user.path]).chain(inputs(user)).any(takes);
+                    let users = || self.peeled().filter(|(_, user)| uses(user));
+                    if let Some((runner, _)) = users().find(|(_, user)| runs_word(user, takes)) {
+                        return Some(runner);
+                    }
+                    // As in `echo "$(curl …)" | sh`.
+                    users().find(|(_, user)| user.usage.has(Trait::Prints))?.0
+                }
+                _ => return None,
+            };
+        }
+        None
+    }
+}
+
+/// The heredocs, here-strings and files that a command is given as input.
+fn inputs(command: &Command) -> impl Iterator<Item = &Word> {
+    let inputs = command.redirects.iter().filter(|redirect| redirect.operator.starts_with('<'));
+    inputs.map(|input| input.body.as_ref().unwrap_or(&input.target))
+}
+
+fn is_code(role: Role) -> bool {
+    matches!(role, Role::Script | Role::Source | Role::Line | Role::File | Role::Module)
+}
+
+fn runs_its_input(command: &Command) -> bool {
+    let arguments = command.arguments();
+    let is_input = |text: &str| matches!(text, "-" | "/dev/stdin");
+    let has_other_code = arguments.values().any(|value| is_code(value.role) && !is_input(arguments.text(value)));
+    arguments.usage.stdin.is_some_and(is_code) && !has_other_code && !command.fed && !command.only_checks_syntax()
+}
+
+/// Whether a word that `takes` picks out is run as a whole, and is not merely a value in some code.
+fn runs_word(command: &Command, takes: impl Fn(&Word) -> bool) -> bool {
+    let arguments = command.arguments();
+    // PowerShell gives such a script its arguments as `iex "& { $(irm …) } -Quiet"`.
+    let is_whole = |word: &Word| {
+        takes(word) && word.value.trim_start_matches([' ', '\t', '\n', '&', '{']).starts_with(['$', '`', '<', '('])
+    };
+    let is_run = |role: Role, word: &Word| match role {
+        Role::File => takes(word) && word.value.starts_with("<("),
+        role => is_code(role) && is_whole(word),
+    };
+    let in_argument = arguments.values().any(|value| is_run(value.role, &command.args[value.word]));
+    in_argument && !command.only_checks_syntax() || inputs(command).any(is_whole) && runs_its_input(command)
 }
 
 /// A pipeline with its heredocs and substitutions. Positions are byte offsets in the whole line.
@@ -114,11 +177,6 @@ pub struct Statement {
 }
 
 impl Statement {
-    /// `^` also matches at this word.
-    pub(super) fn start_at(&mut self, word: Option<&Range<usize>>) {
-        self.starts.extend(word.map(|word| word.start));
-    }
-
     pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
         let outside = self.heredocs.iter().filter(|body| !self.span.contains(&body.start));
         std::iter::once(&self.span).chain(outside).cloned()

@@ -3,9 +3,7 @@
 //! Patterns, Lua, approval and explanations all read this one model. Nothing is executed, so a value is
 //! known only where the line itself, or the place where it runs, gives it.
 
-mod choices;
 mod command;
-mod consumers;
 mod filled;
 mod glance;
 pub mod inline;
@@ -13,7 +11,6 @@ mod line;
 mod marks;
 pub mod programs;
 pub mod spelling;
-mod successes;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -31,18 +28,8 @@ pub use filled::FilledText;
 pub use glance::{is_script_path, may_have_values, may_nest_too_deep, may_run_script};
 pub use line::Line;
 pub use marks::View;
+pub use walk::parse;
 pub use word::{Values, Word};
-
-impl Dialect {
-    /// The language of the scripts that a program runs, by its one name.
-    pub fn of_shell(program: &str) -> Dialect {
-        match program {
-            "pwsh" | "powershell" => Dialect::PowerShell,
-            "cmd" => Dialect::Cmd,
-            _ => Dialect::Posix,
-        }
-    }
-}
 
 /// The line nests deeper than [`MAX_NESTING`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,6 +58,17 @@ pub enum Dialect {
     Cmd,
 }
 
+impl Dialect {
+    /// The language of the scripts that a program runs, by its one name.
+    pub fn of_shell(program: &str) -> Dialect {
+        match program {
+            "pwsh" | "powershell" => Dialect::PowerShell,
+            "cmd" => Dialect::Cmd,
+            _ => Dialect::Posix,
+        }
+    }
+}
+
 /// Where a line starts out.
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
@@ -93,9 +91,4 @@ pub trait Outside {
     fn git_setting(&self, folder: &str, key: &str) -> Option<String>;
     /// The root of the work tree that holds a folder.
     fn work_tree(&self, folder: &str) -> Option<String>;
-}
-
-/// Reads a command line.
-pub fn parse(text: &str, setting: Setting<'_>) -> Line {
-    walk::line(text, setting)
 }

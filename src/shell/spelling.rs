@@ -17,8 +17,8 @@ pub enum Form {
     VerbFirst,
     /// Without the words that may be those options' values.
     LaterVerb,
-    /// `VerbFirst` with blanks for the line ends and the `;`, `&` and `|` in prose, so that `.*` can pass over a commit message to
-    /// the flags after it.
+    /// `VerbFirst` with blanks for the line ends and the `;`, `&` and `|` in prose, so that `.*` can pass over a
+    /// commit message to the flags after it.
     Flat,
 }
 
@@ -53,50 +53,45 @@ impl Spelling {
     fn of(line: &Line, form: Form) -> Option<Spelling> {
         let (text, marks) = (line.text.as_bytes(), &line.marks);
         let has = |flag: Flags| marks.flags.iter().fold(0, |all, flags| all | flags) & flag != 0;
+        let without = |source: &[u8], dropped: Flags| Some(Spelling::new(line, source, OUTER | dropped));
         match form {
-            Form::Written => Some(Spelling::new(line, text, OUTER)),
-            Form::Plain if has(DECORATION) || !marks.respelt.is_empty() => {
-                Some(Spelling::new(line, text, OUTER | DECORATION))
-            }
-            Form::VerbFirst if has(BEFORE_VERB) => Some(Spelling::new(line, text, OUTER | DECORATION | BEFORE_VERB)),
-            Form::LaterVerb if has(PERHAPS_VALUE) => {
-                Some(Spelling::new(line, text, OUTER | DECORATION | BEFORE_VERB | PERHAPS_VALUE))
-            }
+            Form::Written => without(text, 0),
+            Form::Plain if has(DECORATION) || !marks.respelt.is_empty() => without(text, DECORATION),
+            Form::VerbFirst if has(BEFORE_VERB) => without(text, DECORATION | BEFORE_VERB),
+            Form::LaterVerb if has(PERHAPS_VALUE) => without(text, DECORATION | BEFORE_VERB | PERHAPS_VALUE),
             Form::Flat if has(PROSE) => {
                 let flatten = |(byte, flags): (&u8, &Flags)| match byte {
                     b'\n' | b';' | b'&' | b'|' if flags & PROSE != 0 => b' ',
                     _ => *byte,
                 };
                 let flat: Vec<u8> = text.iter().zip(&marks.flags).map(flatten).collect();
-                (flat != text).then(|| Spelling::new(line, &flat, OUTER | DECORATION | BEFORE_VERB))
+                if flat == text { None } else { without(&flat, DECORATION | BEFORE_VERB) }
             }
             _ => None,
         }
     }
 
     fn new(line: &Line, source: &[u8], dropped: Flags) -> Spelling {
-        let mut out = Builder::default();
+        let (mut kept, mut data) = (Kept::default(), Vec::new());
         for (range, flags) in line.marks.runs(DATA | dropped) {
             if flags == DATA {
-                out.data(&source[range.clone()], range.start);
+                data.push(kept.text.len()..kept.text.len() + range.len());
+                kept.add(&source[range.clone()], range.start);
             } else if flags == 0 {
+                let code_start = data.last().map_or(0, |last| last.end);
                 for at in range {
                     let respelt = if dropped & DECORATION == 0 { None } else { line.marks.respelt.get(&at) };
-                    match respelt.copied().unwrap_or(source[at]) {
-                        b'\n' if out.ends_in_backslash() => out.take_back(),
-                        b' ' | b'\t' if out.code_only.last() == Some(&b' ') => {}
-                        b'\t' => out.code(b' ', at),
-                        byte => out.code(byte, at),
-                    }
+                    kept.add_code(respelt.copied().unwrap_or(source[at]), at, code_start);
                 }
             }
         }
-        Spelling {
-            text: ascii_repaired(out.text),
-            code_only: ascii_repaired(out.code_only),
-            without_mentions: ascii_repaired(out.without_mentions),
-            runs: out.runs,
+        let (mut code_only, mut without_mentions) = (kept.text.clone(), kept.text.clone());
+        for range in data {
+            code_only[range.clone()].fill(0);
+            hide_mentions(&kept.text[range.clone()], &mut without_mentions[range]);
         }
+        let [text, code_only, without_mentions] = [kept.text, code_only, without_mentions].map(ascii_repaired);
+        Spelling { text, code_only, without_mentions, runs: kept.runs }
     }
 
     /// Where the byte at `at` stands in the line.
@@ -127,54 +122,43 @@ fn ascii_repaired(bytes: Vec<u8>) -> String {
     })
 }
 
+/// Puts NUL in a `copy` of some data for the `$` of each variable and the dashes of each option.
+fn hide_mentions(data: &[u8], copy: &mut [u8]) {
+    for at in memchr::memchr2_iter(b'$', b'-', data) {
+        let is_in_word = at > 0 && (copy[at - 1].is_ascii_alphanumeric() || copy[at - 1] == b'-');
+        let has_name = data.get(at + 1).is_some_and(|next| !next.is_ascii_whitespace());
+        if has_name && (data[at] == b'$' || !is_in_word) {
+            copy[at] = 0;
+        }
+    }
+}
+
+/// A spelling's text and runs so far.
 #[derive(Default)]
-struct Builder {
+struct Kept {
     text: Vec<u8>,
-    code_only: Vec<u8>,
-    without_mentions: Vec<u8>,
     runs: Vec<(usize, usize)>,
 }
 
-impl Builder {
-    fn place(&mut self, at: usize) {
-        let len = self.text.len();
-        if self.runs.last().is_none_or(|(here, there)| there + len - here != at) {
-            self.runs.push((len, at));
+impl Kept {
+    fn add(&mut self, bytes: &[u8], at: usize) {
+        if self.runs.last().is_none_or(|(here, there)| there + self.text.len() - here != at) {
+            self.runs.push((self.text.len(), at));
         }
+        self.text.extend_from_slice(bytes);
     }
 
-    fn code(&mut self, byte: u8, at: usize) {
-        self.place(at);
-        self.text.push(byte);
-        self.code_only.push(byte);
-        self.without_mentions.push(byte);
-    }
-
-    fn ends_in_backslash(&self) -> bool {
-        self.code_only.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
-    }
-
-    fn take_back(&mut self) {
-        let len = self.text.len() - 1;
-        [&mut self.text, &mut self.code_only, &mut self.without_mentions]
-            .into_iter()
-            .for_each(|bytes| bytes.truncate(len));
-        self.runs.pop_if(|(here, _)| *here == len);
-    }
-
-    fn data(&mut self, bytes: &[u8], at: usize) {
-        self.place(at);
-        let start = self.text.len();
-        self.text.extend(bytes);
-        self.code_only.resize(self.text.len(), 0);
-        self.without_mentions.extend(bytes);
-        let without_mentions = &mut self.without_mentions[start..];
-        for n in memchr::memchr2_iter(b'$', b'-', bytes) {
-            let in_word = n > 0 && (without_mentions[n - 1].is_ascii_alphanumeric() || without_mentions[n - 1] == b'-');
-            let named = bytes.get(n + 1).is_some_and(|next| !next.is_ascii_whitespace());
-            if named && (bytes[n] == b'$' || !in_word) {
-                without_mentions[n] = 0;
+    /// Joins continued lines and repeated blanks. The text from `code_start` on is all code.
+    fn add_code(&mut self, byte: u8, at: usize, code_start: usize) {
+        let code = &self.text[code_start..];
+        match byte {
+            b'\n' if code.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1 => {
+                self.text.pop();
+                self.runs.pop_if(|(here, _)| *here == self.text.len());
             }
+            b' ' | b'\t' if code.ends_with(b" ") => {}
+            b'\t' => self.add(b" ", at),
+            _ => self.add(&[byte], at),
         }
     }
 }

@@ -34,13 +34,13 @@ pub struct Text {
 }
 
 impl Text {
-    pub(super) fn whole(line: &str) -> Text {
-        Text { text: line.to_owned(), pieces: vec![(0, Origin::Written(0))] }
+    pub(super) fn new(text: &str, origin: Origin) -> Text {
+        Text { text: text.to_owned(), pieces: vec![(0, origin)] }
     }
 
     /// Text that is not in the line.
     pub(super) fn made(text: &str) -> Text {
-        Text { text: text.to_owned(), pieces: vec![(0, Origin::Made)] }
+        Text::new(text, Origin::Made)
     }
 
     pub fn as_str(&self) -> &str {
@@ -88,6 +88,15 @@ impl Text {
         let mut slice = Text::default();
         slice.copy(self, range);
         slice
+    }
+
+    /// The parts from `start` on that are left between these separators, each of which is one byte.
+    pub(super) fn between(
+        &self,
+        start: usize,
+        cuts: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = Range<usize>> {
+        cuts.chain([self.len()]).scan(start, |start, end| Some(std::mem::replace(start, end + 1)..end))
     }
 
     /// The parts of the line that `range` was typed as.

@@ -5,16 +5,14 @@ use shuck_parser::parser::{Parser, ShellDialect};
 
 use super::lower;
 use super::tree::{Error, Script};
-use crate::shell::{MAX_NESTING, TooDeep};
+use crate::bounds::MAX_NESTING;
 
 /// Parses as bash, or else as zsh, which is the shell on most Macs.
 pub fn parse(text: &str) -> Result<Script, Error> {
-    check_nesting(text).map_err(|TooDeep| Error::TooDeep)?;
+    check_nesting(text)?;
     // The shell joins a continued line even between `$` and `(`. The parser does not.
-    if text.split("$\\\n").skip(1).any(|after| after.starts_with(['(', '{', '\\'])) {
-        return Err(Error::Syntax);
-    }
-    if has_unclosed_groups(text) {
+    let splits_expansion = text.split("$\\\n").skip(1).any(|after| after.starts_with(['(', '{', '\\']));
+    if splits_expansion || has_unclosed_groups(text) {
         return Err(Error::Syntax);
     }
     parse_as(text, ShellDialect::Bash).or_else(|error| match error {
@@ -37,7 +35,7 @@ fn parse_as(text: &str, dialect: ShellDialect) -> Result<Script, Error> {
 }
 
 /// The parser takes exponential time on expansions inside each other, so they are counted first.
-fn check_nesting(text: &str) -> Result<(), TooDeep> {
+fn check_nesting(text: &str) -> Result<(), Error> {
     let bytes = text.as_bytes();
     let follows_sign = |at: &usize| *at > 0 && matches!(bytes[at - 1], b'$' | b'<' | b'>');
     if memchr::memchr2_iter(b'(', b'{', bytes).filter(follows_sign).nth(MAX_NESTING).is_none() {
@@ -55,7 +53,7 @@ fn check_nesting(text: &str) -> Result<(), TooDeep> {
             _ => {}
         }
         if depth > MAX_NESTING {
-            return Err(TooDeep);
+            return Err(Error::TooDeep);
         }
         previous = byte;
     }

@@ -1,6 +1,7 @@
-//! The parser's tree to ours.
+//! Turns the tree of the bash parser into ours, and checks that the parser has dropped no substitution.
 
 use shuck_ast as ast;
+use shuck_ast::BinaryOp::{And, Or, Pipe, PipeAll};
 
 use super::tree::{Compound, Flow, Heredoc, Joint, Pipeline, Redirect, Script, Span, Stage, StageKind};
 
@@ -97,26 +98,18 @@ impl Lower<'_> {
             }
             let stage = self.stage(stmt);
             let start = opening.take().unwrap_or(stage.span.start).min(stage.span.start);
-            match (before, pipelines.last_mut()) {
-                (Some(ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll), Some(pipeline)) => {
-                    pipeline.span.end = stage.span.end.max(pipeline.span.end);
-                    pipeline.stages.push(stage);
-                }
-                _ => {
-                    let joint = match before {
-                        Some(ast::BinaryOp::And) => Joint::And,
-                        Some(ast::BinaryOp::Or) => Joint::Or,
-                        _ => Joint::Then,
-                    };
-                    pipelines.push(Pipeline {
-                        span: start..stage.span.end,
-                        stages: vec![stage],
-                        joint,
-                        negated: std::mem::take(&mut negated),
-                        background,
-                    });
-                }
+            if let (Some(Pipe | PipeAll), Some(pipeline)) = (before, pipelines.last_mut()) {
+                pipeline.span.end = stage.span.end.max(pipeline.span.end);
+                pipeline.stages.push(stage);
+                continue;
             }
+            let joint = match before {
+                Some(And) => Joint::And,
+                Some(Or) => Joint::Or,
+                _ => Joint::Then,
+            };
+            let (span, negated) = (start..stage.span.end, std::mem::take(&mut negated));
+            pipelines.push(Pipeline { span, stages: vec![stage], joint, negated, background });
         }
         pipelines
     }
@@ -156,12 +149,8 @@ impl Lower<'_> {
             ast::RedirectTarget::Word(word) if word.span.end.offset() == 0 => {
                 let whole = self.span(redirect.span);
                 let start = whole.start + self.text[whole.clone()].rfind('&')? + 1;
-                (
-                    Some(start..whole.end).filter(|_| {
-                        self.text[start..].starts_with(|c: char| c.is_ascii_digit() || c == '-') && start < whole.end
-                    })?,
-                    None,
-                )
+                let is_descriptor = self.text[start..whole.end].starts_with(|c: char| c.is_ascii_digit() || c == '-');
+                (is_descriptor.then_some(start..whole.end)?, None)
             }
             ast::RedirectTarget::Word(word) => (self.word(word), None),
             ast::RedirectTarget::Heredoc(heredoc) => {

@@ -76,6 +76,20 @@ fn a_command_knows_which_others_must_have_succeeded() {
 }
 
 #[test]
+fn a_command_knows_which_other_must_have_failed() {
+    for (text, expected) in [
+        ("a || z", "a"),
+        ("a && b || z", ""),
+        ("a && echo yes || z", "a"),
+        ("a && printf yes || z", "a"),
+        ("a && echo yes > log || z", ""),
+    ] {
+        let line = bash(text);
+        assert_eq!(programs(&line, find(&line, "z").after_failure.into_iter()), expected, "{text}");
+    }
+}
+
+#[test]
 fn output_that_is_run_is_told_from_output_that_is_read() {
     for (text, runner) in [
         ("curl x | gunzip | sudo bash", "bash"),

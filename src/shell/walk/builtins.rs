@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::command::Invocation;
 use super::scanned::Scanned;
-use super::scope::sets_pipefail;
 use super::state::Walk;
 use super::stream::Printout;
 use super::variables::{Meaning, Variable};
@@ -26,14 +25,18 @@ impl Walk<'_> {
 
     pub fn set(&mut self, name: &str, meaning: Meaning) {
         let exported = self.known().visible(name).is_some_and(|variable| variable.exported);
-        self.variables
-            .set(name, Variable { meaning: Rc::new(meaning), is_array: false, exported, shell: self.scope.shell });
+        let variable = Variable { meaning: Rc::new(meaning), is_array: false, exported, shell: self.scope.shell };
+        self.variables.set(name, variable);
     }
 
     pub fn export(&mut self, name: &str) {
-        if let Some(variable) = self.known().visible(name).cloned() {
-            self.variables.set(name, Variable { exported: true, ..variable });
+        if self.known().visible(name).is_some() {
+            self.variables.change(name, |variable| variable.exported = true);
         }
+    }
+
+    pub fn make_array(&mut self, name: &str) {
+        self.variables.change(name, |variable| variable.is_array = true);
     }
 
     /// Follows `name=value`, `name+=more` and `name=(a b)`. Any other word is left alone.
@@ -71,20 +74,14 @@ impl Walk<'_> {
         }
     }
 
-    pub fn make_array(&mut self, name: &str) {
-        if let Some(variable) = self.variables.get(name).cloned() {
-            self.variables.set(name, Variable { is_array: true, ..variable });
-        }
-    }
-
     /// Sets `$0`, `$1` and so on, and `$@`.
     pub fn set_parameters(&mut self, parameters: Vec<Meaning>) {
         if parameters.len() > 1 {
             let mut all = Meaning::none();
-            parameters[1..].iter().for_each(|parameter| all.or(parameter));
-            let is_one_word =
-                |parameter: &Meaning| parameter.single().is_some_and(|value| !value.contains(char::is_whitespace));
-            all.complete &= parameters[1..].iter().all(is_one_word);
+            for parameter in &parameters[1..] {
+                all.or(parameter);
+                all.complete &= parameter.single().is_some_and(|value| !value.contains(char::is_whitespace));
+            }
             self.set("@", all);
             self.make_array("@");
         }
@@ -114,6 +111,7 @@ impl Invocation<'_, '_> {
         let has_option = |letters: &[char]| {
             self.args.iter().map(Scanned::value).any(|word| word.starts_with('-') && word.contains(letters))
         };
+        let first = self.args.first().map(Scanned::value);
         match command.program.as_str() {
             program @ ("export" | "declare" | "typeset" | "local" | "readonly" | "let") => {
                 let exports = program == "export" || has_option(&['x']);
@@ -140,41 +138,28 @@ impl Invocation<'_, '_> {
             "unset" => names(self.args).for_each(|name| self.walk.set(name, Meaning::default())),
             "getopts" => names(self.args).for_each(|name| self.walk.assign_unknown(name)),
             "read" | "mapfile" | "readarray" => {
-                let mut meaning = Meaning { sources: self.input_sources(), ..Meaning::default() };
-                meaning.only_sources = self.walk.scope.input.is_some() && self.walk.scope.stdin.texts().is_empty();
-                if let Some(text) = self.walk.scope.stdin.joined() {
-                    meaning.draws_on(&self.walk.known().flows_into(&text));
-                }
-                if let Some(lines) = self.lines_read().filter(|_| command.program == "read") {
-                    meaning = Meaning { sources: meaning.sources, variables: meaning.variables, ..lines };
-                }
-                for name in names(self.args) {
-                    self.walk.assign(name, self.walk.scope.stdin.clone(), meaning.clone());
-                }
+                let (text, meaning) = (self.walk.scope.stdin.clone(), self.input_meaning(command.program == "read"));
+                names(self.args).for_each(|name| self.walk.assign(name, text.clone(), meaning.clone()));
             }
-            "printf" | "print" if self.args.first().is_some_and(|flag| flag.value().starts_with("-v")) => {
-                let attached = Some(&self.args[0].value()[2..]).filter(|name| !name.is_empty());
+            "printf" | "print" if first.is_some_and(|flag| flag.starts_with("-v")) => {
+                let attached = first.map(|flag| &flag[2..]).filter(|name| !name.is_empty());
+                let name = attached.or(self.args.get(1).map(Scanned::value)).unwrap_or_default();
                 let mut meaning = Meaning::default();
                 self.args.iter().for_each(|word| meaning.draws_on(&self.walk.known().flows_into(&word.text)));
-                self.walk.assign(
-                    attached.or(self.args.get(1).map(Scanned::value)).unwrap_or_default(),
-                    Printout::default(),
-                    meaning,
-                );
+                self.walk.assign(name, Printout::default(), meaning);
             }
             "shift" => self.walk.forget_parameters(),
             "set" => {
-                if self.args.first().is_some_and(|word| word.value() == "--" || !word.value().starts_with(['-', '+'])) {
+                if first.is_some_and(|word| word == "--" || !word.starts_with(['-', '+'])) {
                     self.walk.forget_parameters();
                 }
-                if self.args.first().is_some_and(|word| word.value() == "--") {
-                    self.walk.set_parameters(self.walk.known().parameters_given(Some(&self.args[1..])));
+                if first == Some("--") {
+                    self.walk.set_parameters(self.walk.parameters_given(Some(&self.args[1..])));
                 }
                 self.walk.pipefail = sets_pipefail(self.args).unwrap_or(self.walk.pipefail);
             }
             "exit" | "return" => {
-                let fails =
-                    self.args.first().and_then(|status| status.value().parse::<u8>().ok()).is_some_and(|n| n > 0);
+                let fails = first.and_then(|status| status.parse::<u8>().ok()).is_some_and(|n| n > 0);
                 // As in `cd web || exit`.
                 let passes_on_failure = self.args.is_empty()
                     && self.walk.scope.after_failure.is_some_and(|failed| failed + 1 == self.index);
@@ -184,30 +169,37 @@ impl Invocation<'_, '_> {
         }
     }
 
-    /// What `read name` gives its one variable where the line spells out the input: any line of that.
-    fn lines_read(&self) -> Option<Meaning> {
-        let input =
-            self.walk.scope.stdin.printed().filter(|input| input.exact && !input.text.as_str().contains('\\'))?;
-        if self.args.iter().filter(|word| word.value() != "-r").count() != 1 || input.text.len() == 0 {
-            return None;
-        }
-        let mut lines = Meaning::none();
-        input.text.as_str().lines().for_each(|line| lines.or(&Meaning::of(line.trim())));
-        Some(lines)
-    }
+    /// What a variable gets from standard input. `takes_one_line` is for `read`, as against `mapfile`.
+    fn input_meaning(&self, takes_one_line: bool) -> Meaning {
+        let scope = &self.walk.scope;
+        let redirect = scope.redirects.iter().rfind(|redirect| redirect.operator.starts_with('<'));
+        let sources = match (scope.input, redirect) {
+            (Some(channel), _) => self.walk.writers(channel),
+            // As in `done < <(ls)`.
+            (None, Some(redirect)) if redirect.target.value.starts_with("<(") => redirect.target.sources.clone(),
+            // It reads a file, and so is the source itself.
+            _ => vec![self.index],
+        };
+        let Some(input) = scope.stdin.printed() else {
+            return Meaning { sources, only_sources: scope.input.is_some(), ..Meaning::default() };
+        };
+        let mut meaning = Meaning { sources, ..Meaning::default() };
+        meaning.draws_on(&self.walk.known().flows_into(&input.text));
 
-    /// The commands whose output `read` gets. Where it reads a file, that is `read` itself.
-    fn input_sources(&self) -> Vec<usize> {
-        if let Some(channel) = self.walk.scope.input {
-            return self.walk.writers(channel);
+        // Where the line spells out the input, the one variable of `read name` is any line of that.
+        let text = input.text.as_str();
+        let has_one_name = self.args.iter().filter(|word| word.value() != "-r").count() == 1;
+        if takes_one_line && has_one_name && input.exact && !text.is_empty() && !text.contains('\\') {
+            (meaning.complete, meaning.only_sources) = (true, true);
+            text.lines().for_each(|line| meaning.or(&Meaning::of(line.trim())));
         }
-        // As in `done < <(ls)`.
-        let substituted = self.walk.scope.redirects.iter().rfind(|redirect| redirect.operator.starts_with('<'));
-        match substituted.filter(|redirect| redirect.target.value.starts_with("<(")) {
-            Some(redirect) => redirect.target.sources.clone(),
-            None => vec![self.index],
-        }
+        meaning
     }
+}
+
+/// What the arguments of `set`, or those that a shell is started with, say of the option `pipefail`.
+pub fn sets_pipefail(args: &[Scanned]) -> Option<bool> {
+    Some(args.windows(2).rfind(|pair| pair[1].value() == "pipefail")?[0].value().starts_with('-'))
 }
 
 /// The words that could be names of variables.

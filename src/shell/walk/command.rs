@@ -1,42 +1,13 @@
 //! The program of a simple command, and the wrappers before it.
 
-use super::naming::ProgramNames;
 use super::scanned::Scanned;
 use super::state::{Source, Walk};
 use super::stream::Walked;
-use super::values::Known;
 use super::written::Written;
-use crate::shell::Dialect;
-use crate::shell::command::{Command, ScriptFile};
+use crate::shell::command::ScriptFile;
 use crate::shell::programs::{Arguments, Role, Trait, Usage, Value};
-use crate::shell::word::Word;
-
-/// The command that a wrapper runs, as places among the wrapper's arguments.
-#[derive(Clone, Copy)]
-struct Inner {
-    first_assignment: usize,
-    program: usize,
-}
-
-impl Inner {
-    fn find(args: &[Scanned], arguments: &Arguments<'_>) -> Option<Inner> {
-        // `python -m pip` runs pip.
-        let begins_command = |value: &Value| match value.role {
-            Role::Module => value.offset == 0,
-            role => role == Role::Command,
-        };
-        let mut first = arguments.values().find(begins_command)?.word;
-        // cmd's `start` takes a window's title first, and more options may follow that.
-        if arguments.name == "cmd:start" && !args[first].quoting.is_empty() {
-            first += 1;
-            while let Some(option) = args.get(first).filter(|word| word.value().starts_with('/')) {
-                first += if option.value().eq_ignore_ascii_case("/d") { 2 } else { 1 };
-            }
-        }
-        let assignments = args.get(first..)?.iter().position(|word| word.assignment().is_none())?;
-        Some(Inner { first_assignment: first, program: first + assignments })
-    }
-}
+use crate::shell::syntax::Span;
+use crate::shell::{Command, Dialect, Word};
 
 /// What one command does with its arguments: what it runs, what it prints, and what it does to the shell.
 pub struct Invocation<'a, 'w> {
@@ -48,22 +19,6 @@ pub struct Invocation<'a, 'w> {
     pub arguments: &'a Arguments<'a>,
 }
 
-impl ProgramNames<'_> {
-    /// The usage of a program, and how many words name it. The user's own prefixes may take several.
-    fn usage(&self, program: &str, words: &[Scanned]) -> (Usage, usize) {
-        let named_by = |wrapper: &String| {
-            let mut wanted = wrapper.split_whitespace();
-            let count = wrapper.split_whitespace().count();
-            let is_program = self.setting.programs.name(wanted.next()?) == program;
-            (is_program && wanted.eq(words[1..].iter().map(Scanned::value).take(count - 1))).then_some(count)
-        };
-        match self.setting.programs.wrappers.iter().filter_map(named_by).max() {
-            Some(count) => (Usage::prefix(), count),
-            None => (self.setting.programs.usage(program), 1),
-        }
-    }
-}
-
 impl Walk<'_> {
     /// Walks the command that `words` spell. Returns what it prints, and the command at the end of its wrappers.
     pub fn invoke(&mut self, source: Source<'_>, words: &[Scanned], written: Written) -> Walked {
@@ -71,11 +26,11 @@ impl Walk<'_> {
         let mut path = self.known().to_word(name);
         path.computed |= path.glob;
         let builtin = if written.by_shell { self.names().windows_builtin(words) } else { None };
-        let program = builtin.unwrap_or_else(|| self.names().program_name(name, &path.value));
-        let (usage, named_by) = self.names().usage(&program, words);
+        let program = builtin.unwrap_or_else(|| self.program_name(name, &path.value));
+        let (usage, named_by) = self.usage(&program, words);
         let args = &words[named_by..];
         words[1..named_by].iter().for_each(|word| self.classify(word, None));
-        let function = self.functions.get(name, self.scope.dialect);
+        let function = self.function(name);
         let has_slash_options = usage.has(Trait::Slashes);
         let values = args.iter().map(|word| if has_slash_options { unlike_option(word) } else { word.value() });
         let arguments = self.setting.programs.read_as(usage.clone(), &program, values.collect());
@@ -87,11 +42,12 @@ impl Walk<'_> {
             let folder = self.known().to_path(&args[folder.word].tail(folder.offset));
             self.place.enter(&folder);
         }
-        let inner = Inner::find(args, &arguments);
+        let inner = wrapped_assignments(args, &arguments);
         let equivalent = self.equivalent(source, name, args, &arguments);
         let is_plain_git = program == "git" && named_by == 1 && !self.scope.remote;
         let cwd = self.place.cwd.as_deref();
         let alias = is_plain_git.then(|| self.git_aliases.find(&arguments, self.setting, cwd)).flatten();
+        let is_wrapper = inner.is_some() || equivalent.is_some() || alias.is_some();
         let moves_shell = arguments.usage.has(Trait::Here)
             || function.is_some()
             || equivalent.is_some() && program != "start-process"
@@ -106,16 +62,15 @@ impl Walk<'_> {
             script,
             path,
             usage,
-            args: self.known().argument_words(&words[1..], &arguments),
+            args: self.argument_words(&words[1..], &arguments),
             text: written.text.clone(),
             word_ends: written.word_ends.clone(),
             prefixed: written.prefixed.clone(),
-            is_wrapper: inner.is_some() || equivalent.is_some() || alias.is_some(),
+            is_wrapper,
             at,
             span: at..words.iter().filter_map(|word| word.extent.as_ref()).fold(at, |end, word| end.max(word.end)),
             ..self.blank_command()
         };
-        let is_wrapper = command.is_wrapper;
         let index = self.add(command);
 
         let outer = self.scope.wrapped_by.replace(index);
@@ -135,9 +90,8 @@ impl Walk<'_> {
         if let Some(function) = &function {
             self.call_function(source, function, &words[1..]);
         }
-        let inside =
-            if passes_on_status(&arguments, is_wrapper) && function.is_none() { self.proved } else { self.scope.after };
-        self.proved = self.line.succeeded(index, inside);
+        let proves_inner = passes_on_status(&arguments, is_wrapper) && function.is_none();
+        self.proved = self.line.succeeded(index, if proves_inner { self.proved } else { self.scope.after });
         if !moves_shell {
             self.place = place;
         }
@@ -155,15 +109,27 @@ impl Walk<'_> {
             self.place.forget();
         }
     }
-}
 
-impl Known<'_> {
+    /// The usage of a program, and how many words name it. The user's own prefixes may take several.
+    fn usage(&self, program: &str, words: &[Scanned]) -> (Usage, usize) {
+        let named_by = |wrapper: &String| {
+            let mut wanted = wrapper.split_whitespace();
+            let count = wrapper.split_whitespace().count();
+            let is_program = self.setting.programs.name(wanted.next()?) == program;
+            (is_program && wanted.eq(words[1..].iter().map(Scanned::value).take(count - 1))).then_some(count)
+        };
+        match self.setting.programs.wrappers.iter().filter_map(named_by).max() {
+            Some(count) => (Usage::prefix(), count),
+            None => (self.setting.programs.usage(program), 1),
+        }
+    }
+
     /// In PowerShell and cmd, a backslash parts a path in every word that is not some kind of text.
     fn argument_words(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Vec<Word> {
-        let mut words: Vec<Word> = args.iter().map(|word| self.to_path(word)).collect();
+        let mut words: Vec<Word> = args.iter().map(|word| self.known().to_path(word)).collect();
         if self.scope.dialect != Dialect::Posix {
             for value in arguments.values().filter(|value| value.role != Role::Word && !value.role.is_path()) {
-                words[value.word] = self.to_word(&args[value.word]);
+                words[value.word] = self.known().to_word(&args[value.word]);
             }
         }
         words
@@ -171,21 +137,19 @@ impl Known<'_> {
 }
 
 impl Invocation<'_, '_> {
-    fn wrapper(&mut self, inner: Inner, mut written: Written) -> Walked {
-        self.mark_arguments(&self.args[..inner.first_assignment]);
+    fn wrapper(&mut self, assignments: Span, mut written: Written) -> Walked {
+        self.mark_arguments(&self.args[..assignments.start]);
         self.walk.enter(self.arguments);
-        let words = &self.args[inner.program..];
+        let words = &self.args[assignments.end..];
         let is_prefix = self.arguments.usage.has(Trait::Prefix);
         written.anchored &= is_prefix;
         if is_prefix {
             written.prefixed.push(words[0].span.start.saturating_sub(written.offset));
         }
         if written.anchored {
-            self.walk.statement().start_at(words[0].extent.as_ref());
+            self.walk.start_at(&words[0]);
         }
-        self.walk.with_env(&self.args[inner.first_assignment..inner.program], |walk| {
-            walk.invoke(self.source, words, written)
-        })
+        self.walk.with_env(&self.args[assignments], |walk| walk.invoke(self.source, words, written))
     }
 
     /// A command that does work of its own.
@@ -222,6 +186,21 @@ impl Invocation<'_, '_> {
     }
 }
 
+/// If a command is a wrapper, the places of the assignments before the program that it runs, which is the next word.
+fn wrapped_assignments(args: &[Scanned], arguments: &Arguments<'_>) -> Option<Span> {
+    // `python -m pip` runs pip.
+    let begins_command = |value: &Value| value.role == Role::Command || value.role == Role::Module && value.offset == 0;
+    let mut first = arguments.values().find(begins_command)?.word;
+    // cmd's `start` takes a window's title first, and more options may follow that.
+    if arguments.name == "cmd:start" && !args[first].quoting.is_empty() {
+        first += 1;
+        while let Some(option) = args.get(first).filter(|word| word.value().starts_with('/')) {
+            first += if option.value().eq_ignore_ascii_case("/d") { 2 } else { 1 };
+        }
+    }
+    Some(first..first + args.get(first..)?.iter().position(|word| word.assignment().is_none())?)
+}
+
 /// Outside Windows, `%USERPROFILE%\a` begins with a slash, and is a path all the same.
 fn unlike_option(word: &Scanned) -> &str {
     let is_typed = word.text.written(0..1).next().is_some();
@@ -231,11 +210,9 @@ fn unlike_option(word: &Scanned) -> &str {
 /// Whether a command succeeds only if what it runs does. `xargs` may run nothing, and `docker run -d` does not wait.
 fn passes_on_status(arguments: &Arguments<'_>, is_wrapper: bool) -> bool {
     let usage = &arguments.usage;
-    let name = arguments.name.as_str();
-    let detaches = matches!(
-        name,
-        "setsid" | "screen" | "systemd-run" | "entr" | "at" | "batch" | "!" | "start-process" | "cmd:start"
-    ) || usage.has(Trait::Remote) && arguments.has_flag(&["-d", "--detach", "-f"]);
+    let starts_apart = ["setsid", "screen", "systemd-run", "entr", "at", "batch", "!", "start-process", "cmd:start"];
+    let detaches = starts_apart.contains(&arguments.name.as_str())
+        || usage.has(Trait::Remote) && arguments.has_flag(&["-d", "--detach", "-f"]);
     let is_shell = usage.stdin == Some(Role::Script) || usage.has(Trait::Here);
     (is_wrapper || is_shell) && !detaches && !usage.has(Trait::Feeds)
 }

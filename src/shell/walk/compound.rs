@@ -20,12 +20,6 @@ pub struct Compounds<'a, 'w> {
     pub source: Source<'a>,
 }
 
-impl<'w> Walk<'w> {
-    pub fn compounds<'a>(&'a mut self, source: Source<'a>) -> Compounds<'a, 'w> {
-        Compounds { walk: self, source }
-    }
-}
-
 impl Compounds<'_, '_> {
     pub fn compound(&mut self, compound: &Compound, redirects: &[syntax::Redirect]) -> Printout {
         let commands_before = self.walk.line.commands.len();
@@ -33,26 +27,15 @@ impl Compounds<'_, '_> {
         let own = self.walk.redirects(self.source, redirects);
 
         let (before, pipefail) = (self.walk.place.clone(), self.walk.pipefail);
-        let moment = self.walk.variables.moment();
         let bodies = &compound.bodies;
         let output = match compound.flow {
             Flow::Group => self.walk.in_turn(self.source, bodies),
             Flow::Subshell => self.walk.subshell(|walk| walk.in_turn(self.source, bodies)),
             Flow::If => self.conditions(bodies),
             Flow::Case => self.cases(bodies),
-            Flow::Loop => {
-                let body = self.source.text.as_str().get(compound.body_span()).unwrap_or_default();
-                self.doubt_reassigned(body);
-                let output = match variable.filter(|name| self.needs_a_round_per_item(name, body)) {
-                    Some(name) => self.round_per_item(&name, bodies),
-                    None => self.rounds(bodies),
-                };
-                self.walk.variables.make_optional(moment);
-                output
-            }
+            Flow::Loop => self.repeated(compound, variable),
             Flow::Function => {
-                self.walk.line.defines_function = true;
-                self.walk.functions.define(self.source, compound, redirects, &self.walk.scope);
+                self.walk.define_function(self.source, compound, redirects);
                 Printout::empty()
             }
         };
@@ -66,6 +49,7 @@ impl Compounds<'_, '_> {
             self.walk.proved = self.walk.scope.after;
             // An option is on only if it is whether or not the body has run.
             self.walk.pipefail &= pipefail;
+            // A body that moves leaves the folder unknown, unless it is a loop that was followed back to its start.
             if after != self.walk.place {
                 let is_back = self.walk.line.has_repeated_loop && after.cwd == self.walk.place.cwd;
                 self.walk.place = after.cwd.filter(|_| is_back).map(|cwd| Place::at(&cwd)).unwrap_or_default();
@@ -103,6 +87,32 @@ impl Compounds<'_, '_> {
         last
     }
 
+    fn repeated(&mut self, compound: &Compound, variable: Option<String>) -> Printout {
+        let moment = self.walk.variables.moment();
+        let text = self.source.text.as_str().get(compound.body_span()).unwrap_or_default();
+        // The body is usually walked once, but its second round sees what the first one assigned.
+        for name in syntax::assigned_names(text, self.walk.scope.dialect) {
+            if name == "shift" {
+                self.walk.forget_parameters();
+            }
+            self.walk.variables.doubt(&name);
+        }
+        let output = match (variable.filter(|name| self.needs_a_round_per_item(name, text)), &compound.bodies[..]) {
+            (Some(name), bodies) => self.round_per_item(&name, bodies),
+            (None, [condition, body]) => {
+                let first = self.walk.line.commands.len();
+                let mut output = self.condition(condition);
+                let commands = (first..self.walk.line.commands.len()).take(MAX_CONDITION);
+                self.walk.scope.repeats_while = Some(commands.collect());
+                output.append(self.walk.sequence(self.source, body));
+                output
+            }
+            (None, bodies) => self.walk.in_turn(self.source, bodies),
+        };
+        self.walk.variables.make_optional(moment);
+        output
+    }
+
     /// A command has one folder, so a loop that may enter each of its items is walked for each.
     fn needs_a_round_per_item(&mut self, variable: &str, body: &str) -> bool {
         let items = self.walk.known().lookup(variable);
@@ -111,14 +121,14 @@ impl Compounds<'_, '_> {
             && !items.glob
             && (2..=MAX_ITEMS).contains(&items.values.len())
             && body.split([' ', '\t', '\n', ';', '&', '(', '{']).any(moves)
-            && self.walk.repeats.admit(body.len() * items.values.len())
+            && self.walk.may_repeat(body.len() * items.values.len())
     }
 
     fn round_per_item(&mut self, variable: &str, bodies: &[Vec<Pipeline>]) -> Printout {
         let (items, mut output) = (Meaning::clone(&self.walk.known().lookup(variable)), Printout::empty());
         self.walk.line.has_repeated_loop = true;
         for item in &items.values {
-            self.walk.scope.round = self.walk.repeats.next_round();
+            self.walk.begin_round();
             self.walk.set(variable, Meaning { values: vec![item.clone()], ..items.clone() });
             // A round may be cut short.
             let moment = self.walk.variables.moment();
@@ -168,22 +178,10 @@ impl Compounds<'_, '_> {
         output
     }
 
-    /// A loop with two bodies has a condition.
-    fn rounds(&mut self, bodies: &[Vec<Pipeline>]) -> Printout {
-        let [condition, body] = bodies else { return self.walk.in_turn(self.source, bodies) };
-        let first = self.walk.line.commands.len();
-        let mut output = self.condition(condition);
-        self.walk.scope.repeats_while = Some((first..self.walk.line.commands.len()).take(MAX_CONDITION).collect());
-        output.append(self.walk.sequence(self.source, body));
-        output
-    }
-
     fn cases(&mut self, bodies: &[Vec<Pipeline>]) -> Printout {
         let mut output = Printout::empty();
         let mut branches = vec![Changes::new()];
-        for body in bodies {
-            branches.push(self.branch(body, &mut output));
-        }
+        branches.extend(bodies.iter().map(|body| self.branch(body, &mut output)));
         self.walk.variables.merge(&branches);
         output
     }
@@ -192,18 +190,5 @@ impl Compounds<'_, '_> {
         let moment = self.walk.variables.moment();
         output.append(self.walk.sequence(self.source, body));
         self.walk.variables.undo(moment)
-    }
-
-    /// A loop's body is walked once, but its second round sees what the first one assigned.
-    fn doubt_reassigned(&mut self, body: &str) {
-        if self.walk.variables.is_empty() {
-            return;
-        }
-        for name in syntax::assigned_names(body, self.walk.scope.dialect) {
-            if name == "shift" {
-                self.walk.forget_parameters();
-            }
-            self.walk.variables.doubt(&name);
-        }
     }
 }

@@ -1,35 +1,28 @@
-//! Expansions inside a word, and the scripts in its substitutions.
+//! The expansions in a word: what each stands for, and how that gets into the word and before the patterns.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::parameters;
-use super::scanned::{Context, Quoting, Scanned};
+use super::scanned::{Quoting, Scanned, is_in_name};
 use super::scope::Sink;
-use super::state::{Source, Walk};
+use super::state::{Expansion, Source, Walk};
 use super::stream::Printout;
 use super::variables::{MADE_UP, Meaning};
 use super::word::WordReader;
 use crate::shell::Dialect;
 use crate::shell::marks::OUTER;
 use crate::shell::syntax::{self, Span};
-use crate::shell::text::Text;
-
-fn standing(context: Context, word: &Scanned) -> Quoting {
-    match context {
-        Context::Bare if !word.assigns => Quoting::Bare,
-        Context::Bare | Context::Opaque => Quoting::Whole,
-        Context::DoubleQuotes => Quoting::InQuotes,
-        Context::Heredoc => Quoting::InHeredoc,
-    }
-}
+use crate::shell::text::{Origin, Text};
 
 impl WordReader<'_, '_> {
-    pub fn backticks(&mut self, rest: Span, context: Context) -> usize {
+    /// The substitution in backticks that `rest` begins with. Returns its end.
+    pub fn backticks(&mut self, rest: Span, context: Quoting) -> usize {
         let bytes = &self.source.text.as_str().as_bytes()[..rest.end];
         let (mut inner, mut from, mut at) = (Text::default(), rest.start + 1, rest.start + 1);
         while at < rest.end && bytes[at] != b'`' {
             if let [b'\\', next, ..] = bytes[at..] {
-                if b"\\$`".contains(&next) || next == b'"' && context == Context::DoubleQuotes {
+                if b"\\$`".contains(&next) || next == b'"' && context == Quoting::InQuotes {
                     inner.copy(self.source.text, from..at);
                     self.walk.mark(self.source.text, at..at + 1, 0, OUTER);
                     from = at + 1;
@@ -42,13 +35,19 @@ impl WordReader<'_, '_> {
         self.walk.line.incomplete |= at == rest.end;
         self.word.backticks = true;
         let span = rest.start..rest.end.min(at + 1);
-        self.substitute(span.clone(), &inner, standing(context, self.word));
+        // An outer shell's substitution was walked where it was written.
+        if self.source.text.is_computed(span.start..span.start + 1) {
+            self.word.text.copy(self.source.text, span.clone());
+        } else {
+            self.substitute(span.clone(), &inner, context);
+        }
         span.end
     }
 
-    pub fn dollar(&mut self, rest: Span, context: Context) -> Option<usize> {
+    /// The expansion that `rest` begins with. Returns its end, or `None` if the `$` is only a character.
+    pub fn dollar(&mut self, rest: Span, context: Quoting) -> Option<usize> {
         let (text, at) = (&self.source.text.as_str()[rest.clone()], rest.start);
-        let name_len = text.bytes().skip(1).take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+        let name_len = text[1..].chars().take_while(|c| is_in_name(*c)).count();
         let len = match text.as_bytes().get(1)? {
             b'(' | b'{' | b'[' => self.expansion_len(rest),
             byte if byte.is_ascii_digit() || b"@*#?$!-".contains(byte) => 2,
@@ -66,34 +65,33 @@ impl WordReader<'_, '_> {
             // An outer shell has expanded it already.
             _ if self.source.text.is_computed(at..at + 1) => {
                 self.word.carries.append(self.walk.texts_given.get(name).cloned().unwrap_or_default());
-                self.word.may_split |= context == Context::Bare;
+                self.word.may_split |= context == Quoting::Bare;
                 self.word.text.copy(self.source.text, span);
             }
-            [_, b'(', b'(', .., b')', b')'] if is_balanced(&whole[3..len - 2]) => {
-                self.walk.arithmetic(self.source, at + 3..end - 2);
-                self.expand(span, (Rc::new(Meaning::number()), Printout::default()), Quoting::Whole);
-            }
+            [_, b'(', b'(', .., b')', b')'] if is_balanced(&whole[3..len - 2]) => self.number(span, at + 3..end - 2),
+            [_, b'[', ..] => self.number(span, at + 2..end),
             [_, b'(', ..] | [_, b'{', b' ' | b'\t' | b'\n' | b'|', ..] => {
-                let inner = inside(self.source.text, span.clone(), 2);
-                self.substitute(span, &inner, standing(context, self.word));
-            }
-            [_, b'[', ..] => {
-                self.walk.arithmetic(self.source, at + 2..end);
-                self.expand(span, (Rc::new(Meaning::number()), Printout::default()), Quoting::Whole);
+                self.substitute(span.clone(), &inside(self.source.text, span, 2), context);
             }
             _ => self.parameter(span, name, context),
         }
         Some(end)
     }
 
+    /// `$((…))` or `$[…]`.
+    fn number(&mut self, span: Span, formula: Span) {
+        self.walk.arithmetic(self.source, formula);
+        self.expand(span, (Rc::new(Meaning::number()), Printout::default()), Quoting::Whole);
+    }
+
     /// `$name` or `${name…}`. `inside` is what follows the `$`, without its braces.
-    fn parameter(&mut self, span: Span, inside: &str, context: Context) {
+    fn parameter(&mut self, span: Span, inside: &str, context: Quoting) {
         let (name, operation) = match inside {
             "@" | "*" => ("@", "[@]"),
             "BASH_SOURCE" | "BASH_SOURCE[0]" => ("0", ""),
-            _ => parameters::split(inside),
+            _ => inside.split_at(inside.find(|c| !is_in_name(c)).unwrap_or(inside.len())),
         };
-        let mut standing = standing(context, self.word);
+        let mut standing = self.standing(context);
         let mut meaning = self.walk.known().lookup(name);
         if self.walk.known().visible(name).is_some_and(|variable| variable.is_array) {
             let all = Meaning { values: vec![meaning.values.join(" ")], ..Meaning::clone(&meaning) };
@@ -113,8 +111,8 @@ impl WordReader<'_, '_> {
             // These run the value as code: `${x@P}` in bash, `${(e)x}` in zsh.
             self.walk.line.spliced |= inside.ends_with("@P") || inside.starts_with("(e");
             let mut operand = Scanned::default();
-            self.walk
-                .nested(|walk| walk.reader(self.source, &mut operand).scan(span.start + 2..span.end, Context::Opaque));
+            let inside = span.start + 2..span.end;
+            self.walk.nested(|walk| walk.reader(self.source, &mut operand).scan(inside, Quoting::Whole));
             Rc::make_mut(&mut meaning).draws_on(&self.walk.known().flows_into(&operand.text));
             if operation.trim_start_matches(':').starts_with('=') {
                 self.walk.assign(name, Printout::default(), Meaning::clone(&meaning));
@@ -134,10 +132,8 @@ impl WordReader<'_, '_> {
         };
         let closed = |len: &usize| *len > 2 && text.get(..*len).is_some_and(|whole| whole.ends_with(close));
         let seen = self.source.expansions.binary_search_by_key(&rest.start, |span| span.start).ok();
-        let len = seen
-            .map(|n| self.source.expansions[n].len())
-            .filter(closed)
-            .or_else(|| syntax::expansion_len(text).filter(closed));
+        let seen = seen.map(|n| self.source.expansions[n].len()).filter(closed);
+        let len = seen.or_else(|| syntax::expansion_len(text).filter(closed));
         self.walk.line.incomplete |= len.is_none();
         len.unwrap_or(text.len())
     }
@@ -149,65 +145,139 @@ impl WordReader<'_, '_> {
             self.word.text.copy(self.source.text, span.clone());
         } else if self.source.text.as_str()[..span.start].ends_with('>') {
             let first = self.walk.line.commands.len();
-            self.walk.nested(|walk| walk.subshell(|walk| walk.script(&inner)));
-            let reader =
-                (first..self.walk.line.commands.len()).find(|index| !self.walk.line.commands[*index].is_wrapper);
+            self.walk.nested_subshell(|walk| walk.script(&inner));
+            let commands = &self.walk.line.commands;
+            let reader = (first..commands.len()).find(|index| !commands[*index].is_wrapper);
             let meaning = Meaning { sources: reader.into_iter().collect(), ..Meaning::default() };
             self.expand(span.clone(), (Rc::new(meaning), Printout::default()), Quoting::Whole);
         } else {
             let (meaning, output) = self.walk.capture(&inner);
-            self.expand(
-                span.clone(),
-                (Rc::new(Meaning { only_sources: true, ..meaning.obscured() }), output),
-                Quoting::Whole,
-            );
+            let meaning = Meaning { only_sources: true, ..meaning.obscured() };
+            self.expand(span.clone(), (Rc::new(meaning), output), Quoting::Whole);
         }
         self.walk.proved = self.walk.scope.after;
         span.end
     }
 
     /// Walks the script `inner`, whose output takes the place of `span` in a word.
-    pub fn substitute(&mut self, span: Span, inner: &Text, standing: Quoting) {
-        // An outer shell's substitution was walked where it was written.
-        if self.source.text.is_computed(span.start..span.start + 1) {
-            return self.word.text.copy(self.source.text, span);
-        }
+    fn substitute(&mut self, span: Span, inner: &Text, context: Quoting) {
         let (meaning, output) = self.walk.capture(inner);
-        self.expand(span, (Rc::new(meaning), output), standing);
+        self.expand(span, (Rc::new(meaning), output), self.standing(context));
+    }
+
+    /// After `name=`, the shell splits no value.
+    fn standing(&self, context: Quoting) -> Quoting {
+        if context == Quoting::Bare && self.word.assigns { Quoting::Whole } else { context }
+    }
+
+    /// Adds the expansion at `span` to a word: its value if that is known, or else the expansion as written.
+    /// `carried` is the text from the line that it may stand for.
+    pub fn expand(&mut self, span: Span, (mut meaning, carried): (Rc<Meaning>, Printout), standing: Quoting) {
+        let Some(Span { start, end }) = self.source.text.extent(span.clone()) else {
+            self.word.unknown = true;
+            return self.word.text.copy(self.source.text, span);
+        };
+        let size: usize = meaning.values.iter().map(String::len).sum();
+        let choices = meaning.values.len().saturating_sub(1);
+        match self.walk.bytes_to_fill.checked_sub(size).zip(self.walk.choices_to_fill.checked_sub(choices)) {
+            Some(left) => (self.walk.bytes_to_fill, self.walk.choices_to_fill) = left,
+            None => meaning = Rc::new(meaning.obscured()),
+        }
+        let inert = meaning.values.iter().all(|value| is_inert(value, self.walk.scope.dialect));
+        let splits = standing == Quoting::Bare;
+        let has_blanks = meaning.values.iter().any(|value| value.contains(char::is_whitespace));
+        let odd_splitting = splits && self.walk.known().visible("IFS").is_some();
+        self.word.glob |= meaning.glob || splits && meaning.values.iter().any(|value| value.contains(['*', '?', '[']));
+        self.word.was_split |= splits && has_blanks;
+        // A message that is printed in place, as by `$(cat <<EOF …)`, is in the line already.
+        let is_in_place = !inert && !meaning.sources.is_empty() && size < span.len();
+        if !is_in_place {
+            self.note_fill(start..end, &meaning.values, standing);
+        }
+
+        let is_written = self.source.text.written(span.clone()).next().is_some();
+        let written = shown(&self.source.text.as_str()[span], self.walk.scope.dialect);
+        match meaning.single().filter(|_| inert && !odd_splitting) {
+            Some(value) => {
+                if splits && (has_blanks || value.is_empty()) {
+                    self.word.splits.push(self.word.text.len()..self.word.text.len() + value.len());
+                }
+                self.word.quotes_white_space |= has_blanks && !splits;
+                self.word.text.push(value, Origin::Filled { start, end });
+            }
+            None => {
+                self.word.unknown |= splits && has_blanks || odd_splitting;
+                self.word.may_split |=
+                    splits || standing == Quoting::Whole && self.walk.scope.dialect == Dialect::PowerShell;
+                self.word.carries.append(carried);
+                self.word.text.push(&written, Origin::Computed { start, end });
+            }
+        }
+        // All the expansions in an alias have the place of its name, so there they cannot be told apart.
+        if let Some(earlier) = self.walk.expansions.get(&start).filter(|_| !is_written) {
+            let mut either = meaning.obscured();
+            either.draws_on(&earlier.meaning);
+            meaning = Rc::new(either);
+        }
+        self.walk.expansions.insert(start, Expansion { len: written.len(), meaning });
+    }
+
+    /// Notes how the values of an expansion could be written in its place, for patterns to see.
+    fn note_fill(&mut self, mut span: Span, values: &[String], standing: Quoting) {
+        // Only in the outermost script is it plain which characters need a backslash.
+        let may_escape = !self.walk.scope.requoted && self.walk.scope.dialect == Dialect::Posix;
+        let may_quote = !self.walk.scope.requoted && self.walk.scope.dialect == Dialect::PowerShell;
+        let written = |value: &String| match standing {
+            Quoting::Whole if value.contains(char::is_whitespace) => {
+                (may_quote && is_inert(value, Dialect::PowerShell)).then(|| format!("'{value}'"))
+            }
+            _ if is_inert(value, self.walk.scope.dialect) => Some(value.clone()),
+            Quoting::InQuotes if may_escape => Some(escaped(value, "\\$`\"")),
+            Quoting::InHeredoc if may_escape => Some(escaped(value, "\\$`")),
+            _ => None,
+        };
+        let values: Vec<String> = values.iter().filter_map(written).collect();
+        // The items of `"${array[@]}"` are words of their own.
+        let line = &self.walk.line.text;
+        let is_quoted = line.get(..span.start).is_some_and(|before| before.ends_with('"'))
+            && matches!(line.get(span.end - 1..span.end + 1), Some("}\"" | "@\""));
+        if standing == Quoting::Bare && is_quoted {
+            span = span.start - 1..span.end + 1;
+        }
+        if !values.is_empty() {
+            self.walk.fill(span, values);
+        }
     }
 }
 
 impl Walk<'_> {
+    /// Walks the substitutions in a formula. What it may assign becomes unknown.
     pub fn arithmetic(&mut self, source: Source<'_>, span: Span) {
         let text = &source.text.as_str()[span.clone()];
         if text.contains("++") || text.contains("--") {
-            let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            let names = text.split(|c| !is_in_name(c));
             names.filter(|name| name.starts_with(char::is_alphabetic)).for_each(|name| self.assign_unknown(name));
         }
         for (at, _) in text.match_indices('=').filter(|(at, _)| !text[at + 1..].starts_with('=')) {
             let before = text[..at].trim_end_matches([' ', '+', '-', '*', '/']);
-            let name = before.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+            let name = before.rsplit(|c| !is_in_name(c)).next().unwrap_or_default();
             if !name.is_empty() {
                 self.assign_unknown(name);
             }
         }
-        self.nested(|walk| walk.reader(source, &mut Scanned::default()).scan(span, Context::Opaque));
+        self.nested(|walk| walk.reader(source, &mut Scanned::default()).scan(span, Quoting::Whole));
     }
 
     /// Walks a script in a subshell, and returns what its output stands for and what it is known to print.
     pub fn capture(&mut self, script: &Text) -> (Meaning, Printout) {
-        self.captured(|walk| walk.script(script))
-    }
-
-    pub fn captured(&mut self, inner: impl FnOnce(&mut Self) -> Printout) -> (Meaning, Printout) {
         let channel = self.open_channel(false);
         // Only what is not understood inside it puts its output in doubt.
         let was_incomplete = std::mem::take(&mut self.line.incomplete);
-        let output = self.nested(|walk| {
+        let output = self.nested_subshell(|walk| {
             walk.scope.redirects.clear();
             walk.scope.env.clear();
             walk.scope.stdout = Sink::Channel(channel);
-            walk.subshell(inner)
+            walk.script(script)
         });
         let mut meaning = Meaning { only_sources: true, ..Meaning::default() };
         if let Some(text) = output.exactly().filter(|_| !self.line.incomplete) {
@@ -241,4 +311,31 @@ fn is_balanced(inside: &str) -> bool {
     let step =
         |depth: usize, byte| if byte == b')' { depth.checked_sub(1) } else { Some(depth + usize::from(byte == b'(')) };
     inside.bytes().try_fold(0, step) == Some(0)
+}
+
+/// Whether a value means the same when another shell reads it again.
+fn is_inert(value: &str, dialect: Dialect) -> bool {
+    let escape = if dialect == Dialect::Posix { '\\' } else { '^' };
+    !value.starts_with('~')
+        && !value.contains(['\n', ';', '&', '|', '<', '>', '(', ')', '$', '`', '\'', '"', '#', '{', escape])
+}
+
+/// An expansion as it stands in a word's value. Those of PowerShell and cmd get bash's form, so that it is plain in
+/// every word where one ends: `${env:TEMP}`, `${file.Name}`, `$(Get-Date)`.
+fn shown(written: &str, dialect: Dialect) -> Cow<'_, str> {
+    match written.as_bytes() {
+        _ if dialect == Dialect::Posix => written.into(),
+        [b'(', .., b')'] => format!("${written}").into(),
+        [b'(' | b'[', ..] | [b'@', b'(', ..] => format!("$({written})").into(),
+        [b'$', b'(' | b'{', ..] => written.into(),
+        [b'$' | b'%' | b'!', ..] if written.contains(['.', ':', '%', '!']) => {
+            format!("${{{}}}", written.trim_matches(['$', '%', '!'])).into()
+        }
+        _ => written.into(),
+    }
+}
+
+/// The value with a backslash before each of these marks. The backslash itself must be the first of them.
+fn escaped(value: &str, marks: &str) -> String {
+    marks.chars().fold(value.to_owned(), |text, mark| text.replace(mark, &format!("\\{mark}")))
 }

@@ -1,9 +1,16 @@
 //! Scripts, lists and pipelines: what runs after what, and only if what has succeeded.
 
+use std::collections::BTreeSet;
+
+use super::compound::Compounds;
+use super::place::Place;
 use super::scope::Sink;
 use super::state::{Source, Walk};
 use super::stream::{Printout, Walked};
+use crate::shell::Command;
 use crate::shell::line::Statement;
+use crate::shell::marks::DATA;
+use crate::shell::programs::Trait;
 use crate::shell::syntax::{self, Joint, Pipeline, Stage, StageKind};
 use crate::shell::text::Text;
 
@@ -30,8 +37,9 @@ impl Walk<'_> {
 
     pub fn parsed(&mut self, text: &Text, script: &syntax::Script) -> Printout {
         self.line.incomplete |= script.partial;
-        for comment in &script.comments {
-            self.mark_data(text, comment.start + 1..comment.end);
+        let all_code = self.scope.all_code;
+        for comment in script.comments.iter().filter(|_| !all_code) {
+            self.mark(text, comment.start + 1..comment.end, 0, DATA);
         }
         let first_function = self.functions.defined.len();
         let output = self.sequence(Source { text, expansions: &script.expansions }, &script.body);
@@ -87,20 +95,15 @@ impl Walk<'_> {
             }
             let commands_before = self.line.commands.len();
             let printed = self.pipeline(source, pipeline);
-            let ran = &self.line.commands[commands_before..];
             if pipeline.joint == Joint::Or {
-                let exits = ran.last().is_some_and(|last| last.program == "exit") && ends_shell(pipeline);
-                if self.place == before_previous || exits {
-                    self.place = before.clone();
-                } else {
-                    self.place.forget();
-                }
+                // The line is taken to get past that `cd`. If `b` moves too, the folder is unknown.
+                self.place = if self.place == before_previous { before.clone() } else { Place::default() };
                 self.proved = at_start;
                 output.append(printed.blurred());
             } else {
-                // As with the folder, a line is taken to get past its `cd` and its `mkdir`.
-                if !ran.iter().all(|command| matches!(&*command.program, "cd" | "mkdir" | "mktemp" | "export" | "pwd"))
-                {
+                // A line is taken to get past these, so what it assigns after them is sure.
+                let prepares = |it: &Command| matches!(&*it.program, "cd" | "mkdir" | "mktemp" | "export" | "pwd");
+                if !self.line.commands[commands_before..].iter().all(prepares) {
                     optional_since.get_or_insert(self.variables.moment());
                 }
                 output.append(printed);
@@ -117,22 +120,27 @@ impl Walk<'_> {
         self.proved = self.scope.after;
         let Some(span) = source.text.extent(pipeline.span.clone()) else { return Printout::default() };
         let new = self.line.statements.len();
-        let statement = if self.scope.round > 0 { self.repeats.statement(&span, new) } else { new };
+        let statement = match self.scope.round {
+            0 => new,
+            _ => *self.repeats.statements.entry((span.start, span.end)).or_insert(new),
+        };
         self.line.statements.resize_with(new.max(statement + 1), Statement::default);
         self.line.statements[statement] = Statement { span, requoted: self.scope.requoted, ..Statement::default() };
-        self.own(source.text, pipeline.span.clone(), statement);
         let outer = self.scope.clone();
         self.scope.statement = statement;
+        self.own(source.text, pipeline.span.clone());
 
         let mut commands = Vec::new();
         let mut output = Printout::default();
         for (number, stage) in pipeline.stages.iter().enumerate() {
             let pipe = (number + 1 < pipeline.stages.len()).then(|| self.open_channel(true));
             self.scope.stdout = pipe.map_or_else(|| outer.stdout.clone(), Sink::Channel);
+            let scope = self.scope.clone();
             let (printed, command) = match pipeline.stages.len() {
                 1 => self.stage(source, stage),
                 _ => self.subshell(|walk| walk.stage(source, stage)),
             };
+            self.scope = scope;
             commands.push(command);
             match pipe {
                 Some(_) => (self.scope.stdin, self.scope.piped_from, self.scope.input) = (printed, command, pipe),
@@ -157,10 +165,7 @@ impl Walk<'_> {
     fn stage(&mut self, source: Source<'_>, stage: &Stage) -> Walked {
         match &stage.kind {
             StageKind::Simple { assignments, words } => self.simple(source, assignments, words, &stage.redirects),
-            StageKind::Test { name, words, opaque } => {
-                self.opaque(source, opaque);
-                self.test(source, stage, name, words)
-            }
+            StageKind::Test { name, words, opaque } => self.test(source, stage, name, words, opaque),
             StageKind::Expression(span) => self.expressions(source).expression(span.clone(), &stage.redirects),
             StageKind::Assignment { target, value } => {
                 self.expressions(source).powershell_assignment(target.clone(), value.clone());
@@ -168,20 +173,40 @@ impl Walk<'_> {
             }
             StageKind::Compound(compound) => {
                 self.statement().compounds.extend(source.text.extent(stage.span.clone()));
-                (self.nested(|walk| walk.compounds(source).compound(compound, &stage.redirects)), None)
+                (self.nested(|walk| Compounds { walk, source }.compound(compound, &stage.redirects)), None)
             }
         }
     }
-}
 
-/// Whether an `exit` at the end of this pipeline ends the shell that runs the pipeline.
-fn ends_shell(pipeline: &Pipeline) -> bool {
-    match &pipeline.stages[..] {
-        [Stage { kind: StageKind::Simple { .. }, .. }] => true,
-        [Stage { kind: StageKind::Compound(compound), .. }] if compound.flow == syntax::Flow::Group => {
-            let last = compound.bodies.last().and_then(|body| body.last());
-            last.is_some_and(|last| last.joint == Joint::Then && ends_shell(last))
+    /// Notes where else `^` and `$` match in the statement, besides its two ends.
+    /// `commands` has the command of each stage that is a single one.
+    fn anchor(&mut self, source: Source<'_>, pipeline: &Pipeline, commands: &[Option<usize>]) {
+        let (text, stages) = (source.text, &pipeline.stages);
+        let command = |stage: usize| commands[stage].map(|command| &self.line.commands[command]);
+        // A rule on `^grep` is about searching files, which `| xargs grep` does and `| grep` does not.
+        let filters = |stage: usize| command(stage).is_some_and(|c| !c.fed && c.usage.has(Trait::Filter));
+        let only_shows = |stage: usize| command(stage).is_some_and(|c| matches!(&*c.program, "head" | "tail" | "tee"));
+        let at_filters: BTreeSet<usize> =
+            (1..stages.len()).filter(|stage| filters(*stage)).filter_map(command).map(|filter| filter.at).collect();
+
+        let at_last = (1..stages.len()).rfind(|stage| !only_shows(*stage)).unwrap_or(0);
+        // `cat a >> b` is about writing `b`, while `make > log` is still about `make`.
+        let prints_text = |c: &&Command| c.usage.has(Trait::Filter) || c.usage.has(Trait::Prints);
+        let saves = |c: &Command| c.redirects.iter().any(|redirect| redirect.takes(1) && redirect.writes());
+        let writes_text = at_last == 0 && command(0).filter(prints_text).is_some_and(saves);
+        let last = &stages[at_last];
+        let mut ends = vec![last.span.end];
+        for redirect in last.redirects.iter().rev().filter(|redirect| redirect.heredoc.is_none() && !writes_text) {
+            if ends.last() == Some(&redirect.span.end) {
+                ends.push(text.as_str()[..redirect.span.start].trim_end_matches([' ', '\t', '\\', '\n']).len());
+            }
         }
-        _ => false,
+        ends.retain(|end| (pipeline.span.start + 1..pipeline.span.end).contains(end));
+
+        let statement = self.statement();
+        let later_stages = stages.iter().filter(|stage| stage.span.start > pipeline.span.start);
+        statement.starts.extend(later_stages.filter_map(|stage| Some(text.extent(stage.span.clone())?.start)));
+        statement.starts.retain(|start| !at_filters.contains(start));
+        statement.ends.extend(ends.iter().filter_map(|end| text.extent(end - 1..*end)).map(|last| last.end));
     }
 }

@@ -6,10 +6,8 @@ use std::rc::Rc;
 
 use super::builtins::PARAMETERS;
 use super::scanned::Scanned;
-use super::scope::Scope;
 use super::state::{Source, Walk};
-use super::values::Known;
-use super::variables::{Changes, Meaning};
+use super::variables::Meaning;
 use super::written::Written;
 use crate::shell::command::Command;
 use crate::shell::syntax::{Compound, Redirect, Span};
@@ -42,27 +40,6 @@ fn key(name: &str, dialect: Dialect) -> String {
 }
 
 impl Functions {
-    pub fn define(&mut self, source: Source<'_>, definition: &Compound, redirects: &[Redirect], scope: &Scope) {
-        let same = self.defined.last().map(|last| last.script.clone()).filter(|script| script.0 == *source.text);
-        let script = same.unwrap_or_else(|| Rc::new((source.text.clone(), source.expansions.to_vec())));
-        let (is_running, is_followed) = Default::default();
-        let function = Rc::new(Function {
-            script,
-            definition: definition.clone(),
-            redirects: redirects.to_vec(),
-            requoted: scope.requoted,
-            is_running,
-            is_followed,
-        });
-        let name = definition.words.first().map_or("", |name| &source.text.as_str()[name.clone()]);
-        self.by_name.insert(key(name, scope.dialect), function.clone());
-        self.defined.push(function);
-    }
-
-    pub fn get(&self, name: &Scanned, dialect: Dialect) -> Option<Rc<Function>> {
-        if self.by_name.is_empty() { None } else { self.by_name.get(&key(name.value(), dialect)).cloned() }
-    }
-
     /// Inside a function, makes a variable that function's own, so that it is gone when the function ends.
     pub fn make_local(&mut self, name: &str) {
         if let Some(locals) = &mut self.locals {
@@ -72,11 +49,32 @@ impl Functions {
 }
 
 impl Walk<'_> {
+    pub fn define_function(&mut self, source: Source<'_>, definition: &Compound, redirects: &[Redirect]) {
+        let last_script = self.functions.defined.last().map(|last| last.script.clone());
+        let shared = last_script.filter(|script| script.0 == *source.text);
+        let function = Rc::new(Function {
+            script: shared.unwrap_or_else(|| Rc::new((source.text.clone(), source.expansions.to_vec()))),
+            definition: definition.clone(),
+            redirects: redirects.to_vec(),
+            requoted: self.scope.requoted,
+            is_running: Cell::new(false),
+            is_followed: Cell::new(None),
+        });
+        let name = definition.words.first().map_or("", |name| &source.text.as_str()[name.clone()]);
+        self.functions.by_name.insert(key(name, self.scope.dialect), function.clone());
+        self.functions.defined.push(function);
+        self.line.defines_function = true;
+    }
+
+    pub fn function(&self, name: &Scanned) -> Option<Rc<Function>> {
+        self.functions.by_name.get(&key(name.value(), self.scope.dialect)).cloned()
+    }
+
     /// Walks what a call of the function runs.
     pub fn call_function(&mut self, source: Source<'_>, function: &Function, args: &[Scanned]) {
         let is_followed = !function.is_running.get()
             && self.depth < MAX_NESTING / 2
-            && self.repeats.admit(function.definition.body_span().len());
+            && self.may_repeat(function.definition.body_span().len());
         function.is_followed.set(Some(is_followed && function.is_followed.get() != Some(false)));
         if !is_followed {
             return;
@@ -86,7 +84,7 @@ impl Walk<'_> {
         // As with `retry() { "$@" || "$@"; }`, where `$@` is more than plain words.
         let rest = shifts_before_running(&self.line.commands[first..]).and_then(|shifted| args.get(shifted..));
         if let Some(words) = rest.filter(|words| !words.is_empty()) {
-            self.statement().start_at(words[0].extent.as_ref());
+            self.start_at(&words[0]);
             self.nested(|walk| walk.invoke(source, words, Written::of(source.text, words.iter())));
         }
     }
@@ -97,9 +95,9 @@ impl Walk<'_> {
             && let Some(function) = self.functions.defined.pop()
         {
             if function.is_followed.get() != Some(true) {
-                self.nested(|walk| {
+                self.nested_subshell(|walk| {
                     walk.scope.runs_later = true;
-                    walk.subshell(|walk| walk.function_body(&function, None));
+                    walk.function_body(&function, None);
                 });
             }
         }
@@ -110,11 +108,12 @@ impl Walk<'_> {
         let source = Source { text: &function.script.0, expansions: &function.script.1 };
         let (moment, place) = (self.variables.moment(), self.place.clone());
         let outer_locals = self.functions.locals.replace(PARAMETERS.into_iter().chain(["@"]).map(Into::into).collect());
-        (self.scope.requoted, self.scope.round) = (function.requoted, self.repeats.next_round());
+        self.scope.requoted = function.requoted;
+        self.begin_round();
         let declared = &function.definition.parameters;
         // A parameter may also take the items of a pipe.
         let given = args.filter(|_| self.scope.input.is_none()).map(|args| self.known().bound(source, declared, args));
-        self.set_parameters(self.known().parameters_given(args));
+        self.set_parameters(self.parameters_given(args));
         self.expressions(source).declare(declared, &given.unwrap_or_default());
 
         self.redirects(source, &function.redirects);
@@ -122,25 +121,22 @@ impl Walk<'_> {
         self.in_turn(source, &function.definition.bodies);
         function.is_running.set(false);
 
-        // It may have returned at any point.
         let locals = std::mem::replace(&mut self.functions.locals, outer_locals).unwrap_or_default();
-        let mut changes = self.variables.undo(moment);
-        changes.retain(|name, _| !locals.contains(name));
-        self.variables.merge(&[changes, Changes::new()]);
+        self.variables.restore(moment, locals.iter().map(String::as_str));
+        // It may have returned at any point.
+        self.variables.make_optional(moment);
         if self.place != place {
             self.place.forget();
         }
     }
-}
 
-impl Known<'_> {
     /// `$0`, `$1` and so on. After a word that may be several, the places of the rest are not known.
     pub fn parameters_given(&self, args: Option<&[Scanned]>) -> Vec<Meaning> {
-        let mut parameters = vec![Meaning::clone(&self.lookup("0"))];
+        let mut parameters = vec![Meaning::clone(&self.known().lookup("0"))];
         let mut places_are_known = args.is_some() && !self.scope.fed;
         let args = args.unwrap_or_default();
         for word in (0..args.len().max(PARAMETERS.len() - 1)).map(|place| args.get(place)) {
-            let mut meaning = word.map_or_else(|| Meaning::of(""), |word| self.meaning(word));
+            let mut meaning = word.map_or_else(|| Meaning::of(""), |word| self.known().meaning(word));
             places_are_known &= !word.is_some_and(|word| word.may_split || word.is_list);
             if !places_are_known {
                 meaning.values.retain(|value| !value.is_empty());

@@ -74,11 +74,10 @@ impl Invocation<'_, '_> {
         if let Some(script) = alias.text.strip_prefix('!') {
             words[1..=alias.verb + 1].iter().for_each(|word| self.walk.classify(word, Some(Role::Word)));
             // Git runs it in the root of the work tree.
-            self.walk.place.cwd =
-                self.walk.place.cwd.as_ref().and_then(|cwd| self.walk.setting.outside.work_tree(cwd)).map(Rc::from);
-            let mut text = Text::default();
+            let root = self.walk.place.cwd.as_ref().and_then(|cwd| self.walk.setting.outside.work_tree(cwd));
+            self.walk.place.cwd = root.map(Rc::from);
             let passed_on = if after.is_empty() { "" } else { " \"$@\"" };
-            text.push(&[script, passed_on].concat(), Origin::Filled { start: place.start, end: place.end });
+            let text = Text::new(&[script, passed_on].concat(), Origin::Filled { start: place.start, end: place.end });
             command = vec![made("sh"), made("-c"), verb.with_text(text), made("git")];
             (start, spelling) = (git.start, script.to_owned());
         } else {

@@ -9,18 +9,9 @@ use crate::shell::marks::{BEFORE_VERB, DECORATION, PERHAPS_VALUE};
 use crate::shell::programs::{Arguments, Role};
 use crate::shell::syntax::Span;
 
-const SYSTEM_FOLDERS: [&str; 10] = [
-    "/bin/",
-    "/sbin/",
-    "/usr/bin/",
-    "/usr/sbin/",
-    "/usr/local/bin/",
-    "/usr/local/sbin/",
-    "/opt/homebrew/bin/",
-    "/opt/local/bin/",
-    "/snap/bin/",
-    "/home/linuxbrew/.linuxbrew/bin/",
-];
+/// A program in the `bin` or `sbin` of one of these is the system's.
+const SYSTEM_ROOTS: [&str; 7] =
+    ["", "/usr", "/usr/local", "/opt/homebrew", "/opt/local", "/snap", "/home/linuxbrew/.linuxbrew"];
 /// On Windows, a program anywhere beneath one of these is the system's.
 const WINDOWS_FOLDERS: [&str; 4] = ["windows", "program files", "program files (x86)", "programdata"];
 
@@ -39,19 +30,17 @@ fn looked_up(word: &Scanned) -> Option<Span> {
 
 /// How much of a program's path is a system folder.
 fn system_folder_len(path: &str) -> usize {
-    if let Some(folder) = SYSTEM_FOLDERS.iter().find(|folder| path.starts_with(*folder)) {
-        return folder.len();
+    let mut beneath = SYSTEM_ROOTS.iter().filter_map(|root| path.strip_prefix(root));
+    if let Some(name) = beneath.find_map(|rest| rest.strip_prefix("/bin/").or(rest.strip_prefix("/sbin/"))) {
+        return path.len() - name.len();
     }
     // What follows `C:`, `/c` or `/mnt/c`.
     let mut parts = path.trim_start_matches("/mnt").trim_start_matches('/').split(['/', '\\']);
     let is_drive = parts.next().is_some_and(|drive| drive.trim_end_matches(':').len() == 1 && drive != ".");
     let is_system = parts.next().is_some_and(|top| WINDOWS_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(top)));
     let in_profile = path.replace('\\', "/").to_ascii_lowercase();
-    if is_drive && is_system || USER_FOLDERS.iter().any(|folder| in_profile.contains(folder)) {
-        path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)
-    } else {
-        0
-    }
+    let is_installed = is_drive && is_system || USER_FOLDERS.iter().any(|folder| in_profile.contains(folder));
+    path.rfind(['/', '\\']).filter(|_| is_installed).map_or(0, |slash| slash + 1)
 }
 
 /// The words that are a command's verbs. For a program that is not in the table, that is its first plain word.
@@ -77,23 +66,17 @@ fn verbs(arguments: &Arguments<'_>) -> Vec<usize> {
     Vec::new()
 }
 
-/// Where the word that [`verbs`] has guessed may be an option's value: that word, and the verb if it is one.
-fn other_reading_of_verb(arguments: &Arguments<'_>) -> Option<(usize, usize)> {
-    if arguments.usage.known {
-        return None;
-    }
-    let first = *verbs(arguments).first().filter(|word| arguments.follows_unlisted_option(**word))?;
-    let mut later = arguments.operand_values().iter().map(|operand| operand.word).filter(|word| *word > first);
-    Some((first, later.find(|word| !arguments.follows_unlisted_option(*word))?))
-}
-
 /// Which program a word names in the present shell.
 pub struct ProgramNames<'a> {
     pub setting: Setting<'a>,
     pub scope: &'a Scope,
 }
 
-impl ProgramNames<'_> {
+impl Walk<'_> {
+    pub fn names(&self) -> ProgramNames<'_> {
+        ProgramNames { setting: self.setting, scope: &self.scope }
+    }
+
     /// `path` is the program word with its values filled in.
     pub fn program_name(&self, word: &Scanned, path: &str) -> String {
         let path = looked_up(word).map_or(path, |name| &word.value()[name]);
@@ -102,12 +85,6 @@ impl ProgramNames<'_> {
         let package =
             path.rsplit_once('@').filter(|(name, version)| is_package && !name.is_empty() && !version.contains('/'));
         self.setting.programs.name(package.map_or(path, |(name, _)| name)).into_owned()
-    }
-}
-
-impl Walk<'_> {
-    pub fn names(&self) -> ProgramNames<'_> {
-        ProgramNames { setting: self.setting, scope: &self.scope }
     }
 
     /// Lets patterns see `/usr/bin/rm`, `rm.exe`, `$(which rm)` and `grm` as `rm`.
@@ -142,18 +119,23 @@ impl Walk<'_> {
 
 impl Invocation<'_, '_> {
     pub fn mark_options_before_verbs(&mut self, words: &[Scanned]) {
-        let mut first_option = 0;
-        for verb in verbs(self.arguments).into_iter().filter(|verb| *verb < words.len()) {
-            if let (Some(option), Some(verb)) = (&words[first_option].extent, &words[verb].extent) {
-                self.walk.line.marks.change(option.start..verb.start, 0, BEFORE_VERB);
+        let start = |word: usize| Some(words.get(word)?.extent.as_ref()?.start);
+        let mut mark = |first: usize, verb: usize, flag| {
+            if let (Some(first), Some(verb)) = (start(first), start(verb)) {
+                self.walk.line.marks.change(first..verb, 0, flag);
             }
-            first_option = verb + 1;
+        };
+        let (verbs, mut first_option) = (verbs(self.arguments), 0);
+        for verb in &verbs {
+            mark(std::mem::replace(&mut first_option, verb + 1), *verb, BEFORE_VERB);
         }
-        let extent = |word: usize| words.get(word)?.extent.as_ref();
-        if let Some((first, later)) = other_reading_of_verb(self.arguments)
-            && let (Some(first), Some(later)) = (extent(first), extent(later))
+        // A verb that is only guessed may be an option's value instead, as `prod` is in `acme --env prod deploy`.
+        let may_be_value = |word: usize| self.arguments.follows_unlisted_option(word);
+        let mut operands = self.arguments.operand_values().iter().map(|operand| operand.word);
+        if let Some(&guess) = verbs.first().filter(|verb| !self.arguments.usage.known && may_be_value(**verb))
+            && let Some(later) = operands.find(|word| *word > guess && !may_be_value(*word))
         {
-            self.walk.line.marks.change(first.start..later.start, 0, PERHAPS_VALUE);
+            mark(guess, later, PERHAPS_VALUE);
         }
     }
 }

@@ -2,11 +2,6 @@
 
 use super::variables::Meaning;
 
-/// Splits the inside of `${…}` into the variable's name and what follows it.
-pub fn split(inside: &str) -> (&str, &str) {
-    inside.split_at(inside.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(inside.len()))
-}
-
 /// What `${name<operation>}` stands for, given what `name` does.
 pub fn apply(variable: &Meaning, operation: &str) -> Meaning {
     let is_plain = !operation.contains(['$', '`', '\\', '\'', '"', '~']);
@@ -16,7 +11,7 @@ pub fn apply(variable: &Meaning, operation: &str) -> Meaning {
         Some('?') => variable.clone(),
         Some('-' | '=') if is_set => variable.clone(),
         Some('-' | '=') => {
-            let mut either = Meaning { complete: false, only_sources: false, ..variable.clone() };
+            let mut either = variable.doubted();
             if is_plain {
                 either.or(&Meaning::of(&after_colon[1..]));
             }

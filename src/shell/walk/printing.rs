@@ -3,15 +3,18 @@
 use std::rc::Rc;
 
 use super::command::Invocation;
-use super::escapes;
 use super::scanned::Scanned;
 use super::stream::Printout;
-use super::variables::{MADE_UP, TIMESTAMP};
+use super::variables::MADE_UP;
+use super::word::decode_escape;
 use crate::shell::Dialect;
 use crate::shell::command::Output;
 use crate::shell::programs::{Role, Trait};
 use crate::shell::text::Text;
 use crate::text::paths;
+
+/// Stands in for the time in a temporary name.
+const TIMESTAMP: &str = "00000000000000";
 
 impl Invocation<'_, '_> {
     pub fn prints(&self) -> Printout {
@@ -24,9 +27,8 @@ impl Invocation<'_, '_> {
             path.stand_in("\n", None);
             return Printout::of(path);
         }
-        if matches!(&*self.arguments.name, "cd" | "export")
-            && self.args.first().is_some_and(|word| !word.value().starts_with('-'))
-        {
+        let begins_with_operand = self.args.first().is_some_and(|word| !word.value().starts_with('-'));
+        if matches!(&*self.arguments.name, "cd" | "export") && begins_with_operand {
             return Printout::empty();
         }
         if !self.arguments.usage.has(Trait::Prints) {
@@ -57,29 +59,20 @@ impl Invocation<'_, '_> {
         {
             stdin.template = Some(Rc::new(self.args[program.word].text.clone()));
         }
-        let reads_file = self
-            .arguments
-            .operand_values()
-            .iter()
-            .any(|value| value.role == Role::Read && self.arguments.text(*value) != "-");
+        let mut operands = self.arguments.operand_values().iter();
+        let reads_file = operands.any(|value| value.role == Role::Read && self.arguments.text(*value) != "-");
         let decorates = self.arguments.name == "cat" && self.arguments.flags().next().is_some();
         if self.arguments.usage.has(Trait::Copies) && !reads_file && !decorates { stdin } else { stdin.blurred() }
     }
 
     /// The path that a command prints, for those that lines use to find their way.
     fn printed_path(&self) -> Option<String> {
-        let name = self.arguments.name.as_str();
-        if !matches!(
-            name,
-            "pwd" | "mktemp" | "date" | "dirname" | "basename" | "cygpath" | "wslpath" | "git" | "git rev-parse"
-        ) || self.walk.scope.fed
-            || self.walk.scope.remote
-            || self.args.iter().any(|word| word.glob || word.unknown || word.text.is_computed(word.text.all()))
-        {
+        let is_unknown = |word: &Scanned| word.glob || word.unknown || word.text.is_computed(word.text.all());
+        if self.walk.scope.fed || self.walk.scope.remote || self.args.iter().any(is_unknown) {
             return None;
         }
         let words: Vec<&str> = self.args[self.arguments.globals..].iter().map(Scanned::value).collect();
-        match (name, &words[..]) {
+        match (self.arguments.name.as_str(), &words[..]) {
             ("pwd", [] | ["-P" | "-L"]) => self.walk.place.cwd.as_deref().map(str::to_owned),
             ("dirname", [path]) => Some(paths::parent(path.trim_end_matches('/')).unwrap_or(".").to_owned()),
             ("basename", [path]) => Some(paths::basename(path).to_owned()),
@@ -106,7 +99,8 @@ impl Invocation<'_, '_> {
             ([], Some([_option, format])) => format.value.as_str(),
             _ => return false,
         };
-        matches!(date.output, Output::Captured) && tells_seconds(format)
+        let has_seconds = ["%s", "%S", "mmss"].iter().any(|seconds| format.contains(seconds));
+        matches!(date.output, Output::Captured) && has_seconds && !format.contains(['/', ' ', ':'])
     }
 
     /// A name that stands in for the one that `mktemp` makes up: in the same folder, and unlike any other.
@@ -122,11 +116,6 @@ impl Invocation<'_, '_> {
             _ => None,
         }
     }
-}
-
-/// Whether a format of `date` or of .NET has the seconds, and fits in a file's name.
-pub fn tells_seconds(format: &str) -> bool {
-    ["%s", "%S", "mmss"].iter().any(|seconds| format.contains(seconds)) && !format.contains(['/', ' ', ':'])
 }
 
 /// The words with a blank between them, as `echo`, `eval` and `ssh` join them.
@@ -178,7 +167,7 @@ fn format(out: &mut Text, template: &Text, mut values: Option<&mut &[&Scanned]>)
         out.copy(template, at..next);
         let rest = &source[next..];
         let conversion = rest.bytes().skip(1).take(8).position(|byte| byte.is_ascii_alphabetic() || byte == b'%');
-        at = match (escapes::decode(rest), values.as_deref_mut().filter(|_| rest.starts_with('%')).zip(conversion)) {
+        at = match (decode_escape(rest), values.as_deref_mut().filter(|_| rest.starts_with('%')).zip(conversion)) {
             (Some((decoded, len)), _) => {
                 out.stand_in(decoded.encode_utf8(&mut [0; 4]), None);
                 next + len

@@ -23,10 +23,8 @@ impl Walk<'_> {
                 }
             }
             Error::Syntax => {
-                if let Some(mended) = close_heredocs(text)
-                    && let Ok(script) = syntax::parse(mended.as_str(), self.scope.dialect)
-                {
-                    return self.parsed(&mended, &script);
+                if let Some(output) = close_heredocs(text).and_then(|mended| self.try_script(&mended)) {
+                    return output;
                 }
             }
         }
@@ -37,37 +35,29 @@ impl Walk<'_> {
 
     fn salvage(&mut self, text: &Text) {
         self.scope.all_code = true;
-        let mut start = 0;
-        for piece in text.as_str().split([';', '&', '|', '\n', '(', ')', '`']) {
-            let range = start..start + piece.len();
-            start = range.end + 1;
+        let source = text.as_str();
+        let separators = source.match_indices([';', '&', '|', '\n', '(', ')', '`']).map(|(at, _)| at);
+        for range in text.between(0, separators) {
             let keywords = ["if ", "then ", "elif ", "else ", "while ", "until ", "do ", "{ "];
-            let mut rest = piece.trim_start();
+            let mut rest = source[range.clone()].trim_start();
             while let Some(after) = keywords.iter().find_map(|keyword| rest.strip_prefix(keyword)) {
                 rest = after.trim_start();
             }
-            if rest.is_empty() {
-                continue;
-            }
             let piece = text.slice(range.end - rest.len()..range.end);
-            let unquoted = || without(&piece, &['\'', '"', '\\', '$', '<', '>', '{', '}']);
-            for attempt in std::iter::once(piece.clone()).chain(std::iter::once_with(unquoted)) {
-                if let Ok(script) = syntax::parse(attempt.as_str(), self.scope.dialect) {
-                    self.parsed(&attempt, &script);
-                    break;
-                }
+            if !rest.is_empty() && self.try_script(&piece).is_none() {
+                let marks = rest.match_indices(['\'', '"', '\\', '$', '<', '>', '{', '}']).map(|(at, _)| at);
+                let mut unquoted = Text::default();
+                piece.between(0, marks).for_each(|part| unquoted.copy(&piece, part));
+                self.try_script(&unquoted);
             }
         }
     }
-}
 
-fn without(text: &Text, marks: &[char]) -> Text {
-    let (mut kept, mut start) = (Text::default(), 0);
-    for part in text.as_str().split(marks) {
-        kept.copy(text, start..start + part.len());
-        start += part.len() + 1;
+    /// Walks the text if it parses.
+    fn try_script(&mut self, text: &Text) -> Option<Printout> {
+        let script = syntax::parse(text.as_str(), self.scope.dialect).ok()?;
+        Some(self.parsed(text, &script))
     }
-    kept
 }
 
 /// Bash lets the `)` of a substitution follow a heredoc's delimiter on its line. The parser needs a line between.

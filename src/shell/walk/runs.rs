@@ -1,14 +1,17 @@
 //! What a command runs in turn: scripts, other commands, queries and source text.
 
+use super::builtins::sets_pipefail;
 use super::command::Invocation;
 use super::printing;
 use super::scanned::Scanned;
-use super::scope::sets_pipefail;
 use super::state::Walk;
 use super::stream::Printout;
 use super::written::Written;
 use crate::shell::Dialect;
-use crate::shell::programs::{Arguments, Role, Trait, Value};
+use crate::shell::inline::{self, Effect, Word};
+use crate::shell::marks::{DECORATION, FOREIGN, OUTER};
+use crate::shell::programs::{Arguments, Role, Trait};
+use crate::shell::text::Text;
 
 /// The verbs with which runners are usually told to run something.
 const RUNNING_VERBS: [&str; 6] = ["run", "exec", "execute", "x", "shell", "ssh"];
@@ -42,17 +45,16 @@ impl Invocation<'_, '_> {
             if before == "--" || RUNNING_VERBS.contains(&before) {
                 return programs.usage(word).known;
             }
-            first_operand == Some(at) && programs.usage(word).known && {
-                let inner = programs.read(word, self.args[at + 1..].iter().map(Scanned::value).collect());
-                let deletes_tree = inner.name == "rm" && inner.usage.has(Trait::Recursive);
-                inner.name.contains(' ')
-                    || inner.name == "git"
-                    || deletes_tree
-                    || inner.usage.stdin == Some(Role::Query)
+            if first_operand != Some(at) || !programs.usage(word).known {
+                return false;
             }
+            let inner = programs.read(word, self.args[at + 1..].iter().map(Scanned::value).collect());
+            let deletes_tree = inner.name == "rm" && inner.usage.has(Trait::Recursive);
+            inner.name.contains(' ') || inner.name == "git" || deletes_tree || inner.usage.stdin == Some(Role::Query)
         })
     }
 
+    /// Walks the scripts, queries and source text that the command is given, by argument or on standard input.
     pub fn runs(&mut self, name: &Scanned) {
         // `$command`, or `$(echo …)`, in the place of the program.
         self.walk.feed(Role::Script, &name.carries);
@@ -72,7 +74,8 @@ impl Invocation<'_, '_> {
                 }
                 _ => continue,
             };
-            is_given |= !reads_stdin(value, self.arguments);
+            // A script that is `-`, or that `xargs` fills in, comes from standard input after all.
+            is_given |= !matches!(self.arguments.text(value), "-" | "/dev/stdin" | "{}");
             let role =
                 if value.role == Role::File { self.arguments.usage.stdin.unwrap_or(Role::Word) } else { value.role };
             // In `sh -c script name first second`, the words after the script are its `$0`, `$1` and `$2`.
@@ -119,14 +122,13 @@ impl Invocation<'_, '_> {
     /// Walks a command that stands among the arguments of another.
     pub fn exec(&mut self, words: &[Scanned]) {
         if self.arguments.usage.has(Trait::Prefix) {
-            let statement = self.walk.statement();
-            statement.start_at(words[0].extent.as_ref());
-            statement.ends.extend(words.last().and_then(|last| last.extent.as_ref()).map(|extent| extent.end));
+            self.walk.start_at(&words[0]);
+            self.walk.statement().ends.extend(words.last().and_then(|last| Some(last.extent.as_ref()?.end)));
         }
-        self.walk.nested(|walk| {
+        let written = Written { by_shell: false, ..Written::of(self.source.text, words.iter()) };
+        self.walk.nested_subshell(|walk| {
             walk.enter(self.arguments);
-            let written = Written { by_shell: false, ..Written::of(self.source.text, words.iter()) };
-            walk.subshell(|walk| walk.invoke(self.source, words, written))
+            walk.invoke(self.source, words, written)
         });
     }
 }
@@ -148,11 +150,50 @@ impl Walk<'_> {
             }
         }
     }
-}
 
-/// A script that is `-`, or that `xargs` fills in, comes from standard input after all.
-fn reads_stdin(value: Value, arguments: &Arguments<'_>) -> bool {
-    matches!(arguments.text(value), "-" | "/dev/stdin" | "{}")
+    /// Source text in another language is data, unless it starts processes. Those are commands of the line.
+    fn foreign_source(&mut self, text: &Text) {
+        let Some(runner) = self.scope.wrapped_by.filter(|_| inline::may_spawn(text.as_str())) else { return };
+        self.mark_code(text);
+        self.mark(text, text.all(), 0, FOREIGN);
+        for effect in inline::effects(&self.line.commands[runner], text.as_str()) {
+            let Effect::Spawn { words, has_shell } = effect else { continue };
+            let command = self.spawned(text, &words, has_shell);
+            self.subshell(|walk| walk.run(&command));
+        }
+    }
+
+    /// The words as a line for a shell. As far as they are written out in order, they keep their place in the source.
+    fn spawned(&mut self, text: &Text, words: &[Word], has_shell: bool) -> Text {
+        let (source, mut command, mut end) = (text.as_str(), Text::default(), 0);
+        for (position, word) in words.iter().enumerate() {
+            let at = word.at.filter(|at| *at >= end && source.is_char_boundary(*at)).unwrap_or(source.len());
+            let same = source[at..].chars().zip(word.text.chars()).take_while(|(written, meant)| written == meant);
+            let length: usize = same.map(|(letter, _)| letter.len_utf8()).sum();
+            let is_next = position > 0
+                && length > 0
+                && at > end + 1
+                && source[end..at].bytes().all(|it| b" \t\n,[f'\"`".contains(&it));
+            if is_next {
+                // The plain spelling reads `"git", "reset"` as `git reset`.
+                let blank = text.written(end + 1..end + 2).next();
+                self.mark(text, end..at, 0, DECORATION);
+                self.mark(text, end + 1..end + 2, DECORATION | OUTER, 0);
+                self.line.marks.respelt.extend(blank.clone().map(|blank| (blank.start, b' ')));
+                command.stand_in(" ", blank.map(|blank| blank.start));
+            } else if position > 0 {
+                command.stand_in(" ", None);
+            }
+            let is_quoted = position > 0 && !has_shell && word.text.contains([' ', ';', '|', '&', '<', '>', '(']);
+            let quote = if is_quoted { ["'", "\""].into_iter().find(|it| !word.text.contains(it)) } else { None };
+            command.stand_in(quote.unwrap_or_default(), None);
+            command.copy(text, at..at + length);
+            let rest = word.text[length..].replace(inline::UNKNOWN, "${unknown}").replace("\\n", "\n");
+            command.stand_in(&[&rest, quote.unwrap_or_default()].concat(), None);
+            end = if length > 0 { at + length } else { end };
+        }
+        command
+    }
 }
 
 /// The words joined into one script, from `offset` of the first on. In `parallel`, `:::` ends it, and with no command

@@ -1,28 +1,19 @@
 //! A word as the walk has read it.
 
 use super::stream::Printout;
+use crate::bounds::MAX_PATH;
 use crate::shell::syntax::Span;
 use crate::shell::text::Text;
 
 /// Beyond this a word with braces counts as computed.
 const MAX_BRACE_WORDS: usize = 256;
 
-/// Where in a script the text being read stands.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Context {
-    Bare,
-    DoubleQuotes,
-    Heredoc,
-    /// Inside `${…}`, arithmetic or a pattern. Only substitutions matter, and all of it is code.
-    Opaque,
-}
-
-/// How an expansion stands in its word.
+/// What surrounds a piece of a word, and so what the shell does with an expansion there.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
-    /// Its value is split at blanks, and is a glob if it looks like one.
+    /// A value is split at blanks, and is a glob if it looks like one.
     Bare,
-    /// It has no quotes but stays whole, as after the `=` of an assignment.
+    /// There are no quotes, but a value stays whole: in `name=…`, and inside `${…}`, arithmetic or a pattern.
     Whole,
     InQuotes,
     InHeredoc,
@@ -70,7 +61,7 @@ impl Scanned {
     pub fn assignment(&self) -> Option<(&str, usize)> {
         let (left, _) = self.value().split_once('=')?;
         let name = left.split(['[', '+']).next().unwrap_or(left);
-        let valid = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let valid = !name.is_empty() && name.chars().all(is_in_name);
         valid.then_some((name, left.len() + 1))
     }
 
@@ -93,12 +84,13 @@ impl Scanned {
 
     /// A word that is not in the line, and stands where `place` does.
     pub fn made(value: &str, place: &Scanned) -> Scanned {
-        Scanned {
-            text: Text::made(value),
-            span: place.span.clone(),
-            extent: place.extent.clone(),
-            ..Scanned::default()
-        }
+        let (span, extent) = (place.span.clone(), place.extent.clone());
+        Scanned { text: Text::made(value), span, extent, ..Scanned::default() }
+    }
+
+    /// The word from `offset` on.
+    pub fn tail(&self, offset: usize) -> Scanned {
+        self.with_text(self.text.slice(offset..self.text.len()))
     }
 
     /// The items of a PowerShell list such as `a, b`. Any other word is one item.
@@ -110,40 +102,30 @@ impl Scanned {
         if offset == 0 && self.commas.is_empty() {
             return vec![self];
         }
-        let mut items = Vec::new();
-        let mut start = offset;
-        for end in self.commas.iter().copied().filter(|comma| *comma >= offset).chain([self.text.len()]) {
-            let item = self.value()[start..end].trim_start();
-            let first = end - item.len();
-            let glob = self.glob && item.contains(['*', '?']);
-            items.push(Scanned { glob, ..self.with_text(self.text.slice(first..first + item.trim_end().len())) });
-            start = end + 1;
-        }
-        (items[0].quoted, items[0].quoting) = (self.quoted, self.quoting);
+        let trimmed = |item: Span| {
+            let start = item.end - self.value()[item.clone()].trim_start().len();
+            start..start + self.value()[item].trim().len()
+        };
+        let commas = self.commas.iter().copied().filter(|comma| *comma >= offset);
+        let mut items = self.parts(self.text.between(offset, commas).map(trimmed));
+        items.iter_mut().for_each(|item| item.glob &= item.value().contains(['*', '?']));
         items
     }
 
-    /// The word from `offset` on.
-    pub fn tail(&self, offset: usize) -> Scanned {
-        self.with_text(self.text.slice(offset..self.text.len()))
+    /// The words that it becomes when its unquoted values are split. An empty value by itself is no word.
+    pub fn split(&self) -> Vec<Scanned> {
+        let is_blank = |at: &usize| self.value().as_bytes()[*at].is_ascii_whitespace();
+        let blanks = self.splits.iter().flat_map(Span::clone).filter(is_blank);
+        self.parts(self.text.between(0, blanks).filter(|word| !word.is_empty()))
     }
 
-    /// The words that it becomes when its unquoted values are split. An empty value by itself is no word.
-    pub fn split(self, out: &mut Vec<Scanned>) {
-        let blanks =
-            self.splits.iter().flat_map(Span::clone).filter(|at| self.value().as_bytes()[*at].is_ascii_whitespace());
-        let first = out.len();
-        let mut start = 0;
-        for end in blanks.chain([self.text.len()]) {
-            if start < end {
-                out.push(self.with_text(self.text.slice(start..end)));
-            }
-            start = end + 1;
+    /// A word for each of these parts of its text. The first one gets all the quotes to mark.
+    fn parts(&self, ranges: impl Iterator<Item = Span>) -> Vec<Scanned> {
+        let mut parts: Vec<Scanned> = ranges.map(|range| self.with_text(self.text.slice(range))).collect();
+        if let Some(first) = parts.first_mut() {
+            (first.quoted, first.quoting) = (self.quoted.clone(), self.quoting.clone());
         }
-        if let Some(word) = out.get_mut(first) {
-            word.quoted = self.quoted;
-            word.quoting = self.quoting;
-        }
+        parts
     }
 
     /// The word from `offset` on, and whatever it carries.
@@ -160,39 +142,33 @@ impl Scanned {
     }
 
     /// The words that `a{b,c}` stands for.
-    pub fn expand_braces(mut self, out: &mut Vec<Scanned>) {
+    pub fn expand_braces(mut self) -> Vec<Scanned> {
         let mut pending = vec![(self.text.clone(), std::mem::take(&mut self.braces))];
-        let mut texts = Vec::new();
+        let mut words = Vec::new();
         while let Some((text, braces)) = pending.pop() {
             let byte = |n: &usize| text.as_str().as_bytes()[braces[*n]];
             let group = (0..braces.len()).filter(|n| byte(n) == b'}').find_map(|close| {
                 let open = (0..close).rfind(|n| byte(n) != b',').filter(|n| byte(n) == b'{')?;
                 (close > open + 1 || text.as_str()[braces[open]..braces[close]].contains("..")).then_some((open, close))
             });
-            match group {
-                None => texts.push(text),
-                Some((open, close))
-                    if close > open + 1
-                        && texts.len() + pending.len() + close - open <= MAX_BRACE_WORDS
-                        && text.len() < 4096 =>
-                {
-                    for choice in braces[open..=close].windows(2).rev() {
-                        let mut one = text.slice(0..braces[open]);
-                        one.copy(&text, choice[0] + 1..choice[1]);
-                        one.copy(&text, braces[close] + 1..text.len());
-                        let later = braces[close + 1..].iter().map(|at| at - (text.len() - one.len()));
-                        let braces = braces[..open].iter().copied().chain(later).collect();
-                        pending.push((one, braces));
-                    }
-                }
-                Some(_) => return out.push(Scanned { unknown: true, ..self }),
+            let Some((open, close)) = group else {
+                words.push(Scanned { text, ..self.clone() });
+                continue;
+            };
+            let is_range = close == open + 1;
+            if is_range || words.len() + pending.len() + close - open > MAX_BRACE_WORDS || text.len() >= MAX_PATH {
+                return vec![Scanned { unknown: true, ..self }];
+            }
+            for choice in braces[open..=close].windows(2).rev() {
+                let mut one = text.slice(0..braces[open]);
+                one.copy(&text, choice[0] + 1..choice[1]);
+                one.copy(&text, braces[close] + 1..text.len());
+                let later = braces[close + 1..].iter().map(|at| at - (text.len() - one.len()));
+                let braces = braces[..open].iter().copied().chain(later).collect();
+                pending.push((one, braces));
             }
         }
-        out.extend(texts.into_iter().map(|text| Scanned { text, ..self.clone() }));
-    }
-
-    pub fn has_braces(&self) -> bool {
-        self.braces.len() > 1
+        words
     }
 
     pub fn is_plainly_a_path(&self) -> bool {
@@ -207,4 +183,9 @@ impl Scanned {
         let several_parts = value.matches('/').count() > 1;
         first.contains('/') && !sentence && (extension || rooted && several_parts)
     }
+}
+
+/// Whether a variable's name may hold this character.
+pub fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }

@@ -2,18 +2,11 @@
 
 use std::rc::Rc;
 
-use super::scanned::Scanned;
 use super::stream::Printout;
 use crate::shell::Dialect;
 use crate::shell::command::{Output, Redirect};
-use crate::shell::successes::Successes;
+use crate::shell::line::Successes;
 
-/// What the arguments of `set`, or those that a shell is started with, say of the option `pipefail`.
-pub fn sets_pipefail(args: &[Scanned]) -> Option<bool> {
-    Some(args.windows(2).rfind(|pair| pair[1].value() == "pipefail")?[0].value().starts_with('-'))
-}
-
-/// What a command inherits from the commands around it.
 #[derive(Clone, Default)]
 pub struct Scope {
     pub dialect: Dialect,

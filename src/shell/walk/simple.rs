@@ -1,17 +1,17 @@
-//! A simple command as the shell prepares it: its words, its assignments and its redirections.
+//! A simple command as the shell prepares it: its words, its assignments, its redirections and its heredocs.
 
-use super::naming::ProgramNames;
+use std::rc::Rc;
+
 use super::scanned::Scanned;
+use super::scope::Sink;
 use super::state::{Source, Walk};
 use super::stream::{Printout, Walked};
 use super::written::Written;
-use crate::shell::command::Command;
 use crate::shell::marks::DECORATION;
-use crate::shell::programs::{Arguments, Role, Trait};
+use crate::shell::programs::{Role, Trait};
 use crate::shell::syntax::powershell::terms;
 use crate::shell::syntax::{self, Span, Stage};
-use crate::shell::word::Word;
-use crate::shell::{Dialect, MAX_NESTING};
+use crate::shell::{Command, Dialect, MAX_NESTING, Opened, Output, Redirect, Word};
 
 /// Each script block reads all the words of its command again, so only so many are.
 const MAX_RUNNER_WORDS: usize = 64;
@@ -20,32 +20,31 @@ impl Walk<'_> {
     /// The words that these stand for, with braces expanded and known values split at their blanks.
     pub fn words(&mut self, source: Source<'_>, spans: &[Span]) -> Vec<Scanned> {
         let mut words = Vec::with_capacity(spans.len());
+        let text = |span: &Span| &source.text.as_str()[span.clone()];
+        let is_powershell = self.scope.dialect == Dialect::PowerShell;
         // The arguments of a call into .NET are expressions.
-        let names_call = |name: &Span| terms::names_call(&source.text.as_str()[name.clone()]);
-        let is_call = self.scope.dialect == Dialect::PowerShell && spans.first().is_some_and(names_call);
+        let is_call = is_powershell && spans.first().map(text).is_some_and(terms::names_call);
         for span in spans {
-            let word = match self.names().remote_runner(source, spans, span) {
-                Some(runner) => self.nested(|walk| {
-                    walk.subshell(|walk| {
-                        walk.enter(&runner);
-                        walk.word(source, span.clone())
-                    })
+            let is_block = is_powershell && text(span).starts_with('{') && spans.len() <= MAX_RUNNER_WORDS;
+            let read = || self.setting.programs.read(text(&spans[0]), spans[1..].iter().map(text).collect());
+            let word = match is_block.then(read).filter(|runner| runner.usage.has(Trait::Remote)) {
+                // The block runs on another machine.
+                Some(runner) => self.nested_subshell(|walk| {
+                    walk.enter(&runner);
+                    walk.word(source, span.clone())
                 }),
                 None if is_call && *span != spans[0] => self.expressions(source).value(span.clone()),
                 None => self.word(source, span.clone()),
             };
+            let takes_lists = |name| self.names().is_cmdlet(name) || self.function(name).is_some();
             if let Some(parameters) = self.known().splatted(&word).filter(|_| !words.is_empty()) {
                 words.extend(parameters);
             } else if !word.splits.is_empty() {
-                word.split(&mut words);
-            } else if word.is_list
-                && !words.first().is_some_and(|name| {
-                    self.names().is_cmdlet(name) || self.functions.get(name, self.scope.dialect).is_some()
-                })
-            {
+                words.extend(word.split());
+            } else if word.is_list && !words.first().is_some_and(takes_lists) {
                 words.extend(word.items());
-            } else if word.has_braces() {
-                word.expand_braces(&mut words);
+            } else if word.braces.len() > 1 {
+                words.extend(word.expand_braces());
             } else {
                 words.push(word);
             }
@@ -53,6 +52,7 @@ impl Walk<'_> {
         words
     }
 
+    /// Leaves its redirections and variables in the scope, which the pipeline restores after each stage.
     pub fn simple(
         &mut self,
         source: Source<'_>,
@@ -61,27 +61,21 @@ impl Walk<'_> {
         redirects: &[syntax::Redirect],
     ) -> Walked {
         if spans.is_empty() {
-            self.assignments(source, assignments, redirects);
-            return (Printout::empty(), None);
+            return self.assignments(source, assignments, redirects);
         }
         let assignments: Vec<Scanned> = assignments.iter().map(|span| self.word(source, span.clone())).collect();
         let words = self.words(source, spans);
         if words.is_empty() {
-            self.assignments(source, &[], redirects);
-            return (Printout::empty(), None);
+            return self.assignments(source, &[], redirects);
         }
         self.refuse_tower(&words);
-        let outer = self.scope.clone();
         let own = self.redirects(source, redirects);
         let place = self.place.clone();
 
         let follows_redirect = redirects.first().is_some_and(|first| first.span.end <= spans[0].start);
-        if !assignments.is_empty()
-            || follows_redirect
-            || words[0].span != spans[0]
-            || self.scope.dialect != Dialect::Posix
-        {
-            self.statement().start_at(words[0].extent.as_ref());
+        let comes_first = assignments.is_empty() && !follows_redirect && words[0].span == spans[0];
+        if !comes_first || self.scope.dialect != Dialect::Posix {
+            self.start_at(&words[0]);
         }
         // The plain spelling reads `git 2>/dev/null reset` as `git reset`.
         let inside = spans[0].end..spans[spans.len() - 1].start;
@@ -96,12 +90,11 @@ impl Walk<'_> {
             output = self.open(command, &own, output);
             self.place = moved;
         }
-        self.scope = outer;
         (output, command)
     }
 
     /// A command with no program. Each assignment sees those before it.
-    fn assignments(&mut self, source: Source<'_>, spans: &[Span], redirects: &[syntax::Redirect]) {
+    fn assignments(&mut self, source: Source<'_>, spans: &[Span], redirects: &[syntax::Redirect]) -> Walked {
         self.proved = self.scope.after;
         for span in spans {
             let word = self.word(source, span.clone());
@@ -112,10 +105,9 @@ impl Walk<'_> {
         if spans.len() > 1 {
             self.proved = self.scope.after;
         }
-        let outer = self.scope.clone();
         let own = self.redirects(source, redirects);
         self.redirected(self.line.commands.len(), &own, Printout::default());
-        self.scope = outer;
+        (Printout::empty(), None)
     }
 
     /// Each level reads all the words again, so a tower of wrappers is refused before it is climbed.
@@ -137,27 +129,20 @@ impl Walk<'_> {
             let value = self.known().to_word(word).value;
             self.scope.env.push((name.to_owned(), value.get(offset..).unwrap_or_default().to_owned()));
             self.texts_given.insert(name.to_owned(), word.stream_from(offset));
-            let meaning = self.known().meaning(&word.tail(offset));
-            self.set(name, meaning);
+            self.set(name, self.known().meaning(&word.tail(offset)));
             self.export(name);
         }
         let result = inner(self);
-        if !words.is_empty() {
-            // What a builtin has assigned lasts, as in `IFS= read -r line`.
-            let mut changes = self.variables.undo(moment);
-            for (name, _) in words.iter().filter_map(Scanned::assignment) {
-                changes.remove(name);
-            }
-            self.variables.merge(&[changes]);
-        }
+        // What a builtin has assigned lasts, as in `IFS= read -r line`.
+        self.variables.restore(moment, words.iter().filter_map(Scanned::assignment).map(|(name, _)| name));
         result
     }
 
     /// `[[ … ]]` and `(( … ))` are commands named after their bracket.
-    pub fn test(&mut self, source: Source<'_>, stage: &Stage, name: &Span, words: &[Span]) -> Walked {
+    pub fn test(&mut self, source: Source<'_>, stage: &Stage, name: &Span, words: &[Span], opaque: &[Span]) -> Walked {
+        self.opaque(source, opaque);
         let words: Vec<Scanned> = words.iter().map(|span| self.word(source, span.clone())).collect();
         words.iter().for_each(|word| self.classify(word, None));
-        let outer = self.scope.clone();
         let own = self.redirects(source, &stage.redirects);
         let text = source.text.as_str();
         let program = text[name.clone()].to_owned();
@@ -173,19 +158,93 @@ impl Walk<'_> {
         let index = self.add(command);
         self.proved = self.line.succeeded(index, self.scope.after);
         self.open(index, &own, Printout::default());
-        self.scope = outer;
         (Printout::empty(), Some(index))
     }
-}
 
-impl ProgramNames<'_> {
-    /// The command of `spans`, if `word` is a script block that it runs on another machine.
-    fn remote_runner<'t>(&self, source: Source<'t>, spans: &[Span], word: &Span) -> Option<Arguments<'t>> {
-        let text = |span: &Span| &source.text.as_str()[span.clone()];
-        if self.scope.dialect != Dialect::PowerShell || !text(word).starts_with('{') || spans.len() > MAX_RUNNER_WORDS {
-            return None;
+    /// Walks redirections and puts them in force for the current scope. Returns them.
+    pub fn redirects(&mut self, source: Source<'_>, redirects: &[syntax::Redirect]) -> Vec<Rc<Redirect>> {
+        let own: Vec<_> = redirects.iter().map(|redirect| Rc::new(self.redirect(source, redirect))).collect();
+        for redirect in own.iter().filter(|redirect| redirect.operator.contains('>') && !redirect.reads()) {
+            let sink = self.sink(redirect);
+            if redirect.takes(2) {
+                self.scope.stderr = sink.clone();
+            }
+            if redirect.takes(1) {
+                self.scope.stdout = sink;
+            }
         }
-        let arguments = self.setting.programs.read(text(&spans[0]), spans[1..].iter().map(text).collect());
-        arguments.usage.has(Trait::Remote).then_some(arguments)
+        self.scope.redirects.extend(own.iter().cloned());
+        own
+    }
+
+    fn redirect(&mut self, source: Source<'_>, redirect: &syntax::Redirect) -> Redirect {
+        let target = self.word(source, redirect.target.clone());
+        let mut body = None;
+        if let Some(heredoc) = &redirect.heredoc {
+            self.statement().heredocs.extend(source.text.extent(heredoc.body.clone()));
+            self.own(source.text, heredoc.body.clone());
+            let text = self.heredoc(source, heredoc);
+            body = Some(self.known().to_word(&text));
+            self.scope.stdin = text.stream();
+        } else if redirect.operator == "<<<" {
+            self.classify(&target, Some(Role::Text));
+            self.scope.stdin = target.stream();
+        } else {
+            self.classify(&target, Some(Role::File));
+            if redirect.operator == "<" {
+                self.scope.stdin = target.carries.clone().blurred();
+            }
+        }
+        if redirect.operator.starts_with('<') && redirect.descriptor.unwrap_or(0) == 0 {
+            self.scope.input = None;
+        }
+        let mut target = self.known().to_path(&target);
+        let is_nowhere = ["$null", "nul"].iter().any(|name| target.value.eq_ignore_ascii_case(name));
+        if is_nowhere && self.scope.dialect != Dialect::Posix {
+            target = Word::literal("/dev/null");
+        }
+        Redirect { operator: redirect.operator, descriptor: redirect.descriptor, target, body }
+    }
+
+    /// Where an output redirection leads.
+    fn sink(&mut self, redirect: &Rc<Redirect>) -> Sink {
+        let target = &redirect.target;
+        match (target.value.as_str(), redirect.duplicates()) {
+            ("1", true) | ("/dev/stdout", _) => self.scope.stdout.clone(),
+            ("2", true) | ("/dev/stderr", _) => self.scope.stderr.clone(),
+            ("-", true) | ("/dev/null", _) => Sink::Other(Output::Discarded),
+            (_, true) | ("/dev/tty", _) => Sink::Other(Output::Shown),
+            (name, _) if name.starts_with(">(") => {
+                let channel = self.open_channel(true);
+                self.channels[channel].reader = target.sources.first().copied();
+                Sink::Channel(channel)
+            }
+            _ => Sink::Other(Output::File(redirect.clone())),
+        }
+    }
+
+    /// Lists a compound's redirections on its first command, which is at `first` or later. With no command, as in
+    /// `> file`, one without a name takes its place. Returns what is left of the output.
+    pub fn redirected(&mut self, first: usize, own: &[Rc<Redirect>], output: Printout) -> Printout {
+        let Some(redirect) = own.first() else { return output };
+        let is_inside = |command: &Command| {
+            !command.is_wrapper && command.redirects.iter().rev().any(|other| Rc::ptr_eq(other, redirect))
+        };
+        let holder = match self.line.commands[first..].iter().position(is_inside) {
+            Some(found) => first + found,
+            None => self.add(self.blank_command()),
+        };
+        self.open(holder, own, output)
+    }
+
+    /// Lists redirections on their command. Returns what is left of its output.
+    pub fn open(&mut self, command: usize, own: &[Rc<Redirect>], output: Printout) -> Printout {
+        let last_for_stdout = own.iter().rposition(|redirect| redirect.takes(1));
+        for (number, redirect) in own.iter().enumerate() {
+            let printed = if last_for_stdout == Some(number) { output.printed() } else { None };
+            let (cwd, remote) = (self.place.cwd.clone(), self.scope.remote);
+            self.line.commands[command].opens.push(Opened { redirect: redirect.clone(), cwd, remote, printed });
+        }
+        if last_for_stdout.is_some() { output.blurred() } else { output }
     }
 }

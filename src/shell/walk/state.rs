@@ -7,19 +7,21 @@ use std::rc::Rc;
 use super::functions::Functions;
 use super::git_alias::GitAliases;
 use super::place::Place;
-use super::repeats::Repeats;
 use super::scanned::Scanned;
 use super::scope::{Channel, Scope, Sink};
 use super::stream::Printout;
 use super::variables::{Meaning, Variables};
 use crate::bounds::{MAX_CHOICES, MAX_FILLED_BYTES};
 use crate::shell::command::{Command, Output};
-use crate::shell::line::{Fill, Line, Statement};
+use crate::shell::line::{Fill, Line, Statement, Successes};
 use crate::shell::marks::{DATA, FOREIGN, Flags, Marks, OUTER, PROSE, QUOTING};
-use crate::shell::successes::Successes;
 use crate::shell::syntax::Span;
 use crate::shell::text::Text;
 use crate::shell::{MAX_NESTING, Setting};
+
+/// The bounds on [`Repeats`].
+const MAX_ROUNDS: usize = 256;
+const MAX_REPEATED_BYTES: usize = 64 << 10;
 
 pub struct Walk<'a> {
     pub line: Line,
@@ -56,6 +58,16 @@ pub struct Expansion {
     /// Its length as written.
     pub len: usize,
     pub meaning: Rc<Meaning>,
+}
+
+/// Text that is walked more than once: a function's body at each call, and a loop's for each folder that it enters.
+/// Each round has commands of its own. The statements are shared, since they are parts of the text.
+#[derive(Default)]
+pub struct Repeats {
+    rounds: usize,
+    bytes: usize,
+    /// The number of each statement that a round has met, by its start and end in the line.
+    pub statements: BTreeMap<(usize, usize), usize>,
 }
 
 /// A script's text, and where the parser saw expansions in it.
@@ -122,15 +134,34 @@ impl<'a> Walk<'a> {
         result
     }
 
+    pub fn nested_subshell<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        self.nested(|walk| walk.subshell(inner))
+    }
+
+    /// Whether so many more bytes may be walked again.
+    pub fn may_repeat(&mut self, bytes: usize) -> bool {
+        self.repeats.bytes += bytes;
+        self.repeats.rounds < MAX_ROUNDS && self.repeats.bytes <= MAX_REPEATED_BYTES
+    }
+
+    pub fn begin_round(&mut self) {
+        self.repeats.rounds += 1;
+        self.scope.round = self.repeats.rounds;
+    }
+
     pub fn statement(&mut self) -> &mut Statement {
         &mut self.line.statements[self.scope.statement]
     }
 
+    /// Lets `^` match at this word too.
+    pub fn start_at(&mut self, word: &Scanned) {
+        self.statement().starts.extend(word.extent.as_ref().map(|extent| extent.start));
+    }
+
     /// Lets patterns see these values in the place of `span`, beside those of earlier rounds.
     pub fn fill(&mut self, span: Span, mut values: Vec<String>) {
-        if let Some(earlier) =
-            self.line.fills.remove(&span.start).filter(|fill| self.scope.round > 0 && fill.end == span.end)
-        {
+        let earlier = self.line.fills.remove(&span.start);
+        if let Some(earlier) = earlier.filter(|fill| self.scope.round > 0 && fill.end == span.end) {
             values.retain(|value| !earlier.values.contains(value));
             values.splice(0..0, earlier.values);
         }
@@ -200,12 +231,6 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn mark_data(&mut self, text: &Text, range: Span) {
-        if !self.scope.all_code {
-            self.mark(text, range, 0, DATA);
-        }
-    }
-
     /// Takes back any mark as data, and drops the quoting that stands between the pieces of `text`.
     pub fn mark_code(&mut self, text: &Text) {
         let mut previous_end = None;
@@ -219,10 +244,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Makes a range of a text part of a statement.
-    pub fn own(&mut self, text: &Text, range: Span, statement: usize) {
-        for part in text.written(range) {
-            self.line.marks.own(part, statement);
-        }
+    /// Makes a range of a text part of the present statement.
+    pub fn own(&mut self, text: &Text, range: Span) {
+        text.written(range).for_each(|part| self.line.marks.own(part, self.scope.statement));
     }
 }

@@ -1,7 +1,7 @@
 //! What expansions and words stand for, as far as the line and its surroundings tell.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::functions::Functions;
@@ -9,13 +9,10 @@ use super::place::Place;
 use super::scanned::Scanned;
 use super::scope::Scope;
 use super::state::{Expansion, Walk};
-use super::variables::Variables;
-use super::variables::{Meaning, Variable, is_one_operand};
-use crate::shell::Dialect;
-use crate::shell::syntax::{self};
+use super::variables::{Meaning, Variable, Variables, is_one_operand};
 use crate::shell::text::{Origin, Text};
-use crate::shell::word::Word;
-use crate::shell::{Line, Setting};
+use crate::shell::{Dialect, Line, Setting, Word, syntax};
+use crate::text::paths;
 
 /// The values that are known at one point of the line.
 pub struct Known<'a> {
@@ -49,7 +46,7 @@ impl<'a> Known<'a> {
         let Some(variable) = self.visible(name) else { return Rc::new(self.look_outside(name)) };
         // By the time that a trap runs, the variable may hold something else.
         if self.scope.runs_later && self.may_change_before_call(name) {
-            return Rc::new(Meaning { complete: false, only_sources: false, ..Meaning::clone(&variable.meaning) });
+            return Rc::new(variable.meaning.doubted());
         }
         variable.meaning.clone()
     }
@@ -57,9 +54,9 @@ impl<'a> Known<'a> {
     fn may_change_before_call(&self, name: &str) -> bool {
         let count = || {
             let mut counts = BTreeMap::new();
-            syntax::assigned_names(&self.line.text, self.setting.dialect)
-                .into_iter()
-                .for_each(|name| *counts.entry(name).or_default() += 1);
+            for name in syntax::assigned_names(&self.line.text, self.setting.dialect) {
+                *counts.entry(name).or_default() += 1;
+            }
             counts
         };
         let is_local = self.functions.locals.as_ref().is_some_and(|locals| locals.contains(name));
@@ -76,62 +73,101 @@ impl<'a> Known<'a> {
 
     fn look_outside(&self, name: &str) -> Meaning {
         match self.named_folder(name) {
-            Some(folder) => Meaning::of(&folder),
+            Some(folder) => Meaning::of(&paths::portable(&folder)),
             None if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => Meaning::outside(name),
             None => Meaning::default(),
         }
     }
 
-    /// The outside variables and the commands that flow into a text.
-    pub fn flows_into(&self, text: &Text) -> Meaning {
-        let mut flows = Meaning::default();
-        for expansion in text.expansions().filter_map(|start| self.expansions.get(&start)) {
-            flows.variables.extend_from_slice(&expansion.meaning.variables);
-            flows.sources.extend_from_slice(&expansion.meaning.sources);
-        }
-        flows.variables.sort_unstable();
-        flows.variables.dedup();
-        flows.sources.sort_unstable();
-        flows.sources.dedup();
-        flows
+    /// The value of a variable from outside the line that names a folder. No other is looked up, as it may be a secret.
+    fn named_folder(&self, variable: &str) -> Option<String> {
+        let (outside, home) = (self.setting.outside, self.home().unwrap_or_default());
+        let (drive, home_path) = home.split_at(home.find('/').unwrap_or(0));
+        let usual_on_windows = match variable {
+            _ if self.scope.remote => return None,
+            "PWD" => return self.place.cwd.as_deref().map(str::to_owned),
+            "OLDPWD" => return self.place.previous.as_deref().map(str::to_owned),
+            "HOME" => return self.home().map(str::to_owned),
+            "TMPDIR" | "USERNAME" | "ONEDRIVE" | "PUBLIC" => return outside.variable(variable),
+            "XDG_CONFIG_HOME" | "XDG_CACHE_HOME" | "XDG_DATA_HOME" | "XDG_STATE_HOME" => {
+                return outside.variable(variable);
+            }
+            "USERPROFILE" => home.to_owned(),
+            "TEMP" | "TMP" if drive.is_empty() => "/tmp".to_owned(),
+            "TEMP" | "TMP" => format!("{home}/AppData/Local/Temp"),
+            "HOMEDRIVE" => drive.to_owned(),
+            "HOMEPATH" => home_path.to_owned(),
+            "APPDATA" => format!("{home}/AppData/Roaming"),
+            "LOCALAPPDATA" => format!("{home}/AppData/Local"),
+            "PROGRAMDATA" => "C:/ProgramData".to_owned(),
+            "PROGRAMFILES" => "C:/Program Files".to_owned(),
+            "PROGRAMFILES(X86)" => "C:/Program Files (x86)".to_owned(),
+            "SYSTEMDRIVE" => "C:".to_owned(),
+            "SYSTEMROOT" | "WINDIR" => "C:/Windows".to_owned(),
+            _ => return outside.project_folder(variable),
+        };
+        // An agent may start its hooks with fewer variables than its shell has.
+        let is_usual = self.scope.dialect != Dialect::Posix || !drive.is_empty() || variable == "USERPROFILE";
+        outside.variable(variable).or((is_usual && home.contains('/')).then_some(usual_on_windows))
     }
 
+    /// What `~` and `$HOME` stand for.
+    pub fn home(&self) -> Option<&'a str> {
+        match self.variables.get("HOME") {
+            _ if self.scope.remote => None,
+            Some(assigned) => assigned.meaning.single(),
+            None => self.setting.home,
+        }
+    }
+
+    /// The file that is being read, if the line is a script's.
+    pub fn script_path(&self) -> Option<&'a str> {
+        self.setting.parameters.first().filter(|_| self.scope.shell == 0).map(|path| path.value.as_str())
+    }
+
+    /// The outside variables and the commands that flow into a text.
+    pub fn flows_into(&self, text: &Text) -> Meaning {
+        let variables: BTreeSet<&String> = self.expansions_in(text).flat_map(|it| &it.variables).collect();
+        let sources: BTreeSet<usize> = self.expansions_in(text).flat_map(|it| &it.sources).copied().collect();
+        let variables = variables.into_iter().cloned().collect();
+        Meaning { variables, sources: sources.into_iter().collect(), ..Meaning::default() }
+    }
+
+    fn expansions_in(&self, text: &Text) -> impl Iterator<Item = &Meaning> {
+        text.expansions().filter_map(|start| Some(&*self.expansions.get(&start)?.meaning))
+    }
+
+    /// Whether all that is unknown in a word is a number or the unchanged output of a command.
     fn expands_only_sources(&self, word: &Scanned) -> bool {
-        !word.unknown
-            && word.text.pieces(word.text.all()).all(|(_, origin)| match origin {
-                Origin::Computed { start, .. } => {
-                    self.expansions.get(&start).is_some_and(|found| found.meaning.only_sources)
-                }
-                _ => true,
-            })
+        let is_plain = |(_, origin)| match origin {
+            Origin::Computed { start, .. } => self.expansions.get(&start).is_some_and(|it| it.meaning.only_sources),
+            _ => true,
+        };
+        !word.unknown && word.text.pieces(word.text.all()).all(is_plain)
     }
 
     pub fn meaning(&self, word: &Scanned) -> Meaning {
-        let mut meaning = Meaning { values: vec![String::new()], complete: true, ..self.flows_into(&word.text) };
-        meaning.glob = word.glob;
+        let mut meaning =
+            Meaning { values: vec![String::new()], complete: !word.unknown, ..self.flows_into(&word.text) };
+        meaning.glob = word.glob || self.expansions_in(&word.text).any(|expansion| expansion.glob);
         meaning.only_sources = self.expands_only_sources(word);
         for (range, origin) in word.text.pieces(word.text.all()) {
-            let expansion = match origin {
-                Origin::Computed { start, .. } | Origin::Filled { start, .. } => self.expansions.get(&start),
-                _ => None,
-            };
-            meaning.glob |= expansion.is_some_and(|expansion| expansion.meaning.glob);
-            if matches!(origin, Origin::Computed { .. }) {
+            let piece = &word.value()[range.clone()];
+            if let Origin::Computed { start, .. } = origin {
                 // A nested shell may have cut the expansion into pieces.
-                let whole = expansion.filter(|expansion| expansion.len == range.len());
+                let whole = self.expansions.get(&start).filter(|expansion| expansion.len == piece.len());
                 meaning.complete &= whole.is_some_and(|expansion| expansion.meaning.complete);
                 meaning.append(whole.map_or(&[][..], |expansion| &expansion.meaning.values));
             } else {
-                meaning.only_sources &= is_one_operand(&word.value()[range.clone()])
-                    || range.start > 0 && !word.value()[range.clone()].contains(char::is_whitespace);
-                meaning.append(&[&word.value()[range]]);
+                meaning.only_sources &=
+                    is_one_operand(piece) || range.start > 0 && !piece.contains(char::is_whitespace);
+                meaning.append(&[piece]);
             }
         }
-        meaning.complete &= !word.unknown;
         meaning
     }
 
-    /// The same for a word that may be a path, in which PowerShell and cmd take a backslash for a slash.
+    /// As `to_word`, for a word that may be a path, in which PowerShell and cmd take a backslash for a slash.
     pub fn to_path(&self, scanned: &Scanned) -> Word {
         let mut word = self.to_word(scanned);
         if self.scope.dialect != Dialect::Posix {

@@ -11,8 +11,6 @@ use crate::shell::word::{Values, Word};
 
 /// Stands in for the random part of a temporary name.
 pub const MADE_UP: &str = "XXXXXX";
-/// Stands in for the time in one.
-pub const TIMESTAMP: &str = "00000000000000";
 
 /// What an expansion or a variable stands for. The default is a value of which nothing is known.
 #[derive(Debug, Clone, Default)]
@@ -33,12 +31,7 @@ pub struct Meaning {
 
 impl Meaning {
     pub fn of(value: &str) -> Meaning {
-        Meaning {
-            values: vec![value.to_owned()],
-            complete: true,
-            only_sources: is_one_operand(value),
-            ..Meaning::default()
-        }
+        Meaning { values: vec![value.to_owned()], only_sources: is_one_operand(value), ..Meaning::none() }
     }
 
     pub fn number() -> Meaning {
@@ -88,6 +81,11 @@ impl Meaning {
     pub fn draws_on(&mut self, other: &Meaning) {
         add_new(&mut self.variables, &other.variables);
         add_new(&mut self.sources, &other.sources);
+    }
+
+    /// The same values, but it may have any other too.
+    pub fn doubted(&self) -> Meaning {
+        Meaning { complete: false, only_sources: false, ..self.clone() }
     }
 
     /// An unknown value that is made from this one.
@@ -143,17 +141,9 @@ pub struct Variables {
     log: Vec<(String, Option<Variable>)>,
 }
 
-/// A moment in the log.
-#[derive(Debug, Clone, Copy)]
-pub struct Moment(usize);
-
 impl Variables {
     pub fn get(&self, name: &str) -> Option<&Variable> {
         self.now.get(name)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.now.is_empty()
     }
 
     pub fn set(&mut self, name: &str, variable: Variable) {
@@ -161,22 +151,30 @@ impl Variables {
         self.log.push((name.to_owned(), before));
     }
 
-    /// Keeps a variable's values, but only as candidates.
-    pub fn doubt(&mut self, name: &str) {
-        if let Some(variable) = self.get(name).filter(|variable| variable.meaning.complete) {
-            let meaning = Rc::new(Meaning { complete: false, only_sources: false, ..(*variable.meaning).clone() });
-            self.set(name, Variable { meaning, ..*variable });
+    /// Changes a variable, if there is one of this name.
+    pub fn change(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
+        if let Some(mut variable) = self.get(name).cloned() {
+            change(&mut variable);
+            self.set(name, variable);
         }
     }
 
-    pub fn moment(&self) -> Moment {
-        Moment(self.log.len())
+    /// Keeps a variable's values, but only as candidates.
+    pub fn doubt(&mut self, name: &str) {
+        if self.get(name).is_some_and(|variable| variable.meaning.complete) {
+            self.change(name, |variable| variable.meaning = Rc::new(variable.meaning.doubted()));
+        }
+    }
+
+    /// The present place in the log.
+    pub fn moment(&self) -> usize {
+        self.log.len()
     }
 
     /// Goes back to an earlier moment, and returns what had changed since.
-    pub fn undo(&mut self, moment: Moment) -> Changes {
+    pub fn undo(&mut self, moment: usize) -> Changes {
         let mut changes = Changes::new();
-        for (name, before) in self.log.split_off(moment.0.min(self.log.len())).into_iter().rev() {
+        for (name, before) in self.log.split_off(moment.min(self.log.len())).into_iter().rev() {
             let latest = match before {
                 Some(before) => self.now.insert(name.clone(), before),
                 None => self.now.remove(&name),
@@ -186,6 +184,13 @@ impl Variables {
             }
         }
         changes
+    }
+
+    /// Gives these variables back what they held at that moment, and leaves the others as they are.
+    pub fn restore<'n>(&mut self, moment: usize, names: impl Iterator<Item = &'n str>) {
+        let mut changes = self.undo(moment);
+        names.for_each(|name| drop(changes.remove(name)));
+        self.merge(&[changes]);
     }
 
     /// Exactly one of these branches was taken.
@@ -208,11 +213,9 @@ impl Variables {
     }
 
     /// What has changed since that moment may or may not have happened.
-    pub fn make_optional(&mut self, moment: Moment) {
+    pub fn make_optional(&mut self, moment: usize) {
         let changes = self.undo(moment);
-        if !changes.is_empty() {
-            self.merge(&[changes, Changes::new()]);
-        }
+        self.merge(&[changes, Changes::new()]);
     }
 }
 

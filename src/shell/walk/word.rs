@@ -1,7 +1,6 @@
 //! Reads the inside of a word or a heredoc: its quoting and its value.
 
-use super::escapes;
-use super::scanned::{Context, Scanned};
+use super::scanned::{Quoting, Scanned, is_in_name};
 use super::state::{Source, Walk};
 use crate::shell::Dialect;
 use crate::shell::marks::{DATA, DECORATION, EXPANDED, Flags, LITERAL, PROSE, QUOTING};
@@ -22,27 +21,29 @@ impl<'w> Walk<'w> {
 
     pub fn word(&mut self, source: Source<'_>, span: Span) -> Scanned {
         let mut word = Scanned { extent: source.text.extent(span.clone()), span: span.clone(), ..Scanned::default() };
-        match self.scope.dialect {
-            Dialect::Posix => self.reader(source, &mut word).bash_word(span),
-            Dialect::PowerShell => self.reader(source, &mut word).powershell_word(span),
-            Dialect::Cmd => self.reader(source, &mut word).cmd_word(span),
+        let mut reader = self.reader(source, &mut word);
+        match reader.walk.scope.dialect {
+            Dialect::Posix => reader.bash_word(span),
+            Dialect::PowerShell => reader.powershell_word(span),
+            Dialect::Cmd => reader.cmd_word(span),
         }
         word
     }
 
     pub fn heredoc(&mut self, source: Source<'_>, heredoc: &syntax::Heredoc) -> Scanned {
         let mut body = Scanned::default();
+        let mut reader = self.reader(source, &mut body);
+        reader.view(heredoc.body.clone(), if heredoc.expands { EXPANDED } else { LITERAL });
         if heredoc.expands {
-            self.reader(source, &mut body).view(heredoc.body.clone(), EXPANDED);
-            self.reader(source, &mut body).scan(heredoc.body.clone(), Context::Heredoc);
+            reader.scan(heredoc.body.clone(), Quoting::InHeredoc);
         } else {
-            self.reader(source, &mut body).view(heredoc.body.clone(), LITERAL);
-            self.reader(source, &mut body).quoted(heredoc.body.clone());
+            reader.quoted(heredoc.body.clone());
         }
         self.classify(&body, Some(Role::Text));
         body
     }
 
+    /// Walks the substitutions in arithmetic and in patterns, whose values do not matter.
     pub fn opaque(&mut self, source: Source<'_>, spans: &[Span]) {
         for span in spans {
             if self.scope.dialect == Dialect::Posix {
@@ -60,10 +61,8 @@ impl<'w> Walk<'w> {
             Some(role) if role.is_path() || role == Role::Command => false,
             _ => word.quotes_white_space && !word.is_plainly_a_path(),
         };
-        let (ranges, flag) = match data && !self.scope.all_code {
-            true => (&word.quoted, DATA),
-            false => (&word.quoting, DECORATION),
-        };
+        let (ranges, flag) =
+            if data && !self.scope.all_code { (&word.quoted, DATA) } else { (&word.quoting, DECORATION) };
         // Filled in without quotes, the prose of `echo $message` would look like code.
         if word.was_split && matches!(role, Some(Role::Text | Role::Pattern)) {
             word.text.expansions().for_each(|start| drop(self.line.fills.remove(&start)));
@@ -83,7 +82,7 @@ impl WordReader<'_, '_> {
         let mut at = span.start;
         let raw = &self.source.text.as_str()[span.clone()];
         // A tilde also counts after the `=` of a word that looks like an assignment, as in `dd of=~/x`.
-        let name = raw.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+        let name = raw.chars().take_while(|c| is_in_name(*c)).count();
         let tilde = if name > 0 && raw[name..].starts_with("=~") { name + 1 } else { 0 };
         self.word.assigns = name > 0 && (raw[name..].starts_with('=') || raw[name..].starts_with("+="));
         self.word.opens_array = self.word.assigns && raw[name..].trim_start_matches('+').starts_with("=(");
@@ -97,7 +96,7 @@ impl WordReader<'_, '_> {
                 None => self.word.unknown = true,
             }
         }
-        self.scan(at..span.end, Context::Bare);
+        self.scan(at..span.end, Quoting::Bare);
     }
 
     pub fn view(&mut self, range: Span, view: Flags) {
@@ -119,45 +118,44 @@ impl WordReader<'_, '_> {
     }
 
     /// Reads up to the end of `span` or of the double quotes, and returns where it stopped.
-    pub fn scan(&mut self, span: Span, context: Context) -> usize {
+    /// Of `Whole` text, only the expansions are read.
+    pub fn scan(&mut self, span: Span, context: Quoting) -> usize {
         let text = &self.source.text.as_str()[..span.end];
         let special = |byte: &u8| match context {
-            Context::Bare => b"\\$`'\"*?[{,}()".contains(byte),
-            Context::DoubleQuotes => b"\\$`\"".contains(byte),
-            Context::Heredoc => b"\\$`".contains(byte),
-            Context::Opaque => b"\\$`(".contains(byte),
+            Quoting::Bare => b"\\$`'\"*?[{,}()".contains(byte),
+            Quoting::InQuotes => b"\\$`\"".contains(byte),
+            Quoting::InHeredoc => b"\\$`".contains(byte),
+            Quoting::Whole => b"\\$`(".contains(byte),
         };
         let mut at = span.start;
         while at < span.end {
-            let plain = text.as_bytes()[at..].iter().position(special).map_or(span.end, |found| at + found);
-            let mut literal = at..plain;
-            if literal.is_empty() {
-                match self.special(span.start, at..span.end, context) {
-                    Some(next) => {
-                        at = next;
-                        continue;
-                    }
-                    None if text.as_bytes()[at] == b'"' => return at,
-                    None => literal.end += 1,
+            let mut end = text.as_bytes()[at..].iter().position(special).map_or(span.end, |found| at + found);
+            if end == at {
+                if let Some(next) = self.special(span.start, at..span.end, context) {
+                    at = next;
+                    continue;
+                } else if text[at..].starts_with('"') {
+                    break;
                 }
+                end += 1;
             }
-            at = literal.end;
             match context {
-                Context::Bare => self.word.text.copy(self.source.text, literal),
-                Context::DoubleQuotes | Context::Heredoc => self.quoted(literal),
-                Context::Opaque => {}
+                Quoting::Bare => self.word.text.copy(self.source.text, at..end),
+                Quoting::InQuotes | Quoting::InHeredoc => self.quoted(at..end),
+                Quoting::Whole => {}
             }
+            at = end;
         }
-        span.end
+        at.min(span.end)
     }
 
     /// Reads the construct that `rest` begins with and returns its end; `None` for an ordinary byte.
-    fn special(&mut self, start: usize, rest: Span, context: Context) -> Option<usize> {
+    fn special(&mut self, start: usize, rest: Span, context: Quoting) -> Option<usize> {
         let (text, at) = (&self.source.text.as_str()[..rest.end], rest.start);
-        let bare = context == Context::Bare;
+        let bare = context == Quoting::Bare;
         match &text.as_bytes()[at..] {
             [b'\\', next, ..] => {
-                if !(bare || b"\\$`\n".contains(next) || *next == b'"' && context == Context::DoubleQuotes) {
+                if !(bare || b"\\$`\n".contains(next) || *next == b'"' && context == Quoting::InQuotes) {
                     return None;
                 }
                 let end = text.ceil_char_boundary(at + 2);
@@ -170,10 +168,10 @@ impl WordReader<'_, '_> {
                 Some(end)
             }
             [b'\'', ..] => {
-                let close = text[at + 1..].find('\'').map(|found| at + 1 + found);
-                self.view(at + 1..close.unwrap_or(rest.end), LITERAL);
-                self.quoted(at + 1..close.unwrap_or(rest.end));
-                Some(self.close_quote(at..at + 1, close.unwrap_or(rest.end)..rest.end))
+                let close = text[at + 1..].find('\'').map_or(rest.end, |found| at + 1 + found);
+                self.view(at + 1..close, LITERAL);
+                self.quoted(at + 1..close);
+                Some(self.close_quote(at..at + 1, close..rest.end))
             }
             [b'$', b'\'', ..] if bare => {
                 let close = self.dollar_quotes(at + 2..rest.end);
@@ -181,7 +179,7 @@ impl WordReader<'_, '_> {
             }
             [b'"', ..] | [b'$', b'"', ..] if bare => {
                 let inside = at + if text.as_bytes()[at] == b'$' { 2 } else { 1 };
-                let close = self.scan(inside..rest.end, Context::DoubleQuotes);
+                let close = self.scan(inside..rest.end, Quoting::InQuotes);
                 self.expanded(inside..close);
                 Some(self.close_quote(at..inside, close..rest.end))
             }
@@ -241,7 +239,7 @@ impl WordReader<'_, '_> {
                 self.view(rest.start..next, LITERAL);
                 return next;
             }
-            let Some((decoded, len)) = escapes::decode(&text[next..]) else {
+            let Some((decoded, len)) = decode_escape(&text[next..]) else {
                 at = next + 1;
                 self.quoted(next..at);
                 continue;
@@ -258,4 +256,31 @@ impl WordReader<'_, '_> {
             self.word.quotes_white_space |= decoded.contains(char::is_whitespace);
         }
     }
+}
+
+/// The character and the length of the escape that `text` begins with, as `$'…'`, `echo -e` and `printf` read it.
+pub fn decode_escape(text: &str) -> Option<(char, usize)> {
+    let rest = text.strip_prefix('\\')?;
+    let number = |skip: usize, radix: u32, most: usize| {
+        let digits = rest[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+        let code = u32::from_str_radix(&rest[skip..skip + digits], radix).ok()?;
+        Some((char::from_u32(code)?, 1 + skip + digits))
+    };
+    let simple = match rest.chars().next()? {
+        'x' => return number(1, 16, 2),
+        'u' => return number(1, 16, 4),
+        'U' => return number(1, 16, 8),
+        '0'..='7' => return number(0, 8, 3),
+        'n' => '\n',
+        't' => '\t',
+        'r' => '\r',
+        'a' => '\x07',
+        'b' => '\x08',
+        'e' | 'E' => '\x1b',
+        'f' => '\x0c',
+        'v' => '\x0b',
+        same @ ('\\' | '\'' | '"' | '?') => same,
+        _ => return None,
+    };
+    Some((simple, 2))
 }
