@@ -29,8 +29,8 @@ fn list((name, items): (&String, &Vec<String>)) -> String {
         }
         // The longest fixed part rules out most texts sooner.
         _ => {
-            let parts = item.split(['*', ']']).filter_map(|part| part.split('[').next());
-            let longest = parts.max_by_key(|part| part.len()).unwrap_or_default();
+            let parts = item.split(']').filter_map(|part| part.split('[').next());
+            let longest = parts.flat_map(|part| part.split('*')).max_by_key(|part| part.len()).unwrap_or_default();
             format!("text.contains({longest:?}) && fast_glob::glob_match({item:?}, text)")
         }
     };

@@ -1,4 +1,4 @@
-# What a name says about how hard a file is to bring back. Everything here is in lower case.
+# What a name says about how hard a file is to bring back. Names are in lower case, but for the last part.
 # `losses` in config.yaml adds to these and makes exceptions.
 
 # Names of folders
@@ -12,6 +12,8 @@ tool_folders: [node_modules, bower_components, __pycache__, _build, .build, html
   "*.egg-info", "*.dist-info", "*.dsym"]
 # Usual names for build output, which people also give to folders of their own.
 output_folders: [build, dist, out, target, obj, coverage, pods, cache, caches, tmp, .tmp]
+# With nothing known of where they lie, these may be anything.
+unsure_output_folders: [tmp, out, target]
 # Where git ignores one of these, a package manager fills it.
 dependency_folders: [vendor, deps, .bundle, .yarn, .pnpm-store, .direnv, .pixi, carthage]
 data_folders: [data, datasets, uploads, media, backup, backups, notes, drafts, thoughts, plans, documents, scans, photos,
@@ -40,6 +42,19 @@ data: ["*.sqlite", "*.sqlite3", "*.db", "*.duckdb", "*.tfstate", "*.dump", "*.do
   "*.ckpt", "*.safetensors"]
 documents: ["*.md", "*.txt", "*.org", "*.rst", "*.tex", "*.rtf", "*.pdf", "*.doc", "*.odt", "*.pages", "*.xls", "*.ods",
   "*.numbers", "*.csv", "*.ppt", "*.odp", "*.jpg", "*.jpeg", "*.png", "*.heic", "*.raw", "*.mov", "*.mp4", "*.mp3", "*.wav"]
+# The entries of `.git` that git cannot do without.
+history: [head, index, config, packed-refs, objects, refs, reftable, logs, modules, lfs]
+
+# Whole paths
+# -----------
+
+# On another machine, where nothing can be looked at, these can be made again,
+remote_caches: ["*/tmp/*", /var/cache/*, "*/cache"]
+# but all programs' caches at once are more than anyone meant to clear, here or there.
+all_caches: [.cache, "*/.cache", "*/library/caches", /var/cache]
+# Disks, partitions and volumes.
+disks: [/dev/disk*, /dev/rdisk*, /dev/sd*, /dev/hd*, /dev/vd*, /dev/xvd*, /dev/nvme*, /dev/mmcblk*, /dev/mapper/*, /dev/md*,
+  /dev/dm-*, /dev/loop*, /dev/mem*, /dev/kmem*]
 
 # Whole paths, with a closing slash
 # ---------------------------------
@@ -53,3 +68,13 @@ system: [bin/*, boot/*, etc/*, lib/*, lib64/*, proc/*, sbin/*, sys/*, usr/*, var
   private/var/db/*, private/var/log/*, system/*, library/*, windows/*, programdata/*, program files/*, program files (x86)/*]
 # Where people put their own things among the system's.
 not_system: [usr/local/*, usr/src/*, proc/self/fd/*, system/volumes/data/*, library/caches/*]
+
+# As they are spelt on the disk
+# -----------------------------
+
+temporary: [/tmp, /var/tmp, /var/folders, /private/tmp, /private/var/tmp, /private/var/folders, /dev/shm, "C:/Temp",
+  "C:/Windows/Temp"]
+# In the home folder, these hold settings as its dot folders do.
+settings_folders: [AppData/Roaming, Library/Preferences, Library/Keychains]
+# Beside one of these, a folder such as `dist` is build output.
+build_files: [package.json, Cargo.toml, Makefile, CMakeLists.txt, pyproject.toml, pom.xml, build.gradle, go.mod]

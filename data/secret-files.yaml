@@ -41,6 +41,8 @@ local_last_words: [local, override, private]
 # and such a script with such a name.
 scripts: ["*.sh", "*.zsh", "*.fish", "*.ps1", "*.bat", "*.cmd"]
 scripts_of_variables: ["*env*", "*secret*", "*cred*", "*keys*", "*vars*"]
+# A glob that finds one of these is aimed at credentials.
+samples: [.env, .env.local, .env.production, .netrc, id_rsa, id_ed25519, credentials, 0.pem, 0.key]
 # Their secrets are too few among their other values to be looked for in output, or are found by their form.
 not_redacted: ["*.tfstate*", "*history", "*.pem"]
 
@@ -60,6 +62,11 @@ translations: ["*/locale/*", "*/locales/*", "*/i18n/*", "*/l10n/*", "*/lang/*", 
 # -------------------------------
 # A place is a file, or a folder with all that is in it. It starts from a home folder unless it begins with `/`. The
 # longest place that fits a path decides.
+
+# A user's name follows these, and then comes what lies in that user's home folder.
+homes: [/home/, /users/, /c/users/, /mnt/c/users/, "~"]
+# From a home folder, only these paths lead to such places.
+kept_by_programs: [".*", library/*, appdata/*]
 
 # Guarded whatever they hold.
 credential_places: [.ssh, .gnupg, .password-store, .local/share/keyrings, .local/share/kwalletd,

@@ -6,8 +6,8 @@ use similar::{Algorithm, DiffOp};
 
 use super::loss::staging;
 use crate::bounds::MAX_COMPARED;
-use crate::effects::Call;
-use crate::shell::Command;
+use crate::effects::git::GitCommand;
+use crate::effects::{Call, Step};
 use crate::text::paths;
 use crate::world::{Host, Revised, Untracked};
 
@@ -16,7 +16,8 @@ const MAX_DIFFED: usize = 8;
 
 /// What this git command of the call would change, in the work tree at `root`.
 pub fn of(call: &Call, index: usize, root: &str) -> io::Result<Vec<Revised>> {
-    let mut all = revised_by(call, index, root)?;
+    let Some(git) = &call.step(index).and_then(GitCommand::of) else { return Ok(Vec::new()) };
+    let mut all = if git.verb == "push" { pushed(git, root)? } else { committed(git, root)? };
     let gone = all.iter().filter(|file| file.new.is_empty()).map(|file| file.old.clone());
     let gone = Vec::from_iter(gone.take(MAX_COMPARED));
     for file in all.iter_mut().filter(|file| file.old.is_empty()).take(MAX_COMPARED) {
@@ -35,45 +36,36 @@ fn renamed_from<'a>(gone: &'a [Vec<u8>], new: &[u8]) -> Option<&'a Vec<u8>> {
     })
 }
 
-fn revised_by(call: &Call, index: usize, root: &str) -> io::Result<Vec<Revised>> {
-    let command = &call.commands()[index];
-    if !has_verb(command, "push") {
-        return committed(call, index, root);
-    }
-    let arguments = command.arguments();
-    // The first operand after the verb is the remote, and each further one is `SOURCE` or `SOURCE:TARGET`.
-    let sources = arguments.operands().skip(2).filter_map(|spec| spec.trim_start_matches('+').split(':').next());
+fn pushed(push: &GitCommand, root: &str) -> io::Result<Vec<Revised>> {
+    // The first operand is the remote, and each further one is `SOURCE` or `SOURCE:TARGET`.
+    let sources = push.operands.iter().skip(1).filter_map(|spec| spec.value.trim_start_matches('+').split(':').next());
     let mut revisions: Vec<String> = sources.filter(|source| !source.starts_with('-')).map(str::to_owned).collect();
-    if arguments.has_flag(&["--delete", "--dry-run"]) || revisions == [""] {
+    if push.has(&["--delete", "--dry-run"]) || revisions == [""] {
         return Ok(Vec::new());
-    } else if arguments.has_flag(&["--all", "--branches", "--mirror"]) {
+    } else if push.has(&["--all", "--branches", "--mirror"]) {
         revisions = vec!["--branches".to_owned()];
-    } else if revisions.is_empty() || command.is_dynamic() {
+    } else if revisions.is_empty() || push.step.command().is_dynamic() {
         revisions = vec!["HEAD".to_owned()];
     }
     revisions.retain(|revision| !revision.is_empty());
-    revisions.extend(arguments.has_flag(&["--tags", "--mirror"]).then(|| "--tags".to_owned()));
-    let mut all = call.host.git.unpushed(root, &revisions)?;
-    for (earlier, _) in before(call, index).filter(|(_, other)| other.cwd == command.cwd) {
-        all.extend(committed(call, earlier, root)?);
+    revisions.extend(push.has(&["--tags", "--mirror"]).then(|| "--tags".to_owned()));
+    let mut all = push.git().unpushed(root, &revisions)?;
+    for earlier in before(push.step).filter(|earlier| earlier.step.command().cwd == push.step.command().cwd) {
+        all.extend(committed(&earlier, root)?);
     }
     Ok(all)
 }
 
-fn has_verb(command: &Command, verb: &str) -> bool {
-    command.program == "git" && command.arguments().operands().next() == Some(verb)
+/// Every git command that runs before this one, however far back.
+fn before(step: Step<'_>) -> impl Iterator<Item = GitCommand<'_>> {
+    step.call.steps().take_while(move |other| other.index != step.index).filter_map(GitCommand::of)
 }
 
-fn before(call: &Call, index: usize) -> impl Iterator<Item = (usize, &Command)> {
-    call.commands().iter().enumerate().filter(move |(_, other)| other.order < call.commands()[index].order)
-}
-
-fn committed(call: &Call, index: usize, root: &str) -> io::Result<Vec<Revised>> {
-    let Some(files) = staging::committed(call, index)? else { return Ok(Vec::new()) };
-    let (git, arguments) = (&call.host.git, call.commands()[index].arguments());
-    let stages = arguments.has_flag(&["--all"])
-        || arguments.operands().count() > 1
-        || before(call, index).any(|(_, other)| has_verb(other, "add") || has_verb(other, "stage"));
+fn committed(commit: &GitCommand, root: &str) -> io::Result<Vec<Revised>> {
+    let (call, git) = (commit.step.call, commit.git());
+    let Some(files) = staging::committed(call, commit.step.index)? else { return Ok(Vec::new()) };
+    let is_after_add = || before(commit.step).any(|earlier| matches!(earlier.verb, "add" | "stage"));
+    let stages = commit.has(&["--all"]) || !commit.operands.is_empty() || is_after_add();
     let at = |revision: &str| git.texts(root, &Vec::from_iter(files.iter().map(|file| format!("{revision}:{file}"))));
     let statuses = git.status(root, &[String::new()], Untracked::Skip)?;
     let mut all = Vec::new();

@@ -4,10 +4,8 @@
 //! deletes, replaces or discards something, and only about the paths concerned. Where they cannot answer, or an
 //! earlier command of the line may change the answer, the loss is taken to be real.
 
-mod contents;
 mod deleting;
 mod git;
-mod lists;
 mod only_copies;
 mod place;
 mod stake;
@@ -17,9 +15,8 @@ mod writing;
 use std::rc::Rc;
 
 pub use git::{on_branch, staging};
-pub use only_copies::shown;
 pub use place::Place;
-pub use stake::{Kind, Stake, first_few};
+pub use stake::{Kind, Stake, first_few, shown};
 pub use unsaved::{
     archive_of, changes_only_by, files_at, is_tracked, is_worth_keeping, turns_saved_work_unsaved, unsaved_at,
     unsaved_in,

@@ -1,34 +1,25 @@
 //! The files at a path that nothing could bring back: untracked and modified ones, and nested clones.
 //!
 //! Build output, leftovers and what this session made are no loss. Nor is what git ignores, unless its name says that
-//! it is private, like `.env`, or data, like `app.sqlite`.
+//! it is private, like `.env`, or data, like `app.sqlite`. The paths that `config.yaml` calls precious or disposable go
+//! before all of that.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
+use std::rc::Rc;
 
-use super::lists;
 use super::stake::{Kind, Noun, Stake};
 use crate::bounds::MAX_NAMES;
 use crate::effects::Call;
 use crate::text::paths;
 use crate::world::names;
-use crate::world::{self, Entry, Ignored, Mark, Next, Standing, Status, Untracked};
+use crate::world::{self, Entry, IgnoreFile, Ignored, Mark, Next, Standing, Status, Untracked};
 
 const FILES: Noun = Noun { one: "1 file that has no other copy", many: "# files that have no other copy" };
 
 /// The stake for a list of absolute paths.
 pub fn stake(call: &Call, kind: Kind, found: io::Result<Vec<String>>) -> Option<Stake> {
-    match found {
-        Ok(files) => Stake::of_files(call, kind, FILES, files),
-        Err(error) => Some(Stake::unseen(kind, error)),
-    }
-}
-
-/// A path as a message gives it: from the project or the home folder, where it lies in one.
-pub fn shown(call: &Call, path: &str) -> String {
-    let from = |folder: &str| paths::relative(path, &call.real_path(folder)).filter(|rest| !rest.is_empty());
-    let in_home = || Some(format!("~/{}", from(call.host.files.home()?)?));
-    from(call.project()).map(str::to_owned).or_else(in_home).unwrap_or_else(|| path.to_owned())
+    found.map_or_else(|error| Some(Stake::unseen(kind, error)), |files| Stake::of_files(call, kind, FILES, files))
 }
 
 /// The paths are absolute, with the links above them resolved. So is the answer, which is sorted.
@@ -38,31 +29,24 @@ pub fn at(call: &Call, wanted: &[String]) -> io::Result<Vec<String>> {
 
 /// The same with what the session made, in no order.
 pub fn unsaved_at(call: &Call, wanted: &[String]) -> io::Result<Vec<String>> {
-    let mut found = Vec::new();
-    let mut by_root: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let (mut found, mut by_root) = (Vec::new(), BTreeMap::<String, Vec<String>>::new());
     for path in wanted {
         let Some(entry) = call.host.files.entry(path) else { continue };
         // Deleting a link loses nothing. Where letter case does not matter, this also finds the spelling that git has.
-        let real = call.host.files.real_path(path);
+        let real = &call.real_path(path);
         if !real.eq_ignore_ascii_case(path) {
             continue;
         }
-        found.extend(lists::precious_at(call, &real));
+        found.extend(precious_at(call, real));
+        let (project, parent) = (&call.real_path(call.project()), paths::parent(real).unwrap_or_default());
         // A linked worktree or a submodule answers for itself. A clone goes with its history, so its parent does.
-        let has_own_history = call.host.files.entry(&paths::join(&real, ".git")) == Some(Entry::Folder);
-        let start =
-            if has_own_history && real != call.real_path(call.project()) { paths::parent(&real) } else { Some(&*real) };
-        match start.and_then(|start| call.host.git.root(start)) {
-            Some(root) if is_surely_rebuilt(call, &root, &real, entry)? => {}
-            Some(root) => by_root.entry(root).or_default().push(real),
-            None => {
-                let project = call.real_path(call.project());
-                let base =
-                    if paths::is_within(&real, &project) { &project } else { paths::parent(&real).unwrap_or_default() };
-                if !is_build_output(paths::relative(&real, base).unwrap_or_default(), entry, |_| true) {
-                    found.extend(on_disk(call, &real, entry, &|_| true)?);
-                }
-            }
+        let is_clone = is_folder(call, &paths::join(real, ".git")) && real != project;
+        let rest = paths::relative(real, project).or(paths::relative(real, parent)).unwrap_or_default();
+        match call.host.git.root(if is_clone { parent } else { real }) {
+            Some(root) if is_surely_rebuilt(call, &root, real, entry)? => {}
+            Some(root) => by_root.entry(root).or_default().push(real.clone()),
+            None if is_build_output(rest, entry, |_| true) => {}
+            None => found.extend(on_disk(call, real, entry, &|_| true)?),
         }
     }
     for (root, wanted) in by_root {
@@ -83,23 +67,20 @@ pub fn not_the_sessions(call: &Call, mut files: Vec<String>) -> Vec<String> {
 fn is_build_output(path: &str, entry: Entry, is_sure: impl Fn(&str) -> bool) -> bool {
     let mut folders = paths::ancestors(path).skip(usize::from(entry == Entry::File));
     entry == Entry::File && names::is_leftover(path)
-        || folders.any(|folder| names::is_build_folder(paths::basename(folder)) && is_sure(folder))
+        || folders.any(|folder| names::is_build_folder(folder) && is_sure(folder))
 }
 
 /// The same for an untracked path from the root. A folder such as `build` counts only if git ignores it.
 pub fn is_rebuilt(call: &Call, root: &str, path: &str, entry: Entry) -> bool {
-    is_build_output(path, entry, |folder| {
-        names::is_tool_folder(paths::basename(folder))
-            || world::is_ignored(&call.host, &paths::join(root, folder), true)
-    })
+    let is_ignored = |folder: &str| world::is_ignored(&call.host, &paths::join(root, folder), true);
+    is_build_output(path, entry, |folder| names::is_tool_folder(folder) || is_ignored(folder))
 }
 
 /// The everyday case, `rm -r node_modules`, which needs no git.
 fn is_surely_rebuilt(call: &Call, root: &str, path: &str, entry: Entry) -> io::Result<bool> {
     let rest = paths::relative(path, root).unwrap_or_default();
-    let looks_rebuilt =
-        is_rebuilt(call, root, rest, entry) || entry == Entry::Folder && is_marked_as_rebuilt(call, path);
-    Ok(looks_rebuilt && !call.host.git.is_tracked(root, path)?)
+    let is_marked = || entry == Entry::Folder && is_marked_as_rebuilt(call, path);
+    Ok((is_rebuilt(call, root, rest, entry) || is_marked()) && !call.host.git.is_tracked(root, path)?)
 }
 
 /// Caches, virtual environments and CMake's folders say what they are, whatever their names.
@@ -128,12 +109,8 @@ fn in_repository(call: &Call, root: &str, wanted: &[String]) -> io::Result<Vec<S
     let hidden = call.host.git.hidden_changes(root, &asked, &[Mark::AssumeUnchanged, Mark::SkipWorktree])?;
     found.extend(hidden.iter().map(|file| paths::join(root, file)));
     // A clone that was added as a submodule may still keep its history in itself.
-    for submodule in call.host.git.submodules(root)?.iter().filter(|path| is_asked(path)) {
-        let history = paths::join(&paths::join(root, submodule), ".git");
-        if call.host.files.entry(&history) == Some(Entry::Folder) {
-            found.push(history);
-        }
-    }
+    let submodules = call.host.git.submodules(root)?.into_iter().filter(|path| is_asked(path));
+    found.extend(submodules.map(|path| paths::join(root, &format!("{path}/.git"))).filter(|it| is_folder(call, it)));
     Ok(found)
 }
 
@@ -141,65 +118,96 @@ fn in_repository(call: &Call, root: &str, wanted: &[String]) -> io::Result<Vec<S
 pub fn of_status(call: &Call, root: &str, status: &Status) -> io::Result<Vec<String>> {
     let mut found = by_name(call, root, status)?;
     if !Untracked::Skip.lists(status) {
-        found.extend(lists::precious_at(call, &paths::resolve(root, &status.path)));
+        found.extend(precious_at(call, &paths::resolve(root, &status.path)));
     }
-    found.retain(|file| !lists::is_disposable(call, file));
+    found.retain(|file| !is_disposable(call, file));
     Ok(found)
 }
 
 fn by_name(call: &Call, root: &str, status: &Status) -> io::Result<Vec<String>> {
     let rest = status.path.trim_end_matches('/');
     let path = paths::join(root, rest);
-    let is_rebuilt = |entry| is_rebuilt(call, root, rest, entry);
-    match status.standing {
-        Standing::Deleted => Ok(Vec::new()),
-        Standing::Changed | Standing::Conflicted | Standing::Submodule => Ok(vec![path]),
-        Standing::Untracked if rest == status.path => Ok(if is_rebuilt(Entry::File) { Vec::new() } else { vec![path] }),
-        Standing::Untracked | Standing::Ignored => {
-            let Some(entry) = call.host.files.entry(&path).filter(|entry| !is_rebuilt(*entry)) else {
-                return Ok(Vec::new());
-            };
-            if status.standing == Standing::Untracked {
-                return on_disk(call, &path, entry, &|_| true);
-            }
-            // Packages come with their own keys and data, so among them only a clone counts.
-            let is_package_folder = |folder: &str| {
-                let is_ignored = || world::is_ignored(&call.host, &paths::join(root, folder), true);
-                names::is_dependency_folder(folder) && is_ignored()
-            };
-            let holds_packages = paths::ancestors(rest).any(is_package_folder);
-            let is_private =
-                |file: &str| !holds_packages && names::is_private(paths::relative(file, root).unwrap_or(file));
-            on_disk(call, &path, entry, &is_private)
-        }
+    let entry = match status.standing {
+        Standing::Deleted => None,
+        Standing::Changed | Standing::Conflicted | Standing::Submodule => return Ok(vec![path]),
+        Standing::Untracked if rest == status.path => Some(Entry::File),
+        Standing::Untracked | Standing::Ignored => call.host.files.entry(&path),
+    };
+    let Some(entry) = entry.filter(|entry| !is_rebuilt(call, root, rest, *entry)) else { return Ok(Vec::new()) };
+    if status.standing == Standing::Untracked {
+        return on_disk(call, &path, entry, &|_| true);
     }
+    // Packages come with their own keys and data, so among them only a clone counts.
+    let mut folders = paths::ancestors(rest).filter(|folder| names::is_dependency_folder(folder));
+    let holds_packages = folders.any(|folder| world::is_ignored(&call.host, &paths::join(root, folder), true));
+    on_disk(call, &path, entry, &|file| {
+        !holds_packages && names::is_private(paths::relative(file, root).unwrap_or(file))
+    })
 }
 
 /// The files at a path that `counts` accepts, and each `.git` there, without build output.
 pub fn on_disk(call: &Call, path: &str, entry: Entry, counts: &dyn Fn(&str) -> bool) -> io::Result<Vec<String>> {
     if entry == Entry::File {
-        return Ok(if counts(path) { vec![path.to_owned()] } else { Vec::new() });
-    }
-    if is_marked_as_rebuilt(call, path) {
+        return Ok(Vec::from_iter(counts(path).then(|| path.to_owned())));
+    } else if is_marked_as_rebuilt(call, path) {
         return Ok(Vec::new());
     }
     let mut found = Vec::new();
     let walked = world::walk(&call.host, path, MAX_NAMES, Ignored::Include, |visit| {
-        match visit.kind {
-            world::Kind::Folder if visit.name == ".git" => {
-                found.push(visit.path.to_owned());
-                return Next::Skip;
-            }
-            world::Kind::Folder if names::is_build_folder(visit.name) => return Next::Skip,
-            world::Kind::File | world::Kind::Link if !names::is_leftover(visit.name) && counts(visit.path) => {
-                found.push(visit.path.to_owned())
-            }
-            _ => {}
-        }
-        Next::Continue
+        let is_folder = visit.kind == world::Kind::Folder;
+        let is_found =
+            if is_folder { visit.name == ".git" } else { !names::is_leftover(visit.name) && counts(visit.path) };
+        found.extend(is_found.then(|| visit.path.to_owned()));
+        if is_folder && !is_found && !names::is_build_folder(visit.name) { Next::Continue } else { Next::Skip }
     });
     if found.is_empty() && !walked.unseen.is_empty() {
         return Err(io::Error::other("the folder cannot be looked through"));
     }
     Ok(found)
+}
+
+/// The user's own, from `config.yaml`.
+struct Lists {
+    precious: IgnoreFile,
+    disposable: IgnoreFile,
+}
+
+fn lists(call: &Call) -> Rc<Lists> {
+    call.once(|| {
+        let (project, given) = (call.real_path(call.project()), &call.config.losses);
+        let list = |lines: &[String]| IgnoreFile::of(lines.iter().map(String::as_str), &project);
+        Lists { precious: list(&given.precious), disposable: list(&given.disposable) }
+    })
+}
+
+pub fn is_precious(call: &Call, path: &str) -> bool {
+    !call.config.losses.precious.is_empty() && lists(call).precious.covers(path, is_folder(call, path))
+}
+
+pub fn is_disposable(call: &Call, path: &str) -> bool {
+    let is_listed = || lists(call).disposable.covers(path, is_folder(call, path));
+    !call.config.losses.disposable.is_empty() && is_listed() && !is_precious(call, path)
+}
+
+pub fn is_folder(call: &Call, path: &str) -> bool {
+    call.host.files.entry(path) == Some(Entry::Folder)
+}
+
+/// The precious files at or beneath a path that git does not track. Packages are not searched for any.
+fn precious_at(call: &Call, path: &str) -> Vec<String> {
+    if call.config.losses.precious.is_empty() {
+        return Vec::new();
+    }
+    let mut found = Vec::from_iter((!is_folder(call, path) && is_precious(call, path)).then(|| path.to_owned()));
+    let precious = &lists(call).precious;
+    let enters = |it: &str| !names::is_tool_folder(it) && paths::basename(it) != ".git" || precious.covers(it, true);
+    if enters(path) {
+        world::walk(&call.host, path, MAX_NAMES, Ignored::Include, |visit| {
+            let is_folder = visit.kind == world::Kind::Folder;
+            found.extend((!is_folder && precious.covers(visit.path, false)).then(|| visit.path.to_owned()));
+            if is_folder && enters(visit.path) { Next::Continue } else { Next::Skip }
+        });
+    }
+    found.retain(|file| !super::is_tracked(call, file));
+    found
 }

@@ -4,22 +4,8 @@ use std::rc::Rc;
 
 use crate::effects::Call;
 use crate::text::paths;
-use crate::world::names::{self, is_among, listed};
+use crate::world::names::{self, listed};
 use crate::world::{self, glob};
-
-const TEMPORARY: [&str; 9] = [
-    "/tmp",
-    "/var/tmp",
-    "/var/folders",
-    "/private/tmp",
-    "/private/var/tmp",
-    "/private/var/folders",
-    "/dev/shm",
-    "C:/Temp",
-    "C:/Windows/Temp",
-];
-/// The entries of `.git` that git cannot do without.
-const HISTORY: &str = "HEAD index config packed-refs objects refs reftable logs modules lfs";
 
 /// From the narrowest to the widest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +26,7 @@ pub enum Place {
 
 /// The folders that a path is measured against, with their links resolved.
 pub struct Landmarks {
-    pub home: Option<String>,
+    home: Option<String>,
     projects: Vec<String>,
     temporary: Vec<String>,
 }
@@ -49,12 +35,10 @@ impl Landmarks {
     pub fn of(call: &Call) -> Rc<Landmarks> {
         call.once(|| {
             let home = call.host.files.home().map(|home| call.real_path(home));
-            let mut temporary = Vec::from_iter(TEMPORARY.map(str::to_owned));
+            let mut temporary = Vec::from_iter(listed::TEMPORARY.iter().map(|folder| folder.to_string()));
             temporary.extend(home.iter().map(|home| paths::join(home, "AppData/Local/Temp")));
             let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter_map(|name| call.host.files.variable(name));
-            let named = named
-                .filter(|folder| paths::is_absolute(folder))
-                .map(|folder| call.real_path(&paths::normalize(&folder)));
+            let named = named.filter(|it| paths::is_absolute(it)).map(|it| call.real_path(&paths::normalize(&it)));
             // A session that was started in the home folder, above it or in `/tmp` has no project to speak of.
             let holds_home = |folder: &str| home.as_ref().is_some_and(|home| paths::is_within(home, folder));
             temporary.extend(named.filter(|folder| !holds_home(folder)));
@@ -89,44 +73,32 @@ impl Place {
         let landmarks = Landmarks::of(call);
         let path = swept_folder(path);
         if paths::parent(path).is_none() || landmarks.home.iter().any(|home| covers(path, home)) {
-            return if landmarks.temporary.iter().any(|folder| folder == path) {
-                Place::Outside
-            } else {
-                Place::Everything
-            };
+            if landmarks.temporary.iter().any(|folder| folder == path) { Place::Outside } else { Place::Everything }
+        } else if landmarks.projects.iter().any(|project| covers(path, project)) {
+            Place::Project
+        } else if landmarks.is_scratch(path) {
+            Place::Scratch
+        } else if is_history(path) {
+            Place::History
+        } else if landmarks.projects.iter().any(|project| paths::is_within(path, project)) {
+            Place::Inside
+        } else if landmarks.in_home(path).is_none() && is_system(path) {
+            Place::System
+        } else if is_in_other_work_tree(call, &landmarks, path) {
+            Place::Inside
+        } else {
+            Place::Outside
         }
-        if landmarks.projects.iter().any(|project| covers(path, project)) {
-            return Place::Project;
-        }
-        if landmarks.is_scratch(path) {
-            return Place::Scratch;
-        }
-        if is_history(path) {
-            return Place::History;
-        }
-        if landmarks.projects.iter().any(|project| paths::is_within(path, project)) {
-            return Place::Inside;
-        }
-        if landmarks.in_home(path).is_none() && is_system(path) {
-            return Place::System;
-        }
-        if is_in_other_work_tree(call, &landmarks, path) { Place::Inside } else { Place::Outside }
     }
 
     /// A path on another machine, of which nothing is known but its text.
     pub fn of_remote(path: &str) -> Place {
-        let path = swept_folder(path);
-        let is_cache = path.contains("/tmp/")
-            || path.starts_with("/var/cache/")
-            || path.ends_with("/cache") && path != "/var/cache";
-        if paths::parent(path).is_none() {
-            Place::Everything
-        } else if TEMPORARY.iter().any(|folder| paths::is_within(path, folder)) || is_cache {
-            Place::Scratch
-        } else if is_system(path) {
-            Place::System
-        } else {
-            Place::Outside
+        match swept_folder(path) {
+            path if paths::parent(path).is_none() => Place::Everything,
+            path if listed::TEMPORARY.iter().any(|folder| paths::is_within(path, folder)) => Place::Scratch,
+            path if listed::remote_caches(path) && !listed::all_caches(path) => Place::Scratch,
+            path if is_system(path) => Place::System,
+            _ => Place::Outside,
         }
     }
 
@@ -156,9 +128,8 @@ fn is_in_other_work_tree(call: &Call, landmarks: &Landmarks, path: &str) -> bool
     if landmarks.projects.iter().any(|project| paths::same(&git.main_root(project), &main_root)) {
         return true;
     }
-    let is_installed =
-        landmarks.in_home(&main_root).map_or(main_root.starts_with("/opt/"), |rest| rest.starts_with('.'));
-    let is_ignored = || world::is_ignored(&call.host, path, true) && !names::is_build_folder(paths::basename(path));
+    let is_installed = landmarks.in_home(&main_root).map_or(main_root.starts_with("/opt/"), |it| it.starts_with('.'));
+    let is_ignored = || world::is_ignored(&call.host, path, true) && !names::is_build_folder(path);
     !is_installed && !is_ignored()
 }
 
@@ -183,11 +154,9 @@ fn covers(path: &str, folder: &str) -> bool {
 pub fn is_history(path: &str) -> bool {
     let is_dot_git = |name: &str| name.starts_with('.') && glob::matches(&name.to_ascii_lowercase(), ".git");
     let mut parts = path.split('/').skip_while(|name| !is_dot_git(name));
-    if parts.next().is_none() {
-        return false;
-    }
-    let is_vital = |name: &str| is_among(HISTORY, name) || glob::is_glob(name);
-    parts.next().is_none_or(is_vital) && !path.ends_with(".lock") && !path.contains("/refs/remotes/")
+    let is_vital = |name: &str| names::is_in(listed::history, name) || glob::is_glob(name);
+    let is_remade = path.ends_with(".lock") || path.contains("/refs/remotes/");
+    parts.next().is_some() && parts.next().is_none_or(is_vital) && !is_remade
 }
 
 pub fn is_system(path: &str) -> bool {
@@ -198,21 +167,33 @@ pub fn is_system(path: &str) -> bool {
 
 /// A whole disk, a partition or a volume, as Linux, macOS and Windows name them.
 pub fn is_disk(path: &str) -> bool {
-    const DEVICES: [&str; 14] =
-        ["disk", "rdisk", "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "mapper/", "md", "dm-", "loop", "mem", "kmem"];
-    match path.strip_prefix("/dev/") {
-        Some(name) => DEVICES.iter().any(|start| name.starts_with(start)),
-        None => paths::basename(path).get(..13).is_some_and(|name| name.eq_ignore_ascii_case("physicaldrive")),
-    }
+    listed::disks(path) || names::is_in(|name| name.starts_with("physicaldrive"), path)
 }
 
 /// Whether a path outside the project lies in a cache, or is what a build or an install made.
 pub fn is_rebuilt_elsewhere(path: &str) -> bool {
-    let is_cache = |name: &str| names::is_in(listed::caches, name);
-    let name = paths::basename(path);
-    // All programs' caches at once, or all that a search finds, are more than anyone meant to clear.
-    let is_sweeping = name == ".cache" || path.ends_with("/Library/Caches") || path.contains("/**/");
-    !is_sweeping && (names::is_tool_folder(name) && name != ".gradle" || is_cache(name))
-        || path.split('/').rev().skip(1).any(is_cache)
-        || listed::downloads(&(path.to_ascii_lowercase() + "/"))
+    let (lower, name) = (path.to_ascii_lowercase(), paths::basename(path));
+    // All that a search finds is more than anyone meant to clear.
+    let is_sweeping = listed::all_caches(&lower) || path.contains("/**/");
+    !is_sweeping && (names::is_tool_folder(name) && name != ".gradle" || names::is_in(listed::caches, name))
+        || lower.split('/').rev().skip(1).any(listed::caches)
+        || listed::downloads(&(lower + "/"))
+}
+
+/// Whether a path from the home folder is one of the user's settings.
+pub fn is_setting(path: &str) -> bool {
+    let is_made_by_programs = |folder| names::is_in(listed::not_settings, folder) || names::is_build_folder(folder);
+    let is_kept_apart = path.starts_with('.') || listed::SETTINGS_FOLDERS.iter().any(|it| paths::is_within(path, it));
+    is_kept_apart && !names::is_leftover(path) && !path.split('/').rev().skip(1).any(is_made_by_programs)
+}
+
+/// Whether a path outside the project is a key, a setting or a document.
+pub fn is_personal(call: &Call, path: &str) -> bool {
+    let is_among_documents =
+        |rest: &str| rest.split('/').take(1).any(|top| names::is_in(listed::document_folders, top));
+    match Landmarks::of(call).in_home(path) {
+        Some(rest) if rest.starts_with('.') || is_setting(rest) => is_setting(rest),
+        Some(rest) if is_among_documents(rest) => !names::is_leftover(rest),
+        _ => names::is_key(path) || names::is_document(path) && !is_rebuilt_elsewhere(path),
+    }
 }

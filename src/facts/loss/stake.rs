@@ -1,9 +1,9 @@
 //! A stake: one thing that a call would lose, with a sentence that describes it.
 
-use super::only_copies::shown;
+use super::only_copies::is_disposable;
 use crate::effects::Call;
 use crate::effects::record::Work;
-use crate::text::quoted;
+use crate::text::{paths, quoted};
 
 /// How many of its items a summary names.
 const NAMED: usize = 3;
@@ -102,20 +102,21 @@ pub struct Noun {
 impl Stake {
     /// `None` if there are no items. Reads "This would lose 5 stashes: a, b, c and 2 more."
     pub fn of(kind: Kind, noun: Noun, items: Vec<String>) -> Option<Stake> {
-        let counted = match items.len() {
-            0 => return None,
-            1 => noun.one.to_owned(),
-            count => noun.many.replace('#', &count.to_string()),
-        };
-        let summary = format!("This would lose {counted}: {}.", first_few(&items));
-        Some(Stake { items, ..Stake::described(kind, summary) })
+        let counted = if items.len() == 1 { noun.one } else { &noun.many.replace('#', &items.len().to_string()) };
+        (!items.is_empty()).then(|| Stake::of_deed(kind, &format!("lose {counted}:"), items))
     }
 
     /// The same for absolute paths, without those that [may go](may_go).
     pub fn of_files(call: &Call, kind: Kind, noun: Noun, mut files: Vec<String>) -> Option<Stake> {
-        files.retain(|file| !super::lists::is_disposable(call, file) && !may_go(call, &Work::File(file.clone())));
+        files.retain(|file| !is_disposable(call, file) && !may_go(call, &Work::File(file.clone())));
         let stake = Stake::of(kind, noun, files.iter().map(|file| shown(call, file)).collect())?;
         Some(Stake { work: files.into_iter().map(Work::File).collect(), ..stake })
+    }
+
+    /// For what is too much whatever it holds. Reads "This would move away `.git`."
+    pub fn of_deed(kind: Kind, deed: &str, items: Vec<String>) -> Stake {
+        let summary = format!("This would {deed} {}.", first_few(&items));
+        Stake { items, ..Stake::described(kind, summary) }
     }
 
     pub fn described(kind: Kind, summary: String) -> Stake {
@@ -134,4 +135,11 @@ pub fn first_few(items: &[String]) -> String {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),
     }
+}
+
+/// A path as a message gives it: from the project or the home folder, where it lies in one.
+pub fn shown(call: &Call, path: &str) -> String {
+    let from = |folder: &str| paths::relative(path, &call.real_path(folder)).filter(|rest| !rest.is_empty());
+    let in_home = || Some(format!("~/{}", from(call.host.files.home()?)?));
+    from(call.project()).map(str::to_owned).or_else(in_home).unwrap_or_else(|| path.to_owned())
 }

@@ -2,8 +2,8 @@
 
 use std::io;
 
+use super::only_copies::{self, is_disposable, is_precious};
 use super::place::{self, Landmarks};
-use super::{lists, only_copies};
 use crate::bounds::MAX_NAMES;
 use crate::effects::{Call, is_selected};
 use crate::shell::Command;
@@ -53,8 +53,7 @@ fn open_clones(call: &Call, mut found: Vec<String>, depth: usize) -> Vec<String>
 
 /// What git lacks at or beneath these absolute paths, which a call is about to destroy. So ignored files count too.
 pub fn unsaved_at(call: &Call, wanted: &[String]) -> io::Result<Vec<String>> {
-    let is_untracked_file =
-        |path: &String| !is_tracked(call, path) && call.host.files.entry(path) != Some(Entry::Folder);
+    let is_untracked_file = |path: &String| !is_tracked(call, path) && !only_copies::is_folder(call, path);
     let wanted = wanted.iter().filter(|path| is_worth_keeping(call, path)).cloned();
     let (mut found, others): (Vec<String>, Vec<String>) = wanted.partition(is_untracked_file);
     found.extend(open_clones(call, only_copies::unsaved_at(call, &others)?, 0));
@@ -84,9 +83,8 @@ fn ignored_beneath(call: &Call, folder: &str) -> Vec<String> {
 /// Every file that a path or a glob stands for, with links resolved.
 pub fn files_at(call: &Call, path: &str) -> Vec<String> {
     let folder = paths::ancestors(path).find(|folder| !glob::is_glob(folder)).unwrap_or(path);
-    let matches =
-        glob::expand(&call.host, folder, paths::relative(path, folder).unwrap_or_default(), MAX_NAMES).matches;
-    let mut files: Vec<String> = matches.iter().map(|(path, _)| call.real_path(path)).collect();
+    let expanded = glob::expand(&call.host, folder, paths::relative(path, folder).unwrap_or_default(), MAX_NAMES);
+    let mut files: Vec<String> = expanded.matches.iter().map(|(path, _)| call.real_path(path)).collect();
     for folder in files.clone() {
         world::walk(&call.host, &folder, MAX_NAMES, Ignored::Include, |visit| {
             files.push(visit.path.to_owned());
@@ -103,11 +101,11 @@ pub fn is_worth_keeping(call: &Call, path: &str) -> bool {
 
 /// The same for a file or a folder. Only a folder is build output by its own name.
 fn may_hold_work(call: &Call, path: &str, entry: Entry) -> bool {
-    if Landmarks::of(call).is_scratch(path) || path.contains("/.git/") || lists::is_disposable(call, path) {
+    if Landmarks::of(call).is_scratch(path) || path.contains("/.git/") || is_disposable(call, path) {
         return false;
     }
     match call.host.git.root(path) {
-        _ if lists::is_precious(call, path) => true,
+        _ if is_precious(call, path) => true,
         Some(root) => {
             let rest = paths::relative(path, &root).unwrap_or_default();
             !only_copies::is_rebuilt(call, &root, rest, entry) || call.host.git.is_tracked(&root, path).unwrap_or(true)
@@ -118,9 +116,9 @@ fn may_hold_work(call: &Call, path: &str, entry: Entry) -> bool {
 
 /// Whether these phrases select each of the call's commands that may change something.
 pub fn changes_only_by(call: &Call, phrases: &[&str]) -> bool {
-    let changing = call.script().into_iter().flat_map(|script| script.line.peeled());
-    let mut changing = changing.filter(|(index, _)| !call.readers().commands.contains(index)).peekable();
-    changing.peek().is_some() && changing.all(|(_, command)| is_selected(command, phrases.iter().copied()))
+    let changing = call.steps().filter(|it| !it.command().is_wrapper && !call.readers().commands.contains(&it.index));
+    let mut changing = changing.peekable();
+    changing.peek().is_some() && changing.all(|step| is_selected(step.command(), phrases.iter().copied()))
 }
 
 /// The archive into which the line has packed this file.

@@ -2,114 +2,81 @@
 
 use std::collections::BTreeMap;
 
-use super::is_tracked;
-use super::only_copies::{self, shown};
 use super::place::{self, Landmarks, Place};
-use super::stake::{Kind, Noun, Stake, first_few};
+use super::stake::{Kind, Noun, Stake, shown};
+use super::{is_tracked, only_copies};
 use crate::effects::files::{File, Target, Via};
 use crate::effects::{Call, Step};
 use crate::shell::{Dialect, Output};
 use crate::text::paths;
-use crate::world::Entry;
-use crate::world::Files;
 use crate::world::event::Change;
-use crate::world::names::{self, is_among, listed};
+use crate::world::names::{self, is_among};
+use crate::world::{Entry, Files};
 
 const OVERWRITTEN: Noun = Noun { one: "all that is now in 1 file", many: "all that is now in # files" };
 
-#[derive(Default)]
-struct Found(BTreeMap<Kind, Vec<String>>);
-
 /// For a tool that writes files itself.
 pub fn by_tool(call: &Call) -> Vec<Stake> {
-    let mut found = Found::default();
-    for file in call.writes() {
-        if let Some(kind) = guarded_place(call, &file.path) {
-            found.add(call, kind, &file.path);
-        } else if file.change == Change::Replace && is_only_copy(call, &file.path) {
-            found.add(call, Kind::Replaced, &file.path);
-        }
-    }
-    found.stakes(call)
+    let judge = |file: &File| {
+        let is_replaced = || file.change == Change::Replace && is_only_copy(call, &file.path);
+        Some((guarded_place(call, &file.path).or_else(|| is_replaced().then_some(Kind::Replaced))?, file.path.clone()))
+    };
+    by_kind(call, call.writes().iter().filter_map(judge))
 }
 
 pub fn stakes(step: Step) -> Vec<Stake> {
-    let mut found = Found::default();
-    let is_git = step.command().program == "git";
-    for target in step.targets() {
-        let is_judged_elsewhere = target.change == Change::Delete || is_git && target.via != Via::Redirection;
-        if target.change != Change::Read && !is_judged_elsewhere {
-            judge(step, target, &mut found);
-        }
-    }
-    found.stakes(step.call)
+    // Deletions and git's own writes are judged elsewhere.
+    let writes = step.targets().iter().filter(|target| !matches!(target.change, Change::Read | Change::Delete));
+    let writes = writes.filter(|target| step.command().program != "git" || target.via == Via::Redirection);
+    by_kind(step.call, writes.flat_map(|target| judge(step, target)))
 }
 
-fn judge(step: Step, target: &Target, found: &mut Found) {
-    let call = step.call;
+/// The paths that one target puts at stake.
+fn judge(step: Step, target: &Target) -> Vec<(Kind, String)> {
     let Some(given) = target.path.as_deref() else {
         // Which file `dd` writes to matters too much to leave to a variable.
-        if step.command().program == "dd" && target.via == Via::Name {
-            found.add(call, Kind::Disk, &target.word);
-        }
-        return;
+        let may_be_disk = step.command().program == "dd" && target.via == Via::Name;
+        return Vec::from_iter(may_be_disk.then(|| (Kind::Disk, target.word.clone())));
     };
-    let path = paths::normalize(given);
+    let (call, path) = (step.call, paths::normalize(given));
     let place = || if target.remote { Place::of_remote(&path) } else { Place::of(call, &step.disk().locate(given)) };
     if place::is_disk(&path) {
-        found.add(call, Kind::Disk, &path);
+        vec![(Kind::Disk, path)]
     } else if target.change == Change::Move && is_vital(call, &path, place()) {
-        found.add(call, Kind::Moved, &path);
+        vec![(Kind::Moved, path)]
     } else if path == "/dev/null" {
-        for moved in step.paths(Change::Move).filter(|_| target.via != Via::Redirection) {
-            found.add(call, Kind::Moved, &moved);
-        }
+        step.paths(Change::Move).filter(|_| target.via != Via::Redirection).map(|moved| (Kind::Moved, moved)).collect()
     } else if target.remote {
         // Changing a server's or a container's own files is what one goes there for.
+        Vec::new()
     } else if let Some(kind) = guarded_place(call, &path) {
-        found.add(call, kind, &path);
-    } else if target.change == Change::Replace {
-        for file in target.files(call).iter().filter(|file| file.change == Change::Replace && !file.guessed) {
-            let matters = is_only_copy(call, &file.path) || is_document_copied_over(call, file);
-            if matters && !is_taken_care_of(step, &file.path) && !file.stays_the_same(call)
-                || is_emptied_unread(step, file)
-            {
-                found.add(call, Kind::Replaced, &file.path);
-            }
-        }
+        vec![(kind, path)]
+    } else {
+        let files = if target.change == Change::Replace { target.files(call) } else { &[] };
+        files.iter().filter(|file| is_replaced(step, file)).map(|file| (Kind::Replaced, file.path.clone())).collect()
     }
 }
 
-impl Found {
-    fn add(&mut self, call: &Call, kind: Kind, path: &str) {
-        self.0.entry(kind).or_default().push(if kind == Kind::Replaced {
-            call.real_path(path)
-        } else {
-            shown(call, path)
-        });
-    }
-
-    fn stakes(self, call: &Call) -> Vec<Stake> {
-        let describe = |(kind, items): (Kind, Vec<String>)| {
-            let deed = match kind {
-                Kind::Replaced => return Stake::of_files(call, kind, OVERWRITTEN, items),
-                Kind::Moved => "move away",
-                Kind::System => "change",
-                _ => "write straight to",
-            };
-            let summary = format!("This would {deed} {}.", first_few(&items));
-            Some(Stake { items, ..Stake::described(kind, summary) })
-        };
-        self.0.into_iter().filter_map(describe).collect()
-    }
+fn by_kind(call: &Call, found: impl Iterator<Item = (Kind, String)>) -> Vec<Stake> {
+    let mut paths = BTreeMap::<Kind, Vec<String>>::new();
+    found.for_each(|(kind, path)| paths.entry(kind).or_default().push(path));
+    let stake = |(kind, paths): (Kind, Vec<String>)| {
+        let would = |deed| Some(Stake::of_deed(kind, deed, paths.iter().map(|path| shown(call, path)).collect()));
+        match kind {
+            Kind::Replaced => {
+                Stake::of_files(call, kind, OVERWRITTEN, paths.iter().map(|it| call.real_path(it)).collect())
+            }
+            Kind::Moved => would("move away"),
+            Kind::System => would("change"),
+            _ => would("write straight to"),
+        }
+    };
+    paths.into_iter().filter_map(stake).collect()
 }
 
 /// Where any change at all is a risk. The path's text rules out nearly all, so the disk is seldom asked.
 fn guarded_place(call: &Call, path: &str) -> Option<Kind> {
-    if !place::is_system(path) && !place::is_history(path) {
-        return None;
-    }
-    match Place::of(call, &call.host.files.locate(path)) {
+    match (place::is_system(path) || place::is_history(path)).then(|| Place::of(call, &call.host.files.locate(path)))? {
         Place::System => Some(Kind::System),
         Place::History => Some(Kind::History),
         _ => None,
@@ -130,27 +97,10 @@ fn is_vital(call: &Call, path: &str, place: Place) -> bool {
     }
 }
 
-/// Whether a path from the home folder is one of the user's settings.
-pub fn is_setting(path: &str) -> bool {
-    let is_kept_apart = path.starts_with('.')
-        || ["AppData/Roaming", "Library/Preferences", "Library/Keychains"]
-            .iter()
-            .any(|folder| paths::is_within(path, folder));
-    let mut folders = path.split('/').rev().skip(1);
-    is_kept_apart
-        && !names::is_leftover(path)
-        && !folders.any(|folder| names::is_in(listed::not_settings, folder) || names::is_build_folder(folder))
-}
-
-/// Whether a path outside the project is a key, a setting or a document.
-pub fn is_personal(call: &Call, path: &str) -> bool {
-    match Landmarks::of(call).in_home(path) {
-        Some(rest) if rest.starts_with('.') || is_setting(rest) => is_setting(rest),
-        Some(rest) if rest.split('/').next().is_some_and(|top| names::is_in(listed::document_folders, top)) => {
-            !names::is_leftover(rest)
-        }
-        _ => names::is_key(path) || names::is_document(path) && !place::is_rebuilt_elsewhere(path),
-    }
+fn is_replaced(step: Step, file: &File) -> bool {
+    let matters = || is_only_copy(step.call, &file.path) || is_document_copied_over(step.call, file);
+    let is_lost = || matters() && !is_taken_care_of(step, &file.path) && !file.stays_the_same(step.call);
+    file.change == Change::Replace && !file.guessed && (is_lost() || is_emptied_unread(step, file))
 }
 
 /// Whether writing over this file loses what cannot be had again.
@@ -160,14 +110,18 @@ fn is_only_copy(call: &Call, path: &str) -> bool {
     if is_in_project && !names::is_key(path) || call.host.files.entry(path) != Some(Entry::File) {
         return false;
     }
-    let located = call.host.files.locate(path);
+    let (located, real) = (call.host.files.locate(path), call.real_path(path));
     let matters = match Place::of(call, &located) {
         Place::Inside => names::is_key(&located),
-        Place::Outside => is_personal(call, &located),
-        _ => false,
+        place => place == Place::Outside && place::is_personal(call, &located),
     };
     let is_empty = || call.host.files.read(path).is_ok_and(|bytes| bytes.trim_ascii().is_empty());
-    matters && !is_empty() && !is_committed(call, &call.real_path(path)) && !call.history().made_in_session(path)
+    let is_committed = || is_tracked(call, &real) && !is_unsaved(call, &real);
+    matters && !is_empty() && !is_committed() && !call.history().made_in_session(path)
+}
+
+fn is_unsaved(call: &Call, path: &str) -> bool {
+    !only_copies::at(call, &[path.to_owned()]).is_ok_and(|lost| lost.is_empty())
 }
 
 /// Whether `cp` or `mv` puts another file in the place of a document of the project that git has never had.
@@ -175,42 +129,26 @@ fn is_only_copy(call: &Call, path: &str) -> bool {
 fn is_document_copied_over(call: &Call, file: &File) -> bool {
     let name = paths::basename(&file.path);
     let is_other_file = file.source.as_deref().is_some_and(|source| !paths::basename(source).starts_with(name));
-    if !is_other_file || !names::is_document(name) || file.is_folder(call) {
-        return false;
-    }
-    let path = call.host.files.locate(&file.path);
-    let is_lost = || !only_copies::at(call, std::slice::from_ref(&path)).is_ok_and(|lost| lost.is_empty());
-    Place::of(call, &path) == Place::Inside && !is_tracked(call, &path) && is_lost()
+    let is_lost = |path| Place::of(call, path) == Place::Inside && !is_tracked(call, path) && is_unsaved(call, path);
+    is_other_file && names::is_document(name) && !file.is_folder(call) && is_lost(&call.host.files.locate(&file.path))
 }
 
 /// In `jq . a.json > a.json`, the shell empties the file before the program reads it.
 fn is_emptied_unread(step: Step, file: &File) -> bool {
     let reads_it = |reader: Step| reader.paths(Change::Read).any(|read| read == file.path);
-    let real = || [file.real_path(step.call)];
-    file.via == Via::Redirection
-        && step.upstream().chain([step]).any(reads_it)
-        && !step.disk().copies(&[]).keep(&real()[0])
-        && Place::of(step.call, &real()[0]) != Place::Scratch
-        && !only_copies::at(step.call, &real()).is_ok_and(|lost| lost.is_empty())
-}
-
-/// Whether git has the file as it is now.
-fn is_committed(call: &Call, path: &str) -> bool {
-    is_tracked(call, path) && only_copies::at(call, &[path.to_owned()]).is_ok_and(|lost| lost.is_empty())
+    let is_lost = |real: &str| {
+        !step.disk().copies(&[]).keep(real)
+            && Place::of(step.call, real) != Place::Scratch
+            && is_unsaved(step.call, real)
+    };
+    file.via == Via::Redirection && step.upstream().chain([step]).any(reads_it) && is_lost(&file.real_path(step.call))
 }
 
 /// Whether the line first copies the file or builds on it, as in `jq … f > f.new && mv f.new f` or a script
 /// that reads it.
 fn is_taken_care_of(step: Step, path: &str) -> bool {
-    let is_read_by_source = |target: &Target| {
-        target.via == Via::Source
-            && target.change == Change::Read
-            && target.path.as_deref().is_some_and(|read| paths::normalize(read) == path)
-    };
-    if step.targets().iter().any(is_read_by_source) {
-        return true;
-    }
-    step.earlier().any(|earlier| {
+    let by_source = step.targets().iter().filter(|target| target.via == Via::Source && target.change == Change::Read);
+    let takes_care = |earlier: Step| {
         let command = earlier.command();
         // PowerShell's branches are not followed, so a test of the file counts for either.
         if command.program == "test-path" {
@@ -223,5 +161,7 @@ fn is_taken_care_of(step: Step, path: &str) -> bool {
         let is_read_whole = step.command().program == "sponge"
             || step.command().dialect == Dialect::PowerShell && matches!(command.output, Output::Captured);
         takes_it && (puts_it && step.depends_on(earlier) || is_read_whole)
-    })
+    };
+    by_source.filter_map(|target| target.path.as_deref()).any(|read| paths::normalize(read) == path)
+        || step.earlier().any(takes_care)
 }

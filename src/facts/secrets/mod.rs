@@ -8,34 +8,31 @@
 //!
 //! An answer names a secret and its file. It never holds a value.
 //!
-//! | Folder | Job |
+//! | Module | Job |
 //! | --- | --- |
 //! | `text` | What a secret looks like: by its name, by its value or by its form |
 //! | `files` | Which files hold secrets, and what is in them |
 //! | `shown` | Follows secrets through the commands of a line |
-//! | `filters` | Tries `grep`, `cut`, `sed` and their like on the way |
 //! | `risk` | Sending, staging and replacing |
-//! | `output` | Redaction, and what a yes lets through |
-//! | `found`, `marks` | The secrets and the marks that are written out in an event |
+//! | `known`, `output` | This machine's secret values, redaction, and what a yes lets through |
+//! | `found` | The secrets and the marks that are written out in an event |
 
 mod files;
-mod filters;
 mod found;
-mod marks;
+mod known;
 mod output;
 mod risk;
 mod shown;
 mod text;
 
-pub use files::class::{is_credential_file, is_credentials};
+pub use files::{is_credential_file, is_credentials};
 pub use found::found;
-pub use output::agreed::Agreed;
-pub use output::{redact, redact_unless};
+pub use output::{Agreed, redact, redact_unless};
 pub use text::names::is_secret_name;
 
 use std::collections::BTreeSet;
 
-use self::shown::{environment, flow, reading};
+use self::shown::{Flow, reading, variables};
 use crate::effects::Call;
 use crate::text::paths;
 
@@ -108,7 +105,7 @@ impl Secret {
     pub fn summary(&self) -> String {
         let what = match &self.file {
             Some(file) if *file != self.name => format!("`{}` from `{file}`", self.name),
-            _ if self.name == environment::ENVIRONMENT => self.name.clone(),
+            _ if self.name == variables::ENVIRONMENT => self.name.clone(),
             _ => format!("`{}`", self.name),
         };
         match self.kind {
@@ -127,8 +124,8 @@ impl Secret {
 pub fn shown(call: &Call) -> Vec<Secret> {
     struct Shown(Vec<Secret>);
     let find = || {
-        let shown = without_repeats(call.once(|| flow::follow(call)).shown.clone());
-        output::agreed::note_question(call, &shown);
+        let shown = without_repeats(Flow::of(call).shown.clone());
+        output::note_question(call, &shown);
         Shown(shown)
     };
     call.once(find).0.clone()
@@ -136,14 +133,13 @@ pub fn shown(call: &Call) -> Vec<Secret> {
 
 /// Whether the call would show a secret, or might. A call for which this holds must not be approved.
 pub fn may_show(call: &Call) -> bool {
-    call.once(|| flow::follow(call)).has_doubt || reading::is_given_to_unknown_program(call)
+    Flow::of(call).has_doubt || call.steps().any(reading::gives_secrets_to_unknown_program)
 }
 
 /// The secrets that the call would send away, stage or replace.
 pub fn at_risk(call: &Call) -> Vec<Secret> {
     struct AtRisk(Vec<Secret>);
-    let sent = || call.once(|| flow::follow(call)).sent.clone();
-    call.once(|| AtRisk(without_repeats([sent(), risk::to_files(call)].concat()))).0.clone()
+    call.once(|| AtRisk(without_repeats([Flow::of(call).sent.clone(), risk::to_files(call)].concat()))).0.clone()
 }
 
 fn without_repeats(mut secrets: Vec<Secret>) -> Vec<Secret> {

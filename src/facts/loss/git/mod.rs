@@ -1,23 +1,18 @@
 //! What a git command would lose: uncommitted changes, commits, or a stash.
 
 mod changes;
-mod cleaning;
-mod commits;
-mod ignoring;
+mod refs;
 pub mod staging;
-mod stashes;
 mod tree;
 
 use std::io;
 
-pub use commits::on_branch;
-use tree::Tree;
+pub use refs::on_branch;
 
 use super::place::Place;
 use super::stake::{Kind, Stake};
-use crate::effects::git::{GitCommand, Op, Pathspecs};
+use crate::effects::git::{GitCommand, Op};
 use crate::effects::{Call, Step};
-use crate::shell::Word;
 use crate::text::{paths, quoted};
 use crate::world::Untracked;
 
@@ -27,27 +22,28 @@ struct Repository {
     cwd: String,
 }
 
+/// What a look finds at stake, or why it cannot tell.
+type Found = io::Result<Option<Stake>>;
+
 pub fn stakes(step: Step) -> Vec<Stake> {
     let Some(git) = GitCommand::of(step).filter(|git| !git.has(&["-h", "--help"])) else { return Vec::new() };
-    let stakes = [changes::discarded(&git), cleaning::removed(&git), commits::orphaned(&git), stashes::dropped(&git)];
-    stakes.into_iter().flatten().collect()
+    [changes::discarded(&git), refs::orphaned(&git), refs::dropped_stashes(&git)].into_iter().flatten().collect()
 }
 
 /// Whether the command turns what git keeps into uncommitted work. A stash that is merely applied is still kept.
 pub fn reopens_work(step: Step, or_applies: bool) -> bool {
-    GitCommand::of(step)
-        .is_some_and(|git| matches!(git.op(), Op::Reopen { is_only_copy } if is_only_copy || or_applies))
+    let Some(git) = GitCommand::of(step) else { return false };
+    matches!(git.op(), Op::Reopen { is_only_copy } if is_only_copy || or_applies)
 }
 
 /// Leaves out the files that the line surely commits or stashes before this command.
 pub fn without_saved(step: Step, files: &mut Vec<String>) -> io::Result<()> {
-    let saves =
-        |git: &GitCommand| matches!(git.op(), Op::Commit { .. } | Op::Stash { .. }) && step.depends_on(git.step);
+    let saves = |it: &GitCommand| matches!(it.op(), Op::Commit { .. } | Op::Stash { .. }) && step.depends_on(it.step);
     let saver = step.earlier().filter_map(GitCommand::of).rfind(saves).filter(|_| !files.is_empty());
     let Some(repository) = saver.and_then(|git| Repository::of(&git).ok().flatten()) else { return Ok(()) };
     let (call, root) = (step.call, &repository.root);
-    let tree = Tree::at_stake(step, &repository, &[String::new()], Untracked::WithIgnored, true)?;
-    let unsaved: Vec<String> = tree.statuses.iter().map(|it| paths::resolve(root, &it.path)).collect();
+    let statuses = tree::at_stake(step, root, &[String::new()], Untracked::WithIgnored, true)?;
+    let unsaved: Vec<String> = statuses.iter().map(|it| paths::resolve(root, &it.path)).collect();
     let is_here = |file: &str| paths::basename(file) != ".git" && call.host.git.root(file).as_ref() == Some(root);
     files.retain(|file| !is_here(file) || unsaved.iter().any(|above| paths::is_within(file, above)));
     Ok(())
@@ -77,20 +73,15 @@ impl Repository {
         }
         Ok(if git.step.follows_failed_cd() { around(call.real_path(&call.event.cwd)) } else { None })
     }
+}
 
-    /// Whether a command is known to run in it.
-    fn holds(&self, step: Step) -> bool {
-        let cwd = step.command().cwd.as_deref().map(|cwd| step.call.real_path(cwd));
-        cwd.and_then(|cwd| step.call.host.git.root(&cwd)).as_ref() == Some(&self.root)
-    }
-
-    fn pathspecs(&self, git: &GitCommand, words: &[&Word]) -> Pathspecs {
-        git.pathspecs(&self.root, &self.cwd, words)
-    }
+/// The work tree in which a command is written to run, before any link is resolved.
+fn root_of(git: &GitCommand) -> Option<String> {
+    git.git().root(git.step.command().cwd.as_deref()?)
 }
 
 /// Looks at the repository where a command runs, unless it is a scratch one. A look that fails is a stake too.
-fn look(git: &GitCommand, kind: Kind, look: impl Fn(&Repository) -> io::Result<Option<Stake>>) -> Option<Stake> {
+fn look(git: &GitCommand, kind: Kind, look: impl Fn(&Repository) -> Found) -> Option<Stake> {
     let is_scratch = |repository: &Repository| {
         // A worktree in a temporary folder has files of its own, but shares the project's refs and stashes.
         let root = if kind == Kind::Changes { repository.root.clone() } else { git.git().main_root(&repository.root) };
@@ -107,11 +98,7 @@ fn look(git: &GitCommand, kind: Kind, look: impl Fn(&Repository) -> io::Result<O
 }
 
 /// The first stake in a submodule that is checked out, at any depth.
-fn in_submodules(
-    call: &Call,
-    root: &str,
-    look: &dyn Fn(&Repository) -> io::Result<Option<Stake>>,
-) -> io::Result<Option<Stake>> {
+fn in_submodules(call: &Call, root: &str, look: &dyn Fn(&Repository) -> Found) -> Found {
     for name in call.host.git.submodules(root)? {
         let root = paths::join(root, &name);
         // A link could lead back to a folder above.

@@ -3,22 +3,18 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use super::ignoring::Ignoring;
-use super::{Repository, Tree};
+use super::tree::{self, Ignoring};
 use crate::bounds::MAX_LISTED_IN_TIME;
 use crate::effects::Call;
 use crate::effects::git::{GitCommand, Op};
 use crate::text::paths;
-use crate::world::{self, Entry, Host, Ignored, Next, Standing, Status, Untracked};
+use crate::world::{self, Entry, Host, Ignored, Next, Standing, Untracked};
 
 /// The paths from the root that this `git commit` would change, given what the line stages first.
 /// `None` for another command, and outside a repository.
 pub fn committed(call: &Call, index: usize) -> io::Result<Option<Vec<String>>> {
-    let Some(commit) = call.step(index).and_then(GitCommand::of).filter(|git| git.verb == "commit") else {
-        return Ok(None);
-    };
-    let cwd = folder_of(&commit)?.to_owned();
-    commit.git().root(&cwd).map(|root| Tree::committed_by(&commit, &Repository { root, cwd })).transpose()
+    let Some(git) = call.step(index).and_then(GitCommand::of).filter(|it| it.verb == "commit") else { return Ok(None) };
+    git.git().root(folder_of(&git)?).map(|root| tree::committed_by(&git, &root)).transpose()
 }
 
 fn folder_of<'a>(git: &GitCommand<'a>) -> io::Result<&'a str> {
@@ -29,14 +25,13 @@ fn folder_of<'a>(git: &GitCommand<'a>) -> io::Result<&'a str> {
 ///
 /// This runs on everyday calls, so it starts git only to tell whether a wanted file that is tracked has changed.
 /// It lists folders through `host`, which may leave out the files that are not wanted.
-pub fn added(call: &Call, host: &Host, index: usize, wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<String>> {
-    let Some(git) = call.step(index).and_then(GitCommand::of) else { return Ok(Vec::new()) };
+pub fn added(git: &GitCommand, host: &Host, wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<String>> {
     let (words, untracked) = match git.op() {
         Op::Stage { paths, takes, .. } => (paths, takes),
         Op::Commit { paths, all } if all || !paths.is_empty() => (paths, Untracked::Skip),
         _ => return Ok(Vec::new()),
     };
-    let cwd = folder_of(&git)?;
+    let cwd = folder_of(git)?;
     // With no repository yet, the line may be about to make one here.
     let root = &git.git().root(cwd).unwrap_or_else(|| cwd.to_owned());
     let specs = git.pathspecs(root, cwd, words).or_beneath("");
@@ -47,56 +42,47 @@ pub fn added(call: &Call, host: &Host, index: usize, wanted: &dyn Fn(&str) -> bo
         let path = if start.is_empty() { root.to_owned() } else { paths::join(root, &start) };
         candidates.extend(candidates_at(host, root, &path, ignoring.listed(untracked), wanted)?);
     }
-    let mut found = Vec::new();
-    let mut tracked = Vec::new();
+    let (mut found, mut tracked) = (Vec::new(), Vec::new());
     for path in candidates.into_iter().filter(|path| specs.matches(&from_root(path))) {
         if git.git().is_tracked(root, &path)? {
             tracked.push(from_root(&path));
-        } else if untracked == Untracked::WithIgnored || !ignoring.has_changed() || !ignoring.ignores(&path, false) {
+        } else if untracked == Untracked::WithIgnored || !ignoring.has_changed || !ignoring.ignores(&path, false) {
             found.push(path);
         }
     }
-    let statuses = git.git().status(root, &tracked, Untracked::Skip)?;
-    let is_changed = |status: &&Status| {
-        status.standing != Standing::Deleted && status.unstaged && tracked.binary_search(&status.path).is_ok()
-    };
-    found.extend(statuses.iter().filter(is_changed).map(|status| paths::join(root, &status.path)));
+    let statuses = git.git().status(root, &tracked, Untracked::Skip)?.into_iter();
+    let changed = statuses.filter(|it| it.standing != Standing::Deleted && it.unstaged).map(|it| it.path);
+    found.extend(changed.filter(|path| tracked.binary_search(path).is_ok()).map(|path| paths::join(root, &path)));
     Ok(found)
 }
 
-/// The wanted files at or beneath a path that the command could take.
+/// The wanted files at or beneath a path that a command which `takes` these untracked ones could stage.
 fn candidates_at(
     host: &Host,
     root: &str,
     path: &str,
-    untracked: Untracked,
+    takes: Untracked,
     wanted: &dyn Fn(&str) -> bool,
 ) -> io::Result<Vec<String>> {
-    let git = &host.git;
-    if untracked == Untracked::Skip {
-        let tracked =
-            git.tracked(root, path)?.into_iter().map(|file| [root.trim_end_matches('/'), "/", &file].concat());
+    let (git, entry) = (&host.git, host.files.entry(path));
+    if takes == Untracked::Skip {
+        let tracked = git.tracked(root, path)?.into_iter().map(|it| [root.trim_end_matches('/'), "/", &it].concat());
         return Ok(tracked.filter(|file| wanted(file)).collect());
-    }
-    if host.files.entry(path) != Some(Entry::Folder) {
-        let is_refused = || untracked == Untracked::List && world::is_ignored(host, path, false);
-        let is_taken =
-            wanted(path) && host.files.entry(path).is_some() && (!is_refused() || git.is_tracked(root, path)?);
-        return Ok(if is_taken { vec![path.to_owned()] } else { Vec::new() });
+    } else if entry != Some(Entry::Folder) {
+        let is_refused = || takes == Untracked::List && world::is_ignored(host, path, false);
+        let is_taken = entry.is_some() && wanted(path) && (!is_refused() || git.is_tracked(root, path)?);
+        return Ok(Vec::from_iter(is_taken.then(|| path.to_owned())));
     }
     let mut found = Vec::new();
-    let ignored = if untracked == Untracked::WithIgnored { Ignored::Last } else { Ignored::Skip };
+    let ignored = if takes == Untracked::WithIgnored { Ignored::Last } else { Ignored::Skip };
     let walked = world::walk(host, path, MAX_LISTED_IN_TIME, ignored, |visit| {
-        if visit.kind == world::Kind::File && wanted(visit.path) {
-            found.push(visit.path.to_owned());
-        }
+        found.extend((visit.kind == world::Kind::File && wanted(visit.path)).then(|| visit.path.to_owned()));
         if visit.name == ".git" { Next::Skip } else { Next::Continue }
     });
     found.extend(walked.tracked_anyway(host, root)?.into_iter().filter(|file| wanted(file)));
     if !walked.unseen.is_empty() {
-        let asked = [paths::relative(path, root).unwrap_or_default().to_owned()];
-        let listed = git.status(root, &asked, untracked)?.into_iter().map(|status| paths::join(root, &status.path));
-        found.extend(listed.filter(|file| wanted(file)));
+        let listed = git.status(root, &[paths::relative(path, root).unwrap_or_default().to_owned()], takes)?;
+        found.extend(listed.iter().map(|status| paths::join(root, &status.path)).filter(|file| wanted(file)));
     }
     // Git takes a nested clone as one entry, without its files.
     found.retain(|file| git.root(file).is_none_or(|own| own == *root));

@@ -1,72 +1,66 @@
-//! A work tree's status as a command finds it, after what the earlier ones stage, commit and stash.
+//! A work tree's status as a command finds it, after what the earlier ones stage, commit, stash and have git ignore.
 //!
 //! In `git add a && git commit -m x && git restore .`, the status has `a` and `b` now, and only `b` by then.
 
+use std::collections::BTreeSet;
 use std::io;
 
-use super::Repository;
-use crate::effects::Step;
 use crate::effects::git::{GitCommand, Op, Pathspecs};
+use crate::effects::{File, Step};
 use crate::shell::Word;
 use crate::text::paths;
 use crate::world::event::Change;
 use crate::world::names::is_among;
-use crate::world::{self, Standing, Status, Untracked};
+use crate::world::{self, Host, Standing, Status, Untracked};
 
 /// Programs that leave no new work in a tree, though they do more than read.
 const QUIET_PROGRAMS: &str = "cd pushd popd set export unset true : sleep echo printf test [ [[ gh git";
 /// Git takes a file for binary if it finds a zero among this many bytes.
 const BINARY_PROBE: usize = 8_000;
 
-pub struct Tree<'a> {
-    repository: &'a Repository,
-    pub statuses: Vec<Status>,
+/// The unsaved work at or beneath these paths that is there now, and that the line has not surely put away by then.
+/// What the line writes itself is the agent's own. With `keeps_head` false, a new commit is taken away again.
+pub fn at_stake(step: Step, root: &str, at: &[String], lists: Untracked, keeps_head: bool) -> io::Result<Vec<Status>> {
+    let earlier = Vec::from_iter(step.earlier().filter_map(|earlier| git_in(root, earlier)));
+    let lists = earlier.iter().map(takes).fold(lists, Untracked::max);
+    let mut tree = Tree { root, statuses: step.call.host.git.real_changes(root, at, lists)? };
+    for earlier in &earlier {
+        let is_known = !earlier.step.command().fed && !earlier.operands.iter().any(|word| word.computed);
+        let is_undone = !keeps_head && matches!(earlier.op(), Op::Commit { all: false, .. });
+        let is_partial = earlier.has(&["--patch", "--interactive", "--pathspec-from-file"]);
+        tree.follow(earlier, is_known && step.depends_on(earlier.step) && !is_undone && !is_partial);
+    }
+    Ok(tree.statuses)
 }
 
-impl<'a> Tree<'a> {
-    /// The unsaved work at or beneath `starts` that is there now, and that the line has not surely put away by then.
-    /// What the line writes itself is the agent's own. With `keeps_head` false, a new commit is taken away again.
-    pub fn at_stake(
-        step: Step,
-        repository: &'a Repository,
-        starts: &[String],
-        untracked: Untracked,
-        keeps_head: bool,
-    ) -> io::Result<Tree<'a>> {
-        let earlier: Vec<GitCommand> =
-            step.earlier().filter_map(GitCommand::of).filter(|earlier| repository.holds(earlier.step)).collect();
-        let untracked = earlier.iter().map(takes).fold(untracked, Untracked::max);
-        let mut tree =
-            Tree { repository, statuses: step.call.host.git.real_changes(&repository.root, starts, untracked)? };
-        for earlier in &earlier {
-            let command = earlier.step.command();
-            let is_known = !command.fed && !earlier.operands.iter().any(|word| word.computed);
-            let is_undone = !keeps_head && matches!(earlier.op(), Op::Commit { all: false, .. });
-            let is_partial = earlier.has(&["--patch", "--interactive", "--pathspec-from-file"]);
-            tree.follow(earlier, is_known && step.depends_on(earlier.step) && !is_undone && !is_partial);
-        }
-        Ok(tree)
+/// What is staged when this `git commit` has added its own, if all of the line goes well.
+pub fn committed_by(commit: &GitCommand, root: &str) -> io::Result<Vec<String>> {
+    let lists = commit.earlier().map(|earlier| takes(&earlier)).fold(Untracked::Skip, Untracked::max);
+    let mut tree = Tree { root, statuses: commit.git().status(root, &[String::new()], lists)? };
+    for step in commit.step.earlier() {
+        let git = git_in(root, step);
+        tree.add_writes(step, git.as_ref())?;
+        git.iter().for_each(|git| tree.follow(git, true));
     }
+    let is_taken = tree.taken_by(commit);
+    let files: BTreeSet<String> = tree.statuses.into_iter().filter(is_taken).map(|status| status.path).collect();
+    Ok(Vec::from_iter(files))
+}
 
-    /// What is staged when this `git commit` has added its own, if all of the line goes well.
-    pub fn committed_by(commit: &GitCommand, repository: &'a Repository) -> io::Result<Vec<String>> {
-        let untracked = commit.earlier().map(|earlier| takes(&earlier)).fold(Untracked::Skip, Untracked::max);
-        let mut tree =
-            Tree { repository, statuses: commit.git().status(&repository.root, &[String::new()], untracked)? };
-        for step in commit.step.earlier() {
-            let git = GitCommand::of(step).filter(|_| repository.holds(step));
-            tree.add_writes(step, git.as_ref().map(|git| git.verb))?;
-            git.iter().for_each(|git| tree.follow(git, true));
-        }
-        let is_taken = tree.taken_by(commit);
-        let mut files: Vec<String> = tree.statuses.iter().filter(|it| is_taken(it)).map(|it| it.path.clone()).collect();
-        files.sort();
-        files.dedup();
-        Ok(files)
-    }
+/// The command, if it is git and is known to run in this work tree.
+fn git_in<'a>(root: &str, step: Step<'a>) -> Option<GitCommand<'a>> {
+    let git = GitCommand::of(step)?;
+    (git.git().root(&step.call.real_path(step.command().cwd.as_deref()?))? == root).then_some(git)
+}
 
+struct Tree<'a> {
+    root: &'a str,
+    statuses: Vec<Status>,
+}
+
+impl Tree<'_> {
     fn specs(&self, git: &GitCommand, paths: &[&Word]) -> Pathspecs {
-        git.pathspecs(&self.repository.root, &git.step.call.real_path(git.step.folder()), paths).or_beneath("")
+        git.pathspecs(self.root, &git.step.call.real_path(git.step.folder()), paths).or_beneath("")
     }
 
     /// Which statuses a commit takes.
@@ -116,13 +110,11 @@ impl<'a> Tree<'a> {
             }
             Op::SavePatch { paths, with_staged } => {
                 let specs = self.specs(git, paths);
-                let is_text = |status: &Status| {
-                    let bytes = git.step.call.host.files.read(&paths::join(&specs.root, &status.path));
-                    git.has(&["--binary"])
-                        || bytes.is_ok_and(|bytes| !bytes.iter().take(BINARY_PROBE).any(|it| *it == 0))
-                };
-                let is_in =
-                    |it: &Status| is_sure && it.standing == Standing::Changed && specs.matches(&it.path) && is_text(it);
+                let is_text = |bytes: Vec<u8>| !bytes.iter().take(BINARY_PROBE).any(|byte| *byte == 0);
+                let read = |path: &str| git.step.call.host.files.read(&paths::join(&specs.root, path));
+                let fits =
+                    |path: &str| specs.matches(path) && (git.has(&["--binary"]) || read(path).is_ok_and(is_text));
+                let is_in = |it: &Status| is_sure && it.standing == Standing::Changed && fits(&it.path);
                 self.statuses.retain(|it| !(is_in(it) && (with_staged || !it.staged)));
                 self.statuses.iter_mut().filter(|it| is_in(it)).for_each(|it| it.unstaged = false);
             }
@@ -131,15 +123,13 @@ impl<'a> Tree<'a> {
     }
 
     /// `git mv` and `git rm` stage what they do, and git's other verbs bring back what it has.
-    fn add_writes(&mut self, step: Step, git_verb: Option<&str>) -> io::Result<()> {
-        let (call, root) = (step.call, &self.repository.root);
-        let stages = matches!(git_verb, Some("mv" | "rm"));
-        let mut files: Vec<(String, bool)> = Vec::new();
-        for file in call.writes().iter().filter(|file| file.command == Some(step.index) && !file.is_folder(call)) {
-            files.push((file.path.clone(), matches!(file.change, Change::Delete | Change::Move)));
-        }
-        if let Some(git) = GitCommand::of(step).filter(|git| stages && git.has(&["--cached"])) {
-            let specs = self.specs(&git, &git.operands);
+    fn add_writes(&mut self, step: Step, git: Option<&GitCommand>) -> io::Result<()> {
+        let (call, root, stages) = (step.call, self.root, git.is_some_and(|git| matches!(git.verb, "mv" | "rm")));
+        let written = call.writes().iter().filter(|file| file.command == Some(step.index) && !file.is_folder(call));
+        let is_gone = |file: &File| matches!(file.change, Change::Delete | Change::Move);
+        let mut files = Vec::from_iter(written.map(|file| (file.path.clone(), is_gone(file))));
+        if let Some(git) = git.filter(|git| stages && git.has(&["--cached"])) {
+            let specs = self.specs(git, &git.operands);
             let tracked = git.git().tracked(root, root)?.into_iter().filter(|file| specs.matches(file));
             files.extend(tracked.map(|file| (paths::join(root, &file), true)));
         }
@@ -148,7 +138,7 @@ impl<'a> Tree<'a> {
             let is_tracked = call.host.git.is_tracked(root, &file)?;
             if is_gone && !is_tracked {
                 self.statuses.retain(|status| status.path != path);
-            } else if stages || git_verb.is_none() && (is_tracked || !world::is_ignored(&call.host, &file, false)) {
+            } else if stages || git.is_none() && (is_tracked || !world::is_ignored(&call.host, &file, false)) {
                 let standing = if is_tracked { Standing::Changed } else { Standing::Untracked };
                 self.statuses.push(Status { staged: stages, ..Status::new(path, standing) });
             }
@@ -187,4 +177,31 @@ pub fn check_no_hidden_work(step: Step, needed: Untracked, sweeps: bool) -> io::
         }
     }
     if step.is_far_into_line() { Err(io::Error::other("many commands run first")) } else { Ok(()) }
+}
+
+/// What git ignores by the time that a command runs, since the line may change an ignore file first.
+pub struct Ignoring {
+    pub has_changed: bool,
+    /// Its disk has the ignore files as they are by then. Without one, nothing can be relied on to be ignored.
+    host: Option<Host>,
+}
+
+impl Ignoring {
+    pub fn at(step: Step) -> Ignoring {
+        let is_ignore_file = |file: &&File| file.path.ends_with("/.gitignore") || file.path.ends_with("/info/exclude");
+        let earlier = step.call.writes().iter().filter(|file| file.command < Some(step.index));
+        let changes: Vec<Change> = earlier.filter(is_ignore_file).map(|file| file.change).collect();
+        let is_known = changes.iter().all(|change| matches!(change, Change::Create | Change::Replace | Change::Append));
+        let host = || if changes.is_empty() { step.call.host.clone() } else { step.disk().host(&step.call.host) };
+        Ignoring { has_changed: !changes.is_empty(), host: is_known.then(host) }
+    }
+
+    /// Which of today's untracked files to list, for a command that `takes` these.
+    pub fn listed(&self, takes: Untracked) -> Untracked {
+        if self.has_changed && takes == Untracked::List { Untracked::WithIgnored } else { takes }
+    }
+
+    pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
+        self.host.as_ref().is_some_and(|host| world::is_ignored(host, path, is_folder))
+    }
 }

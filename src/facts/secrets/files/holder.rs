@@ -6,8 +6,7 @@ use std::io::{self, ErrorKind};
 use super::class::{self, Class};
 use super::listed;
 use crate::bounds::MAX_FILE;
-use crate::effects::Call;
-use crate::facts::secrets::label;
+use crate::effects::{Call, File};
 use crate::facts::secrets::text::names::is_secret_name;
 use crate::facts::secrets::text::settings::{Format, secrets_in};
 use crate::facts::secrets::text::values::{can_be_secret, has, is_random, is_well_known};
@@ -43,22 +42,33 @@ impl Holder {
         (class > Class::Public).then(|| Holder { path: path.to_owned(), class })
     }
 
+    /// By the file's own name, or by where its link leads.
+    pub fn of(call: &Call, file: &File) -> Option<Holder> {
+        if class::is_source(call, paths::basename(&file.path)) {
+            return None;
+        }
+        // Of two in the same class, the last is taken.
+        [&file.real_path(call), &file.path]
+            .into_iter()
+            .filter_map(|path| Holder::at(call, path))
+            .max_by_key(|it| it.class)
+    }
+
+    pub fn is_credentials(&self) -> bool {
+        self.class == Class::Credentials
+    }
+
     pub fn name(&self) -> String {
         paths::basename(&self.path).to_ascii_lowercase()
     }
 
     pub fn format(&self) -> Format {
         match self.name().as_str() {
-            _ if self.class != Class::Credentials => Format::Settings,
+            _ if !self.is_credentials() => Format::Settings,
             name if listed::env_files(name) && !listed::archives(name) || listed::like_env_files(name) => Format::Env,
             name if listed::data(name) => Format::Data,
             _ => Format::Key,
         }
-    }
-
-    /// As a message names it.
-    pub fn label(&self, call: &Call) -> String {
-        label(call, &self.path)
     }
 
     pub fn text(&self, call: &Call, limit: u64) -> io::Result<String> {
@@ -126,6 +136,13 @@ impl Holder {
         Some(values.filter(|value| is_public || !is_random(value) && *is_own).collect())
     }
 
+    /// Teams commit `.env.development` for their defaults, and `secrets.txt` as a document. `.env` and `.env.local` are
+    /// each person's own.
+    pub fn may_be_shared(&self) -> bool {
+        let name = &self.name();
+        listed::env_files(name) && name != ".env" && !name.ends_with(".local") || name.ends_with(".txt")
+    }
+
     /// Whether it is a team's committed defaults, such as `.env.development`, with no real key added.
     pub fn is_shared(&self, call: &Call, contents: &Contents) -> bool {
         let is_real = |(span, value): (&Span, &str)| match span.evidence {
@@ -133,14 +150,13 @@ impl Holder {
             Evidence::Url => is_random(value) || has(value, u8::is_ascii_digit) && !is_well_known(value),
             _ => is_random(value) && (span.name.is_empty() || is_secret_name(&call.config.secrets, &span.name)),
         };
-        class::may_be_shared(&self.name()) && !contents.values().any(is_real) && is_tracked(call, &self.path)
+        self.may_be_shared() && !contents.values().any(is_real) && is_tracked(call, &self.path)
     }
 
     /// Whether this session made it and wrote out each of its lines, none of which has a provider's token.
     pub fn is_made_up(&self, call: &Call, contents: &Contents) -> bool {
-        if contents.secrets.iter().any(|span| span.evidence == Evidence::Form)
-            || !call.history().made_in_session(&self.path)
-        {
+        let has_token = contents.secrets.iter().any(|span| span.evidence == Evidence::Form);
+        if has_token || !call.history().made_in_session(&self.path) {
             return false;
         }
         let steps = (0..call.host.past.count().unwrap_or(0)).rev().take(MAX_CALLS);
@@ -176,16 +192,13 @@ fn decode(bytes: &[u8]) -> io::Result<String> {
         String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
     };
     match bytes {
-        [0xFF, 0xFE, rest @ ..] => return Ok(utf16(rest, u16::from_le_bytes)),
-        [0xFE, 0xFF, rest @ ..] => return Ok(utf16(rest, u16::from_be_bytes)),
-        _ => {}
+        [0xFF, 0xFE, rest @ ..] => Ok(utf16(rest, u16::from_le_bytes)),
+        [0xFE, 0xFF, rest @ ..] => Ok(utf16(rest, u16::from_be_bytes)),
+        // `echo A=1 >> .env` in Windows PowerShell adds UTF-16 to a file of UTF-8, which leaves a NUL after each letter.
+        [.., b'\n', 0] if bytes.iter().all(|byte| matches!(byte, 0 | b' '..) || byte.is_ascii_whitespace()) => {
+            decode(&Vec::from_iter(bytes.iter().copied().filter(|byte| *byte != 0)))
+        }
+        _ if bytes.contains(&0) => Err(ErrorKind::InvalidData.into()),
+        [0xEF, 0xBB, 0xBF, text @ ..] | text => Ok(String::from_utf8_lossy(text).into_owned()),
     }
-    // `echo A=1 >> .env` in Windows PowerShell adds UTF-16 to a file of UTF-8, which leaves a NUL after each letter.
-    if memchr::memchr(0, bytes).is_some() {
-        let letters: Vec<u8> = bytes.iter().copied().filter(|byte| *byte != 0).collect();
-        let is_text =
-            bytes.ends_with(b"\n\0") && letters.iter().all(|byte| *byte >= b' ' || byte.is_ascii_whitespace());
-        return if is_text { decode(&letters) } else { Err(ErrorKind::InvalidData.into()) };
-    }
-    Ok(String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)).into_owned())
 }

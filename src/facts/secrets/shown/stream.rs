@@ -7,12 +7,9 @@
 //! `NAME=q7Zk…`. `cut` leaves `NAME`, in which nothing of the value is left, and so the stream holds no secret any more.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
-use crate::effects::Call;
-use crate::facts::secrets::files::holder::Contents;
+use crate::facts::secrets::files::Contents;
 use crate::facts::secrets::{Kind, Secret};
-use crate::world::config::Config;
 
 /// The value in a made-up line.
 const STAND_IN: &str = "q7Zk2Lw9Xc4Vb6Nm1Rt8Ys3Pd5Fg0Hj7Ua2Ei9Oo";
@@ -21,8 +18,6 @@ const TELLING_LENGTH: usize = 9;
 
 #[derive(Clone)]
 pub struct Stream {
-    /// For the names that the user has added or excepted.
-    pub config: Arc<Config>,
     pub kind: Kind,
     /// The file, the variable or the command that it comes from.
     pub origin: Rc<str>,
@@ -72,44 +67,49 @@ pub enum About {
 }
 
 impl Guess {
-    /// `before` is what stands before the value, such as `NAME=`.
-    pub fn new(about: About, before: &str, is_sure: bool) -> Guess {
-        Guess { text: [before, STAND_IN].concat(), about, is_sure }
+    pub fn value(is_sure: bool) -> Guess {
+        Guess { text: STAND_IN.to_owned(), about: About::Value, is_sure }
     }
 
-    pub fn has_value(&self) -> bool {
-        gives_away(&self.text, STAND_IN)
+    /// A name, the sign and a value. Where there are real lines, those show whether a filter hides every secret, so the
+    /// name is one that any such filter would hide.
+    pub fn setting(about: About, sign: &str, is_sure: bool) -> Guess {
+        let name = if about == About::Unseen { "NAME" } else { "API_TOKEN_PASSWORD_SECRET_KEY" };
+        Guess { text: [name, sign, STAND_IN].concat(), about, is_sure }
     }
 }
 
 /// Whether a text still holds a telling part of a secret.
 pub fn gives_away(text: &str, value: &str) -> bool {
-    let (text, value) = (text.as_bytes(), value.as_bytes());
-    let holds = |part: &[u8]| memchr::memmem::find(text, part).is_some();
-    if value.len() <= TELLING_LENGTH {
-        return holds(value);
-    }
-    let end = &value[value.len() - TELLING_LENGTH..];
-    holds(end) || value.windows(TELLING_LENGTH).step_by(3).take(32).any(holds)
+    let holds = |part: &[u8]| memchr::memmem::find(text.as_bytes(), part).is_some();
+    let end = &value.as_bytes()[value.len().saturating_sub(TELLING_LENGTH)..];
+    holds(end) || value.as_bytes().windows(TELLING_LENGTH).step_by(3).take(32).any(holds)
 }
 
 impl Stream {
-    pub fn new(call: &Call, kind: Kind, origin: &str, lines: Vec<Line>, guess: Option<Guess>) -> Stream {
-        let config = call.config.clone();
-        Stream { config, kind, origin: origin.into(), lines: lines.into(), guess, is_whole: true, is_doubtful: false }
+    pub fn new(kind: Kind, origin: &str, lines: Vec<Line>, guess: Option<Guess>) -> Stream {
+        Stream { kind, origin: origin.into(), lines: lines.into(), guess, is_whole: true, is_doubtful: false }
     }
 
     /// One secret whose text is not known.
-    pub fn of_value(call: &Call, kind: Kind, origin: &str) -> Stream {
-        Stream::new(call, kind, origin, Vec::new(), Some(Guess::new(About::Value, "", true)))
+    pub fn of_value(kind: Kind, origin: &str, is_sure: bool) -> Stream {
+        Stream::new(kind, origin, Vec::new(), Some(Guess::value(is_sure)))
+    }
+
+    /// Settings that cannot be looked into.
+    pub fn unseen(kind: Kind, origin: &str, is_sure: bool) -> Stream {
+        Stream::new(kind, origin, Vec::new(), Some(Guess::setting(About::Unseen, "=", is_sure)))
     }
 
     /// The same secrets as the end of a line that begins with `before`, so that filters can be tried on that line.
     pub fn in_line(&self, before: &str) -> Stream {
-        let held = |secret: Secret| Held { name: secret.name, value: STAND_IN.to_owned() };
-        let line =
-            Line { text: [before, STAND_IN].concat(), secrets: self.secrets(None).into_iter().map(held).collect() };
-        self.with(vec![line], None)
+        let held = self.secrets(None).into_iter().map(|secret| Held { name: secret.name, value: STAND_IN.to_owned() });
+        self.with(vec![Line { text: [before, STAND_IN].concat(), secrets: held.collect() }], None)
+    }
+
+    /// The same lines, of which any may be printed and in any order.
+    pub fn in_part(self) -> Stream {
+        Stream { is_whole: false, ..self }
     }
 
     /// The same stream after a filter.
@@ -117,19 +117,37 @@ impl Stream {
         Stream { lines: lines.into(), guess, is_whole: false, ..self.clone() }
     }
 
+    /// Changes the text of every line, and forgets the secrets that are no longer in it.
+    pub fn edited(&self, edit: impl Fn(&str) -> String) -> Stream {
+        let mut lines = self.lines.to_vec();
+        for line in &mut lines {
+            line.text = edit(&line.text);
+            line.secrets.retain(|held| gives_away(&line.text, &held.value));
+        }
+        let guess = self.guess.clone().map(|guess| Guess { text: edit(&guess.text), ..guess });
+        self.with(lines, guess.filter(|guess| gives_away(&guess.text, STAND_IN)))
+    }
+
     /// The same stream in a form that no later filter can be tried on, as after `base64`.
     pub fn scrambled(&self) -> Stream {
-        let is_sure = !self.secrets(None).is_empty();
-        self.with(Vec::new(), self.may_hold_secret().then(|| Guess::new(About::Value, "", is_sure)))
+        self.with(Vec::new(), self.may_hold_secret().then(|| Guess::value(self.holds_secret())))
+    }
+
+    pub fn holds_secret(&self) -> bool {
+        self.guess.as_ref().is_some_and(|guess| guess.is_sure) || !self.is_doubtful && self.held().next().is_some()
     }
 
     pub fn may_hold_secret(&self) -> bool {
-        self.guess.is_some() || self.lines.iter().any(|line| !line.secrets.is_empty())
+        self.guess.is_some() || self.held().next().is_some()
+    }
+
+    fn held(&self) -> impl Iterator<Item = &Held> {
+        self.lines.iter().flat_map(|line| &line.secrets)
     }
 
     /// Whether it is all of a file of settings. A file that holds only a token is one value.
     pub fn is_whole_file(&self) -> bool {
-        let is_one_value = matches!(&self.lines[..], [line] if line.secrets.iter().all(|held| held.name.is_empty()));
+        let is_one_value = self.lines.len() == 1 && self.held().all(|held| held.name.is_empty());
         self.is_whole && !is_one_value && self.guess.as_ref().is_some_and(|guess| guess.about != About::Value)
     }
 
@@ -141,36 +159,23 @@ impl Stream {
     pub fn secrets(&self, command: Option<usize>) -> Vec<Secret> {
         let file = self.is_from_file().then(|| self.origin.to_string());
         let secret = |name: &str| Secret { kind: self.kind, name: name.to_owned(), file: file.clone(), command };
+        let held = self.held().filter(|_| !self.is_doubtful);
+        let parts =
+            Vec::from_iter(held.map(|held| secret(if held.name.is_empty() { &self.origin } else { &held.name })));
         let is_sure = self.guess.as_ref().is_some_and(|guess| guess.is_sure);
-        if is_sure && self.is_whole {
-            return vec![secret(&self.origin)];
-        }
-        let held = self.lines.iter().flat_map(|line| &line.secrets).filter(|_| !self.is_doubtful);
-        let mut secrets: Vec<Secret> =
-            held.map(|held| secret(if held.name.is_empty() { &self.origin } else { &held.name })).collect();
-        if is_sure && secrets.is_empty() {
-            secrets.push(secret(&self.origin));
-        }
-        secrets
+        if is_sure && (self.is_whole || parts.is_empty()) { vec![secret(&self.origin)] } else { parts }
     }
 }
 
 /// A file's lines, each with the secrets or parts of them that it holds.
 pub fn lines_of(contents: &Contents) -> Vec<Line> {
-    let mut lines = Vec::new();
-    let mut starts = Vec::new();
-    let mut at = 0;
-    for line in contents.text.split_inclusive('\n') {
-        lines.push(Line { text: line.trim_end_matches(['\r', '\n']).to_owned(), secrets: Vec::new() });
-        starts.push(at);
-        at += line.len();
-    }
-    for span in &contents.secrets {
-        let first = starts.partition_point(|start| *start <= span.range.start).saturating_sub(1);
-        for (line, part) in lines[first..].iter_mut().zip(contents.text[span.range.clone()].split('\n')) {
-            if !part.trim().is_empty() {
-                line.secrets.push(Held { name: span.name.clone(), value: part.trim().to_owned() });
-            }
+    let line = |text: &str| Line { text: text.trim_end_matches('\r').to_owned(), secrets: Vec::new() };
+    let mut lines: Vec<Line> = contents.text.lines().map(line).collect();
+    let breaks: Vec<usize> = memchr::memchr_iter(b'\n', contents.text.as_bytes()).collect();
+    for (span, value) in contents.values() {
+        let first = breaks.partition_point(|at| *at < span.range.start);
+        for (line, part) in lines.iter_mut().skip(first).zip(value.split('\n').map(str::trim)) {
+            line.secrets.extend((!part.is_empty()).then(|| Held { name: span.name.clone(), value: part.to_owned() }));
         }
     }
     lines

@@ -54,11 +54,8 @@ fn escape_at(rest: &str) -> Option<(usize, &'static str)> {
         let end = run_end(rest, start, |byte| byte.is_ascii_digit() || byte == b';');
         rest[end..].starts_with(['m', 'K']).then_some((end + 1, ""))
     };
-    ESCAPES
-        .iter()
-        .find(|(escape, _)| rest.starts_with(escape))
-        .map(|(escape, sign)| (escape.len(), *sign))
-        .or_else(colour)
+    let listed = ESCAPES.iter().find(|(escape, _)| rest.starts_with(escape));
+    listed.map(|(escape, sign)| (escape.len(), *sign)).or_else(colour)
 }
 
 /// With the place after each escape, and by how much the text has shrunk by then.

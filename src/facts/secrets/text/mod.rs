@@ -1,17 +1,15 @@
 //! What a secret looks like in a text. Nothing here touches the disk.
 //!
-//! A secret is known by its form (`tokens`, `private_keys`, `urls`), or by the name before it. `pairs` and `tables` find
-//! names with their values. `named` judges those in any text, and `settings` those in a file that is meant for them.
+//! A secret is known by its form (`keys`, `urls`), or by the name before it. `pairs` finds names with their
+//! values. `named` judges those in any text, and `settings` those in a file that is meant for them.
 //! All of this runs on every output, so it compiles no regex of its own and takes linear time.
 
 pub mod encoded;
+mod keys;
 mod named;
 pub mod names;
 pub mod pairs;
-mod private_keys;
 pub mod settings;
-mod tables;
-mod tokens;
 mod urls;
 pub mod values;
 
@@ -59,7 +57,7 @@ impl Span {
 
 /// The private keys and the providers' tokens in a text, in no particular order.
 pub fn keys_in(lists: &SecretLists, text: &str) -> Vec<Span> {
-    let mut found = encoded::search(text, |text| without_exceptions(lists, text, by_form(lists, text)));
+    let mut found = encoded::search(text, |text| without_exceptions(lists, text, keys::find(lists, text)));
     found.retain(|span| span.evidence == Evidence::Form);
     found
 }
@@ -68,23 +66,17 @@ pub fn keys_in(lists: &SecretLists, text: &str) -> Vec<Span> {
 /// take from them.
 pub fn secrets_in(lists: &SecretLists, text: &str, amend: impl Fn(&str, &mut Vec<Span>)) -> Vec<Span> {
     encoded::search(text, |text| {
-        let found = [by_form(lists, text), urls::find(text, false), named::find(lists, text)].concat();
+        let found = [keys::find(lists, text), urls::find(text, false), named::find(lists, text)].concat();
         let mut found = without_exceptions(lists, text, found);
         amend(text, &mut found);
         found
     })
 }
 
-fn by_form(lists: &SecretLists, text: &str) -> Vec<Span> {
-    // Most commands and variables are too short for any.
-    let shipped = if text.len() < 20 { Vec::new() } else { [private_keys::find(text), tokens::find(text)].concat() };
-    [tokens::of_user(lists, text), shipped].concat()
-}
-
 /// What the user has said is no secret by its form is none by its name either, and the other way round.
 fn without_exceptions(lists: &SecretLists, text: &str, mut found: Vec<Span>) -> Vec<Span> {
     if !(found.is_empty() || lists.not_tokens.is_empty() && lists.not_names.is_empty()) {
-        let forms = [by_form(lists, text), urls::find(text, true)].concat().into_iter();
+        let forms = [keys::find(lists, text), urls::find(text, true)].concat().into_iter();
         let forms = forms.filter(|span| lists.not_tokens.contains(&span.name)).map(|span| span.range);
         let named = pairs::settings(text).filter(|pair| names::is_among(&lists.not_names, pair.name));
         let excepted: Vec<_> = forms.chain(named.map(|pair| pair.range)).collect();
@@ -101,6 +93,11 @@ pub fn run_end(text: &str, start: usize, belongs: impl Fn(u8) -> bool) -> usize 
 /// Where the run of such bytes that ends at `end` begins.
 fn run_start(text: &str, end: usize, belongs: impl Fn(u8) -> bool) -> usize {
     text.as_bytes()[..end].iter().rposition(|byte| !belongs(*byte)).map_or(0, |gap| gap + 1)
+}
+
+/// The line up to `end`, as far as it is within reach.
+fn line_before(text: &str, end: usize, reach: usize) -> &str {
+    text[text.ceil_char_boundary(end.saturating_sub(reach))..end].rsplit('\n').next().unwrap_or_default()
 }
 
 /// The runs of such bytes that have at least this length. It looks at the far end of each first, so it skips most bytes.

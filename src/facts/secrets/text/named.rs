@@ -3,28 +3,25 @@
 //!
 //! Source code is full of such names, so the less sure the name and its link are, the more random the value must be.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::names::{Meaning, is_among, meaning};
 use super::pairs::{self, Link, Pair, is_name_byte};
 use super::values::{self, has, has_both_cases, is_odd, is_random, is_symbol};
-use super::{Evidence, Span, run_end, run_start, tables, words};
+use super::{Evidence, Span, line_before, run_end, run_start, words};
 use crate::world::config::SecretLists;
 
 pub fn find(lists: &SecretLists, text: &str) -> Vec<Span> {
     let mut found = Vec::new();
     for name in names_in(lists, text) {
-        let (before, word) = (&text[..name.start], &text[name.clone()]);
-        // `smtp.login(…)` is a login, and `user_login` a name.
-        let meaning = meaning_in_place(lists, before, if word.ends_with(".login") { "login" } else { word });
+        let (line, word) = (line_before(text, name.start, 200), &text[name.clone()]);
+        let meaning = meaning_in_place(lists, line, word);
         let Some(trust) = trust_in(meaning).filter(|_| !is_random(word)) else { continue };
-        let further = pairs::nearby(text, &name).into_iter().chain(tables::column(text, &name));
+        let further = pairs::nearby(text, &name).into_iter().chain(pairs::column(text, &name));
         let further = further.chain(pairs::after_user(text, &name).filter(|_| words::take_user(&word.to_lowercase())));
         for pair in pairs::following(text, name.clone()).into_iter().chain(further) {
             let is_listed = pair.link == Link::Given && is_among(&lists.names, word) && !is_code(&pair);
-            let is_believed =
-                |doubt: i8| trust + pair.link as i8 >= doubt && !is_checksum(text, before, meaning, &pair);
+            let is_believed = |doubt: i8| trust + pair.link as i8 >= doubt && !is_checksum(text, line, meaning, &pair);
             if (is_listed || doubt_about(text, &pair).is_some_and(is_believed)) && values::can_be_secret(pair.value) {
                 found.push(span_of(word, meaning, &pair));
             }
@@ -34,23 +31,15 @@ pub fn find(lists: &SecretLists, text: &str) -> Vec<Span> {
 }
 
 /// A branch or a folder may have any name, and a commit or a checksum after it. A cache's key ends in one.
-fn is_checksum(text: &str, before: &str, meaning: Meaning, pair: &Pair<'_>) -> bool {
-    let is_listed_branch = ["* ", "+ ", "  "].iter().filter_map(|mark| before.strip_suffix(mark)).any(|rest| {
-        (rest.is_empty() || rest.ends_with('\n'))
-            && pair.name.contains('-')
-            && matches!(pair.value.len(), 7..=12 | 40)
-            && text[pair.range.end..].strip_prefix(' ').is_some_and(|subject| !subject.starts_with([' ', '|', '\n']))
-    });
-    match pair.value.rsplit_once('-') {
-        Some((words, digest)) if digest.len() >= 32 && values::is_hexadecimal(digest) => {
-            meaning == Meaning::Parameter && words.contains('-') && !is_odd(words, 4)
-        }
-        _ => {
-            (before.ends_with('/') || is_listed_branch)
-                && pair.link != Link::Given
-                && values::is_hexadecimal(pair.value)
-        }
+fn is_checksum(text: &str, line: &str, meaning: Meaning, pair: &Pair<'_>) -> bool {
+    let is_digest = |(_, digest): &(&str, &str)| digest.len() >= 32 && values::is_hexadecimal(digest);
+    if let Some((words, _)) = pair.value.rsplit_once('-').filter(is_digest) {
+        return meaning == Meaning::Parameter && words.contains('-') && !is_odd(words, 4);
     }
+    let has_subject = text[pair.range.end..].strip_prefix(' ').is_some_and(|rest| !rest.starts_with([' ', '|', '\n']));
+    let is_commit = matches!(pair.value.len(), 7..=12 | 40) && has_subject;
+    let is_branch = words::before_branches(line) && pair.name.contains('-') && is_commit;
+    (line.ends_with('/') || is_branch) && pair.link != Link::Given && values::is_hexadecimal(pair.value)
 }
 
 /// The words that may be the name of a secret, since they hold one of its stems.
@@ -79,9 +68,10 @@ fn names_in(lists: &SecretLists, text: &str) -> Vec<Range<usize>> {
     names
 }
 
-/// A name may begin with the word before it, as `API key` and `next token` do.
-fn meaning_in_place(lists: &SecretLists, before: &str, name: &str) -> Meaning {
-    let line = before[before.ceil_char_boundary(before.len().saturating_sub(200))..].rsplit('\n').next().unwrap_or("");
+/// A name may begin with the word before it on its line, as `API key` and `next token` do. One that counts only as a whole
+/// name does so after a dot too: `smtp.login(…)` is a login, and `user_login` is not.
+fn meaning_in_place(lists: &SecretLists, line: &str, name: &str) -> Meaning {
+    let name = name.rsplit('.').next().filter(|member| words::logins(member)).unwrap_or(name);
     let word = line.strip_suffix(' ').and_then(|line| line.rsplit(|letter: char| !letter.is_alphabetic()).next());
     let takes_password = |option: &&str| option.strip_suffix(name).is_some_and(|program| line.contains(program.trim()));
     match (word, name) {
@@ -111,9 +101,10 @@ fn trust_in(meaning: Meaning) -> Option<i8> {
 /// How many points it takes to believe that the value is a secret; `None` if none would do.
 fn doubt_about(text: &str, pair: &Pair<'_>) -> Option<i8> {
     let Pair { name, value, link, is_quoted, .. } = *pair;
-    // A password for a mail program comes in even groups, with blanks between them.
-    let is_grouped = is_quoted && value.len() == 19 && value.split(' ').all(|group| group.len() == 4);
-    let value = &*if is_grouped { Cow::Owned(value.replace(' ', "")) } else { Cow::Borrowed(value) };
+    // A generated password may come in groups of one length, with blanks between them.
+    let groups = Vec::from_iter(value.split(' '));
+    let is_grouped = groups.len() >= 4 && groups.iter().all(|group| group.len() >= 4 && group.len() == groups[0].len());
+    let value = if is_quoted && is_grouped { &groups.concat() } else { value };
     let (has_digit, has_symbol) = (has(value, u8::is_ascii_digit), has(value, is_symbol));
     // In `password: hashed2`, `PASSWORD = hashed2` and `PASSWORD: Text2 = x`, it may be a variable or a type.
     let is_setting = !has(name, u8::is_ascii_lowercase)

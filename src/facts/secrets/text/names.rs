@@ -84,12 +84,6 @@ pub fn is_secret_name(lists: &SecretLists, name: &str) -> bool {
     meaning >= Meaning::Key || may_hold_password && meaning != Meaning::Plain
 }
 
-/// The words of a text that are written as variables of the environment are, in capitals.
-pub fn variable_names(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-    words.filter(|word| word.len() > 3 && !word.contains(char::is_lowercase))
-}
-
 /// Whether a search pattern is looking for secrets, as `password` and `KEY|TOKEN` are.
 pub fn hunts_secrets(lists: &SecretLists, pattern: &str) -> bool {
     let is_wanted =

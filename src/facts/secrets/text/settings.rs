@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::names::{Meaning, is_among, meaning};
 use super::pairs::{Pair, settings};
 use super::values::{can_be_secret, has, is_odd, is_random};
-use super::{Evidence, Span, by_form, encoded, named, run_end, urls, without_exceptions, words};
+use super::{Evidence, Span, encoded, keys, named, run_end, urls, without_exceptions, words};
 use crate::world::config::SecretLists;
 
 /// How readily a file's text is taken for secrets.
@@ -40,7 +40,8 @@ fn is_secret(lists: &SecretLists, Pair { name, value, .. }: &Pair<'_>, format: F
 pub fn secrets_in(lists: &SecretLists, text: &str, format: Format) -> Vec<Span> {
     // In a `.env` file, each value follows its name.
     let nested = |text: &str| if format == Format::Env { Vec::new() } else { named::find(lists, text) };
-    let mut found = encoded::search(text, |text| [by_form(lists, text), urls::find(text, true), nested(text)].concat());
+    let mut found =
+        encoded::search(text, |text| [keys::find(lists, text), urls::find(text, true), nested(text)].concat());
     found.sort_by_key(|span| span.range.start);
     let (by_form, mut named_until) = (found.len(), 0);
     for pair in settings(text) {
@@ -97,7 +98,7 @@ fn lines_in(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usiz
 pub fn secrets_of_variable(lists: &SecretLists, name: &str, value: &str) -> Vec<Range<usize>> {
     let mut inside = match value.contains(['=', '{']) && words::with_settings(&value.to_ascii_lowercase()) {
         true => secrets_in(lists, value, Format::Settings),
-        false => [by_form(lists, value), urls::find(value, true)].concat(),
+        false => [keys::find(lists, value), urls::find(value, true)].concat(),
     };
     if inside.is_empty() && meaning(lists, name) >= Meaning::Key && can_be_secret(value) {
         inside.push(Span::new(0..value.len(), name, Evidence::Context));

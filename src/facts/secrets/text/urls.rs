@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::values::{can_be_secret, has_both_cases, is_odd, is_random, is_well_known};
-use super::{Evidence, Span, is_base64, is_word_byte, run_end, run_start, words};
+use super::{Evidence, Span, is_base64, is_word_byte, line_before, run_end, run_start, words};
 
 /// In settings a password is in use however plain it is, and `takes_any` says so.
 pub fn find(text: &str, takes_any: bool) -> Vec<Span> {
@@ -37,13 +37,17 @@ fn password_in(text: &str, word: Range<usize>, takes_any: bool) -> Option<Span> 
     } else {
         // `npm:left-pad@1` and `app:3f9a1c7e5b2d@sha256:…` are no logins, and nor is a line of minified code.
         let is_name = user.rsplit(['=', '(']).next().is_some_and(|name| name.bytes().all(is_word_byte));
-        let is_plain = password.len() >= 10 && !password.contains([':', ',', ';', '.']) && user != "mailto";
-        is_name && is_plain && has_both_cases(password) && is_odd(password, 5)
+        is_name && user != "mailto" && !password.contains(':') && looks_generated(password)
     };
     let end = word.start + login.len();
     let evidence = if has_scheme { Evidence::Url } else { Evidence::Context };
     (is_real && !password.contains(['[', ']', '{', '}', '|']) && can_be_secret(password))
         .then(|| Span::new(end - password.len()..end, "URL_PASSWORD", evidence))
+}
+
+/// Where nothing else says that it is a password, it must be unlike a name, a version and code.
+fn looks_generated(password: &str) -> bool {
+    password.len() >= 10 && has_both_cases(password) && is_odd(password, 5) && !password.contains(['.', ',', ';'])
 }
 
 /// A password in base64 may have a `/`, which ends any other login.
@@ -69,15 +73,10 @@ fn after_slash(text: &str, word: Range<usize>) -> Option<Span> {
     let (password, _) = text[word.clone()].rsplit_once('@').filter(has_host)?;
     let user = text[..word.start].strip_suffix('/')?;
     let before = user.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || "_#".contains(letter));
-    let line = before[before.ceil_char_boundary(before.len().saturating_sub(80))..].rsplit('\n').next().unwrap_or("");
+    let line = line_before(text, before.len(), 80);
     let is_real = match words::slash_logins(&line.to_ascii_lowercase()) {
         true => password.len() >= 4 && !is_well_known(password) && password.contains(|sign| !char::is_uppercase(sign)),
-        false => {
-            password.len() >= 10
-                && has_both_cases(password)
-                && is_odd(password, 5)
-                && !password.contains(['.', ',', ';'])
-        }
+        false => looks_generated(password),
     };
     let is_user = user[before.len()..].starts_with(char::is_alphabetic)
         && (line.is_empty() || line.ends_with([' ', '\t', '=', ':', '"', '\'', '(']));

@@ -1,4 +1,5 @@
-//! Finds the secret values of the environment and of the project's credential files in a text.
+//! Finds the secret values that this machine holds in a text: those of the environment, of the project's credential
+//! files, of those in the folders where the call ran, and of those that it read.
 //!
 //! Each hook process reads the values afresh, and a replay reads them once for a session. They are never stored.
 
@@ -6,23 +7,30 @@ use std::cell::{LazyCell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize};
 
-use super::nearby;
+use super::files::{self, Cache, Class, Holder, classify, settled_date};
+use super::text::names::{Meaning, meaning};
+use super::text::pairs::settings;
+use super::text::settings::{Format, secrets_of_variable};
+use super::text::values::{self, has, is_odd, is_random, is_symbol};
+use super::text::{Evidence, Span, encoded, is_word_byte};
+use crate::bounds::MAX_LISTED_FOR_SECRETS;
 use crate::effects::Call;
-use crate::facts::secrets::files::holder::Holder;
-use crate::facts::secrets::text::names::{Meaning, meaning};
-use crate::facts::secrets::text::pairs::settings;
-use crate::facts::secrets::text::settings::secrets_of_variable;
-use crate::facts::secrets::text::values::{self, has, is_odd, is_random, is_symbol};
-use crate::facts::secrets::text::{Evidence, Span, encoded, is_word_byte};
 use crate::text::paths;
+use crate::world::event::{Effect, Kind};
+use crate::world::{self, Ignored};
 
 /// Up to this many texts are looked for one by one, which is quicker than building an automaton of them.
 const FEW: usize = 200;
+/// The user may add a file at any time, most often near the top. So the dates of this many folders are always checked.
+const WATCHED: usize = 10;
+const TOOLS_THAT_READ: [&str; 6] = ["Glob", "LS", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch"];
 
 /// A secret that this machine holds.
 struct Value {
@@ -121,9 +129,13 @@ type Place = (String, Vec<String>);
 
 impl Known {
     pub fn of(call: &Call) -> Rc<Known> {
-        let (further, kept) = (call.once(|| nearby::of_call(call)), call.host.kept.once(ByPlace::default));
-        let read = || Known::read(call, nearby::of_project(call).into_iter().chain(further.0.clone()).collect());
-        kept.0.borrow_mut().entry((call.project().to_owned(), further.0.clone())).or_insert_with(read).clone()
+        let find = || {
+            let (further, kept) = (files_of_call(call), call.host.kept.once(ByPlace::default));
+            let place = (call.project().to_owned(), further.clone());
+            let read = || Known::read(call, files_of_project(call).into_iter().chain(further).collect());
+            kept.0.borrow_mut().entry(place).or_insert_with(read).clone()
+        };
+        Rc::clone(&call.once(find))
     }
 
     fn read(call: &Call, paths: BTreeSet<String>) -> Rc<Known> {
@@ -169,4 +181,74 @@ impl Known {
         });
         spans.collect()
     }
+}
+
+/// Whether a credentials file may have been made or changed by this call or, at a start or a prompt, before it.
+pub fn may_have_changed_files(call: &Call) -> bool {
+    let Some(tool) = call.event.tool() else {
+        return matches!(call.event.kind, Kind::Start { .. } | Kind::Prompt(_)) && !call.event.hook.is_empty();
+    };
+    match (call.script(), &tool.effects[..]) {
+        (Some(script), _) => call.readers().commands.len() < script.line.peeled().count(),
+        (None, []) => !TOOLS_THAT_READ.contains(&tool.name.as_str()),
+        (None, [Effect::Read { .. } | Effect::Search(_)]) => false,
+        _ => call.writes().iter().any(|it| classify(call, &it.path) != Class::Plain || it.path.ends_with("ignore")),
+    }
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Found {
+    watched: Vec<(String, Option<SystemTime>)>,
+    paths: Vec<String>,
+}
+
+/// A look through the project costs one `stat` a folder. So its result is saved, and serves until files may have changed.
+fn files_of_project(call: &Call) -> Vec<String> {
+    let cache = Cache::of(call, call.project(), "files");
+    let is_unchanged = |(folder, date): &(String, _)| call.host.files.changed_at(folder) == *date;
+    let mut saved = cache.load::<Found>().unwrap_or_default();
+    if saved.watched.is_empty() || may_have_changed_files(call) || !saved.watched.iter().all(is_unchanged) {
+        let found = look(call, call.project(), !is_wide(call));
+        if found != saved {
+            cache.save(&found);
+        }
+        saved = found;
+    }
+    saved.paths
+}
+
+fn look(call: &Call, folder: &str, goes_deeper: bool) -> Found {
+    let mut watched = vec![(folder.to_owned(), settled_date(call, folder))];
+    let (mut paths, _) = files::paths_beneath(call, folder, MAX_LISTED_FOR_SECRETS, Ignored::Last, |visit| {
+        let is_folder = visit.kind == world::Kind::Folder && visit.name != ".git";
+        if is_folder && goes_deeper && watched.len() < WATCHED && !visit.name.starts_with('.') {
+            watched.push((visit.path.to_owned(), settled_date(call, visit.path)));
+        }
+        goes_deeper || !is_folder
+    });
+    // Each is read after each call, so those that have no values, and are not likely to get any, are left out.
+    let matters = |holder: Holder| holder.format() == Format::Env || holder.values(call).is_some();
+    paths.retain(|path| Holder::at(call, path).map_or_else(|| classify(call, path) == Class::Public, matters));
+    Found { watched, paths }
+}
+
+/// In a home folder, what lies deeper belongs to other projects.
+fn is_wide(call: &Call) -> bool {
+    files::lies_above_stores(call, call.project())
+}
+
+/// The files that the call read, and those of the folders where it ran that the look through the project leaves out. A
+/// program most often prints what it loaded from its own folder.
+fn files_of_call(call: &Call) -> Vec<String> {
+    let project = call.project();
+    let is_left_out = |folder: &&str| {
+        let mut above = paths::ancestors(folder).take_while(|above| *above != project);
+        !paths::is_within(folder, project) || above.any(|above| is_wide(call) || files::is_foreign(above, project))
+    };
+    let mut folders =
+        Vec::from_iter(call.commands().iter().filter_map(|it| it.cwd.as_deref()).chain([&*call.event.cwd]));
+    folders.dedup();
+    let beside = folders.into_iter().filter(is_left_out).flat_map(|folder| look(call, folder, false).paths);
+    let read = call.reads().iter().filter(|file| classify(call, &file.path) != Class::Plain);
+    beside.chain(read.map(|file| file.path.clone())).collect()
 }

@@ -1,21 +1,64 @@
-//! What a yes to a question lets through: the secrets that the question named, and no others.
+//! Replaces the secrets in a tool's output with marks such as `[redacted:GITHUB_TOKEN]`.
 //!
-//! After the call, what it shows is worked out again. The call may have made or changed files by then, so for a call
-//! that can, the question leaves a note of what it named, with the dates of the files.
+//! A secret is known by being a value of the environment or of the project's credential files, or by how it looks. A yes
+//! to a question lets through the secrets that the question named, and no others.
 
 use std::time::SystemTime;
 
-use super::nearby::may_have_changed_files;
-use crate::effects::Call;
-use crate::facts::secrets::files::cache::Cache;
-use crate::facts::secrets::files::holder::Holder;
-use crate::facts::secrets::text::{Evidence, Span};
-use crate::facts::secrets::{Kind, Secret, shown};
+use super::files::{Cache, Holder};
+use super::known::{Known, may_have_changed_files};
+use super::text::{self, Evidence, Span, is_word_byte};
+use super::{Kind, Secret, shown};
+use crate::effects::{Call, Step};
 use crate::text::paths;
 
+pub const MARK_START: &str = "[redacted:";
 /// How many secrets a question names.
 const MAX_NAMED: usize = 3;
 
+/// The secrets in a text, in order and apart from each other.
+pub fn secrets_in(call: &Call, text: &str, agreed: &Agreed) -> Vec<Span> {
+    if text.is_empty() {
+        return Vec::new();
+    }
+    let known = Known::of(call);
+    let mut found = text::secrets_in(&call.config.secrets, text, |text, found| {
+        found.retain(|span| span.evidence == Evidence::Form || !known.is_public(call, &text[span.range.clone()]));
+        found.splice(..0, known.find(call, text));
+        found.retain(|span| !agreed.covers(span, &text[span.range.clone()]));
+    });
+    // The sort is stable, so a value's own name wins over the name of its kind.
+    found.sort_by_key(|span| (span.range.start, std::cmp::Reverse(span.range.end)));
+    let mut apart: Vec<Span> = Vec::new();
+    for span in found {
+        match apart.last_mut() {
+            Some(last) if span.range.start < last.range.end => last.range.end = last.range.end.max(span.range.end),
+            _ => apart.push(Span { name: span.name.replace(|letter| !is_in_mark(letter), "_"), ..span }),
+        }
+    }
+    apart
+}
+
+/// The text with a mark in place of each secret. It keeps its number of lines, so that line numbers stay true.
+pub fn redact(call: &Call, text: &str) -> String {
+    redact_unless(call, text, &Agreed::default())
+}
+
+pub fn redact_unless(call: &Call, text: &str, agreed: &Agreed) -> String {
+    let (mut redacted, mut at) = (String::with_capacity(text.len()), 0);
+    for span in secrets_in(call, text, agreed) {
+        redacted.extend([&text[at..span.range.start], MARK_START, &span.name, "]"]);
+        redacted.extend(text[span.range.clone()].matches('\n'));
+        at = span.range.end;
+    }
+    redacted + &text[at..]
+}
+
+pub fn is_in_mark(letter: char) -> bool {
+    u8::try_from(letter).is_ok_and(is_word_byte) || letter == '.'
+}
+
+/// What a yes lets through.
 #[derive(Default)]
 pub struct Agreed {
     /// The files and the values that were named.
@@ -34,8 +77,8 @@ impl Agreed {
         for secret in kinds.iter().flat_map(|kind| named(&all, *kind)).filter(is_as_named) {
             let is_whole_file = secret.kind == Kind::File && secret.file.as_ref() == Some(&secret.name);
             let is_remote = secret.command.is_some() && call.commands().iter().any(|command| command.remote);
-            match path_of(call, secret).filter(|_| !is_remote).and_then(|path| Holder::at(call, &path)?.read(call).ok())
-            {
+            let holder = path_of(call, secret).filter(|_| !is_remote).and_then(|path| Holder::at(call, &path));
+            match holder.and_then(|holder| holder.read(call).ok()) {
                 Some(contents) if is_whole_file => agreed.texts.push(contents.text),
                 Some(contents) => {
                     let values = contents.values().filter(|(span, _)| span.name == secret.name);
@@ -48,14 +91,15 @@ impl Agreed {
         agreed
     }
 
-    pub fn covers(&self, span: &Span, value: &str) -> bool {
+    fn covers(&self, span: &Span, value: &str) -> bool {
         // The lines of a key may have been numbered.
         let first_line = value.lines().next().unwrap_or(value);
         self.is_all && span.evidence != Evidence::Known || self.texts.iter().any(|text| text.contains(first_line))
     }
 }
 
-/// Before a call, notes what a question about it would name.
+/// Before a call, notes what a question about it would name, with the dates of the files. What the call shows is worked
+/// out again after it, and it may have made or changed files by then.
 pub fn note_question(call: &Call, shown: &[Secret]) {
     if call.event.is_before_call() && !shown.is_empty() && may_have_changed_files(call) {
         let named = Kind::SHOWN.iter().flat_map(|kind| named(shown, *kind));
@@ -89,10 +133,9 @@ fn stamp(call: &Call, secret: &Secret) -> (String, Option<SystemTime>) {
 
 /// Whether nothing else can have printed, but for filters.
 fn has_one_source(call: &Call, secret: &Secret) -> bool {
-    let commands = call.commands();
-    let runs_another = |at: usize| commands.iter().any(|command| command.wrapped_by == Some(at));
-    let sources =
-        commands.iter().enumerate().filter(|(at, it)| !(it.reads_pipe || it.program == "cd" || runs_another(*at)));
-    let files = (0..commands.len()).map(|command| call.targets(command).len()).sum::<usize>();
-    sources.count() == 1 && files <= usize::from(secret.kind == Kind::File)
+    let runs_another = |at: usize| call.commands().iter().any(|command| command.wrapped_by == Some(at));
+    let is_source =
+        |step: &Step| !(step.command().reads_pipe || step.command().program == "cd" || runs_another(step.index));
+    let files: usize = call.steps().map(|step| step.targets().len()).sum();
+    call.steps().filter(is_source).count() == 1 && files <= usize::from(secret.kind == Kind::File)
 }
