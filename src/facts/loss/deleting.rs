@@ -69,11 +69,8 @@ pub fn stakes(step: Step) -> Vec<Stake> {
         Kind::Unknown => "delete a tree whose path is only known when it runs:",
         _ => "delete what lies outside the project:",
     };
-    sweeping
-        .into_iter()
-        .map(|(kind, names)| Stake::of_deed(kind, deed(kind), names))
-        .chain(doomed.stake(step))
-        .collect()
+    let stakes = sweeping.into_iter().map(|(kind, names)| Stake::of_deed(kind, deed(kind), names));
+    stakes.chain(doomed.stake(step)).collect()
 }
 
 /// What the target is instead, where the command runs in the folder in which the line began.

@@ -30,8 +30,11 @@ type Write = (String, Option<usize>);
 /// The secrets in the subject's main text. A key in a file that is meant for credentials is not listed.
 pub fn found(call: &Call, subject: Subject<'_>) -> Vec<Secret> {
     let file = if let Subject::File(file) = subject { Some(file) } else { None };
-    let find =
-        || file.map_or_else(|| in_event(call), |file| if file.writes { in_file(call, file) } else { Vec::new() });
+    let find = || match file {
+        Some(file) if file.writes => in_file(call, file),
+        Some(_) => Vec::new(),
+        None => in_event(call),
+    };
     let key = file.map(|file| (file.path.clone(), file.command.or(file.effect).filter(|_| file.writes)));
     call.once(Kept::default).0.borrow_mut().entry(key).or_insert_with(|| without_repeats(find())).clone()
 }

@@ -202,7 +202,8 @@ struct Found {
     paths: Vec<String>,
 }
 
-/// A look through the project costs one `stat` a folder. So its result is saved, and serves until files may have changed.
+/// A look through the project costs one `stat` a folder. So its result is saved, and serves until files may have
+/// changed.
 fn files_of_project(call: &Call) -> Vec<String> {
     let cache = Cache::of(call, call.project(), "files");
     let is_unchanged = |(folder, date): &(String, _)| call.host.files.changed_at(folder) == *date;

@@ -1,7 +1,7 @@
 //! Replaces the secrets in a tool's output with marks such as `[redacted:GITHUB_TOKEN]`.
 //!
-//! A secret is known by being a value of the environment or of the project's credential files, or by how it looks. A yes
-//! to a question lets through the secrets that the question named, and no others.
+//! A secret is known by being a value of the environment or of the project's credential files, or by how it looks. A
+//! yes to a question lets through the secrets that the question named, and no others.
 
 use std::time::SystemTime;
 

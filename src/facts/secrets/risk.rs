@@ -66,7 +66,8 @@ pub fn unguarded_writes(step: Step<'_>) -> impl Iterator<Item = &File> {
     written.flat_map(move |target| target.files(step.call)).filter(move |file| !is_credentials(step.call, &file.path))
 }
 
-/// The credential files that `cp`, `mv`, `scp` or the like takes to another machine or gives a name that nothing guards.
+/// The credential files that `cp`, `mv`, `scp` or the like takes to another machine or gives a name that nothing
+/// guards.
 fn copied(step: Step) -> Vec<String> {
     let (call, arguments) = (step.call, step.command().arguments());
     let Some(destination) = arguments.with_role(Role::Target).next() else { return Vec::new() };

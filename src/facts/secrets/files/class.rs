@@ -1,5 +1,5 @@
-//! Which files hold credentials, judged by their paths alone: by a name that counts in any folder, or by a place where a
-//! program keeps them. `data/secret-files.yaml` has both, and their letter case is ignored on every platform.
+//! Which files hold credentials, judged by their paths alone: by a name that counts in any folder, or by a place where
+//! a program keeps them. `data/secret-files.yaml` has both, and their letter case is ignored on every platform.
 
 use super::listed::{self, CREDENTIAL_PLACES};
 use crate::effects::Call;
@@ -84,7 +84,8 @@ fn as_shipped(path: &str, home: Option<&str>) -> Class {
     }
 }
 
-/// A pattern for a file of credentials. `example.com.key`, `default.tfstate` and `.env.default.local` are the real thing.
+/// A pattern for a file of credentials. `example.com.key`, `default.tfstate` and `.env.default.local` are the real
+/// thing.
 fn is_template(name: &str) -> bool {
     let is_marker = |word| listed::templates(word) || matches!(word, "default" | "defaults") && listed::env_files(name);
     let is_real = listed::keys(name) || name.ends_with(".tfstate") || name.ends_with(".local");

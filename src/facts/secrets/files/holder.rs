@@ -47,11 +47,9 @@ impl Holder {
         if class::is_source(call, paths::basename(&file.path)) {
             return None;
         }
+        let holders = [file.real_path(call), file.path.clone()].map(|path| Holder::at(call, &path));
         // Of two in the same class, the last is taken.
-        [&file.real_path(call), &file.path]
-            .into_iter()
-            .filter_map(|path| Holder::at(call, path))
-            .max_by_key(|it| it.class)
+        holders.into_iter().flatten().max_by_key(|holder| holder.class)
     }
 
     pub fn is_credentials(&self) -> bool {
@@ -194,7 +192,8 @@ fn decode(bytes: &[u8]) -> io::Result<String> {
     match bytes {
         [0xFF, 0xFE, rest @ ..] => Ok(utf16(rest, u16::from_le_bytes)),
         [0xFE, 0xFF, rest @ ..] => Ok(utf16(rest, u16::from_be_bytes)),
-        // `echo A=1 >> .env` in Windows PowerShell adds UTF-16 to a file of UTF-8, which leaves a NUL after each letter.
+        // `echo A=1 >> .env` in Windows PowerShell adds UTF-16 to a file of UTF-8, which leaves a NUL after each
+        // letter.
         [.., b'\n', 0] if bytes.iter().all(|byte| matches!(byte, 0 | b' '..) || byte.is_ascii_whitespace()) => {
             decode(&Vec::from_iter(bytes.iter().copied().filter(|byte| *byte != 0)))
         }

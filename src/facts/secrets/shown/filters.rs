@@ -182,8 +182,8 @@ pub fn matched(call: &Call, search: &Search, matcher: Option<&Matcher>, stream: 
         return selected;
     }
     let parts = selected.edited(|text| matching_parts(matcher, text));
-    // A pattern that misses the made-up line may still print a value of the real one that it stands for, as `KEY=.*` and
-    // `sk-\w+` may. `^[A-Z_]*=` and `API_KEY` cannot.
+    // A pattern that misses the made-up line may still print a value of the real one that it stands for, as `KEY=.*`
+    // and `sk-\w+` may. `^[A-Z_]*=` and `API_KEY` cannot.
     let takes_value = search.patterns.iter().any(|it| it.contains(['*', '+', '{']) && !it.ends_with('='));
     let missed = selected.guess.filter(|guess| takes_value && !matcher.is_match(&guess.text));
     Stream { guess: missed.or(parts.guess), ..parts }

@@ -141,8 +141,8 @@ impl Flow {
         if arguments.usage.has(Trait::DryRun) { Vec::new() } else { given.operands }
     }
 
-    /// The log that `curl -v` and its like write of a request repeats the secrets in it. This is the part of the log that
-    /// goes into the command's output. The rest is shown at once, unless it is redirected.
+    /// The log that `curl -v` and its like write of a request repeats the secrets in it. This is the part of the log
+    /// that goes into the command's output. The rest is shown at once, unless it is redirected.
     fn log_of_request(&mut self, step: Step, arguments: &Arguments<'_>) -> Vec<Stream> {
         let command = step.command();
         let (has_headers, has_all) = (arguments.usage.has(Trait::LogsHeaders), arguments.usage.has(Trait::LogsRequest));

@@ -1,7 +1,7 @@
 //! The streams that a search of folders comes across.
 //!
-//! For `grep -rn STRIPE .`, the files beneath `.` that may hold secrets are listed and read, and `STRIPE` is tried on their
-//! lines. Other files are never opened.
+//! For `grep -rn STRIPE .`, the files beneath `.` that may hold secrets are listed and read, and `STRIPE` is tried on
+//! their lines. Other files are never opened.
 
 use std::cell::LazyCell;
 

@@ -4,7 +4,8 @@
 //! stood in for by one made-up line, so that `cut -d= -f1` can be tried on that as well.
 //!
 //! For `ssh box cat .env | cut -d= -f1`, the file is on another machine, so the stream has only the [`Guess`]
-//! `NAME=q7Zk…`. `cut` leaves `NAME`, in which nothing of the value is left, and so the stream holds no secret any more.
+//! `NAME=q7Zk…`. `cut` leaves `NAME`, in which nothing of the value is left, and so the stream holds no secret any
+//! more.
 
 use std::rc::Rc;
 

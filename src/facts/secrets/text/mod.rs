@@ -100,7 +100,8 @@ fn line_before(text: &str, end: usize, reach: usize) -> &str {
     text[text.ceil_char_boundary(end.saturating_sub(reach))..end].rsplit('\n').next().unwrap_or_default()
 }
 
-/// The runs of such bytes that have at least this length. It looks at the far end of each first, so it skips most bytes.
+/// The runs of such bytes that have at least this length. It looks at the far end of each first, so it skips most
+/// bytes.
 pub fn long_runs(text: &str, shortest: usize, belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     std::iter::from_fn(move || {

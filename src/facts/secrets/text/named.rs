@@ -68,8 +68,8 @@ fn names_in(lists: &SecretLists, text: &str) -> Vec<Range<usize>> {
     names
 }
 
-/// A name may begin with the word before it on its line, as `API key` and `next token` do. One that counts only as a whole
-/// name does so after a dot too: `smtp.login(…)` is a login, and `user_login` is not.
+/// A name may begin with the word before it on its line, as `API key` and `next token` do. One that counts only as a
+/// whole name does so after a dot too: `smtp.login(…)` is a login, and `user_login` is not.
 fn meaning_in_place(lists: &SecretLists, line: &str, name: &str) -> Meaning {
     let name = name.rsplit('.').next().filter(|member| words::logins(member)).unwrap_or(name);
     let word = line.strip_suffix(' ').and_then(|line| line.rsplit(|letter: char| !letter.is_alphabetic()).next());

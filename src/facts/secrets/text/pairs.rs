@@ -59,11 +59,13 @@ pub fn following(text: &str, name: Range<usize>) -> Option<Pair<'_>> {
     let (before, word) = (&text[..name.start], &text[name.clone()]);
     let gap = text[name.end..].split(char::is_alphanumeric).next().unwrap_or_default();
     let rest = gap.trim_start_matches(QUOTES).trim_start_matches([']', ')']).trim_start_matches(BLANKS);
-    // `--token x`, `"--token", "x"`, fish's `set -gx NAME x` and `define('NAME', 'x')` need no sign, and a tag has its own.
+    // `--token x`, `"--token", "x"`, fish's `set -gx NAME x` and `define('NAME', 'x')` need no sign, and a tag has its
+    // own.
     let is_option = word.starts_with('-') || words::SETTERS.iter().any(|setter| before.ends_with(setter));
     let after_tag = rest.strip_prefix('>').filter(|rest| before.ends_with('<') && !rest.starts_with(' '));
     let after_sign = [":=", "=>", "=", ":", "："].iter().find_map(|sign| rest.strip_prefix(sign)).or(after_tag);
-    // A value may begin with signs, so the gap ends at its first sign if that gives the value, or else at its last blank.
+    // A value may begin with signs, so the gap ends at its first sign if that gives the value, or else at its last
+    // blank.
     let given = after_sign.or(is_option.then(|| rest.trim_start_matches(',')));
     let given = given.map(|rest| rest.trim_start_matches(BLANKS)).filter(|rest| !rest.contains([' ', '\n']));
     let (head, link) = match given {
@@ -196,7 +198,8 @@ fn printed<'a>(text: &'a str, name: &Range<usize>) -> Option<(Vec<&'a str>, Link
     Some((rows.map(|row| row[column]).take_while(|value| !is_named(value)).collect(), link))
 }
 
-/// The values for a name in SQL's list of columns: `(id, token) VALUES (1, 'x')`, or `(id, token) FROM stdin;` and lines.
+/// The values for a name in SQL's list of columns: `(id, token) VALUES (1, 'x')`, or `(id, token) FROM stdin;` and
+/// lines.
 fn dumped<'a>(text: &'a str, name: &Range<usize>) -> Option<Vec<&'a str>> {
     static IN_LIST: [bool; 256] = alphabet(b"_ \t\r\n,\"`[]");
     let list = around(text, name, 8 * REACH, &IN_LIST);
