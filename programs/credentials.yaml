@@ -250,11 +250,11 @@ rclone:
 
 tar:
   when:
-    -c|--create|-r|--append: { traits: [sends] }
+    -c|--create|-r|--append|-u|--update: { traits: [sends] }
 
 7z:
   when:
-    a: { traits: [sends] }
+    a|u: { traits: [sends] }
 
 # These print the lines of the files that they are given.
 

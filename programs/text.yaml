@@ -529,7 +529,8 @@ xxd:
     -n, -name: value
 
 diff, colordiff:
-  traits: [abbreviates]
+  # Even without -r, it reads the files at the top of a folder.
+  traits: [abbreviates, recursive]
   operands: [read...]
   prints: content
   options:

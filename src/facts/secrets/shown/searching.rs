@@ -31,11 +31,9 @@ pub fn in_folders(step: Step, arguments: &Arguments<'_>, search: Option<&Search>
         let is_replaced = call.event.grep_obeys_ignore_files && command.dialect == Dialect::Posix && is_function;
         return if search.recursive && !command.remote { found_by(call, search, is_replaced) } else { Vec::new() };
     }
-    // A recursive reader may print any line, unless it copies or packs what it reads. Even without `-r`, `diff` reads
-    // the files at the top of its folders.
+    // A recursive reader may print any line, unless it copies or packs what it reads.
     let has = |role| arguments.with_role(role).next().is_some();
-    let descends = usage.has(Trait::Recursive) || matches!(command.program.as_str(), "diff" | "colordiff");
-    let prints_lines = descends && has(Role::Read) && !has(Role::Target) && !usage.has(Trait::Sends);
+    let prints_lines = usage.has(Trait::Recursive) && has(Role::Read) && !has(Role::Target) && !usage.has(Trait::Sends);
     let Some(folder) = command.cwd.as_deref().filter(|_| prints_lines) else { return Vec::new() };
     arguments.operands().flat_map(|name| all_beneath(call, &paths::resolve(folder, name))).collect()
 }
