@@ -1,17 +1,18 @@
-//! `steerhook add`, `steerhook remove` and `steerhook packs`.
+//! The commands on shipped rules: `steerhook add`, `remove`, `eject` and `packs`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
-use serde_json::json;
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
 
-use super::import::Import;
-use super::out::{self, BOLD, count, paint};
-use super::target::Target;
+use super::import::{self, Imports};
+use super::out::{self, BOLD, count, paint, say};
+use super::target;
 use crate::load::settings::{self, Editor};
-use crate::load::{self, Reading, named, shipped, upgrade};
+use crate::load::{self, named, shipped, upgrade};
 use crate::rules::packs::{self, Pack};
-use crate::rules::{Entry, Rules};
+use crate::rules::{Entry, Origin};
 
 /// Switch on shipped packs, or copy rule files into your rules folder
 #[derive(clap::Args)]
@@ -39,19 +40,32 @@ pub struct RemoveArgs {
     project: bool,
 }
 
-/// A pack, or one rule of it, as it is recorded.
+/// Copy a shipped rule into your rules folder, where it replaces the shipped one
+#[derive(clap::Args)]
+#[command(
+    after_help = "The copy is yours to edit, and upgrades leave it alone. Delete it to get the shipped rule back.\n\nExample:\n  steerhook eject no-force-push"
+)]
+pub struct EjectArgs {
+    /// Names of shipped rules
+    #[arg(required = true, value_name = "RULE")]
+    names: Vec<String>,
+    /// Copy it into this project's .claude/steerhook, where it replaces the rule of a pack that the project adds
+    #[arg(long)]
+    project: bool,
+}
+
+/// A pack, or one rule of it.
 struct Addition {
     pack: Pack,
+    /// As it is recorded: `git`, or `git/no-force-push`.
     name: String,
 }
 
 impl Addition {
     fn named(name: &str) -> Option<Addition> {
-        if let Some(pack) = packs::named(name) {
-            return Some(Addition { pack, name: name.to_owned() });
-        }
-        let rule = packs::rule(name)?;
-        Some(Addition { pack: packs::named(rule.pack)?, name: format!("{}/{}", rule.pack, rule.name) })
+        let one_rule = || packs::rule(name).map(|rule| (rule.pack, format!("{}/{}", rule.pack, rule.name)));
+        let (pack, name) = packs::named(name).map(|pack| (pack.name, name.to_owned())).or_else(one_rule)?;
+        Some(Addition { pack: packs::named(pack)?, name })
     }
 
     fn holds(&self, entry: &Entry) -> bool {
@@ -59,134 +73,127 @@ impl Addition {
     }
 }
 
-pub fn run(args: &Args) -> Result<bool> {
-    let target = Target::new(args.project)?;
-    let _lock = settings::lock()?;
+pub fn run(args: &Args) -> Result<()> {
+    let (target, _lock) = (target::find(args.project)?, settings::lock()?);
     // Everything is checked before anything is written.
-    let (mut additions, mut imports) = (Vec::new(), Vec::<Import>::new());
+    let (mut additions, mut imports) = (Vec::new(), Imports::new(&target));
     for source in &args.sources {
         let name = source.to_string_lossy();
-        // A project may well have a folder that has the name of a shipped rule.
-        let is_file =
-            source.exists() && packs::named(&name).is_none() && !(source.is_dir() && packs::rule(&name).is_some());
-        match Addition::named(&name).filter(|_| !is_file) {
-            Some(addition) => {
+        match Addition::named(&name) {
+            // A project may well have a folder that has the name of a shipped rule.
+            Some(addition) if !source.exists() || source.is_dir() || name == addition.pack.name => {
                 ensure!(
-                    !args.project || !shipped::approves(addition.pack),
+                    !args.project || !shipped::approves(addition.pack.name),
                     "`{name}` approves calls, which a project may not do; each user can run `steerhook add {name}`"
                 );
                 additions.push(addition);
             }
-            None => {
-                let file = if is_file { source.clone() } else { file_of(&name)? };
-                for import in Import::prepare(&file, &target.origin)? {
-                    ensure!(
-                        !imports.iter().any(|other| other.clashes_with(&import)),
-                        "two of these files have the name of {}; rename one",
-                        file.display()
-                    );
-                    imports.push(import);
+            _ if source.exists() => imports.prepare(source)?,
+            // The name of a rule that has a file, such as a project's.
+            _ => {
+                let rules = load::nameable(&super::cwd());
+                match named::find(&rules, &name)[..] {
+                    [entry] if let Some(rule) = entry.rule() => imports.prepare(&rule.path)?,
+                    _ => bail!("`{name}` is no pack, rule or file; {}", named::advice(&rules, &name)),
                 }
             }
         }
     }
     for addition in &additions {
-        out::say(&add_pack(addition, &target)?)?;
+        say(add_pack(addition, &target)?)?;
     }
-    for import in &imports {
-        out::say(&import.copy()?)?;
-    }
-    target.remind()
+    imports.copy()?;
+    target::remind(&target)
 }
 
-/// The file of a rule that is given by its name, such as a project's.
-fn file_of(name: &str) -> Result<PathBuf> {
-    let rules = load::nameable(&super::cwd());
-    match named::find(&rules, name)[..] {
-        [at] if let Some(rule) = rules.entries[at].rule() => Ok(rule.path.clone()),
-        _ => bail!("`{name}` is no pack, rule or file; {}", named::advice(&rules, name)),
-    }
-}
-
-fn add_pack(addition: &Addition, target: &Target) -> Result<String> {
-    let Addition { pack, name } = addition;
-    let had_copies = upgrade::adopt(pack.name, &target.origin)?;
-    let editor = Editor::open(&target.origin)?;
-    let is_new = editor.add_pack(name);
+/// Returns what to tell the user.
+fn add_pack(addition @ Addition { pack, name }: &Addition, target: &Arc<Origin>) -> Result<String> {
+    let had_copies = upgrade::adopt(pack.name, target)?;
+    let editor = Editor::open(target)?;
+    let verb = if editor.add_pack(name) { "Added" } else { "Already have" };
     editor.save()?;
 
-    let rules = target.rules();
-    let entries: Vec<&Entry> = rules.entries.iter().filter(|entry| addition.holds(entry)).collect();
-    let verb = if is_new { "Added" } else { "Already have" };
+    let entries = Vec::from_iter(target::rules(target).entries.into_iter().filter(|entry| addition.holds(entry)));
     let mut text = format!("{verb} {} ({})\n", paint(BOLD, name), count(entries.len(), "rule"));
     if had_copies {
         text += "  removed the unchanged copies that 0.1.0 made; the rules are now in the program\n";
     }
-    let off: Vec<&str> = entries.iter().filter(|entry| !entry.is_on()).map(|entry| &*entry.name).collect();
-    if !off.is_empty() {
-        text += &format!("  off, until you `steerhook enable` them: {}\n", out::harmless(&off.join(", ")));
-    }
-    for own in entries.iter().filter(|entry| !entry.is_shipped()).filter_map(|entry| entry.rule()) {
+    text += &name_line("off, until you `steerhook enable` them", entries.iter().filter(|entry| !entry.is_on()));
+    for own in entries.iter().filter(|entry| !entry.is_shipped()).filter_map(Entry::rule) {
         text += &format!("  {} replaces the shipped rule\n", out::path(&own.path));
     }
     Ok(text + &out::indented(&pack.notice()))
 }
 
-pub fn remove(args: &RemoveArgs) -> Result<bool> {
-    let target = Target::new(args.project)?;
-    let _lock = settings::lock()?;
-    let before = target.rules();
-    let mut additions = Vec::new();
-    for name in &args.names {
-        let Some(addition) = Addition::named(name) else {
-            if named::find(&before, name).is_empty() {
-                bail!("`{name}` is no pack; {}", named::advice(&before, name));
-            }
-            bail!("`{name}` is no pack; delete its file, or run `steerhook disable {name}`");
+/// A line that names these rules, if there are any.
+fn name_line<'a>(title: &str, entries: impl Iterator<Item = &'a Entry>) -> String {
+    let names = Vec::from_iter(entries.map(|entry| &*entry.name)).join(", ");
+    if names.is_empty() { names } else { format!("  {title}: {}\n", out::harmless(&names)) }
+}
+
+pub fn remove(args: &RemoveArgs) -> Result<()> {
+    let (target, _lock) = (target::find(args.project)?, settings::lock()?);
+    let before = target::rules(&target);
+    let addition = |name: &String| match Addition::named(name) {
+        Some(addition) => Ok(addition),
+        None if named::find(&before, name).is_empty() => bail!("`{name}` is no pack; {}", named::advice(&before, name)),
+        None => bail!("`{name}` is no pack; delete its file, or run `steerhook disable {name}`"),
+    };
+    for addition @ Addition { pack, name } in &args.names.iter().map(addition).collect::<Result<Vec<_>>>()? {
+        if name == pack.name {
+            upgrade::adopt(pack.name, &target)?;
+        }
+        let held: Vec<&Entry> = before.entries.iter().filter(|entry| addition.holds(entry)).collect();
+        let editor = Editor::open(&target)?;
+        let outcome = if editor.remove_pack(name) {
+            super::install::note_offered(name, &target);
+            editor.forget(&settings::whole_pack(name));
+            held.iter().filter(|entry| entry.is_shipped()).for_each(|entry| editor.forget(&entry.name));
+            format!("Removed {}.\n", paint(BOLD, name))
+        } else if name == pack.name || held.is_empty() {
+            format!("{name} was not added.\n")
+        } else {
+            bail!("`{name}` comes with its pack; run `steerhook disable {name}`, or `steerhook remove {}`", pack.name);
         };
-        additions.push(addition);
+        editor.save()?;
+
+        let after = load::installed(&super::cwd());
+        let was_held = |entry: &Entry| addition.holds(entry) || held.iter().any(|held| held.name == entry.name);
+        let left = after.entries.iter().filter(|entry| entry.is_on() && was_held(entry));
+        say(outcome + &name_line("still in force here (`steerhook list` says why)", left))?;
     }
-    for addition in &additions {
-        out::say(&remove_pack(addition, &target, &before)?)?;
-    }
-    Ok(true)
+    Ok(())
 }
 
-fn remove_pack(addition: &Addition, target: &Target, before: &Rules) -> Result<String> {
-    let Addition { pack, name } = addition;
-    if name == pack.name {
-        upgrade::adopt(pack.name, &target.origin)?;
+pub fn eject(args: &EjectArgs) -> Result<()> {
+    let (target, _lock) = (target::find(args.project)?, settings::lock()?);
+    let (present, mut copies) = (target::rules(&target), Vec::new());
+    for name in &args.names {
+        let shipped = packs::rule(name).with_context(|| match packs::named(name) {
+            Some(_) => format!("`{name}` is a pack; name one of `steerhook list {name}`"),
+            None => format!("there is no shipped rule named `{name}`; {}", named::advice(&present, name)),
+        })?;
+        let own = present.entries.iter().find(|entry| entry.name == shipped.name && !entry.is_shipped());
+        let path = target.folder.join(format!("{}.md", shipped.name));
+        let path = own.and_then(Entry::rule).map_or(path, |own| own.path.clone());
+        ensure!(path.symlink_metadata().is_err(), "{} already exists", path.display());
+        shipped.parse(&Arc::default()).map_or(Ok(()), |rule| import::refuse_for_project(&rule, &target))?;
+        copies.push((shipped, path));
     }
-    let held: Vec<&Entry> = before.entries.iter().filter(|entry| addition.holds(entry)).collect();
-    let editor = Editor::open(&target.origin)?;
-    let was_added = editor.remove_pack(name);
-    if !was_added && name != pack.name && !held.is_empty() {
-        bail!("`{name}` comes with its pack; run `steerhook disable {name}`, or `steerhook remove {}`", pack.name);
+    for (shipped, path) in copies {
+        upgrade::adopt(shipped.pack, &target)?;
+        super::save(&path, shipped.bytes)?;
+        let (name, path) = (shipped.name, out::path(&path));
+        say(format!("Copied {} to {path}\nEdit it, then run: steerhook test {name}", paint(BOLD, name)))?;
     }
-    if was_added {
-        super::install::note_removal(name, target);
-        editor.forget(&settings::whole_pack(name));
-        held.iter().filter(|entry| entry.is_shipped()).for_each(|entry| editor.forget(&entry.name));
-    }
-    editor.save()?;
-
-    let mut text =
-        if was_added { format!("Removed {}.\n", paint(BOLD, name)) } else { format!("{name} was not added.\n") };
-    let after = load::installed(&super::cwd(), Reading::Whole);
-    let was_held = |entry: &Entry| addition.holds(entry) || held.iter().any(|held| held.name == entry.name);
-    let left: Vec<&str> =
-        after.entries.iter().filter(|entry| entry.is_on() && was_held(entry)).map(|entry| &*entry.name).collect();
-    if !left.is_empty() {
-        text += &format!("  still in force here (`steerhook list` says why): {}\n", out::harmless(&left.join(", ")));
-    }
-    Ok(text)
+    target::remind(&target)
 }
 
-pub fn list_packs(as_json: bool) -> Result<bool> {
-    let rules = load::installed(&super::cwd(), Reading::Whole);
+pub fn list_packs(as_json: bool) -> Result<()> {
+    let rules = load::installed(&super::cwd());
     let is_added = |pack: Pack| rules.entries.iter().any(|entry| entry.pack == pack.name);
     if as_json {
-        let describe = |pack: Pack| {
+        return out::json(Value::from_iter(packs::all().map(|pack| {
             json!({
                 "name": pack.name,
                 "rules": pack.rules().count(),
@@ -194,14 +201,12 @@ pub fn list_packs(as_json: bool) -> Result<bool> {
                 "description": pack.summary(),
                 "notice": pack.notice(),
             })
-        };
-        return out::json(&packs::all().map(describe).collect()).map(|()| true);
+        })));
     }
     let row = |pack: Pack| {
         let added = if is_added(pack) { "yes" } else { "" };
         vec![pack.name.to_owned(), pack.rules().count().to_string(), added.to_owned(), pack.summary()]
     };
     let table = out::table(&["pack", "rules", "added", "covers"], packs::all().map(row));
-    out::say(&(table + "\nSee a pack's rules with `steerhook list PACK`, and add it with `steerhook add PACK`."))?;
-    Ok(true)
+    say(table + "\nSee a pack's rules with `steerhook list PACK`, and add it with `steerhook add PACK`.")
 }

@@ -36,26 +36,21 @@ fn end_of(time: &str) -> Result<u64> {
     end.map(|end| end + 1).with_context(|| format!("`--for {time}` is not a length of time such as 30m or 2h"))
 }
 
-/// The rules with this name. A call here can also meet those of another trusted project.
-fn rule_names(name: &str, cwd: &str) -> Result<Vec<String>> {
-    let here = load::nameable(cwd);
-    let mut names: Vec<String> = named::find(&here, name).iter().map(|at| here.entries[*at].name.to_string()).collect();
-    if names.is_empty() {
-        let trusted = trust::List::read().map(|list| list.projects).unwrap_or_default();
-        let has_it = |project: &String| load::of_project(project).entries.iter().any(|entry| entry.name == name);
-        ensure!(trusted.iter().any(has_it), "no rule here is named `{name}`; {}", named::advice(&here, name));
-        names.push(name.to_owned());
-    }
-    Ok(names)
-}
-
-pub fn run(args: &Args) -> Result<bool> {
+pub fn run(args: &Args) -> Result<()> {
     let cwd = super::cwd();
     let project = projects::name_of(&cwd);
     let until = args.time.as_deref().map_or_else(|| Ok(allow::now() + WAIT), end_of)?;
-    let mut names = Vec::new();
+    let (here, mut names) = (load::nameable(&cwd), Vec::new());
     for name in &args.names {
-        names.extend(rule_names(name, &cwd)?);
+        let found = named::find(&here, name);
+        if found.is_empty() {
+            // A call here can also meet the rules of another trusted project.
+            let has_it = |project: &String| load::of_project(project).entries.iter().any(|entry| entry.name == *name);
+            let is_known = trust::List::read().is_ok_and(|trusted| trusted.projects.iter().any(has_it));
+            ensure!(is_known, "no rule here is named `{name}`; {}", named::advice(&here, name));
+            names.push(name.clone());
+        }
+        names.extend(found.iter().map(|entry| entry.name.to_string()));
     }
     names.sort();
     names.dedup();
@@ -72,11 +67,10 @@ pub fn run(args: &Args) -> Result<bool> {
 
     let names =
         if names.len() > 3 { format!("any of {}", out::names(&names, 3)) } else { out::harmless(&names.join(" or ")) };
-    let project = out::path(project.as_ref());
-    out::say(&match &args.time {
+    let project = out::path(project);
+    out::say(match &args.time {
         _ if args.undo => format!("Nothing in {project} is allowed past {names} any more."),
         Some(time) => format!("For {}, calls in {project} are not stopped by {names}.", out::harmless(time)),
         None => format!("The next call in {project} that {names} would stop is let through."),
-    })?;
-    Ok(true)
+    })
 }

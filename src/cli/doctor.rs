@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anstyle::Style;
 use anyhow::Result;
 
 use super::out::{self, BOLD, GREEN, RED, YELLOW, count, paint};
 use crate::agents::install::{probe, program};
 use crate::agents::setup::{Finding, Registered, Scope, Timeout};
 use crate::agents::{self, Agent, Hook, Trigger};
+use crate::effects::Call;
 use crate::facts::loss;
-use crate::load;
-use crate::load::lint;
+use crate::load::{self, Reading, lint, trust};
 use crate::rules::Rules;
 use crate::session::changes;
 use crate::session::copies::{self, Store};
@@ -28,109 +27,108 @@ pub struct Args {
     agent: Option<&'static Agent>,
 }
 
-/// How a line of the report begins.
-type Label = (Style, &'static str);
-const OK: Label = (GREEN, "ok  ");
-const WARN: Label = (YELLOW, "warn");
-const FAIL: Label = (RED, "FAIL");
+/// How a line of the report begins, from good to bad.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Label {
+    Fine,
+    Warn,
+    /// A warning that some rule is not read, or not as it was written.
+    LeftOut,
+    Fail,
+}
+use Label::{Fail, Fine, LeftOut, Warn};
 
-#[derive(Default)]
-pub struct Report {
-    /// Each agent's title, and what is said of it.
-    sections: Vec<(&'static str, Vec<(Label, String)>)>,
-    /// The hook runs, but some rule is not read or not as it was written.
-    leaves_rules_out: bool,
+fn line(label: Label, message: &str) -> String {
+    let word = match label {
+        Fine => paint(GREEN, "ok  "),
+        Warn | LeftOut => paint(YELLOW, "warn"),
+        Fail => paint(RED, "FAIL"),
+    };
+    format!("{word} {}\n", out::harmless(message).replace('\n', "\n     "))
 }
 
-fn line((style, word): Label, message: &str) -> String {
-    format!("{} {}\n", paint(style, word), out::harmless(message).replace('\n', "\n     "))
+/// What is said of one agent, or of the copies.
+struct Section {
+    title: &'static str,
+    lines: Vec<(Label, String)>,
 }
 
-impl Report {
+impl Section {
     /// A cause may come both for some events and as a finding, and is said once.
-    fn add(&mut self, label: Label, message: &str) {
-        let Some((_, said)) = self.sections.last_mut() else { return };
-        if said.iter().all(|(known, said)| *known != label && label != WARN || !said.ends_with(message)) {
-            said.push((label, message.to_owned()));
+    fn add(&mut self, label: Label, message: impl Into<String>) {
+        let message = message.into();
+        if !self.lines.iter().any(|(known, said)| (*known == label || label == Warn) && said.ends_with(&message)) {
+            self.lines.push((label, message));
         }
     }
+}
 
-    fn has_failed(&self) -> bool {
-        self.sections.iter().flat_map(|(_, said)| said).any(|(label, _)| *label == FAIL)
+fn worst(sections: &[Section]) -> Label {
+    sections.iter().flat_map(|section| &section.lines).map(|(label, _)| *label).max().unwrap_or(Fine)
+}
+
+fn verdict(worst: Label) -> String {
+    match worst {
+        Fail => paint(RED, "Not all of your rules would hold here."),
+        LeftOut => paint(YELLOW, "The hook runs here, but some rules are not in force."),
+        Warn | Fine => paint(GREEN, "Your rules are enforced here."),
     }
+}
 
-    /// `is_complete` says that the report covers every agent that it should.
-    fn verdict(&self, is_complete: bool) -> String {
-        if self.has_failed() || !is_complete {
-            paint(RED, "Not all of your rules would hold here.")
-        } else if self.leaves_rules_out {
-            paint(YELLOW, "The hook runs here, but some rules are not in force.")
-        } else {
-            paint(GREEN, "Your rules are enforced here.")
-        }
-    }
-
-    /// Only the faults, and once what is said of every agent.
-    pub fn in_brief(&self, is_complete: bool) -> String {
-        let mut text = String::new();
-        for (n, (title, said)) in self.sections.iter().enumerate() {
-            for fault @ (label, message) in said.iter().filter(|(label, _)| *label != OK) {
-                let is_common = self.sections.iter().all(|(_, said)| said.contains(fault));
-                if !is_common && !message.starts_with(title) {
-                    text += &line(*label, &format!("{title}: {message}"));
-                } else if !is_common || n == 0 {
-                    text += &line(*label, message);
-                }
+/// Only the faults, and once what is said of every agent. `is_complete` says that no agent is missing from them.
+pub fn in_brief(agents: &[&Agent], is_complete: bool) -> Result<String> {
+    let sections = agents.iter().map(|agent| examine(agent)).collect::<Result<Vec<_>>>()?;
+    let mut text = String::new();
+    for (n, Section { title, lines }) in sections.iter().enumerate() {
+        for fault @ (label, message) in lines.iter().filter(|(label, _)| *label != Fine) {
+            let is_common = sections.iter().all(|section| section.lines.contains(fault));
+            if !is_common && !message.starts_with(title) {
+                text += &line(*label, &format!("{title}: {message}"));
+            } else if !is_common || n == 0 {
+                text += &line(*label, message);
             }
         }
-        format!("{text}`steerhook doctor` says: {}", self.verdict(is_complete))
     }
+    Ok(format!("{text}`steerhook doctor` says: {}", verdict(if is_complete { worst(&sections) } else { Fail })))
 }
 
 pub fn run(args: &Args) -> Result<bool> {
     let cwd = PathBuf::from(super::cwd());
-    let mut chosen: Vec<_> = match args.agent {
-        Some(agent) => vec![agent],
-        None => agents::ALL.into_iter().filter(|agent| is_set_up(agent, &cwd)).collect(),
+    // A project's hook for some agent does not mean that this user has that agent.
+    let is_set_up = |agent: &&Agent| {
+        let is_used = agent.is_default() || agent.is_found();
+        (agent.setup.registered)(&cwd).iter().any(|found| found.scope != Scope::Project || is_used)
     };
+    let mut chosen = args.agent.map_or_else(|| agents::ALL.into_iter().filter(is_set_up).collect(), |it| vec![it]);
     if chosen.is_empty() {
         chosen.push(agents::DEFAULT);
     }
-    let (mut report, mut text) = (examine(&chosen)?, String::new());
-    copies(&mut report, &super::cwd());
-    let mut seen = BTreeSet::new();
-    for (title, said) in &report.sections {
-        let mut lines = String::new();
-        for (label, message) in said {
+    let mut sections = chosen.iter().map(|agent| examine(agent)).collect::<Result<Vec<_>>>()?;
+    let event = Event::start(super::cwd());
+    let (rules, call) = load::for_call(event.clone(), agents::host(&event, false), load::Scope::User, Reading::Whole);
+    if rules.entries.iter().any(|entry| entry.is_on() && entry.gate.keeps) {
+        copies(sections.push_mut(Section { title: "Copies", lines: Vec::new() }), &call);
+    }
+
+    let (mut text, mut seen) = (String::new(), BTreeSet::new());
+    for Section { title, lines } in &sections {
+        text += &(paint(BOLD, title) + "\n");
+        for (label, message) in lines {
             // A list that is the same for each agent is given once.
-            lines += &line(*label, if seen.insert(message) { message } else { message.lines().next().unwrap_or("") });
+            text += &line(*label, if seen.insert(message) { message } else { message.lines().next().unwrap_or("") });
         }
-        text += &format!("{}\n{lines}\n", paint(BOLD, title));
+        text += "\n";
     }
     let is_left_out = |agent: &&Agent| agent.is_found() && chosen.iter().all(|other| other.name() != agent.name());
     for agent in agents::ALL.into_iter().filter(is_left_out).filter(|_| args.agent.is_none()) {
         let install = agent.install_command(Scope::User);
-        text += &line(WARN, &format!("{} is on this machine, and has no hook; run `{install}`", agent.title));
+        text += &line(Warn, &format!("{} is on this machine, and has no hook; run `{install}`", agent.title));
     }
-    out::say(&(text + &report.verdict(true))).map(|()| !report.has_failed())
+    out::say(text + &verdict(worst(&sections))).map(|()| worst(&sections) != Fail)
 }
 
-pub fn examine(agents: &[&'static Agent]) -> Result<Report> {
-    let mut report = Report::default();
-    for agent in agents {
-        report.sections.push((agent.title, Vec::new()));
-        examine_one(&mut report, agent, &super::cwd())?;
-    }
-    Ok(report)
-}
-
-/// A project's hook for some agent does not mean that this user has that agent.
-fn is_set_up(agent: &Agent, cwd: &Path) -> bool {
-    let is_used = agent.is_default() || agent.is_found();
-    (agent.setup.registered)(cwd).iter().any(|found| found.scope != Scope::Project || is_used)
-}
-
-fn examine_one(report: &mut Report, agent: &Agent, cwd: &str) -> Result<()> {
+fn examine(agent: &Agent) -> Result<Section> {
+    let (cwd, mut report) = (&super::cwd(), Section { title: agent.title, lines: Vec::new() });
     let registered = (agent.setup.registered)(Path::new(cwd));
     let findings = (agent.setup.findings)(Path::new(cwd));
     let working: Vec<&Registered> =
@@ -145,42 +143,36 @@ fn examine_one(report: &mut Report, agent: &Agent, cwd: &str) -> Result<()> {
     let folder = set_by_handler.map(PathBuf::from).or(set_by_agent).unwrap_or(own_folder.clone());
     let reads_project = working.iter().any(|found| found.handler.has_option("--project"));
     let scope = if reads_project { load::Scope::UserAndProject } else { load::Scope::User };
-    let rules = load::in_scope(Some(folder.clone()), cwd, scope, load::Reading::Whole);
+    let rules = load::in_scope(Some(folder.clone()), cwd, scope, &[]);
 
-    events(report, agent, &registered, &rules, Path::new(cwd));
-    programs(report, agent, &working);
-    timeouts(report, agent, &working, &rules);
+    events(&mut report, agent, &registered, &rules, Path::new(cwd));
+    programs(&mut report, agent, &working);
+    timeouts(&mut report, agent, &working, &rules);
     for finding in &findings {
         match finding {
-            Finding::Off(cause) => report.add(FAIL, cause),
-            Finding::Warning(cause) => report.add(WARN, cause),
+            Finding::Off(cause) => report.add(Fail, cause),
+            Finding::Warning(cause) => report.add(Warn, cause),
             Finding::RulesFolder(_) => {}
         }
     }
     if !disk::is_same_place(&folder, &own_folder) {
-        let (title, folder) = (agent.title, out::path(&folder));
-        report.add(WARN, &format!(
-            "{title} sets STEERHOOK_RULES_DIR to {folder}; set it in your shell too, or `steerhook` commands use another folder"
-        ));
+        let advice = "set it in your shell too, or `steerhook` commands use another folder";
+        report.add(Warn, format!("{} sets STEERHOOK_RULES_DIR to {}; {advice}", agent.title, out::path(&folder)));
     }
-    rules_in_force(report, &rules);
+    rules_in_force(&mut report, &rules);
     if !reads_project {
-        untrusted_projects(report, cwd);
-        for note in load::trust::unconfirmed_among(&rules) {
-            report.leaves_rules_out = true;
-            report.add(WARN, &note);
+        for project in load::untrusted(cwd) {
+            let files = Vec::from_iter(load::of_project(&project).iter().map(|rule| out::path(&rule.path))).join("\n");
+            let advice = format!("review them, then run `{}`", trust::command_for(&project));
+            report.add(LeftOut, format!("this project is not trusted, so these rules are not read; {advice}\n{files}"));
         }
+        trust::unconfirmed_among(&rules).into_iter().for_each(|note| report.add(LeftOut, note));
     }
-    Ok(())
-}
-
-/// Whether some rule would be missed without the event.
-fn is_needed(trigger: Trigger, rules: &Rules) -> bool {
-    trigger == Trigger::Call || rules.iter().any(|rule| rule.enabled && rule.events.any(trigger.events()))
+    Ok(report)
 }
 
 /// Reports on each event, with one line for the events that fare alike.
-fn events(report: &mut Report, agent: &Agent, registered: &[Registered], rules: &Rules, cwd: &Path) {
+fn events(report: &mut Section, agent: &Agent, registered: &[Registered], rules: &Rules, cwd: &Path) {
     let mut outcomes: Vec<(Result<String, String>, Vec<Hook>)> = Vec::new();
     for &hook in agent.hooks {
         let found: Vec<&Registered> = registered.iter().filter(|found| found.handler.event == hook.0).collect();
@@ -195,19 +187,20 @@ fn events(report: &mut Report, agent: &Agent, registered: &[Registered], rules: 
         let running = |scope| found.iter().filter(move |found| found.scope == scope && found.obstacle.is_none());
         for mut handlers in [running(Scope::User), running(Scope::Project)] {
             if handlers.next().is_some_and(|first| handlers.any(|other| other.handler.keys != first.handler.keys)) {
-                report.add(WARN, "the hook is registered more than once, so messages come twice");
+                report.add(Warn, "the hook is registered more than once, so messages come twice");
             }
         }
     }
     for (outcome, hooks) in outcomes {
         let names = hooks.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
         let names = if hooks.len() == agent.hooks.len() { "every event" } else { &names };
+        let is_needed = |(_, trigger): &Hook| {
+            *trigger == Trigger::Call || rules.iter().any(|rule| rule.enabled && rule.events.any(trigger.events()))
+        };
         match outcome {
-            Ok(program) => report.add(OK, &format!("{names}: {program} applied a test rule")),
-            Err(cause) => {
-                let label = if hooks.iter().any(|(_, trigger)| is_needed(*trigger, rules)) { FAIL } else { WARN };
-                report.add(label, &format!("{names}: {cause}"));
-            }
+            Ok(program) => report.add(Fine, format!("{names}: {program} applied a test rule")),
+            Err(cause) if hooks.iter().any(is_needed) => report.add(Fail, format!("{names}: {cause}")),
+            Err(cause) => report.add(Warn, format!("{names}: {cause}")),
         }
     }
 }
@@ -231,34 +224,32 @@ fn try_event(agent: &Agent, hook: Hook, found: &[&Registered], cwd: &Path) -> Re
     };
     // A repository can put any command in its settings, and the user may have come here to look before trusting it.
     if *scope == Scope::Project && !(handler.is_plain() && handler.program() == "steerhook") {
-        return Err(format!(
-            "{} has a command of its own, which was not tried; run `{install} --project`",
-            out::path(file)
-        ));
+        let file = out::path(file);
+        return Err(format!("{file} has a command of its own, which was not tried; run `{install} --project`"));
     }
     match probe::probe(agent, hook, handler, cwd) {
-        Ok(()) => Ok(out::path(Path::new(handler.program()))),
+        Ok(()) => Ok(out::path(handler.program())),
         Err(error) => Err(format!("the registered command does not work: {error:#}; run `{install}`")),
     }
 }
 
 /// Warns if the program that the agent starts is not the best one.
-fn programs(report: &mut Report, agent: &Agent, working: &[&Registered]) {
+fn programs(report: &mut Section, agent: &Agent, working: &[&Registered]) {
     let (title, install) = (agent.title, agent.install_command(Scope::User));
     let Some(first) = working.first().filter(|found| found.scope != Scope::Plugin) else { return };
     let Some(file) = first.handler.location() else { return };
     let shown = out::path(&file);
     if program::is_launcher(&file) {
-        report.add(WARN, &format!("{title} runs {shown}, a script that slows down every call; run `{install}`"));
+        report.add(Warn, format!("{title} runs {shown}, a script that slows down every call; run `{install}`"));
     } else if program::own().is_ok_and(|own| !program::same_program(&own, &file)) {
-        report.add(WARN, &format!("{title} runs {shown}, which is not this program; run `{install}` to change that"));
+        report.add(Warn, format!("{title} runs {shown}, which is not this program; run `{install}` to change that"));
     } else if first.scope == Scope::User && !program::lasts(&file) {
-        report.add(WARN, &format!("{title} runs {shown}, from a folder that may not last; run `{install}`"));
+        report.add(Warn, format!("{title} runs {shown}, from a folder that may not last; run `{install}`"));
     }
 }
 
 /// An agent that stops waiting for the hook goes ahead, or denies the call with no reason.
-fn timeouts(report: &mut Report, agent: &Agent, working: &[&Registered], rules: &Rules) {
+fn timeouts(report: &mut Section, agent: &Agent, working: &[&Registered], rules: &Rules) {
     let timeout = &agent.setup.timeout;
     let needed = |found: &Registered| agent.hook(&found.handler.event).map(|(_, trigger)| Timeout::needed(trigger));
     let Some(short) = working.iter().find(|found| Some(timeout.of(&found.handler)) < needed(found)) else { return };
@@ -269,59 +260,47 @@ fn timeouts(report: &mut Report, agent: &Agent, working: &[&Registered], rules: 
         _ => format!("make `{}` {} in {}", timeout.key, needed * timeout.per_second, out::path(&short.file)),
     };
     let (event, given) = (&short.handler.event, given.as_secs_f64());
-    let label = if rules.iter().any(|rule| rule.enabled && rule.check.is_some()) { FAIL } else { WARN };
-    report
-        .add(label, &format!("the time-out of {given} seconds on {event} is too short for a rule's `check`; {remedy}"));
+    let label = if rules.iter().any(|rule| rule.enabled && rule.check.is_some()) { Fail } else { Warn };
+    let cause = format!("the time-out of {given} seconds on {event} is too short for a rule's `check`");
+    report.add(label, format!("{cause}; {remedy}"));
 }
 
-fn rules_in_force(report: &mut Report, rules: &Rules) {
+fn rules_in_force(report: &mut Section, rules: &Rules) {
     let enabled: Vec<_> = rules.iter().filter(|rule| rule.enabled).collect();
     let broken: Vec<String> =
         enabled.iter().filter_map(|rule| lint::errors(rule).first().map(ToString::to_string)).collect();
     for (rule, program) in enabled.iter().filter_map(|rule| Some((rule, rule.check.as_ref()?.words.first()?))) {
         // A path may be that of a script which only some projects have.
         if !program.contains(['/', '\\']) && which::which(program).is_err() {
-            report.add(FAIL, &format!("the check of `{}` needs `{program}`, which is not on the PATH", rule.name));
+            report.add(Fail, format!("the check of `{}` needs `{program}`, which is not on the PATH", rule.name));
         }
     }
     if enabled.is_empty() {
-        report.add(FAIL, "no rules are in force here; add some with `steerhook add PACK` (see `steerhook packs`)");
+        report.add(Fail, "no rules are in force here; add some with `steerhook add PACK` (see `steerhook packs`)");
     } else if broken.is_empty() {
-        report.add(OK, &format!("{} in force", count(enabled.len(), "rule")));
+        report.add(Fine, format!("{} in force", count(enabled.len(), "rule")));
     } else {
-        report.add(
-            FAIL,
-            &format!("{}; run `steerhook check`\n{}", count(broken.len(), "broken rule"), broken.join("\n")),
-        );
+        let (number, list) = (count(broken.len(), "broken rule"), broken.join("\n"));
+        report.add(Fail, format!("{number}; run `steerhook check`\n{list}"));
     }
-    for note in load::notes(rules) {
-        report.leaves_rules_out = true;
-        report.add(WARN, &note);
-    }
+    load::notes(rules).into_iter().for_each(|note| report.add(LeftOut, note));
 }
 
 /// How much the store holds, and which of the project's unsaved work gets no copy.
-fn copies(report: &mut Report, cwd: &str) {
-    let event = Event::start(cwd);
-    let (rules, call) =
-        load::for_call(event.clone(), agents::host(&event, false), load::Scope::User, load::Reading::Whole);
-    if !rules.entries.iter().any(|entry| entry.is_on() && entry.gate.keeps) {
-        return;
-    }
-    report.sections.push(("Copies", Vec::new()));
+fn copies(report: &mut Section, call: &Call) {
     let store = match Store::open(call.config.undo) {
         Ok(store) => store,
-        Err(error) => return report.add(FAIL, &copies::why_none(&error)),
+        Err(error) => return report.add(Fail, copies::why_none(&error)),
     };
-    let ((number, bytes), most, project) = (store.usage(), store.limits.total_mib, changes::project_of(&call));
+    let ((number, bytes), most, project) = (store.usage(), store.limits.total_mib, changes::project_of(call));
     let mebibytes = bytes as f64 / f64::from(1 << 20);
-    report.add(OK, &format!("{} kept, in {mebibytes:.1} of at most {most} MiB", count(number, "version")));
+    report.add(Fine, format!("{} kept, in {mebibytes:.1} of at most {most} MiB", count(number, "version")));
     if changes::is_too_wide(&project, call.host.files.home().map(|home| call.real_path(home)).as_deref()) {
-        return report.add(WARN, "this folder is no project, so only what calls are known to destroy is kept");
+        return report.add(Warn, "this folder is no project, so only what calls are known to destroy is kept");
     }
-    let unsaved = match loss::unsaved_in(&call, &project) {
+    let unsaved = match loss::unsaved_in(call, &project) {
         Ok(unsaved) => unsaved,
-        Err(error) => return report.add(WARN, &format!("the unsaved work here cannot be listed, nor kept: {error}")),
+        Err(error) => return report.add(Warn, format!("the unsaved work here cannot be listed, nor kept: {error}")),
     };
     let mut sized: Vec<_> = unsaved.iter().filter_map(|path| Some((Stamp::of_file(path)?.size, path))).collect();
     sized.sort();
@@ -333,25 +312,10 @@ fn copies(report: &mut Report, cwd: &str) {
         let unreadable =
             || std::fs::File::open(&native).err().filter(|_| !native.is_symlink()).map(|it| it.to_string());
         if let Some(cause) = store.refusal(size).or_else(is_full).or_else(unreadable) {
-            left_out.entry(cause).or_default().push(loss::shown(&call, path));
+            left_out.entry(cause).or_default().push(loss::shown(call, path));
         }
     }
     for (cause, files) in left_out {
-        report.add(WARN, &format!("not kept, since {cause}: {}", loss::first_few(&files)));
-    }
-}
-
-fn untrusted_projects(report: &mut Report, cwd: &str) {
-    for project in load::untrusted(cwd) {
-        report.leaves_rules_out = true;
-        let files: Vec<String> = load::of_project(&project).iter().map(|rule| out::path(&rule.path)).collect();
-        let command = load::trust::command_for(&project);
-        report.add(
-            WARN,
-            &format!(
-                "this project is not trusted, so these rules are not read; review them, then run `{command}`\n{}",
-                files.join("\n")
-            ),
-        );
+        report.add(Warn, format!("not kept, since {cause}: {}", loss::first_few(&files)));
     }
 }

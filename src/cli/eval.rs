@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::explain::{self, Explanation};
-use super::out::{self, BOLD, DIM, paint};
-use super::target::Waiting;
+use super::explain;
+use super::out::{self, BOLD, DIM, harmless, paint};
 use super::watch::Watch;
 use crate::agents;
 use crate::agents::payload::{self, PayloadError};
@@ -21,16 +20,15 @@ use crate::effects::Call;
 use crate::effects::record::Work;
 use crate::engine::verdict::{Cause, Keep, ToKeep, Verdict};
 use crate::engine::{self, NotRun, Options};
-use crate::load::lint;
 use crate::load::testing::{self, Tried};
-use crate::load::{self, Reading, Scope};
+use crate::load::{self, Reading, Scope, lint};
 use crate::rules::examples::{self, Example};
-use crate::rules::{Action, Rules, yaml};
+use crate::rules::{Action, Rule, Rules, yaml};
 use crate::session::checks::Checks;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::paths;
-use crate::world::Untracked;
 use crate::world::event::{Event, Phase};
+use crate::world::{Untracked, disk};
 
 /// Try rules on one call, and show what the agent would be told
 #[derive(clap::Args, Clone)]
@@ -75,15 +73,13 @@ pub struct Args {
 }
 
 /// The event of `--input`; `None` for one that rules have no say in.
-fn read_payload(path: &PathBuf) -> Result<Option<Event>> {
-    let mut bytes = Vec::new();
-    let open = || -> std::io::Result<Box<dyn Read>> {
-        Ok(if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) })
+fn read_payload(path: &Path) -> Result<Option<Event>> {
+    let (mut bytes, limit) = (Vec::new(), MAX_PAYLOAD as u64 + 1);
+    let (name, outcome) = match path == "-" {
+        true => (Path::new("stdin").display(), std::io::stdin().take(limit).read_to_end(&mut bytes)),
+        false => (path.display(), std::fs::File::open(path).and_then(|it| it.take(limit).read_to_end(&mut bytes))),
     };
-    open()
-        .and_then(|input| input.take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}", path.display()))?;
-    let name = if path == "-" { "stdin".to_owned() } else { path.display().to_string() };
+    outcome.with_context(|| format!("cannot read {name}"))?;
     payload::parse(&bytes, None).map_err(|error| match error {
         PayloadError::Malformed(line, cause) => anyhow!("{name}:{line}: {cause}"),
         other => anyhow!("{name}: {other}"),
@@ -91,14 +87,15 @@ fn read_payload(path: &PathBuf) -> Result<Option<Event>> {
 }
 
 fn read_world(given: &str) -> Result<Example> {
-    let file = std::path::Path::new(given);
-    let text = if file.is_file() { crate::world::disk::read_text(file, MAX_SMALL_FILE)? } else { given.to_owned() };
+    let file = Path::new(given);
+    let text = if file.is_file() { disk::read_text(file, MAX_SMALL_FILE)? } else { given.to_owned() };
     // Several keys on one line need no braces around them.
     let keys = yaml::parse(&text).or_else(|error| yaml::parse(&format!("{{{text}}}")).map_err(|_| error));
     let keys = keys.map_err(|error| anyhow!("--world:{}: {}", error.line, error.message))?;
-    if !keys.is_object() {
-        bail!("--world takes the keys of an example, as in `branch: main`, or the name of a file of them");
-    }
+    ensure!(
+        keys.is_object(),
+        "--world takes the keys of an example, as in `branch: main`, or the name of a file of them"
+    );
     Example::deserialize(keys).context("cannot read --world")
 }
 
@@ -113,36 +110,39 @@ fn own_example(rules: &Rules, number: usize) -> Result<Example> {
     Ok(all.swap_remove(number - 1).2)
 }
 
-/// Where the call is judged.
-enum Stage {
-    Here(Rc<Call>),
-    MadeUp(Box<(Event, Example)>),
-}
-
-/// `None` for an event that rules have no say in.
-fn set_stage(args: &Args) -> Result<Option<(Rules, Stage)>> {
+pub fn run(args: &Args) -> Result<bool> {
+    let cwd = super::cwd();
     let mut example = args.world.as_deref().map(read_world).transpose()?.unwrap_or_default();
     example.command = args.bash.clone().or(example.command);
     example.prompt = args.prompt.clone().or(example.prompt);
     example.last_message = example.last_message.or(args.stop.then(String::new));
-    let payload = args.input.as_ref().map(read_payload).transpose()?;
+    let payload = args.input.as_deref().map(read_payload).transpose()?;
     if matches!(payload, Some(None)) {
-        return super::rules(&args.paths, &super::cwd()).map(|_| None);
+        super::rules(&args.paths, &cwd)?;
+        out::complain("Rules have no say in this event.");
+        return report(args, &Verdict::default(), &Occasion::default(), Vec::new(), None);
     }
-    let payload = payload.flatten();
-    if args.world.is_some() || args.example.is_some() {
-        let rules = super::rules(&args.paths, &super::cwd())?;
-        let example = args.example.map_or(Ok(example), |number| own_example(&rules, number))?;
-        let mut event = testing::event(rules.iter().next().filter(|_| rules.entries.len() == 1), &example);
-        if let Some(payload) = payload {
-            event = Event { cwd: event.cwd, launch_dir: event.launch_dir, ..payload };
-        }
-        return Ok(Some((rules, Stage::MadeUp(Box::new((event, example))))));
+    let (payload, no_rule) = (payload.flatten(), Rule::default());
+    if args.world.is_none() && args.example.is_none() {
+        return on_this_machine(
+            args,
+            payload.unwrap_or_else(|| Event::new(testing::event(&no_rule, &example).kind, &cwd)),
+        );
     }
-    let event = payload.unwrap_or_else(|| Event::new(testing::event(None, &example).kind, &super::cwd()));
+    let rules = super::rules(&args.paths, &cwd)?;
+    let example = args.example.map_or(Ok(example), |number| own_example(&rules, number))?;
+    let mut event =
+        testing::event(rules.iter().next().filter(|_| rules.entries.len() == 1).unwrap_or(&no_rule), &example);
+    if let Some(payload) = payload {
+        event = Event { cwd: event.cwd, launch_dir: event.launch_dir, ..payload };
+    }
+    judge(args, &rules, &event, &cwd, |it| testing::in_world(&rules, event.clone(), &example, example.world(), it))
+}
+
+fn on_this_machine(args: &Args, event: Event) -> Result<bool> {
     let mut host = agents::host(&event, false);
     // A call that is only tried belongs to no session, so nothing has run before it.
-    if !std::path::Path::new(&event.transcript_path).exists() {
+    if !Path::new(&event.transcript_path).exists() {
         let mut changed = Vec::new();
         if let Some(root) = host.git.root(&event.cwd).filter(|_| args.run_checks) {
             let statuses = host.git.status(&root, &[String::new()], Untracked::List)?;
@@ -150,118 +150,94 @@ fn set_stage(args: &Args) -> Result<Option<(Rules, Stage)>> {
         }
         host.past = Rc::new(Example::with_changed_files(changed).world());
     }
-    if args.paths.is_empty() {
-        let (rules, call) = load::for_call(event, host, Scope::User, Reading::Whole);
-        return Ok(Some((rules, Stage::Here(call))));
-    }
-    let rules = super::rules(&args.paths, &event.cwd)?;
-    let call = Call::new(event, host, rules.config.clone());
-    Ok(Some((rules, Stage::Here(call))))
+    let (rules, call) = if args.paths.is_empty() {
+        load::for_call(event, host, Scope::User, Reading::Whole)
+    } else {
+        let rules = super::rules(&args.paths, &event.cwd)?;
+        let call = Call::new(event, host, rules.config.clone());
+        (rules, call)
+    };
+    let evaluate = |it: Options<'_>| Tried { verdict: engine::judge_call(&rules, &call, it), call: call.clone() };
+    judge(args, &rules, &call.event, &call.event.cwd, evaluate)
 }
 
-pub fn run(args: &Args) -> Result<bool> {
-    let Some((rules, stage)) = set_stage(args)? else {
-        out::complain("Rules have no say in this event.");
-        return report(args, &Verdict::default(), &Occasion::default(), &[], None);
-    };
-    let occasion = Occasion::of(match &stage {
-        Stage::Here(call) => &call.event,
-        Stage::MadeUp(made_up) => &made_up.0,
-    });
-    let cwd = match &stage {
-        Stage::Here(call) => call.event.cwd.clone(),
-        Stage::MadeUp(_) => super::cwd(),
-    };
-    for waiting in Waiting::around(&cwd, &args.paths) {
-        waiting.tell("so no rule of the project's was tried");
-    }
-    // A rule that is named is broken even if this call does not reach its fault.
-    let broken = broken(&rules, args.paths.iter().any(|path| path.is_file()));
+/// Evaluates within the deadline, and reports. `cwd` is the real folder whose rules these are.
+fn judge(
+    args: &Args,
+    rules: &Rules,
+    event: &Event,
+    cwd: &str,
+    evaluate: impl Fn(Options<'_>) -> Tried,
+) -> Result<bool> {
+    super::target::tell_of_untrusted(cwd, &args.paths, "so no rule of the project's was tried");
+    // A rule whose file is named is broken even if this call does not reach its fault.
+    let is_named = args.paths.iter().any(|path| path.is_file());
+    let errors = |rule: &Rule| if is_named { lint::errors(rule) } else { Vec::from_iter(rule.first_error().cloned()) };
+    let broken: Vec<_> = rules.iter().filter(|rule| rule.enabled).flat_map(errors).collect();
 
-    let (late_args, late_broken, late_occasion) = (args.clone(), broken.clone(), occasion.clone());
+    let (late_args, late_broken, occasion) = (args.clone(), broken.clone(), Occasion::of(event));
     let watch = Watch::start(move |verdict, cause| {
-        let verdict = verdict.interrupted(cause, late_occasion.phase == Phase::Call);
-        let _ = report(&late_args, &verdict, &late_occasion, &late_broken, None);
+        let verdict = verdict.interrupted(cause, occasion.phase == Phase::Call);
+        let _ = report(&late_args, &verdict, &occasion, late_broken, None);
         1
     });
-    let Tried { call, verdict } = watch.guard(|options| {
+    let tried = watch.guard(|options| {
         let checks = Checks::new(Scope::User, options);
         let run_check = |job: &engine::Job<'_>| match args.run_checks {
             true => checks.run(job),
             false => Err(NotRun::Refused(format!("`{}` has a check, which `--run-checks` runs.", job.rule.name))),
         };
-        let options = Options { explain: args.explain, run_check: Some(&run_check), ..options };
-        match stage {
-            Stage::Here(call) => Tried { verdict: engine::judge_call(&rules, &call, options), call },
-            Stage::MadeUp(made_up) => testing::in_world(&rules, made_up.0, &made_up.1, made_up.1.world(), options),
-        }
+        evaluate(Options { explain: args.explain, run_check: Some(&run_check), ..options })
     });
-    if rules.entries.iter().all(|entry| entry.rule().is_none_or(|rule| rule.path.as_os_str().is_empty())) {
+    if rules.iter().all(|rule| rule.path.as_os_str().is_empty()) {
         let place = args.paths.first().cloned().or_else(load::rules_folder);
-        out::complain(&format!("There are no rules in {}.", place.map_or_else(String::new, |path| out::path(&path))));
+        out::complain(format!("There are no rules in {}.", out::path(place.unwrap_or_default())));
     }
     for rule in rules.iter().filter(|rule| !rule.enabled && args.paths.contains(&rule.path)) {
-        out::complain(&format!("{} is disabled, so it was not tried.", out::harmless(&rule.name)));
+        out::complain(format!("{} is disabled, so it was not tried.", harmless(&rule.name)));
     }
-    let explanation = args.explain.then(|| Explanation { rules: &rules, call: &call, verdict: &verdict });
-    report(args, &verdict, &occasion, &broken, explanation)
-}
-
-fn broken(rules: &Rules, thorough: bool) -> Vec<Diagnostic> {
-    let errors = |rule: &crate::rules::Rule| {
-        if thorough { lint::errors(rule) } else { rule.first_error().cloned().into_iter().collect() }
-    };
-    rules.iter().filter(|rule| rule.enabled).flat_map(errors).collect()
+    report(args, &tried.verdict, &Occasion::of(event), broken, args.explain.then_some((rules, &tried)))
 }
 
 fn report(
     args: &Args,
     verdict: &Verdict,
     occasion: &Occasion,
-    broken: &[Diagnostic],
-    explanation: Option<Explanation<'_>>,
+    mut problems: Vec<Diagnostic>,
+    to_explain: Option<(&Rules, &Tried)>,
 ) -> Result<bool> {
-    let (mut problems, mut limits) = (broken.to_vec(), Vec::new());
+    let mut limits = Vec::new();
     for failure in &verdict.failures {
         match &failure.cause {
-            Cause::Rule(problem)
-                if !problems.iter().any(|known| (&known.path, known.line) == (&problem.path, problem.line)) =>
-            {
-                problems.push(problem.clone())
-            }
-            Cause::Rule(_) => {}
-            Cause::Limit(cause) => limits.push(cause),
+            Cause::Rule(new) if problems.iter().any(|known| known.path == new.path && known.line == new.line) => {}
+            Cause::Rule(new) => problems.push(new.clone()),
+            Cause::Limit(cause) => limits.push(json!({ "severity": "error", "message": cause })),
         }
     }
     let action = verdict.action().map_or("none", Action::name);
     if args.json {
-        let hits =
-            verdict.hits.iter().map(|hit| json!({ "name": hit.rule, "action": hit.action, "message": hit.message }));
-        let errors = problems
-            .iter()
-            .map(out::diagnostic_json)
-            .chain(limits.iter().map(|cause| json!({ "severity": "error", "message": cause })));
-        let mut all =
-            json!({ "action": action, "rules": hits.collect::<Value>(), "errors": errors.collect::<Value>() });
+        let hits = verdict.hits.iter().map(|it| json!({ "name": it.rule, "action": it.action, "message": it.message }));
+        let errors = Value::from_iter(problems.iter().map(out::diagnostic_json).chain(limits));
+        let mut all = json!({ "action": action, "rules": Value::from_iter(hits), "errors": errors });
         if !verdict.keeps.is_empty() {
             all["keep"] = kept(verdict).into();
         }
         verdict.rewritten.iter().for_each(|input| all["input"] = input.clone().into());
         verdict.output.iter().for_each(|texts| all["output"] = texts.join("\n").into());
-        explanation.iter().for_each(|explanation| all["explain"] = explanation.json());
-        verdict.printed.iter().for_each(|(rule, line)| out::complain(&out::harmless(&format!("[{rule}] {line}"))));
-        out::json(&all)?;
+        to_explain.inspect(|(rules, tried)| all["explain"] = explain::json(rules, tried));
+        verdict.printed.iter().for_each(|(rule, line)| out::complain(harmless(&format!("[{rule}] {line}"))));
+        out::json(all)?;
     } else {
-        out::say(&(explanation.map(|explanation| explanation.text()).unwrap_or_default() + &plain(verdict, occasion)))?;
-        problems.iter().for_each(|problem| out::complain(&format!("\n{}", out::diagnostic(problem))));
+        let explanation = to_explain.map(|(rules, tried)| explain::text(rules, tried));
+        out::say(explanation.unwrap_or_default() + &plain(verdict, occasion))?;
+        problems.iter().for_each(|problem| out::complain(format!("\n{}", out::diagnostic(problem))));
     }
-    let expected = args.expect.as_deref().map(|word| Action::named(word).map_or("none", Action::name));
-    let is_met = |expected: &str| expected == action || expected == "keep" && !verdict.keeps.is_empty();
-    if let Some(expected) = expected.filter(|expected| !is_met(expected)) {
+    let expected = args.expect.as_deref().map_or(action, |word| Action::named(word).map_or("none", Action::name));
+    let is_met = expected == action || expected == "keep" && !verdict.keeps.is_empty();
+    if !is_met {
         out::fail(&format!("expected {expected}, got {action}"));
-        return Ok(false);
     }
-    Ok(problems.is_empty())
+    Ok(is_met && problems.is_empty())
 }
 
 /// What rules want a copy of, in words.
@@ -292,30 +268,22 @@ fn plain(verdict: &Verdict, occasion: &Occasion) -> String {
         (Some(Action::Allow), _) => "no objection",
         (Some(Action::Keep) | None, _) => "it goes on, once a copy is kept",
     };
-    let mut text = format!(
-        "{}: {meaning}\n",
-        paint(out::style_of(verdict.action()), verdict.action().map_or("none", Action::name))
-    );
+    let painted = |action: Option<Action>| paint(out::style_of(action), action.map_or("none", Action::name));
+    let mut text = format!("{}: {meaning}\n", painted(verdict.action()));
     for hit in &verdict.hits {
-        text += &format!(
-            "  {} {} {}\n",
-            paint(out::style_of(Some(hit.action)), hit.action.name()),
-            paint(BOLD, &hit.rule),
-            paint(DIM, &format!("({})", out::path(&hit.path)))
-        );
+        let file = paint(DIM, &format!("({})", out::path(&hit.path)));
+        text += &format!("  {} {} {file}\n", painted(Some(hit.action)), paint(BOLD, &hit.rule));
     }
-    let reply = Reply::new(verdict, occasion);
-    let (for_agent, for_user) = (reply.for_agent(), reply.for_user());
-    let name = occasion.agent.short_title();
-    let (to_both, to_agent) = (format!("{name} and the user are told:"), format!("{name} is told:"));
-    let output = ("The output becomes:", verdict.output.as_ref().map(|texts| texts.join("\n")).unwrap_or_default());
-    let sections = match for_agent == for_user {
-        true => [(to_both.as_str(), for_agent), ("", String::new()), output],
-        false => [(to_agent.as_str(), for_agent), ("The user is told:", for_user), output],
-    };
-    let copies = ("A copy is kept of:", kept(verdict).join("\n"));
-    for (title, body) in sections.iter().chain([&copies]).filter(|(_, body)| !body.is_empty()) {
-        text += &format!("\n{}\n{}", paint(BOLD, title), out::indented(&out::harmless(body)));
+    text += "\n";
+    let mut section = |title: &str, body: String| text += &out::section(title, &harmless(&body));
+    let (reply, agent) = (Reply::new(verdict, occasion), occasion.agent.short_title());
+    if reply.for_agent() == reply.for_user() {
+        section(&format!("{agent} and the user are told:"), reply.for_agent());
+    } else {
+        section(&format!("{agent} is told:"), reply.for_agent());
+        section("The user is told:", reply.for_user());
     }
-    if verdict.printed.is_empty() { text } else { text + "\n" + &explain::printed(verdict) }
+    section("The output becomes:", verdict.output.as_deref().unwrap_or_default().join("\n"));
+    section("A copy is kept of:", kept(verdict).join("\n"));
+    text + &explain::printed(verdict)
 }

@@ -1,13 +1,12 @@
 //! `steerhook eval --explain`: prints the call as it was read, and the verdict's own trace.
 
-use std::ops::Range;
-
 use serde_json::{Value, json};
 
-use super::out::{self, BOLD, CYAN, DIM, GREEN, brief, paint};
+use super::out::{BOLD, CYAN, DIM, GREEN, brief, harmless, paint, section};
 use crate::effects::{Call, FIELDS, Field, File};
 use crate::engine::trace::{self, Explained};
 use crate::engine::verdict::Verdict;
+use crate::load::testing::Tried;
 use crate::rules::{Rules, findings};
 use crate::shell::{Command, Line};
 
@@ -15,125 +14,88 @@ const MAX_LINES: usize = 60;
 /// With more rules than this, those that plainly do not apply share one line.
 const FEW_RULES: usize = 3;
 
-pub struct Explanation<'a> {
-    pub rules: &'a Rules,
-    pub call: &'a Call,
-    pub verdict: &'a Verdict,
-}
-
 /// What predicates printed, as a section.
 pub fn printed(verdict: &Verdict) -> String {
-    let lines: Vec<_> = verdict.printed.iter().map(|(rule, line)| format!("[{rule}] {line}")).collect();
-    if lines.is_empty() {
-        return String::new();
-    }
-    format!("{}\n{}", paint(BOLD, "Printed:"), out::indented(&out::harmless(&lines.join("\n"))))
+    let lines: String = verdict.printed.iter().map(|(rule, line)| format!("[{rule}] {line}\n")).collect();
+    section("Printed:", &harmless(&lines))
 }
 
-impl Explanation<'_> {
-    fn line(&self) -> Option<&Line> {
-        self.call.script().map(|script| &*script.line)
-    }
+fn files(call: &Call) -> impl Iterator<Item = &File> {
+    call.writes().iter().chain(call.reads())
+}
 
-    fn steps(&self) -> Vec<Explained> {
-        trace::explain(self.rules, self.call, self.verdict)
-    }
-
-    fn files(&self) -> impl Iterator<Item = &File> {
-        self.call.writes().iter().chain(self.call.reads())
-    }
-
-    /// What steerhook has worked out about losses and secrets, each with its field and kind.
-    fn findings(&self) -> String {
-        let mut text = String::new();
-        for (name, field) in FIELDS {
-            if let Field::Finding(finding) = field {
-                for item in findings::of(self.call, self.call.subject(), finding).iter().take(MAX_LINES) {
-                    text += &format!("{name} {}: {}\n", item.kind, out::harmless(&item.summary));
-                }
-            }
-        }
-        text
-    }
-
-    fn file_lines(&self) -> String {
-        let mut text = String::new();
-        for file in self.files().take(MAX_LINES) {
-            text += &format!("{:7} {}\n", file.change.name(), out::harmless(&file.path));
-        }
-        let count = self.files().count();
-        if count > MAX_LINES {
-            text += &format!("and {} more\n", count - MAX_LINES);
-        }
-        text
-    }
-
-    fn rule_lines(&self) -> String {
-        let mut steps = self.steps();
-        steps.sort_by_key(|step| !step.fired);
-        let folds = steps.len() > FEW_RULES;
-        let (folded, shown): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| folds && step.is_unrelated);
-        let mut text = String::new();
-        for step in shown {
-            let sign = if step.fired { paint(GREEN, "+") } else { paint(DIM, "-") };
-            text += &format!("{sign} {}: {}\n", paint(BOLD, &step.rule), out::harmless(&step.why));
-        }
-        if !folded.is_empty() {
-            let names: Vec<&str> = folded.iter().map(|step| step.rule.as_str()).collect();
-            let line = format!("- Not about this call ({}): {}", names.len(), brief(&names.join(", "), 80));
-            text += &(paint(DIM, &line) + "\n");
-        }
-        text
-    }
-
-    pub fn text(&self) -> String {
-        let mut text = String::new();
-        let mut section = |title: &str, body: String| {
-            if !body.is_empty() {
-                text += &format!("{}\n{}\n", paint(BOLD, title), out::indented(&body));
-            }
+pub fn text(rules: &Rules, Tried { call, verdict }: &Tried) -> String {
+    let mut text = String::new();
+    let runs = |commands: Vec<&Command>| -> String {
+        commands.iter().take(MAX_LINES).map(|command| described(command, &call.event.cwd) + "\n").collect()
+    };
+    if let Some(line) = call.script().map(|script| &*script.line) {
+        let title = match line.incomplete {
+            true => "Command (not fully parsed, so what is in doubt is code):",
+            false => "Command (data is marked with ~, the rest is code):",
         };
-        if let Some(line) = self.line() {
-            let title = if line.incomplete {
-                "Command (not fully parsed, so what is in doubt is code):"
-            } else {
-                "Command (data is marked with ~, the rest is code):"
-            };
-            section(title, marked(line));
-            let listed =
-                line.peeled().take(MAX_LINES).map(|(_, command)| described(command, &self.call.event.cwd) + "\n");
-            section("Runs:", listed.collect());
-        }
-        for script in self.call.scripts_run() {
-            let commands = script.commands().iter().filter(|command| !command.is_wrapper).take(MAX_LINES);
-            section(
-                "Runs, in a script of its own:",
-                commands.map(|command| described(command, &self.call.event.cwd) + "\n").collect(),
-            );
-        }
-        section("Files:", self.file_lines());
-        section("At stake:", self.findings());
-        section("Rules:", self.rule_lines());
-        text
+        text += &section(title, &marked(line));
+        text += &section("Runs:", &runs(line.peeled().map(|(_, command)| command).collect()));
+    }
+    for script in call.scripts_run() {
+        let commands = script.commands().iter().filter(|command| !command.is_wrapper);
+        text += &section("Runs, in a script of its own:", &runs(commands.collect()));
     }
 
-    pub fn json(&self) -> Value {
-        let (mut data, mut commands) = (Vec::new(), Vec::new());
-        if let Some(line) = self.line() {
-            let data_runs = line.marks.data_runs().filter(|(_, is_data)| *is_data);
-            data.extend(data_runs.map(|(range, _)| [range.start, range.end]));
-            commands.extend(line.peeled().map(|(_, command)| command_json(command)));
-        }
-        let step_json = |step: &Explained| json!({ "name": step.rule, "fired": step.fired, "why": step.why });
-        let file_json = |file: &File| json!({ "path": file.path, "change": file.change.name() });
-        json!({
-            "parsed": self.line().map(|line| !line.incomplete),
-            "data": data,
-            "commands": commands,
-            "files": self.files().map(file_json).collect::<Value>(),
-            "rules": self.steps().iter().map(step_json).collect::<Value>(),
-        })
+    let file_line = |file: &File| format!("{:7} {}\n", file.change.name(), file.path);
+    let mut file_lines: String = files(call).take(MAX_LINES).map(file_line).collect();
+    if let more @ 1.. = files(call).skip(MAX_LINES).count() {
+        file_lines += &format!("and {more} more\n");
     }
+    text += &section("Files:", &harmless(&file_lines));
+
+    // What steerhook has worked out about losses and secrets, each with its field and kind.
+    let mut at_stake = String::new();
+    for (name, field) in FIELDS {
+        let Field::Finding(finding) = field else { continue };
+        for item in findings::of(call, call.subject(), finding).iter().take(MAX_LINES) {
+            at_stake += &format!("{name} {}: {}\n", item.kind, item.summary);
+        }
+    }
+    text += &section("At stake:", &harmless(&at_stake));
+    text + &section("Rules:", &rule_lines(trace::explain(rules, call, verdict)))
+}
+
+fn rule_lines(mut steps: Vec<Explained>) -> String {
+    steps.sort_by_key(|step| !step.fired);
+    let (folded, shown): (Vec<_>, Vec<_>) = steps.iter().partition(|step| steps.len() > FEW_RULES && step.is_unrelated);
+    let mut text = String::new();
+    for step in shown {
+        let sign = if step.fired { paint(GREEN, "+") } else { paint(DIM, "-") };
+        text += &format!("{sign} {}: {}\n", paint(BOLD, &step.rule), harmless(&step.why));
+    }
+    if !folded.is_empty() {
+        let names: Vec<&str> = folded.iter().map(|step| step.rule.as_str()).collect();
+        text += &paint(DIM, &format!("- Not about this call ({}): {}", names.len(), brief(&names.join(", "), 80)));
+    }
+    text
+}
+
+pub fn json(rules: &Rules, Tried { call, verdict }: &Tried) -> Value {
+    let line = call.script().map(|script| &*script.line);
+    let data = line.iter().flat_map(|line| line.marks.data_runs()).filter(|(_, is_data)| *is_data);
+    let commands = line.iter().flat_map(|line| line.peeled()).map(|(_, command)| {
+        json!({
+            "program": command.program,
+            "args": command.args.iter().map(|arg| &arg.value).collect::<Vec<_>>(),
+            "wrappers": command.wrappers,
+            "cwd": command.cwd.as_deref(),
+            "dynamic": command.is_dynamic(),
+        })
+    });
+    let step = |step: &Explained| json!({ "name": step.rule, "fired": step.fired, "why": step.why });
+    json!({
+        "parsed": line.map(|line| !line.incomplete),
+        "data": Vec::from_iter(data.map(|(range, _)| [range.start, range.end])),
+        "commands": Value::from_iter(commands),
+        "files": Value::from_iter(files(call).map(|file| json!({ "path": file.path, "change": file.change.name() }))),
+        "rules": Value::from_iter(trace::explain(rules, call, verdict).iter().map(step)),
+    })
 }
 
 /// Each line of the command, with its data in colour and, for a reader without colour, underlined.
@@ -141,11 +103,11 @@ fn marked(line: &Line) -> String {
     const WIDTH: usize = 400;
     let (mut text, mut start) = (String::new(), 0);
     for row in line.text.split('\n').take(MAX_LINES) {
-        let shown: Range<usize> = start..start + row.floor_char_boundary(WIDTH);
+        let shown = start..start + row.floor_char_boundary(WIDTH);
         let (mut above, mut below, mut at) = (String::new(), String::new(), start);
         while at < shown.end {
             let end = line.text.ceil_char_boundary(line.marks.run_end(at)).min(shown.end);
-            let (piece, data) = (out::harmless(&line.text[at..end]).replace('\t', "    "), line.marks.is_data(at));
+            let (piece, data) = (harmless(&line.text[at..end]).replace('\t', "    "), line.marks.is_data(at));
             above += &if data { paint(CYAN, &piece) } else { piece.clone() };
             below += &if data { "~" } else { " " }.repeat(unicode_width::UnicodeWidthStr::width(piece.as_str()));
             at = end;
@@ -157,16 +119,6 @@ fn marked(line: &Line) -> String {
         start += row.len() + 1;
     }
     if start < line.text.len() { text + "…\n" } else { text }
-}
-
-fn command_json(command: &Command) -> Value {
-    json!({
-        "program": command.program,
-        "args": command.args.iter().map(|arg| &arg.value).collect::<Vec<_>>(),
-        "wrappers": command.wrappers,
-        "cwd": command.cwd.as_deref(),
-        "dynamic": command.is_dynamic(),
-    })
 }
 
 /// A command's words, and how and where it runs if that is not plain.

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::out::{self, DIM, YELLOW, paint};
-use crate::load::{self, projects, trust};
+use crate::load::{self, named, projects, trust};
 use crate::rules::set::{Entry, Source};
 use crate::rules::{Rule, Rules};
 
@@ -40,50 +40,44 @@ fn action(entry: &Entry, rule: &Rule) -> &'static str {
     if is_open { "lua" } else { entry.chosen(rule.action()).name() }
 }
 
-/// `pack`, `project-pack`, `project` or `user`.
-fn source(entry: &Entry) -> &'static str {
+/// Where a rule comes from: its name in JSON, and in words.
+fn source(entry: &Entry) -> (&'static str, String) {
     match entry.source {
-        Source::Pack => "pack",
-        Source::ProjectPack => "project-pack",
-        Source::File(_) if entry.origin.project.is_some() => "project",
-        Source::File(_) => "user",
+        Source::Pack => ("pack", format!("pack {}", entry.pack)),
+        Source::ProjectPack => ("project-pack", format!("project's pack {}", entry.pack)),
+        Source::File(_) if entry.origin.project.is_some() => ("project", "project".to_owned()),
+        Source::File(_) => ("user", "yours".to_owned()),
     }
 }
 
-fn source_in_words(entry: &Entry) -> String {
-    match source(entry) {
-        "pack" => format!("pack {}", entry.pack),
-        "project-pack" => format!("project's pack {}", entry.pack),
-        "project" => "project".to_owned(),
-        _ => "yours".to_owned(),
-    }
+fn waits_for_trust(entry: &Entry) -> bool {
+    let is_projects = entry.origin.project.is_some() || matches!(entry.source, Source::ProjectPack);
+    is_projects && named::project_of(&entry.origin.folder).is_some_and(|project| !trust::covers(&project))
 }
 
 /// How what is in force differs from what was shipped or written.
 fn overrides(entry: &Entry) -> Vec<String> {
     let place = if entry.chosen_for_project { " in this project" } else { "" };
-    let mut found = Vec::new();
-    if !entry.is_shipped() && !entry.pack.is_empty() {
-        found.push(format!("replaces the rule of pack {}", entry.pack));
-    }
-    match entry.choice.enabled {
-        Some(false) => found.push(format!("disabled{place}")),
-        Some(true) if entry.chosen_for_project => found.push(format!("enabled{place}")),
-        _ => {}
-    }
-    found.extend(entry.choice.action.map(|level| format!("set to {}{place}", level.action().name())));
-    found
+    let replaces = !entry.is_shipped() && !entry.pack.is_empty();
+    let found = [
+        replaces.then(|| format!("replaces the rule of pack {}", entry.pack)),
+        (entry.choice.enabled == Some(false)).then(|| format!("disabled{place}")),
+        (entry.choice.enabled == Some(true) && entry.chosen_for_project).then(|| format!("enabled{place}")),
+        entry.choice.action.map(|level| format!("set to {}{place}", level.action().name())),
+        waits_for_trust(entry).then(|| "not trusted".to_owned()),
+    ];
+    found.into_iter().flatten().collect()
 }
 
 fn provenance(entry: &Entry) -> String {
-    std::iter::once(source_in_words(entry)).chain(overrides(entry)).collect::<Vec<_>>().join("; ")
+    [vec![source(entry).1], overrides(entry)].concat().join("; ")
 }
 
 fn readable(rules: &Rules) -> impl Iterator<Item = (&Entry, &Rule)> {
     rules.entries.iter().filter_map(|entry| Some((entry, entry.rule()?)))
 }
 
-fn as_json(entry: &Entry, rule: &Rule) -> Value {
+fn as_json((entry, rule): (&Entry, &Rule)) -> Value {
     json!({
         "name": rule.name,
         "enabled": rule.enabled,
@@ -93,103 +87,75 @@ fn as_json(entry: &Entry, rule: &Rule) -> Value {
         "file": rule.path.to_string_lossy(),
         "project": rule.origin.project,
         "pack": Some(&entry.pack).filter(|pack| !pack.is_empty()),
-        "source": source(entry),
+        "source": source(entry).0,
         "overrides": overrides(entry),
         "error": rule.first_error().map(ToString::to_string),
     })
 }
 
-fn state(rule: &Rule) -> &'static str {
-    if !rule.enabled {
-        "off"
-    } else if rule.first_error().is_some() {
-        "BROKEN"
-    } else {
-        "on"
-    }
+fn row((entry, rule): (&Entry, &Rule)) -> Vec<String> {
+    let state = match rule.first_error() {
+        _ if !rule.enabled => "off",
+        Some(_) => "BROKEN",
+        None if waits_for_trust(entry) => "waits",
+        None => "on",
+    };
+    let first_line = rule.message.lines().next().unwrap_or_default();
+    let about = out::brief(if rule.description.is_empty() { first_line } else { &rule.description }, 90);
+    let (name, events) = (out::brief(&rule.name, 60), rule.events.names().join(","));
+    vec![name, state.to_owned(), events, action(entry, rule).to_owned(), provenance(entry), about]
 }
 
-fn row(entry: &Entry, rule: &Rule) -> Vec<String> {
-    let about =
-        if rule.description.is_empty() { rule.message.lines().next().unwrap_or_default() } else { &rule.description };
-    vec![
-        out::brief(&rule.name, 60),
-        state(rule).to_owned(),
-        rule.events.names().join(","),
-        action(entry, rule).to_owned(),
-        provenance(entry),
-        out::brief(about, 90),
-    ]
-}
-
-/// A line on the rules that are in force without having been added.
-fn on_by_default(listed: &Rules, cwd: &str) -> String {
-    let is_unlisted = |entry: &&Entry| listed.entries.iter().all(|other| other.name != entry.name);
-    let all = load::nameable(cwd).entries;
-    let defaults = all.iter().filter(|entry| matches!(entry.source, Source::Pack) && entry.is_on());
-    let names: Vec<&str> = defaults.filter(is_unlisted).map(|entry| &*entry.name).collect();
-    if names.is_empty() { String::new() } else { format!("On by default: {}.\n", names.join(", ")) }
-}
-
-pub fn run(args: &Args) -> Result<bool> {
+pub fn run(args: &Args) -> Result<()> {
     let cwd = super::cwd();
     let nearest_project = || load::projects_around(&cwd).into_iter().next().unwrap_or_else(|| projects::root_of(&cwd));
     let project = args.project.then(nearest_project);
-    let rules = match &project {
-        Some(project) => load::of_project(project),
-        None => super::rules(&args.paths, &cwd)?,
-    };
+    let rules = project.as_ref().map_or_else(|| super::rules(&args.paths, &cwd), |it| Ok(load::of_project(it)))?;
     if args.json {
-        return out::json(&readable(&rules).map(|(entry, rule)| as_json(entry, rule)).collect()).map(|()| true);
+        return out::json(readable(&rules).map(as_json).collect());
     }
 
-    let folder = match (&project, args.paths.first()) {
-        (Some(project), _) => out::path(&load::project_origin(project).folder),
-        (_, Some(path)) => out::path(path),
-        _ => out::path(&super::rules_folder()?),
-    };
-    let mut text = String::new();
-    if rules.entries.is_empty() {
-        text += &format!("There are no rules in {folder}.\n");
-        text += "Add some with `steerhook add PACK` (see `steerhook packs`) or `steerhook new NAME`.\n";
+    let named = project.map(|project| load::project_origin(&project).folder.clone()).or(args.paths.first().cloned());
+    let folder = out::path(named.clone().map_or_else(super::rules_folder, Ok)?);
+    let mut text = if rules.entries.is_empty() {
+        let advice = "Add some with `steerhook add PACK` (see `steerhook packs`) or `steerhook new NAME`.";
+        format!("There are no rules in {folder}.\n{advice}\n")
     } else {
-        let rows = readable(&rules).map(|(entry, rule)| row(entry, rule));
-        text += &out::table(&["rule", "state", "event", "action", "from", "about"], rows);
-        let yours =
-            if args.paths.is_empty() && !args.project { format!("; yours are in {folder}") } else { String::new() };
-        text += &format!("\n{}{yours}.\n", out::count(rules.iter().count(), "rule"));
+        let table = out::table(&["rule", "state", "event", "action", "from", "about"], readable(&rules).map(row));
+        let yours = if named.is_none() { format!("; yours are in {folder}") } else { String::new() };
+        format!("{table}\n{}{yours}.\n", out::count(rules.iter().count(), "rule"))
+    };
+    let mut defaults = if named.is_none() { load::nameable(&cwd).entries } else { Vec::new() };
+    defaults.retain(|it| matches!(it.source, Source::Pack) && it.is_on());
+    defaults.retain(|it| rules.entries.iter().all(|listed| listed.name != it.name));
+    if !defaults.is_empty() {
+        text += &format!("On by default: {}.\n", Vec::from_iter(defaults.iter().map(|it| &*it.name)).join(", "));
     }
-    if args.paths.is_empty() && !args.project {
-        text += &on_by_default(&rules, &cwd);
-    }
-    if rules.iter().any(|rule| state(rule) == "BROKEN") {
+    if rules.iter().any(|rule| rule.enabled && rule.first_error().is_some()) {
         text += "Run `steerhook check` to see what is broken.\n";
     }
-    let mut notes = load::notes(&rules);
-    if args.paths.is_empty() {
-        let waiting = |project| format!("This project's rules wait for `{}`.", trust::command_for(project));
-        notes.extend(load::untrusted(&cwd).iter().map(String::as_str).map(waiting));
-    }
-    for note in notes {
+    let waiting = load::untrusted(&cwd).into_iter().filter(|_| args.paths.is_empty());
+    let waiting = waiting.map(|project| format!("This project's rules wait for `{}`.", trust::command_for(&project)));
+    for note in load::notes(&rules).into_iter().chain(waiting) {
         text += &format!("{} {}\n", paint(YELLOW, "note:"), out::harmless(&note));
     }
-    out::say(&text).map(|()| true)
+    out::say(text)
 }
 
-pub fn show(args: &ShowArgs) -> Result<bool> {
+pub fn show(args: &ShowArgs) -> Result<()> {
     let rules = super::rules(std::slice::from_ref(&args.name), &super::cwd())?;
     ensure!(!rules.entries.is_empty(), "there are no rules in {}", args.name.display());
     for (entry, rule) in readable(&rules) {
         if let Some(problem) = rule.first_error().filter(|_| rule.text.is_empty()) {
-            anyhow::bail!("{problem}");
+            bail!("{problem}");
         }
         let file = if entry.is_shipped() { rule.name.clone() } else { out::path(&rule.path) };
-        out::complain(&paint(DIM, &format!("{file} ({})", provenance(entry))));
-        out::say(&out::harmless(&rule.text))?;
+        out::complain(paint(DIM, &format!("{file} ({})", provenance(entry))));
+        out::say(out::harmless(&rule.text))?;
         if let Some(predicate) = rule.predicate.as_ref().filter(|predicate| predicate.path != rule.path) {
-            out::complain(&paint(DIM, &out::path(&predicate.path)));
-            out::say(&out::harmless(&predicate.code.replace("\r\n", "\n")))?;
+            out::complain(paint(DIM, &out::path(&predicate.path)));
+            out::say(out::harmless(&predicate.code.replace("\r\n", "\n")))?;
         }
     }
-    Ok(true)
+    Ok(())
 }

@@ -1,14 +1,12 @@
-//! The command line: a file for each command, with its arguments, its wiring and its printing.
+//! The command line: a file for each command or family of commands, with its arguments, its wiring and its printing.
 
 mod add;
 mod allow;
 mod check;
 mod doctor;
-mod eject;
 mod eval;
 mod explain;
 mod hook;
-mod hookify;
 mod import;
 mod install;
 mod list;
@@ -16,12 +14,9 @@ mod log;
 mod new;
 mod out;
 mod past;
-mod replay;
 #[cfg(unix)]
 mod shell_exit;
-mod shipped_files;
 mod signals;
-mod stats;
 mod switch;
 mod target;
 mod test;
@@ -30,7 +25,7 @@ mod undo;
 mod watch;
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
@@ -40,6 +35,7 @@ pub use signals::Allocator;
 
 use crate::load;
 use crate::rules::Rules;
+use crate::world::disk;
 
 #[derive(Parser)]
 #[command(
@@ -81,15 +77,19 @@ enum Command {
     )]
     Disable(switch::Args),
     Set(switch::SetArgs),
-    Eject(eject::Args),
+    Eject(add::EjectArgs),
     Allow(allow::Args),
     Undo(undo::Args),
     Log(log::Args),
     Eval(eval::Args),
     Test(test::Args),
     Check(check::Args),
-    Replay(replay::Args),
-    Stats(stats::Args),
+    Replay(past::ReplayArgs),
+    /// Show which rules fired in past sessions, and what the agent did next
+    #[command(
+        after_help = "It finds steerhook's messages in the transcripts. Approvals have none, so they are not counted.\n\"Changed\" does not show that the advice was taken: the agent may have found a way around the rule.\n\nExample:\n  steerhook stats --since 2w\n  steerhook stats --project . --json"
+    )]
+    Stats(past::Args),
     /// Read a project's own rules from now on, in its worktrees too
     #[command(after_help = "Example:\n  steerhook trust ~/work/shop")]
     Trust(trust::Args),
@@ -135,38 +135,40 @@ pub fn main() -> u8 {
 /// `false` if the command ran and found a failure, which it has reported.
 fn run(command: Command) -> Result<bool> {
     match command {
-        Command::Install(args) => install::install(&args),
-        Command::Uninstall(args) => install::uninstall(&args),
-        Command::Doctor(args) => doctor::run(&args),
-        Command::Replay(args) => replay::run(&args),
-        Command::Stats(args) => stats::run(&args),
-        Command::Add(args) => add::run(&args),
-        Command::Remove(args) => add::remove(&args),
-        Command::Show(args) => list::show(&args),
-        Command::Set(args) => switch::set(&args),
-        Command::Eject(args) => eject::run(&args),
-        Command::Allow(args) => allow::run(&args),
-        Command::Undo(args) => undo::run(&args),
-        Command::Log(args) => log::run(&args),
-        Command::Packs { json } => add::list_packs(json),
-        Command::New(args) => new::run(&args),
-        Command::List(args) => list::run(&args),
-        Command::Enable(args) => switch::run(&args, true),
-        Command::Disable(args) => switch::run(&args, false),
-        Command::Eval(args) => eval::run(&args),
-        Command::Test(args) => test::run(&args),
-        Command::Check(args) => check::run(&args),
-        Command::Trust(args) => trust::grant(&args),
-        Command::Untrust(args) => trust::revoke(&args),
-        Command::Hook(args) => Ok(hook::run(&args) == 0),
+        Command::Install(args) => return install::install(&args),
+        Command::Uninstall(args) => return install::uninstall(&args),
+        Command::Doctor(args) => return doctor::run(&args),
+        Command::Undo(args) => return undo::run(&args),
+        Command::Eval(args) => return eval::run(&args),
+        Command::Test(args) => return test::run(&args),
+        Command::Check(args) => return check::run(&args),
+        Command::Replay(args) => return past::replay(&args),
+        Command::Hook(args) => return Ok(hook::run(&args) == 0),
         #[cfg(unix)]
-        Command::ShellExit(args) => Ok(shell_exit::run(&args).is_some()),
+        Command::ShellExit(args) => return Ok(shell_exit::run(&args).is_some()),
+        // These fail only with an error.
+        Command::Add(args) => add::run(&args)?,
+        Command::Remove(args) => add::remove(&args)?,
+        Command::Eject(args) => add::eject(&args)?,
+        Command::Packs { json } => add::list_packs(json)?,
+        Command::New(args) => new::run(&args)?,
+        Command::List(args) => list::run(&args)?,
+        Command::Show(args) => list::show(&args)?,
+        Command::Enable(args) => switch::run(&args, true)?,
+        Command::Disable(args) => switch::run(&args, false)?,
+        Command::Set(args) => switch::set(&args)?,
+        Command::Allow(args) => allow::run(&args)?,
+        Command::Log(args) => log::run(&args)?,
+        Command::Stats(args) => past::stats(&args)?,
+        Command::Trust(args) => trust::grant(&args)?,
+        Command::Untrust(args) => trust::revoke(&args)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "steerhook", &mut script);
-            out::data(&String::from_utf8_lossy(&script)).map(|()| true)
+            out::data(&String::from_utf8_lossy(&script))?;
         }
     }
+    Ok(true)
 }
 
 fn cwd() -> String {
@@ -179,9 +181,15 @@ fn rules_folder() -> Result<PathBuf> {
 
 /// The rules at these paths or with these names, or with none those in force at `cwd`.
 fn rules(paths: &[PathBuf], cwd: &str) -> Result<Rules> {
-    Ok(if paths.is_empty() {
-        load::installed(cwd, load::Reading::Whole)
-    } else {
-        load::named::from_arguments(paths, cwd)?
-    })
+    Ok(if paths.is_empty() { load::installed(cwd) } else { load::named::from_arguments(paths, cwd)? })
+}
+
+fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    disk::save(path, contents.as_ref()).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Every file beneath an embedded folder, with its path.
+fn embedded(folder: &include_dir::Dir<'static>) -> Vec<(String, &'static [u8])> {
+    let own = folder.files().map(|file| (file.path().to_string_lossy().replace('\\', "/"), file.contents()));
+    own.chain(folder.dirs().flat_map(embedded)).collect()
 }

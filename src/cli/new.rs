@@ -1,14 +1,10 @@
 //! `steerhook new`.
 
-use std::path::Path;
+use anyhow::{Result, ensure};
 
-use anyhow::{Context, Result, ensure};
-
-use super::out;
-use super::target::Target;
+use super::{out, save, target};
 use crate::load::settings;
 use crate::lua;
-use crate::world::disk;
 
 /// Start a rule from a template
 #[derive(clap::Args)]
@@ -87,48 +83,39 @@ const EDITOR_SETTINGS: &str = r#"{
 }
 "#;
 
-pub fn run(args: &Args) -> Result<bool> {
+pub fn run(args: &Args) -> Result<()> {
     let name = args.name.strip_suffix(".md").unwrap_or(&args.name);
     let valid =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c));
     ensure!(valid, "`{name}` cannot name a rule; use letters, digits and `-`, and begin with a letter or a digit");
-    let target = Target::new(args.project)?;
-    let folder = &target.origin.folder;
-    let _lock = settings::lock()?;
+    let (target, _lock) = (target::find(args.project)?, settings::lock()?);
     // A template must not take the place of a guard.
-    let is_shipped = target.rules().entries.iter().any(|entry| entry.is_shipped() && entry.name == name);
+    let is_shipped = target::rules(&target).entries.iter().any(|entry| entry.is_shipped() && entry.name == name);
     ensure!(!is_shipped, "`{name}` is a shipped rule; choose another name, or run `steerhook eject {name}`");
-    let rule = folder.join(format!("{name}.md"));
-    let template = match args {
-        Args { lua: true, .. } => WITH_LUA,
-        Args { check: true, .. } => WITH_CHECK,
-        _ => PLAIN,
+    let templates = match args {
+        Args { lua: true, .. } => vec![("lua", PREDICATE), ("md", WITH_LUA)],
+        Args { check: true, .. } => vec![("md", WITH_CHECK)],
+        _ => vec![("md", PLAIN)],
     };
-    let mut files = vec![(rule.clone(), template.replace("{name}", name))];
-    if args.lua {
-        files.insert(0, (folder.join(format!("{name}.lua")), PREDICATE.to_owned()));
-    }
-    for (path, _) in &files {
+    let files = templates.iter().map(|(extension, text)| (target.folder.join(format!("{name}.{extension}")), text));
+    for (path, _) in files.clone() {
         ensure!(path.symlink_metadata().is_err(), "{} already exists", path.display());
     }
     let mut text = String::new();
-    for (path, contents) in &files {
-        disk::save(path, contents.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+    for (path, template) in files {
+        save(&path, template.replace("{name}", name))?;
         text += &format!("Created {}\n", out::path(path));
     }
     if args.lua {
-        set_up_editor(folder).with_context(|| format!("cannot write in {}", folder.display()))?;
-        text += &format!("Open {} in an editor with lua-language-server to get completion.\n", out::path(folder));
+        let (types, settings) = (target.folder.join(".lua"), target.folder.join(".luarc.json"));
+        super::embedded(&lua::BUNDLED).iter().try_for_each(|(name, bytes)| save(&types.join(name), bytes))?;
+        save(&types.join(".gitignore"), "*\n")?;
+        if !settings.exists() {
+            save(&settings, EDITOR_SETTINGS)?;
+        }
+        text +=
+            &format!("Open {} in an editor with lua-language-server to get completion.\n", out::path(&target.folder));
     }
-    out::say(&format!("{text}Edit it, then run: steerhook test {}", out::harmless(&shell_words::quote(name))))?;
-    target.remind()
-}
-
-fn set_up_editor(folder: &Path) -> std::io::Result<()> {
-    for (name, bytes) in crate::cli::shipped_files::embedded(&lua::BUNDLED, Path::new("")) {
-        disk::save(&folder.join(".lua").join(name), bytes)?;
-    }
-    disk::save(&folder.join(".lua/.gitignore"), b"*\n")?;
-    let settings = folder.join(".luarc.json");
-    if settings.exists() { Ok(()) } else { disk::save(&settings, EDITOR_SETTINGS.as_bytes()) }
+    out::say(format!("{text}Edit it, then run: steerhook test {}", out::harmless(&shell_words::quote(name))))?;
+    target::remind(&target)
 }

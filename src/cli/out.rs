@@ -1,5 +1,6 @@
 //! Printing. All text from rules, commands and transcripts goes through [`paint`] or [`harmless`].
 
+use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
@@ -9,8 +10,7 @@ use anyhow::{Context, Result};
 
 use crate::rules::Action;
 use crate::text::diagnostic::Diagnostic;
-pub use crate::text::diagnostic::brief;
-pub(super) use crate::text::diagnostic::harmless;
+pub(super) use crate::text::diagnostic::{brief, harmless};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -41,41 +41,43 @@ fn write(mut stream: impl Write, text: &str) -> Result<()> {
 }
 
 /// Prints lines for a person. Colour is dropped off a terminal and under `NO_COLOR`.
-pub fn say(text: &str) -> Result<()> {
-    write(anstream::stdout().lock(), &format!("{}\n", text.trim_end_matches('\n')))
+pub fn say(text: impl AsRef<str>) -> Result<()> {
+    write(anstream::stdout().lock(), &format!("{}\n", text.as_ref().trim_end_matches('\n')))
 }
 
 pub fn data(text: &str) -> Result<()> {
     write(std::io::stdout().lock(), text)
 }
 
-pub fn json(value: &serde_json::Value) -> Result<()> {
+pub fn json(value: serde_json::Value) -> Result<()> {
     // JSON leaves the controls above ASCII as they are, and a terminal may obey them.
-    let escape =
-        |c: char| if ('\u{7F}'..='\u{9F}').contains(&c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
-    let text = format!("{value:#}\n");
-    data(&if text.contains(|c| ('\u{7F}'..='\u{9F}').contains(&c)) { text.chars().map(escape).collect() } else { text })
+    let escape = |text: String, control: char| text.replace(control, &format!("\\u{:04x}", u32::from(control)));
+    data(&('\u{7F}'..='\u{9F}').fold(format!("{value:#}\n"), escape))
 }
 
-pub fn complain(text: &str) {
-    let _ = write(anstream::stderr().lock(), &format!("{}\n", text.trim_end_matches('\n')));
+pub fn complain(text: impl AsRef<str>) {
+    let _ = write(anstream::stderr().lock(), &format!("{}\n", text.as_ref().trim_end_matches('\n')));
 }
 
 /// Reports an error, and returns the exit status for it.
 pub fn fail(message: &str) -> u8 {
-    complain(&format!("{} {}", paint(RED, "error:"), harmless(message)));
+    complain(format!("{} {}", paint(RED, "error:"), harmless(message)));
     1
 }
 
+/// Reports the error, if there is one, so that a command can go on. Returns whether there was none.
+pub fn succeeded(outcome: Result<()>) -> bool {
+    outcome.map_err(|error| fail(&format!("{error:#}"))).is_ok()
+}
+
 /// A path as a person would type it.
-pub fn path(path: &Path) -> String {
-    let short = std::env::home_dir()
-        .filter(|home| home.parent().is_some())
-        .and_then(|home| Some(Path::new("~").join(path.strip_prefix(home).ok()?)));
+pub fn path(path: impl AsRef<Path>) -> String {
+    let (path, home) = (path.as_ref(), std::env::home_dir().filter(|home| home.parent().is_some()));
+    let short = home.and_then(|home| Some(Path::new("~").join(path.strip_prefix(home).ok()?)));
     harmless(short.as_deref().unwrap_or(path).to_string_lossy().trim_end_matches('/'))
 }
 
-pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
+pub fn count(number: impl Display, noun: &str) -> String {
     format!("{number} {noun}{}", if number.to_string() == "1" { "" } else { "s" })
 }
 
@@ -83,14 +85,16 @@ pub fn indented(text: &str) -> String {
     text.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("  {line}\n") }).collect()
 }
 
+/// Harmless lines under a title, and a blank line. With no lines there is no section.
+pub fn section(title: &str, lines: &str) -> String {
+    if lines.is_empty() { String::new() } else { format!("{}\n{}\n", paint(BOLD, title), indented(lines)) }
+}
+
 pub fn diagnostic(problem: &Diagnostic) -> String {
     let (source, message, file) = (harmless(&problem.source), harmless(&problem.message), path(&problem.path));
     // Underline what the message names, or else the whole line.
-    let named = message
-        .split('`')
-        .nth(1)
-        .filter(|name| !name.is_empty())
-        .and_then(|name| source.find(name).map(|at| at..at + name.len()));
+    let name = message.split('`').nth(1).filter(|name| !name.is_empty());
+    let named = name.and_then(|name| source.find(name).map(|at| at..at + name.len()));
     let span = named.unwrap_or(source.len() - source.trim_start().len()..source.len());
     let help = problem.help.as_deref().map(harmless);
     let level = if problem.is_error() { Level::ERROR } else { Level::WARNING };

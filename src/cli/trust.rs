@@ -22,7 +22,7 @@ fn project(args: &Args) -> String {
     disk::real_path(&named.or_else(|| load::projects_around(&cwd).into_iter().next()).unwrap_or(cwd))
 }
 
-pub fn grant(args: &Args) -> Result<bool> {
+pub fn grant(args: &Args) -> Result<()> {
     let project = project(args);
     ensure!(Path::new(&project).is_dir(), "{project} is not a folder");
     let (rules, name) = (load::of_project(&project), Place::at(&project).in_main_checkout());
@@ -33,47 +33,39 @@ pub fn grant(args: &Args) -> Result<bool> {
         list.projects.insert(name) || has_new_checks
     })
     .context("cannot change the list of trusted projects")?;
-    let shown = paint(BOLD, &out::path(Path::new(&project)));
-    let mut text = format!(
-        "{} {shown}, which has {}.\n",
-        if is_new { "Trusted" } else { "Already trusting" },
-        count(rules.iter().count(), "rule")
-    );
+    let (verb, number) = (if is_new { "Trusted" } else { "Already trusting" }, count(rules.iter().count(), "rule"));
+    let mut text = format!("{verb} {}, which has {number}.\n", paint(BOLD, &out::path(&project)));
     let (shipped, own): (Vec<_>, Vec<_>) = rules.entries.iter().partition(|entry| entry.is_shipped());
     for pack in shipped.chunk_by(|one, other| one.pack == other.pack) {
         text += &format!("  {} from the shipped pack {}\n", count(pack.len(), "rule"), pack[0].pack);
     }
     for rule in own.iter().filter_map(|entry| entry.rule()) {
         text += &super::import::surprises(rule);
-        text.extend(
-            rule.first_error()
-                .filter(|_| rule.enabled)
-                .map(|problem| format!("  {} {}\n", paint(RED, "broken:"), out::harmless(&problem.to_string()))),
-        );
+        if let Some(problem) = rule.first_error().filter(|_| rule.enabled) {
+            text += &format!("  {} {}\n", paint(RED, "broken:"), out::harmless(&problem.to_string()));
+        }
     }
     text += "Its .claude/steerhook/ and .claude/hookify.*.local.md are read as they stand at each call, ";
     text += "in each worktree of its repository. They cannot approve or rewrite a call, ";
-    out::say(&(text + "and a check that is new or has changed waits for you to run this again.")).map(|()| true)
+    out::say(text + "and a check that is new or has changed waits for you to run this again.")
 }
 
-pub fn revoke(args: &Args) -> Result<bool> {
+pub fn revoke(args: &Args) -> Result<()> {
     let project = project(args);
     let place = Place::at(&project);
     let name = place.in_main_checkout();
     let is_it = |trusted: &String| paths::same(&Place::at(trusted).in_main_checkout(), &name);
-    let shown = |project: &str| out::path(Path::new(project));
-
     let (own, others): (Vec<_>, Vec<_>) =
         List::read().map_err(anyhow::Error::msg)?.projects.into_iter().partition(is_it);
     let mut text = if own.is_empty() {
-        format!("{} was not trusted.\n", shown(&project))
+        format!("{} was not trusted.\n", out::path(&project))
     } else {
         List::change(|list| list.projects.retain(|trusted| !own.contains(trusted)))
             .context("cannot change the list of trusted projects")?;
-        format!("No longer trusting {}.\n", shown(&project))
+        format!("No longer trusting {}.\n", out::path(&project))
     };
     for outer in others.iter().filter(|outer| place.under(outer).is_some()) {
-        text += &format!("The rules of {} still apply there.\n", shown(outer));
+        text += &format!("The rules of {} still apply there.\n", out::path(outer));
     }
-    out::say(&text).map(|()| true)
+    out::say(text)
 }

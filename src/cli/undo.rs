@@ -3,17 +3,18 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::out;
+use super::out::{self, say, succeeded};
 use crate::bounds::MAX_SMALL_FILE;
 use crate::facts::secrets;
-use crate::load::{self, projects};
+use crate::load::{self, config, projects};
 use crate::session::changes::{Gone, What};
 use crate::session::copies::restore::{self, KeptRef};
 use crate::session::copies::{Store, Version};
 use crate::session::log::{self, Entry, Kind};
 use crate::text::paths;
+use crate::world::config::Config;
 use crate::world::disk;
 use crate::world::git::commits;
 use crate::world::stamp::Stamp;
@@ -45,51 +46,46 @@ struct Undo {
 }
 
 pub fn run(args: &Args) -> Result<bool> {
-    let store = Store::open(load::user_config().undo).context("cannot open the store of copies")?;
+    // What can be read of a broken `config.yaml` still counts.
+    let mut settings = Config::default();
+    load::rules_folder().map(|folder| config::read(&load::user_origin(folder), &mut settings));
+    let store = Store::open(settings.undo).context("cannot open the store of copies")?;
     let undo = Undo { store, project: projects::root_of(&super::cwd()), dry_run: args.dry_run };
     if args.forget {
         let (before, _) = undo.store.usage();
         undo.store.forget(&undo.project).context("cannot delete the copies")?;
-        let (deleted, project) = (before.saturating_sub(undo.store.usage().0), out::path(undo.project.as_ref()));
-        return out::say(&format!("Deleted the copies of {project} ({}).", out::count(deleted, "file"))).map(|()| true);
+        let deleted = out::count(before.saturating_sub(undo.store.usage().0), "file");
+        return say(format!("Deleted the copies of {} ({deleted}).", out::path(&undo.project))).map(|()| true);
     }
     if args.targets.is_empty() {
-        return match latest_loss()? {
-            Entry { id, followed_by: Some(_), .. } => {
-                out::say(&format!("The latest loss has been undone. `steerhook undo {id}` writes its files again."))
-                    .map(|()| true)
-            }
-            entry => undo.loss(&entry),
-        };
+        let entry = latest_loss()?;
+        let again = format!("The latest loss has been undone. `steerhook undo {}` writes its files again.", entry.id);
+        return if entry.followed_by.is_some() { say(again).map(|()| true) } else { undo.loss(&entry) };
     }
     let (entries, versions) = (log::read(), undo.store.versions());
     let mut is_whole = true;
     for target in &args.targets {
-        let outcome = match entries.iter().find(|entry| *target == *entry.id && !target.exists()) {
-            Some(entry) => undo.loss(entry),
-            None => match versions.iter().rfind(|version| !target.exists() && *target == *version.id()) {
-                Some(version) => undo.file(version),
-                None => undo.path(target, &versions),
-            },
+        let is_id = |id: &str| *target == *id && !target.exists();
+        let outcome = if let Some(entry) = entries.iter().find(|entry| is_id(&entry.id)) {
+            undo.loss(entry)
+        } else if let Some(version) = versions.iter().rfind(|version| is_id(&version.id())) {
+            undo.file(version).map(|()| true)
+        } else {
+            undo.path(target, &versions)
         };
-        is_whole &= reported(outcome);
+        // One thing that cannot come back does not keep the others from it.
+        is_whole &= outcome.unwrap_or_else(|error| succeeded(Err(error)));
     }
     Ok(is_whole)
 }
 
-/// One thing that cannot come back does not keep the others from it.
-fn reported(outcome: Result<bool>) -> bool {
-    outcome.unwrap_or_else(|error| out::fail(&format!("{error:#}")) == 0)
-}
-
-/// Work that went without a word, or is back, gives way to a loss that the session was told of, unless that has been undone
-/// or worked over.
+/// The loss that a bare `undo` means: the latest one that its session was told of, unless that has been undone or its
+/// files have changed since. Otherwise it is the latest of all, even if the work went without a word.
 fn latest_loss() -> Result<Entry> {
     let mut losses = super::log::entries_here();
     losses.retain(|entry| entry.kind == Kind::Loss);
-    let latest = losses
-        .last()
-        .context("no work has been lost in this project; `steerhook undo PATH` brings back a file's copy")?;
+    let none = "no work has been lost in this project; `steerhook undo PATH` brings back a file's copy";
+    let latest = losses.last().context(none)?;
     let is_told = |entry: &&Entry| entry.gone.iter().any(|gone| gone.is_told);
     let is_open = |told: &&Entry| {
         let is_as_left = |gone: &Gone| Stamp::of(&gone.name()).is_none_or(|stamp| stamp.changed <= told.time);
@@ -108,7 +104,7 @@ fn name_others(versions: &[&Version], is_other: impl Fn(&Version) -> bool) -> Re
     }
     for other in others.iter().rev() {
         let (id, time, size) = (other.id(), super::log::local_time(other.read_at), other.stamp.size);
-        out::say(&format!("`steerhook undo {id}` takes the copy of {time} ({}).", out::count(size, "byte")))?;
+        say(format!("`steerhook undo {id}` takes the copy of {time} ({}).", out::count(size, "byte")))?;
     }
     Ok(true)
 }
@@ -116,14 +112,14 @@ fn name_others(versions: &[&Version], is_other: impl Fn(&Version) -> bool) -> Re
 fn shown(path: &str) -> String {
     match paths::relative(path, &disk::real_path(&super::cwd())) {
         Some(rest) if !rest.is_empty() => out::harmless(rest),
-        _ => out::path(path.as_ref()),
+        _ => out::path(path),
     }
 }
 
 impl Undo {
     fn loss(&self, entry: &Entry) -> Result<bool> {
         ensure!(entry.kind == Kind::Loss, "the entry {} of the log is no loss", entry.id);
-        out::say(&format!("{} took:", out::paint(out::BOLD, &out::brief(&entry.call, 100))))?;
+        say(format!("{} took:", out::paint(out::BOLD, &out::brief(&entry.call, 100))))?;
         let mut is_whole = true;
         // Stashes go back oldest first, so that they keep their order.
         let (mut files, refs): (Vec<_>, Vec<_>) =
@@ -133,10 +129,10 @@ impl Undo {
         for gone in files.into_iter().chain(refs.into_iter().rev()) {
             let outcome = match &gone.what {
                 What::File { copy: Some(version), .. } => self.file(version),
-                What::File { .. } => Err(anyhow::anyhow!("no copy of it could be kept")),
+                What::File { .. } => Err(anyhow!("no copy of it could be kept")),
                 What::Ref(kept) => self.reference(kept),
             };
-            is_whole &= reported(outcome.with_context(|| format!("cannot bring back {}", shown(&gone.name()))));
+            is_whole &= succeeded(outcome.with_context(|| format!("cannot bring back {}", shown(&gone.name()))));
         }
         if is_whole && !self.dry_run {
             log::note_sequel(&entry.id, log::UNDONE, self.store.limits.days);
@@ -154,9 +150,8 @@ impl Undo {
 
         let failure = |version: &Version| format!("cannot bring back {}", shown(&version.path));
         let (own, beneath): (Vec<&Version>, Vec<&Version>) = kept.partition(|it| paths::same(&it.path, &path));
-        if let Some(newest) =
-            own.last().filter(|_| !paths::to_native(&path).symlink_metadata().is_ok_and(|it| it.is_dir()))
-        {
+        let is_folder = paths::to_native(&path).symlink_metadata().is_ok_and(|it| it.is_dir());
+        if let Some(newest) = own.last().filter(|_| !is_folder) {
             let present = restore::present(newest).with_context(|| failure(newest))?;
             let differs = |version: &&&Version| !present.as_ref().is_some_and(|present| present.is_same_as(version));
             let version = own.iter().rfind(differs).unwrap_or(newest);
@@ -164,21 +159,16 @@ impl Undo {
             return name_others(&own, |other| differs(&&other) && !other.is_same_as(version));
         }
         let mut missing: BTreeMap<&str, &Version> = beneath.into_iter().map(|it| (it.path.as_str(), it)).collect();
-        missing.retain(|path, _| paths::to_native(path).symlink_metadata().is_err());
-        missing.retain(|path, _| restore::database_of(path).is_none());
-        if missing.is_empty() {
-            bail!(
-                "no file that has a copy is missing from the folder {}; name a file to get an older one",
-                shown(&path)
-            );
-        }
-        let failed = missing.values().filter(|it| !reported(self.file(it).with_context(|| failure(it)))).count();
+        missing.retain(|it, _| paths::to_native(it).symlink_metadata().is_err() && restore::database_of(it).is_none());
+        let advice = "name a file to get an older one";
+        ensure!(!missing.is_empty(), "no file that has a copy is missing from the folder {}; {advice}", shown(&path));
+        let failed = missing.values().filter(|it| !succeeded(self.file(it).with_context(|| failure(it)))).count();
         Ok(failed == 0)
     }
 
-    fn file(&self, version: &Version) -> Result<bool> {
+    fn file(&self, version: &Version) -> Result<()> {
         let (present, name) = (restore::present(version)?, shown(&version.path));
-        let line = match &present {
+        say(match &present {
             Some(present) if present.is_same_as(version) => format!("{name} is already as it was."),
             _ if self.dry_run => format!("Would write {name}\n{}", self.difference(version, present.is_some())?),
             _ => {
@@ -186,8 +176,7 @@ impl Undo {
                 let replaced = if present.is_some() { ", and kept what was there" } else { "" };
                 format!("Wrote {name} ({}){replaced}.", out::count(version.stamp.size, "byte"))
             }
-        };
-        out::say(&line).map(|()| true)
+        })
     }
 
     fn difference(&self, version: &Version, is_present: bool) -> Result<String> {
@@ -196,14 +185,10 @@ impl Undo {
         if secrets::is_credential_file(&version.path, home.as_deref()) {
             return Ok("  It holds credentials, which are not shown.".to_owned());
         }
-        let present = if is_present {
-            disk::read(&paths::to_native(&version.path), MAX_SMALL_FILE).ok()
-        } else {
-            Some(Vec::new())
-        };
-        let text = |bytes| {
-            String::from_utf8(bytes).ok().filter(|text| text.len() as u64 <= MAX_SMALL_FILE && !text.contains('\0'))
-        };
+        let read = || disk::read(&paths::to_native(&version.path), MAX_SMALL_FILE).ok();
+        let present = if is_present { read() } else { Some(Vec::new()) };
+        let is_short_text = |text: &String| text.len() as u64 <= MAX_SMALL_FILE && !text.contains('\0');
+        let text = |bytes| String::from_utf8(bytes).ok().filter(is_short_text);
         let Some((present, kept)) = present.and_then(text).zip(text(kept)) else {
             return Ok(format!("  It is not a short text: {}.", out::count(version.stamp.size, "byte")));
         };
@@ -212,16 +197,16 @@ impl Undo {
         Ok(out::indented(&out::harmless(&diff.unified_diff().to_string().replace("\r\n", "\n"))))
     }
 
-    fn reference(&self, kept: &KeptRef) -> Result<bool> {
+    fn reference(&self, kept: &KeptRef) -> Result<()> {
         let comeback = kept.comeback()?;
         // A branch that has gone is made again even if a later one holds its commits.
         if (kept.is_stash || comeback != *kept) && commits::is_reachable(&kept.root, &kept.id)? {
-            return out::say(&format!("Git has the {} again already.", out::harmless(&kept.title()))).map(|()| true);
+            return say(format!("Git has the {} again already.", out::harmless(&kept.title())));
         }
         if !self.dry_run {
             comeback.create()?;
         }
         let verb = if self.dry_run { "Would make" } else { "Made" };
-        out::say(&out::harmless(&format!("{verb} the {} at {:.7}.", comeback.title(), kept.id))).map(|()| true)
+        say(out::harmless(&format!("{verb} the {} at {:.7}.", comeback.title(), kept.id)))
     }
 }

@@ -1,19 +1,15 @@
 //! `config.yaml` in the rules folder.
 
-use std::io::ErrorKind;
-use std::path::Path;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::bounds::MAX_SMALL_FILE;
 use crate::rules::frontmatter::{self, Entry};
-use crate::rules::yaml;
+use crate::rules::{Origin, yaml};
 use crate::text::diagnostic::{Diagnostic, nearest};
 use crate::text::pattern::Pattern;
 use crate::world::config::Config;
-use crate::world::disk;
 
 pub const FILE: &str = "config.yaml";
 
@@ -26,14 +22,10 @@ const SETTINGS: [(&str, &str); 5] = [
     ("log", "log: all"),
 ];
 
-/// Fills in what the file sets, and returns its worst problem.
-pub fn read(folder: &Path, config: &mut Config) -> Option<Diagnostic> {
-    let path = folder.join(FILE);
-    let text = match disk::read_text(&path, MAX_SMALL_FILE) {
-        Ok(text) => text.replace("\r\n", "\n").replace('\r', "\n"),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return None,
-        Err(error) => return Some(Diagnostic::error(path, "", 1, format!("cannot read this file: {error}"))),
-    };
+/// Fills in what the file sets, as far as it can be read. The error is its worst problem, which may be a warning.
+pub fn read(origin: &Origin, config: &mut Config) -> Result<(), Diagnostic> {
+    let path = origin.folder.join(FILE);
+    let text = super::folder::text_of(&path, origin)?.replace("\r\n", "\n").replace('\r', "\n");
     let fault = |line, message: String, (_, form): (&str, &str)| {
         Diagnostic::error(&path, &text, line, message).help(format!("write it as `{form}`"))
     };
@@ -56,7 +48,7 @@ pub fn read(folder: &Path, config: &mut Config) -> Option<Diagnostic> {
             }
         });
     }
-    problems.into_iter().rev().max_by_key(|problem| problem.severity)
+    problems.into_iter().rev().max_by_key(|problem| problem.severity).map_or(Ok(()), Err)
 }
 
 fn set(config: &mut Config, entry: &Entry<'_>) -> Result<(), yaml::Error> {
@@ -64,9 +56,8 @@ fn set(config: &mut Config, entry: &Entry<'_>) -> Result<(), yaml::Error> {
         "wrappers" => {
             let lists = entry.list()?;
             let names = lists.iter().flat_map(|names| names.split(',')).map(str::trim);
-            Arc::make_mut(&mut config.programs)
-                .wrappers
-                .extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
+            let wrappers = &mut Arc::make_mut(&mut config.programs).wrappers;
+            wrappers.extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
         }
         "secrets" => {
             config.secrets = value_of(entry, &["tokens"])?;

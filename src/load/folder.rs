@@ -2,18 +2,18 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::config;
 use super::scan::{self, Found, Kind};
 use super::settings::{self, Settings};
 use super::shipped::{self, Shipped};
 use super::upgrade::{self, OldCopy};
-use crate::load::lint;
+use super::{config, lint};
 use crate::rules::set::{Source, Summary};
 use crate::rules::{Entry, Events, Origin, Rule};
 use crate::shell::programs::Programs;
@@ -70,27 +70,16 @@ pub struct Known {
 pub struct Contents {
     pub header: Header<'static>,
     pub files: Vec<File<'static>>,
-    pub faults: Vec<Rule>,
+    pub faults: Vec<Entry>,
 }
 
-/// The files beside the rules that say how they are applied.
-#[derive(PartialEq)]
-enum Support {
-    Settings,
-    Config,
-    Programs,
+/// Whether this is one of the files beside the rules that say how they are applied.
+fn is_support(path: &str) -> bool {
+    [settings::FILE, config::FILE].contains(&path) || describes_programs(path)
 }
 
-impl Support {
-    fn at(path: &str) -> Option<Support> {
-        let in_programs = paths::parent(path) == Some("programs");
-        match path {
-            settings::FILE => Some(Support::Settings),
-            config::FILE => Some(Support::Config),
-            _ if in_programs && (path.ends_with(".yaml") || path.ends_with(".yml")) => Some(Support::Programs),
-            _ => None,
-        }
-    }
+pub fn describes_programs(path: &str) -> bool {
+    paths::parent(path) == Some("programs") && (path.ends_with(".yaml") || path.ends_with(".yml"))
 }
 
 impl File<'static> {
@@ -109,26 +98,25 @@ impl File<'static> {
         if found.kind == Kind::Rule {
             file.old_copy = upgrade::examine(&path, &mut rule, origin);
         }
-        match rule {
-            Some(rule) => {
-                // What could not be read may be readable next time, with no change that a stamp would show.
-                if rule.text.is_empty() {
-                    file.stamp = UNSETTLED;
-                }
-                // The lints take time, which is well spent only on what the index will keep.
-                let doubtful = file.stamp == UNSETTLED || lint::hardly_fires(&rule);
-                file.summary = Some(Summary { doubtful, ..Summary::of(&rule) });
-                file.rule = Some(Box::new(rule));
-            }
-            None if found.kind == Kind::Folder => {}
-            None => file.stray = lint::passed_over_file(&origin.folder.join(&found.path)).is_some(),
+        if let Some(rule) = rule {
+            // What could not be read may be readable next time, with no change that a stamp would show.
+            file.stamp = if rule.text.is_empty() { UNSETTLED } else { stamp };
+            // The lints take time, which is well spent only on what the index will keep.
+            let doubtful = file.stamp == UNSETTLED || lint::hardly_fires(&rule);
+            file.summary = Some(Summary { doubtful, ..Summary::of(&rule) });
+            file.rule = Some(Box::new(rule));
+        } else if found.kind != Kind::Folder {
+            file.stray = lint::passed_over_file(&origin.folder.join(&found.path)).is_some();
         }
-        file.path = path.into();
-        file
+        File { path: path.into(), ..file }
     }
 }
 
 impl Contents {
+    pub fn afresh(origin: &Arc<Origin>) -> Contents {
+        Contents::read(origin, None, Known::default())
+    }
+
     /// Lists the folder, and reads the files that `known` does not vouch for. Without stamps, it vouches for none.
     pub fn read(origin: &Arc<Origin>, stamps: Option<&Stamps>, mut known: Known) -> Contents {
         // Taken before anything is listed or read, so that a change made meanwhile counts as recent.
@@ -137,19 +125,19 @@ impl Contents {
         for found in scan::folder(&origin.folder) {
             let path = paths::from_native(&found.path);
             if found.is_link || path.is_empty() {
-                contents.note_link(&origin.folder.join(&found.path));
+                let given = std::path::absolute(origin.folder.join(&found.path)).unwrap_or_default();
+                let given = paths::normalize(&paths::from_native(&given));
+                contents.header.linked.extend(Some(disk::real_path(&given)).filter(|real| *real != given));
             }
             let stamp = stamps.filter(|_| found.path.to_str().is_some()).map(|stamps| stamps.of(&path));
-            let mut stamp = stamp.filter(|stamp| stamp.is_settled(began)).map_or(UNSETTLED, |stamp| stamp.digest);
+            let stamp = stamp.filter(|stamp| stamp.is_settled(began)).map_or(UNSETTLED, |stamp| stamp.digest);
             let is_file = matches!(found.kind, Kind::Rule | Kind::Other);
-            let file = match (Support::at(&path), known.files.remove(&path)) {
-                (Some(support), _) => {
-                    if !contents.read_support(support, &path, origin) {
-                        stamp = UNSETTLED;
-                    }
+            let file = match known.files.remove(&path) {
+                _ if is_support(&path) => {
+                    let stamp = if contents.read_support(&path, origin) { stamp } else { UNSETTLED };
                     File { path: path.into(), stamp, watched: true, ..File::default() }
                 }
-                (_, Some(same)) if is_file && stamp != UNSETTLED && same.stamp == stamp => same,
+                Some(same) if is_file && stamp != UNSETTLED && same.stamp == stamp => same,
                 _ => File::read(&found, path, stamp, origin),
             };
             contents.files.push(file);
@@ -162,52 +150,39 @@ impl Contents {
         contents
     }
 
-    fn note_link(&mut self, path: &Path) {
-        let given = paths::normalize(&paths::from_native(&std::path::absolute(path).unwrap_or_default()));
-        let real = disk::real_path(&given);
-        if real != given {
-            self.header.linked.push(real);
-        }
-    }
-
     /// Only the `config.yaml` and the programs of a folder.
     pub fn support_only(origin: &Origin) -> Contents {
         let mut contents = Contents::default();
         let folder = origin.folder.join("programs");
         let programs = scan::folder(&folder).map(|found| format!("programs/{}", paths::from_native(&found.path)));
-        for path in std::iter::once(config::FILE.to_owned()).chain(programs) {
-            if let Some(support) = Support::at(&path) {
-                contents.read_support(support, &path, origin);
-            }
+        for path in std::iter::once(config::FILE.to_owned()).chain(programs).filter(|path| is_support(path)) {
+            contents.read_support(&path, origin);
         }
         contents
     }
 
     /// `false` if the file is broken.
-    fn read_support(&mut self, support: Support, path: &str, origin: &Origin) -> bool {
-        let path = origin.folder.join(path);
-        // It makes exceptions to the guards.
-        if origin.project.is_some() && support == Support::Config {
-            let cause = "it is not read, since only your own rules folder may have one";
-            self.passed_over(Diagnostic::error(path, "", 1, cause));
-            return true;
-        }
-        let header = &mut self.header;
-        let events = if support == Support::Programs { Events::BASH } else { Events::ALL };
-        let problem = match support {
-            Support::Settings => settings::read(origin).map(|settings| header.settings = settings).err(),
-            Support::Config => config::read(&origin.folder, &mut header.config),
-            Support::Programs => match origin.read(&path) {
-                Ok(bytes) => self.add_programs(&path, &String::from_utf8_lossy(&bytes), origin).err(),
-                Err(error) => Some(Diagnostic::error(&path, "", 1, format!("cannot read this file: {error}"))),
-            },
+    fn read_support(&mut self, path: &str, origin: &Origin) -> bool {
+        let file = origin.folder.join(path);
+        let (problem, events) = match path {
+            // It makes exceptions to the guards.
+            config::FILE if origin.project.is_some() => {
+                let cause = "it is not read, since only your own rules folder may have one";
+                self.passed_over(Diagnostic::error(file, "", 1, cause));
+                return true;
+            }
+            config::FILE => (config::read(origin, &mut self.header.config).err(), Events::ALL),
+            settings::FILE => (settings::read(origin).map(|read| self.header.settings = read).err(), Events::ALL),
+            _ => (self.add_programs(&file, origin).err(), Events::BASH),
         };
         let works = !problem.as_ref().is_some_and(Diagnostic::is_error);
         self.faults.extend(problem.map(|problem| fault(problem, events)));
         works
     }
 
-    fn add_programs(&mut self, path: &Path, text: &str, origin: &Origin) -> Result<(), Diagnostic> {
+    fn add_programs(&mut self, path: &Path, origin: &Origin) -> Result<(), Diagnostic> {
+        let bytes = origin.read(path).map_err(|error| unreadable(path, error))?;
+        let text = &String::from_utf8_lossy(&bytes);
         let mut own = Programs::default();
         if origin.project.is_some() && own.add_file(path, text).is_ok() {
             for name in Programs::default().add_of_project(&own) {
@@ -227,9 +202,23 @@ impl Contents {
 
     /// Adds an entry for each fault and each rule file.
     pub fn into_entries(self, origin: &Arc<Origin>, entries: &mut Vec<Entry>) -> Header<'static> {
-        entries.extend(self.faults.into_iter().map(Entry::from));
+        entries.extend(self.faults);
         entries.extend(self.files.into_iter().filter_map(|file| file.into_entry(origin)));
         self.header
+    }
+}
+
+fn unreadable(path: &Path, error: std::io::Error) -> Diagnostic {
+    Diagnostic::error(path, "", 1, format!("cannot read this file: {error}"))
+}
+
+/// The text of a folder's settings or its `config.yaml`. A missing file is an empty one.
+pub fn text_of(path: &Path, origin: &Origin) -> Result<String, Diagnostic> {
+    match origin.read(path).map(String::from_utf8) {
+        Ok(Ok(text)) => Ok(text.trim_start_matches('\u{FEFF}').to_owned()),
+        Ok(Err(_)) => Err(Diagnostic::error(path, "", 1, "this file is not UTF-8")),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(String::new()),
+        Err(error) => Err(unreadable(path, error)),
     }
 }
 
@@ -238,8 +227,8 @@ pub fn stray_note(path: &Path) -> String {
 }
 
 /// A fault in a file that rules depend on is handled as a broken rule is.
-pub fn fault(problem: Diagnostic, events: Events) -> Rule {
+pub fn fault(problem: Diagnostic, events: Events) -> Entry {
     let name = problem.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let (path, enabled) = (problem.path.clone(), problem.is_error());
-    Rule { name, path, enabled, events, guards: true, problems: vec![problem], ..Rule::default() }
+    Rule { name, path, enabled, events, guards: true, problems: vec![problem], ..Rule::default() }.into()
 }

@@ -2,23 +2,97 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::folder::{self, Contents, Header, Known};
+use super::folder::{self, Contents, Header};
 use super::projects::{self, Place, Project, Touched};
-use super::self_protection::Concerns;
-use super::settings::{self, Choices, Settings};
-use super::{Reading, Scope, index, self_protection, shipped, trust};
+use super::settings::{self, Settings};
+use super::{index, lint, project_origin, rules_folder, self_protection, shipped, trust, user_origin};
 use crate::effects::Call;
-use crate::load::lint;
-use crate::rules::set::{Choice, Level, Source};
+use crate::rules::set::Level;
 use crate::rules::{Entry, Events, Origin, Rule, Rules};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::paths;
-use crate::world::config::Config;
-use crate::world::disk;
+use crate::world::event::Event;
+use crate::world::{Host, disk};
 
-pub struct Loader {
+/// Whether to go through the index, which only the hook has reason to keep.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Reading {
+    Indexed,
+    #[default]
+    Whole,
+}
+
+/// Whose rules a hook applies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// The user's, and those of trusted projects.
+    User,
+    /// Also those of the session's project, trusted or not. It is the project that has registered the hook.
+    UserAndProject,
+    /// Only what `UserAndProject` adds to `User`, since the user's hook runs as well.
+    ProjectOnly,
+}
+
+/// The rules for one event, wherever it does its work, and the event as those rules see it.
+pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Rules, Rc<Call>) {
+    let mut loader = Loader::start(rules_folder(), reading);
+    let mut call = Call::new(event, host, loader.rules.config.clone());
+    loader.follow(&call);
+    loader.add_host(scope, call.event.launch_dir.as_ref().unwrap_or(&call.event.cwd), &call.event.cwd);
+    // A project has described programs, so the call is read again.
+    if !loader.rules.config.programs.of_projects.is_empty() {
+        call = Call::new(call.event.clone(), call.host.clone(), loader.rules.config.clone());
+        loader.follow(&call);
+    }
+    let guards = match scope {
+        // The user's hook protects itself.
+        Scope::ProjectOnly => BTreeSet::new(),
+        _ => self_protection::needed_for(&call, loader.user_folder.as_deref(), &loader.linked),
+    };
+    guards.iter().for_each(|name| loader.add_default_rule(name));
+    let mut rules = loader.finish(|| projects::working_folders(&call));
+    rules.entries.extend(self_protection::no_self_allow(&guards));
+    (rules, call)
+}
+
+/// The rules that the user's hook applies to a call that stays in `cwd`.
+pub fn installed(cwd: &str) -> Rules {
+    in_scope(rules_folder(), cwd, Scope::User, &[])
+}
+
+/// The rules that a command may name in `cwd`: also those of an untrusted project, and those that are on by default.
+pub fn nameable(cwd: &str) -> Rules {
+    in_scope(rules_folder(), cwd, Scope::UserAndProject, &self_protection::ON_BY_DEFAULT)
+}
+
+/// The rules for a call that stays in `cwd`, with these of the rules that are on by default.
+pub fn in_scope(user_folder: Option<PathBuf>, cwd: &str, scope: Scope, defaults: &[&str]) -> Rules {
+    let mut loader = Loader::start(user_folder, Reading::Whole);
+    loader.visit(&Place::at(cwd));
+    loader.add_host(scope, cwd, cwd);
+    defaults.iter().for_each(|name| loader.add_default_rule(name));
+    loader.finish(|| [cwd].into())
+}
+
+/// The rules and packs of the user's folder, without any project's.
+pub fn of_user(folder: PathBuf) -> Rules {
+    let mut loader = Loader::default();
+    loader.add_user_folder(folder);
+    loader.finish(BTreeSet::new)
+}
+
+/// A project's own rules, whether or not it is trusted. `root` has its links resolved.
+pub fn of_project(root: &str) -> Rules {
+    let mut loader = Loader { user_folder: rules_folder(), ..Loader::default() };
+    loader.add_project(Project { root: root.to_owned(), trusted: Place::at(root).in_main_checkout() });
+    loader.rules
+}
+
+#[derive(Default)]
+struct Loader {
     rules: Rules,
     reading: Reading,
     user_folder: Option<PathBuf>,
@@ -32,100 +106,68 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn empty(user_folder: Option<PathBuf>, reading: Reading) -> Loader {
-        Loader {
-            rules: Rules::default(),
-            reading,
-            user_folder,
-            linked: Vec::new(),
-            settings: Settings::default(),
-            trusted: BTreeSet::new(),
-            projects: Vec::new(),
-        }
-    }
-
     /// With the user's rules and packs, and the list of trusted projects.
-    pub fn start(user_folder: Option<PathBuf>, reading: Reading) -> Loader {
-        let mut loader = Loader::empty(user_folder, reading);
-        loader.add_user_folder();
+    fn start(user_folder: Option<PathBuf>, reading: Reading) -> Loader {
+        let mut loader = Loader { user_folder: user_folder.clone(), reading, ..Loader::default() };
+        if let Some(folder) = user_folder {
+            loader.add_user_folder(folder);
+        } else {
+            let problem = Diagnostic::error("~/.claude/steerhook", "", 1, "there is no home folder");
+            let problem = problem.help("set HOME or STEERHOOK_RULES_DIR".to_owned());
+            loader.rules.entries.push(folder::fault(problem, Events::ALL));
+        }
         match trust::List::read() {
             Ok(list) => loader.trusted = list.projects,
-            Err(problem) => loader.add_fault(problem),
+            Err(problem) => loader.rules.entries.push(folder::fault(problem, Events::ALL)),
         }
         loader
     }
 
-    pub fn config(&self) -> Arc<Config> {
-        self.rules.config.clone()
-    }
-
-    /// Which of the rules that protect the user's folder this call could fire.
-    pub fn concerns(&self, call: &Call) -> Concerns {
-        Concerns::of(call, self.user_folder.as_deref(), &self.linked)
-    }
-
-    /// Adds these of the rules that are on by default.
-    pub fn add_default_rules(&mut self, names: &[&str]) {
-        for name in names {
-            let origin = Arc::new(Origin { folder: self.user_folder.clone().unwrap_or_default(), project: None });
-            let rule = self_protection::default_rule(name, &self.rules.entries, &origin);
-            self.rules.entries.extend(rule);
+    fn add_default_rule(&mut self, name: &str) {
+        if !self.rules.entries.iter().any(|entry| self_protection::replaces(entry, name)) {
+            self.rules.entries.extend(shipped::entry(name, self.user_folder.clone()));
         }
-    }
-
-    fn add_fault(&mut self, problem: Diagnostic) {
-        self.rules.entries.push(folder::fault(problem, Events::ALL).into());
     }
 
     fn add_files(&mut self, origin: &Arc<Origin>) -> Header<'static> {
         let entries = &mut self.rules.entries;
         let indexed = if self.reading == Reading::Indexed { index::load(origin, entries) } else { None };
-        let mut header =
-            indexed.unwrap_or_else(|| Contents::read(origin, None, Known::default()).into_entries(origin, entries));
+        let mut header = indexed.unwrap_or_else(|| Contents::afresh(origin).into_entries(origin, entries));
         self.rules.notes.append(&mut header.notes);
         header
     }
 
-    pub fn add_user_folder(&mut self) {
-        let Some(folder) = self.user_folder.clone() else {
-            let problem = Diagnostic::error("~/.claude/steerhook", "", 1, "there is no home folder");
-            return self.add_fault(problem.help("set HOME or STEERHOOK_RULES_DIR".to_owned()));
-        };
-        let origin = Arc::new(Origin { folder, project: None });
-        let header = self.add_files(&origin);
-        self.rules.entries.extend(header.shipped.into_iter().map(|rule| rule.into_entry(Source::Pack, &origin)));
-        self.rules.config = Arc::new(header.config);
-        self.settings = header.settings;
-        self.linked = header.linked;
+    fn add_user_folder(&mut self, folder: PathBuf) {
+        let origin = user_origin(folder);
+        let Header { shipped, config, settings, linked, .. } = self.add_files(&origin);
+        self.rules.entries.extend(shipped::entries(shipped, &origin));
+        (self.rules.config, self.settings, self.linked) = (Arc::new(config), settings, linked);
     }
 
-    /// Adds the trusted projects that hold a path, outermost first.
-    pub fn visit(&mut self, path: &str) {
-        if !self.trusted.is_empty() {
-            self.holding(&Place::at(path)).into_iter().for_each(|project| self.add_project(project));
-        }
-    }
-
+    /// The trusted projects that hold a place, outermost first.
     fn holding(&self, place: &Place) -> Vec<Project> {
         self.trusted.iter().filter_map(|trusted| place.under(trusted)).collect()
     }
 
+    fn visit(&mut self, place: &Place) {
+        self.holding(place).into_iter().for_each(|project| self.add_project(project));
+    }
+
     /// Adds the trusted projects of the session, of each command's folder and of each file.
-    pub fn follow(&mut self, call: &Call) {
+    fn follow(&mut self, call: &Call) {
         if self.trusted.is_empty() {
             return;
         }
         let cwd = &call.event.cwd;
-        self.visit(cwd);
+        self.visit(&Place::at(cwd));
         for part in std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script)) {
             let Touched { mut paths, trees } = Touched::by(part);
             paths.extend(projects::working_folders(part).into_iter().map(str::to_owned));
-            paths.iter().filter(|path| *path != cwd).for_each(|path| self.visit(path));
+            paths.iter().filter(|path| *path != cwd).for_each(|path| self.visit(&Place::at(path)));
             for tree in trees.iter().map(|tree| Place::at(tree)) {
-                let mut found = self.holding(&tree);
-                found
-                    .extend(self.trusted.iter().filter(|trusted| tree.is_above(trusted)).map(|root| Project::at(root)));
-                found.into_iter().for_each(|project| self.add_project(project));
+                self.visit(&tree);
+                let beneath = Vec::from_iter(self.trusted.iter().filter(|root| tree.is_above(root)).cloned());
+                beneath.into_iter().for_each(|root| self.add_project(Project { trusted: root.clone(), root }));
             }
         }
         // A session that has moved to a worktree has that checkout's rules.
@@ -134,6 +176,7 @@ impl Loader {
         }
     }
 
+    /// Adds a project, unless one of its checkouts has been added.
     fn add_unless_known(&mut self, project: Project) {
         if self.projects.iter().all(|known| known.trusted != project.trusted) {
             self.add_project(project);
@@ -141,7 +184,7 @@ impl Loader {
     }
 
     /// Adds the project that has registered the hook, if one has. The session was started in it.
-    pub fn add_host(&mut self, scope: Scope, launch_dir: &str, cwd: &str) {
+    fn add_host(&mut self, scope: Scope, launch_dir: &str, cwd: &str) {
         if scope == Scope::User {
             return;
         }
@@ -157,123 +200,85 @@ impl Loader {
         }
     }
 
-    pub fn add_project(&mut self, project: Project) {
+    fn add_project(&mut self, project: Project) {
         if self.projects.iter().any(|known| known.root == project.root) {
             return;
         }
         let first = self.rules.entries.len();
         self.add_checkout(&project.root);
+        // A worktree lacks the rule files that git ignores, and those that are newer than its branch.
         if project.trusted != project.root {
-            self.inherit(&project, first);
+            let own_end = self.rules.entries.len();
+            self.add_checkout(&project.trusted);
+            let mut inherited = self.rules.entries.split_off(own_end);
+            let own: BTreeSet<&str> = self.rules.entries[first..].iter().map(|entry| &*entry.name).collect();
+            inherited.retain(|entry| !own.contains(&*entry.name));
+            inherited.iter_mut().filter(|entry| !entry.is_shipped()).for_each(|entry| entry.move_to(&project.root));
+            self.rules.entries.append(&mut inherited);
         }
-        for (name, choices) in &self.settings.projects {
-            if paths::is_within(&project.trusted, name) {
-                choose(&mut self.rules.entries[first..], choices, true, |choice| choice);
-            }
+        for (_, choices) in self.settings.projects.iter().filter(|(name, _)| paths::is_within(&project.trusted, name)) {
+            settings::apply(choices, &mut self.rules.entries[first..], true);
         }
         self.projects.push(project);
     }
 
-    /// A worktree lacks the rule files that git ignores, and those that are newer than its branch.
-    fn inherit(&mut self, project: &Project, first: usize) {
-        let own_end = self.rules.entries.len();
-        self.add_checkout(&project.trusted);
-        let mut inherited = self.rules.entries.split_off(own_end);
-        let own: BTreeSet<&str> = self.rules.entries[first..].iter().map(|entry| &*entry.name).collect();
-        inherited.retain(|entry| !own.contains(&*entry.name));
-        for entry in inherited.iter_mut().filter(|entry| !entry.is_shipped()) {
-            entry.move_to(&project.root);
-        }
-        self.rules.entries.append(&mut inherited);
-    }
-
+    /// Adds the rules folder of one checkout, and its hookify files.
     fn add_checkout(&mut self, root: &str) {
-        let dot_claude = Path::new(root).join(".claude");
-        let Ok(listing) = std::fs::read_dir(&dot_claude) else {
-            // A folder that cannot be listed may still be entered.
-            return self.add_project_folder(root);
-        };
-        let mut names: Vec<String> =
-            listing.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let (origin, dot_claude) = (project_origin(root), Path::new(root).join(".claude"));
+        // A folder that cannot be listed may still be entered.
+        let Ok(listing) = std::fs::read_dir(&dot_claude) else { return self.add_project_folder(&origin) };
+        let mut names = Vec::from_iter(listing.flatten().filter_map(|entry| entry.file_name().into_string().ok()));
         if names.iter().any(|name| name.eq_ignore_ascii_case("steerhook")) {
-            self.add_project_folder(root);
+            self.add_project_folder(&origin);
         }
         names.retain(|name| name.starts_with("hookify.") && name.ends_with(".md"));
         names.sort();
-        let origin = project_origin(root);
-        for name in names {
-            let path = dot_claude.join(&name);
+        let Rules { entries, notes, .. } = &mut self.rules;
+        for path in names.iter().map(|name| dot_claude.join(name)) {
             match Rule::read(&path, &origin) {
-                Some(rule) if is_hookify_rule(&name) => self.rules.entries.push(rule.into()),
-                Some(_) => {
-                    self.rules.notes.push(format!("{} is not read: its name lacks `.local.md`.", path.display()))
-                }
-                None if lint::passed_over_file(&path).is_some() => self.rules.notes.push(folder::stray_note(&path)),
-                None => {}
+                Some(rule) if super::is_hookify_rule(&path) => entries.push(rule.into()),
+                Some(_) => notes.push(format!("{} is not read: its name lacks `.local.md`.", path.display())),
+                None => notes.extend(lint::passed_over_file(&path).map(|_| folder::stray_note(&path))),
             }
         }
     }
 
-    fn add_project_folder(&mut self, root: &str) {
-        let origin = project_origin(root);
+    fn add_project_folder(&mut self, origin: &Arc<Origin>) {
         // Trusting the home folder must not read the user's rules a second time, as a project's.
         if self.user_folder.as_ref().is_some_and(|own| disk::is_same_place(own, &origin.folder)) {
             return;
         }
-        let header = self.add_files(&origin);
+        let mut header = self.add_files(origin);
         self.rules.add_programs_of_project(&header.config);
-        let entries = &mut self.rules.entries;
-        let (first, pack_origin) = (entries.len(), shipped::origin_for(&origin));
-        for rule in header.shipped {
-            let is_known = |entry: &Entry| {
-                entry.origin.project.is_none() && entry.pack == rule.summary.pack && entry.name == rule.summary.name
-            };
-            if !entries.iter().any(is_known) {
-                entries.push(rule.into_entry(Source::ProjectPack, &pack_origin));
-            }
-        }
+        let (first, entries) = (self.rules.entries.len(), &mut self.rules.entries);
+        header.shipped.retain(|rule| {
+            let is_it = |entry: &Entry| entry.pack == rule.summary.pack && entry.name == rule.summary.name;
+            !entries.iter().any(|entry| entry.origin.project.is_none() && is_it(entry))
+        });
+        entries.extend(shipped::entries(header.shipped, origin));
         // A project's choices reach only the rules that its own packs bring.
-        choose(&mut entries[first..], &header.settings.rules, false, |choice| choice);
+        settings::apply(&header.settings.rules, &mut entries[first..], false);
     }
 
     /// Applies the user's choices. `folders` are those in which the work is done.
-    pub fn finish<'a>(mut self, folders: impl FnOnce() -> BTreeSet<&'a str>) -> Rules {
+    fn finish<'a>(mut self, folders: impl FnOnce() -> BTreeSet<&'a str>) -> Rules {
         let entries = &mut self.rules.entries;
-        if !self.settings.rules.is_empty() {
-            for entry in entries.iter_mut().filter(|entry| entry.origin.project.is_none()) {
-                settings::about(&self.settings.rules, entry).for_each(|choice| entry.choose(choice, false));
-            }
-        }
+        settings::apply(&self.settings.rules, entries.iter_mut().filter(|entry| entry.origin.project.is_none()), false);
         if self.settings.projects.is_empty() {
             return self.rules;
         }
         let folders: Vec<String> = folders().into_iter().map(|folder| Place::at(folder).in_main_checkout()).collect();
-        for (project, choices) in &self.settings.projects {
-            match folders.iter().filter(|folder| paths::is_within(folder, project)).count() {
-                0 => {}
-                inside if inside == folders.len() => choose(entries, choices, true, |choice| choice),
-                _ => choose(entries, choices, true, only_stricter),
+        for (project, mut choices) in self.settings.projects {
+            let inside = folders.iter().filter(|folder| paths::is_within(folder, &project)).count();
+            // What is relaxed for one project must not be relaxed for a call that also works elsewhere.
+            for choice in choices.values_mut().filter(|_| inside < folders.len()) {
+                choice.enabled.take_if(|is_on| !*is_on);
+                choice.action.take_if(|level| *level != Level::Block);
+            }
+            if inside > 0 {
+                settings::apply(&choices, entries.iter_mut(), true);
             }
         }
         self.rules
     }
-}
-
-fn choose(entries: &mut [Entry], choices: &Choices, for_project: bool, limit: fn(Choice) -> Choice) {
-    for entry in entries {
-        settings::about(choices, entry).for_each(|choice| entry.choose(limit(choice), for_project));
-    }
-}
-
-/// What is relaxed for one project must not be relaxed for a call that also works elsewhere.
-fn only_stricter(choice: Choice) -> Choice {
-    Choice { enabled: choice.enabled.filter(|on| *on), action: choice.action.filter(|level| *level == Level::Block) }
-}
-
-pub fn is_hookify_rule(file_name: &str) -> bool {
-    file_name.starts_with("hookify.") && file_name.ends_with(".local.md")
-}
-
-pub fn project_origin(root: &str) -> Arc<Origin> {
-    Arc::new(Origin { folder: Path::new(root).join(".claude").join("steerhook"), project: Some(root.to_owned()) })
 }

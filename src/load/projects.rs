@@ -14,19 +14,11 @@ use crate::world::git::Repositories;
 use crate::world::{Git, disk};
 
 /// A project whose rules are read.
-#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Project {
     /// Where the work is.
     pub root: String,
     /// The folder that is trusted: `root`, or the same folder in the main checkout.
     pub trusted: String,
-}
-
-impl Project {
-    /// In the checkout that is trusted.
-    pub fn at(root: &str) -> Project {
-        Project { root: root.to_owned(), trusted: root.to_owned() }
-    }
 }
 
 /// A folder or a file that the work touches.
@@ -42,21 +34,13 @@ struct Worktree {
     main: String,
 }
 
-impl Worktree {
-    fn around(real: &str) -> Option<Worktree> {
-        for folder in paths::ancestors(real) {
-            let Ok(dot_git) = Path::new(folder).join(".git").metadata() else { continue };
-            if dot_git.is_dir() {
-                return None;
-            }
-            // Otherwise it is a submodule, and a worktree may still be around it.
-            let main = Repositories::default().main_root(folder);
-            if main != folder {
-                return Some(Worktree { root: folder.to_owned(), main });
-            }
-        }
-        None
-    }
+fn worktree_around(real: &str) -> Option<Worktree> {
+    let dot_gits = paths::ancestors(real).filter_map(|it| Some((it, Path::new(it).join(".git").metadata().ok()?)));
+    // Where `.git` is a file and makes no worktree, it is a submodule's, and a worktree may still be around that.
+    dot_gits.take_while(|(_, dot_git)| !dot_git.is_dir()).find_map(|(root, _)| {
+        let main = Repositories::default().main_root(root);
+        (main != root).then(|| Worktree { root: root.to_owned(), main })
+    })
 }
 
 /// `path`, which is in the folder `from`, at the same spot in the folder `to`.
@@ -67,7 +51,7 @@ fn moved(path: &str, from: &str, to: &str) -> Option<String> {
 impl Place {
     pub fn at(path: &str) -> Place {
         let real = disk::real_path(path);
-        Place { worktree: Worktree::around(&real), real }
+        Place { worktree: worktree_around(&real), real }
     }
 
     pub fn in_main_checkout(&self) -> String {
@@ -118,12 +102,8 @@ pub fn name_of(cwd: &str) -> String {
 pub fn working_folders(call: &Call) -> BTreeSet<&str> {
     let commands = call.script().into_iter().flat_map(|script| &script.line.commands);
     let working = commands.filter(|command| !matches!(command.program.as_str(), "cd" | "pushd" | "popd"));
-    let mut folders: BTreeSet<&str> =
-        working.map(|command| command.cwd.as_deref().unwrap_or(&call.event.cwd)).collect();
-    if folders.is_empty() {
-        folders.insert(&call.event.cwd);
-    }
-    folders
+    let folders = BTreeSet::from_iter(working.map(|command| command.cwd.as_deref().unwrap_or(&call.event.cwd)));
+    if folders.is_empty() { [call.event.cwd.as_str()].into() } else { folders }
 }
 
 /// Where a call's files are, without a look beneath any folder.

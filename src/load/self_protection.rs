@@ -2,77 +2,49 @@
 //!
 //! They have no place in the index. Each is read only for a call that comes near to firing it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::shipped::Shipped;
+use super::{lint, named, user_origin};
 use crate::effects::{Call, File, own_files};
-use crate::load::lint;
-use crate::rules::packs;
 use crate::rules::set::Source;
-use crate::rules::{Entry, Origin, Rule};
+use crate::rules::{Entry, Rule};
 use crate::shell::Command;
 use crate::text::paths;
 use crate::world::event::Change;
-
-/// It has no file, so nothing can switch it off or allow a call past it.
-const NO_SELF_ALLOW: &[u8] = include_bytes!("no-self-allow.md");
 
 /// Two rules of the `self-protect` pack. The user can `disable`, `set`, `allow` and `eject` them like any other.
 pub const ON_BY_DEFAULT: [&str; 2] = [PROTECT_COMMANDS, PROTECT_RULES];
 const PROTECT_COMMANDS: &str = "protect-commands";
 const PROTECT_RULES: &str = "protect-rules";
 
-/// Which of these rules an event could fire.
-#[derive(Default)]
-pub struct Concerns {
-    /// It runs `steerhook`, or a program that may remove it.
-    commands: bool,
-    /// It changes rules, settings, trust or allowances.
-    files: bool,
+/// Those of [`ON_BY_DEFAULT`] that a call could fire. `folder` is the user's rules folder, and `linked` is where its
+/// links lead.
+pub fn needed_for(call: &Call, folder: Option<&Path>, linked: &[String]) -> BTreeSet<&'static str> {
+    let mut needed = BTreeSet::new();
+    if !call.event.is_before_call() {
+        return needed;
+    }
+    let folder_name = folder.and_then(Path::file_name).and_then(|name| name.to_str());
+    let names: Vec<&str> = linked.iter().map(|place| paths::basename(place)).chain(folder_name).collect();
+    for part in std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script)) {
+        if !linked.is_empty() {
+            own_files::add_links(part, linked);
+        }
+        // In a folder of rules, `rm *.md` names none of them.
+        if has_own_word(part, &names) || linked.iter().any(|place| paths::is_within(&part.event.cwd, place)) {
+            needed.extend(part.commands().iter().any(names_steerhook).then_some(PROTECT_COMMANDS));
+            needed.extend(part.writes().iter().any(|file| is_guarded(part, file)).then_some(PROTECT_RULES));
+        }
+    }
+    needed
 }
 
-impl Concerns {
-    /// `folder` is the user's rules folder, and `linked` is where its links lead.
-    pub fn of(call: &Call, folder: Option<&Path>, linked: &[String]) -> Concerns {
-        let mut concerns = Concerns::default();
-        if !call.event.is_before_call() {
-            return concerns;
-        }
-        let folder_name = folder.and_then(Path::file_name).and_then(|name| name.to_str());
-        let names: Vec<&str> = linked.iter().map(|place| paths::basename(place)).chain(folder_name).collect();
-        let scripts = call.scripts_run().iter().map(|script| &**script);
-        for part in std::iter::once(call).chain(scripts) {
-            if !linked.is_empty() {
-                own_files::add_links(part, linked);
-            }
-            if !has_own_word(part, &names) && !works_among(part, linked) {
-                continue;
-            }
-            concerns.commands |= part.commands().iter().any(names_steerhook);
-            concerns.files |= part.writes().iter().any(|file| is_guarded(part, file));
-        }
-        concerns
-    }
-
-    /// The names of those in [`ON_BY_DEFAULT`].
-    pub fn default_rules(&self) -> Vec<&'static str> {
-        let mut names = Vec::new();
-        if self.commands {
-            names.push(PROTECT_COMMANDS);
-        }
-        if self.files {
-            names.push(PROTECT_RULES);
-        }
-        names
-    }
-
-    pub fn no_self_allow(&self) -> Option<Entry> {
-        if !self.commands {
-            return None;
-        }
-        Rule::parse(NO_SELF_ALLOW, Path::new(""), &Arc::default()).map(Entry::from)
-    }
+/// The rule against `steerhook allow`. It has no file, so nothing can switch it off or allow a call past it.
+pub fn no_self_allow(needed: &BTreeSet<&str>) -> Option<Entry> {
+    let text = needed.contains(PROTECT_COMMANDS).then_some(include_bytes!("no-self-allow.md"))?;
+    Rule::parse(text, Path::new(""), &Arc::default()).map(Entry::from)
 }
 
 /// Spares nearly every call the search for its commands and files.
@@ -88,11 +60,7 @@ fn has_own_word(call: &Call, names: &[&str]) -> bool {
     }
 }
 
-/// In a folder of rules, `rm *.md` names none of them.
-fn works_among(call: &Call, linked: &[String]) -> bool {
-    linked.iter().any(|place| paths::is_within(&call.event.cwd, place))
-}
-
+/// It runs `steerhook`, or a program that may remove it.
 fn names_steerhook(command: &Command) -> bool {
     command.program.contains("steerhook")
         || command.program == "claude"
@@ -101,29 +69,19 @@ fn names_steerhook(command: &Command) -> bool {
 
 /// A broken rule stops calls until it is mended, so the agent may mend it.
 fn is_guarded(call: &Call, file: &File) -> bool {
-    let is_mended = || {
-        let path = Path::new(&file.path);
-        let origin = Arc::new(Origin { folder: super::named::folder_for(path), project: None });
-        let is_kept = !matches!(file.change, Change::Delete | Change::Move);
-        is_kept && Rule::read(path, &origin).is_some_and(|rule| is_broken(&rule))
-    };
+    let (path, is_kept) = (Path::new(&file.path), !matches!(file.change, Change::Delete | Change::Move));
+    // A file that is not there yet reads as a rule without text.
+    let is_broken = |rule: Rule| !rule.text.is_empty() && !lint::errors(&rule).is_empty();
+    let is_mended = || is_kept && Rule::read(path, &user_origin(named::folder_for(path))).is_some_and(is_broken);
     own_files::kind(call, file) == Some("rules") && !is_mended()
 }
 
-/// A file that is not there yet reads as a rule without text.
-fn is_broken(rule: &Rule) -> bool {
-    !rule.text.is_empty() && !lint::errors(rule).is_empty()
-}
-
-/// One of [`ON_BY_DEFAULT`], unless `entries` have it from its pack, or have the user's own version of it.
-pub fn default_rule(name: &str, entries: &[Entry], origin: &Arc<Origin>) -> Option<Entry> {
-    let takes_its_place = |entry: &Entry| match entry.source {
+/// Whether the entry is one of [`ON_BY_DEFAULT`], from its pack, or is the user's own version of it.
+pub fn replaces(entry: &Entry, name: &str) -> bool {
+    match entry.source {
+        _ if entry.name != name => false,
         Source::Pack => true,
         Source::ProjectPack => entry.is_on(),
         Source::File(_) => entry.origin.project.is_none(),
-    };
-    if entries.iter().any(|entry| entry.name == name && takes_its_place(entry)) {
-        return None;
     }
-    Some(Shipped::read(packs::rule(name)?, origin)?.into_entry(Source::Pack, origin))
 }

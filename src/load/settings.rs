@@ -19,10 +19,10 @@ use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::folder::text_of;
 use crate::agents;
-use crate::rules::Origin;
-use crate::rules::packs;
 use crate::rules::set::{Choice, Entry};
+use crate::rules::{Origin, packs};
 use crate::text::diagnostic::{Diagnostic, nearest};
 use crate::world::disk;
 
@@ -46,23 +46,21 @@ pub fn whole_pack(pack: &str) -> String {
     format!("{pack}/*")
 }
 
-/// The choices about one rule: that for its pack, and then its own.
-pub fn about<'a>(choices: &'a Choices, entry: &Entry) -> impl Iterator<Item = Choice> + use<'a> {
-    let in_pack = !entry.pack.is_empty() && !choices.is_empty();
-    let for_pack = if in_pack { choices.get(&whole_pack(&entry.pack)) } else { None };
-    for_pack.into_iter().chain(choices.get(&*entry.name)).copied()
+/// Puts these choices on the rules that they name: first that for a rule's pack, and then its own.
+pub fn apply<'a>(choices: &Choices, entries: impl IntoIterator<Item = &'a mut Entry>, for_project: bool) {
+    for entry in entries.into_iter().take_while(|_| !choices.is_empty()) {
+        let for_pack = if entry.pack.is_empty() { None } else { choices.get(&whole_pack(&entry.pack)) };
+        for choice in for_pack.into_iter().chain(choices.get(&*entry.name)) {
+            entry.choose(*choice, for_project);
+        }
+    }
 }
 
-/// A missing file is an empty one.
-fn text_of(path: &Path, origin: &Origin) -> Result<String, Diagnostic> {
-    match origin.read(path) {
-        Ok(bytes) => match String::from_utf8(bytes) {
-            Ok(text) => Ok(text.trim_start_matches('\u{FEFF}').to_owned()),
-            Err(_) => Err(Diagnostic::error(path, "", 1, "this file is not UTF-8")),
-        },
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(String::new()),
-        Err(error) => Err(Diagnostic::error(path, "", 1, format!("cannot read this file: {error}"))),
-    }
+/// Refuses settings, or a list of trusted projects, in a later format than the one known.
+pub fn check_version(path: &Path, text: &str, value: &Value, known: u64) -> Result<(), Diagnostic> {
+    let Some(version) = value["version"].as_u64().filter(|version| *version > known) else { return Ok(()) };
+    let problem = Diagnostic::error(path, text, 1, format!("this file has format {version}, from a newer steerhook"));
+    Err(problem.help("upgrade steerhook".to_owned()))
 }
 
 fn parse(path: &Path, text: &str) -> Result<Settings, Diagnostic> {
@@ -70,47 +68,28 @@ fn parse(path: &Path, text: &str) -> Result<Settings, Diagnostic> {
         Diagnostic::error(path, text, line, format!("these settings are damaged: {cause}"))
             .help("mend the file, or remove it and add your packs again".to_owned())
     };
+    let line_of = |name: &str| text.lines().position(|it| it.contains(&format!("\"{name}\""))).map_or(1, |at| at + 1);
     let document = CstRootNode::parse(text, &ParseOptions::default())
         .map_err(|error| damaged(error.line_display(), error.kind().to_string()))?;
     let Some(value) = document.to_serde_value() else { return Ok(Settings::default()) };
-    if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION) {
-        let problem =
-            Diagnostic::error(path, text, 1, format!("this file has format {version}, from a newer steerhook"));
-        return Err(problem.help("upgrade steerhook".to_owned()));
-    }
+    check_version(path, text, &value, VERSION)?;
     if !value.is_object() {
         return Err(damaged(1, "they are not a JSON object".to_owned()));
     }
     // A misspelt name would leave rules off without a word.
-    if let Some(Misspelling { name, meant }) = misspelling(&value) {
-        let problem = damaged(line_of(text, &name), format!("`{name}` means nothing here"));
+    if let Some((name, meant)) = misspelling(&value) {
+        let problem = damaged(line_of(&name), format!("`{name}` means nothing here"));
         return Err(problem.help(format!("did you mean `{meant}`?")));
     }
-    serde_json::from_value(value).map_err(|error| {
-        let cause = error.to_string();
-        damaged(line_of(text, cause.split(['`', '"']).nth(1).unwrap_or_default()), cause)
-    })
+    let settings = serde_json::from_value(value).map_err(|error| error.to_string());
+    settings.map_err(|cause| damaged(line_of(cause.split(['`', '"']).nth(1).unwrap_or_default()), cause))
 }
 
-/// The first line that holds this key or text.
-fn line_of(text: &str, name: &str) -> usize {
-    let quoted = format!("\"{name}\"");
-    text.lines().position(|line| line.contains(&quoted)).map_or(1, |at| at + 1)
-}
-
-struct Misspelling {
-    name: String,
-    meant: &'static str,
-}
-
-/// A key or a pack that is nearly a known one. Any other may be a newer version's.
-fn misspelling(settings: &Value) -> Option<Misspelling> {
+/// A key or a pack that is nearly a known one, and that known one. Any other may be a newer version's.
+fn misspelling(settings: &Value) -> Option<(String, &'static str)> {
     let near = |name: &str, known: &[&'static str]| {
-        if known.contains(&name) {
-            return None;
-        }
         let meant = nearest(&name.trim().to_lowercase(), known.iter().copied(), 1)?;
-        Some(Misspelling { name: name.to_owned(), meant })
+        (!known.contains(&name)).then(|| (name.to_owned(), meant))
     };
     let in_keys = |object: &Value, known: &[&'static str]| object.as_object()?.keys().find_map(|key| near(key, known));
     let pack_names: Vec<&str> = packs::all().map(|pack| pack.name).collect();
@@ -143,9 +122,7 @@ pub fn lock() -> io::Result<File> {
 /// The file, open for changes that keep its comments and its layout. Hold the [`lock`] meanwhile.
 pub struct Editor {
     path: PathBuf,
-    /// It must outlive its parts.
     document: CstRootNode,
-    root: CstObject,
     unchanged: String,
 }
 
@@ -159,12 +136,12 @@ impl Editor {
             text = format!("{{\n  \"version\": {VERSION}\n}}\n");
         }
         let document = CstRootNode::parse(&text, &ParseOptions::default()).map_err(io::Error::other)?;
-        Ok(Editor { path, root: document.object_value_or_set(), document, unchanged: text })
+        Ok(Editor { path, document, unchanged: text })
     }
 
     /// `false` if it was there already.
     pub fn add_pack(&self, name: &str) -> bool {
-        let packs = self.root.array_value_or_set("packs");
+        let packs = self.document.object_value_or_set().array_value_or_set("packs");
         let is_new = packs.elements().iter().all(|pack| pack.to_serde_value() != Some(name.into()));
         if is_new {
             packs.append(name.into());
@@ -174,29 +151,24 @@ impl Editor {
 
     /// Removes a pack with any single rules of it, or one such rule. `false` if there was nothing to remove.
     pub fn remove_pack(&self, name: &str) -> bool {
-        let mut removed = false;
-        for pack in self.root.array_value("packs").iter().flat_map(|packs| packs.elements()) {
+        let mut added = self.document.object_value_or_set().array_value("packs").map_or(Vec::new(), |it| it.elements());
+        added.retain(|pack| {
             let listed = pack.as_string_lit().and_then(|text| text.decoded_value().ok()).unwrap_or_default();
-            if listed == name || listed.split('/').next() == Some(name) {
-                pack.remove();
-                removed = true;
-            }
-        }
-        removed
+            listed == name || listed.split('/').next() == Some(name)
+        });
+        added.iter().for_each(|pack| pack.clone().remove());
+        !added.is_empty()
     }
 
     /// Sets `enabled` or `action` for a rule or `PACK/*`, in one project or everywhere. `None` takes it back.
     pub fn choose(&self, project: Option<&str>, name: &str, key: &str, value: Option<CstInputValue>) {
-        let keys = match project {
-            Some(project) => vec!["projects", project, name, key],
-            None => vec!["rules", name, key],
-        };
-        put(&self.root, &keys, value);
+        let place = project.map_or(vec!["rules"], |project| vec!["projects", project]);
+        put(&self.document.object_value_or_set(), &[&place[..], &[name, key]].concat(), value);
     }
 
     /// Takes back what was chosen for a rule or `PACK/*` everywhere.
     pub fn forget(&self, name: &str) {
-        put(&self.root, &["rules", name], None);
+        put(&self.document.object_value_or_set(), &["rules", name], None);
     }
 
     pub fn save(self) -> io::Result<()> {

@@ -39,22 +39,16 @@ fn write(example: &Example, text: &str) -> Tool {
 
 /// The tool call that an example spells out with its keys, if it does.
 fn given_call(rule: &Rule, example: &Example) -> Option<Tool> {
-    if example.tool.is_some() || example.input.is_some() {
-        let name = example.tool.as_deref().unwrap_or(named_tool(rule));
-        return Some(sample::named(name, example.input.clone().unwrap_or_default()));
-    }
-    if let Some(command) = &example.command {
-        return Some(sample::shell(command));
-    }
-    if let Some(new_text) = &example.new_text {
-        return Some(write(example, new_text));
-    }
-    let path = example.file_path.as_deref()?;
     let reads = rule.events.any(Events::READ) && example.text.is_none() || example.output.is_some();
-    Some(if reads {
-        sample::read(&absolute(path))
-    } else {
-        write(example, example.text.as_deref().unwrap_or_default())
+    Some(match example {
+        Example { tool, input, .. } if tool.is_some() || input.is_some() => {
+            sample::named(tool.as_deref().unwrap_or(named_tool(rule)), input.clone().unwrap_or_default())
+        }
+        Example { command: Some(command), .. } => sample::shell(command),
+        Example { new_text: Some(text), .. } => write(example, text),
+        Example { file_path: Some(path), .. } if reads => sample::read(&absolute(path)),
+        Example { file_path: Some(_), text, .. } => write(example, text.as_deref().unwrap_or_default()),
+        _ => return None,
     })
 }
 
@@ -85,6 +79,8 @@ fn from_text(rule: &Rule, example: &Example, text: &str) -> Kind {
     let tests = |fields: &[Field]| rule.tests.iter().any(|test| fields.contains(&test.field));
     let tests_text = tests(&[Field::NewText, Field::AddedText, Field::ResultingText]);
     let tests_only_path = tests(&[Field::FilePath]) && !tests_text && !tests(&[Field::Main]);
+    // A rule for all events gets a tool call, unless it tests a field of this one.
+    let is_for = |event, field| events.any(event) && (!events.any(Events::TOOL) || tests(&[field]));
     if events.any(Events::BASH) || !rule.runs.is_empty() {
         Kind::Tool(sample::shell(text))
     } else if events.any(Events::FILE | Events::TOOL) && tests_only_path {
@@ -93,11 +89,9 @@ fn from_text(rule: &Rule, example: &Example, text: &str) -> Kind {
         Kind::Tool(write(example, text))
     } else if events.any(Events::READ) {
         Kind::Tool(sample::read(&absolute(text)))
-    } else if events.any(Events::PROMPT) && (!events.any(Events::TOOL) || tests(&[Field::Prompt])) {
+    } else if is_for(Events::PROMPT, Field::Prompt) {
         Kind::Prompt(text.to_owned())
-    } else if events.any(Events::STOP | Events::SUBAGENT_STOP)
-        && (!events.any(Events::TOOL) || tests(&[Field::LastMessage]))
-    {
+    } else if is_for(Events::STOP | Events::SUBAGENT_STOP, Field::LastMessage) {
         stop(text)
     } else if !events.any(Events::TOOL) {
         Kind::Start { source: text.to_owned() }
@@ -108,13 +102,13 @@ fn from_text(rule: &Rule, example: &Example, text: &str) -> Kind {
     }
 }
 
-/// The example's event. Without a rule, its keys must say what kind of call it is.
-pub fn event(rule: Option<&Rule>, example: &Example) -> Event {
-    let kind = kind(rule.unwrap_or(&Rule::default()), example);
+/// The example's event. With `Rule::default()`, its keys must say what kind of call it is.
+pub fn event(rule: &Rule, example: &Example) -> Event {
+    let kind = kind(rule, example);
     let agent = example.agent.as_deref().and_then(agents::named).unwrap_or(agents::DEFAULT);
     let mut event = agent.new_event(kind, &example.cwd.as_deref().map_or_else(|| PROJECT.to_owned(), absolute));
     event.session_id = "example".to_owned();
-    if rule.is_some_and(|rule| rule.events.any(Events::SUBAGENT_STOP) && !rule.events.any(Events::STOP)) {
+    if rule.events.any(Events::SUBAGENT_STOP) && !rule.events.any(Events::STOP) {
         event.subagent_id = "example".to_owned();
     }
     event.launch_dir = Some(PROJECT.to_owned());
@@ -123,7 +117,7 @@ pub fn event(rule: Option<&Rule>, example: &Example) -> Event {
     event
 }
 
-pub fn evaluate(rules: &Rules, rule: Option<&Rule>, example: &Example, options: Options<'_>) -> Tried {
+pub fn evaluate(rules: &Rules, rule: &Rule, example: &Example, options: Options<'_>) -> Tried {
     in_world(rules, event(rule, example), example, example.world(), options)
 }
 
@@ -164,63 +158,41 @@ pub fn describe(rule: &Rule, example: &Example) -> String {
     }
 }
 
-/// What is wrong with the outcome of the example of the rule at `index`, if anything.
-pub fn fault(
-    rules: &Rules,
-    index: usize,
-    expected: Expected,
-    example: &Example,
-    options: Options<'_>,
-) -> Option<String> {
-    let rule = rules.entries[index].rule()?;
-    let verdict = evaluate(rules, Some(rule), example, Options { only: Some(index), ..options }).verdict;
-    if let Some(failure) = verdict.failures.first() {
-        return Some(format!("{failure}{}", path_as_text(rule, example)));
-    }
+/// What is wrong with the outcome of an example, if anything. `options.only` is the position of `rule`.
+pub fn fault(rules: &Rules, rule: &Rule, wanted: Expected, example: &Example, options: Options<'_>) -> Option<String> {
+    let verdict = evaluate(rules, rule, example, options).verdict;
     let got = verdict.action().or(verdict.keeps.first().map(|_| Action::Keep));
-    let (wanted, is_as_wanted) = match expected {
+    let (name, is_as_wanted) = match wanted {
         Expected::Action(action) => (action.name(), got == Some(action)),
         Expected::Pass | Expected::Instead => ("pass", matches!(got, None | Some(Action::Allow))),
     };
-    if !is_as_wanted {
-        let got = got.map_or("pass", Action::name);
-        return Some(format!("expected {wanted}, got {got}{}", path_as_text(rule, example)));
-    }
-    let fault = fault_in_message(example, &verdict).or_else(|| fault_in_rewrite(example, &verdict));
-    if fault.is_none() && expected == Expected::Instead {
-        return unsafe_advice(rules, rule, example, options);
-    }
-    fault
-}
-
-/// Holds the verdict to the example's `says` and `omits`.
-fn fault_in_message(example: &Example, verdict: &Verdict) -> Option<String> {
     let said = verdict.hits.iter().map(|hit| hit.message.as_str()).collect::<Vec<_>>().join("\n");
-    if let Some(text) = example.says.as_ref().filter(|text| !said.contains(*text)) {
-        return Some(format!("the message does not say `{text}`: {said}"));
-    }
-    let text = example.omits.as_ref().filter(|text| said.contains(*text))?;
-    Some(format!("the message says `{text}`"))
-}
-
-/// Holds the verdict to the example's `becomes`.
-fn fault_in_rewrite(example: &Example, verdict: &Verdict) -> Option<String> {
-    let wanted = example.becomes.as_ref()?;
-    let is_in_input = verdict.rewritten.iter().flat_map(|input| input.values()).any(|value| value == wanted);
-    let is_in_output = verdict.output.iter().flatten().any(|text| text == wanted);
-    if is_in_input || is_in_output {
-        return None;
-    }
-    Some(format!("it became {}", verdict.output.as_ref().map_or(verdict.became.clone(), |texts| texts.concat())))
+    let has_become = |text: &String| {
+        verdict.rewritten.iter().flat_map(|input| input.values()).any(|value| value == text)
+            || verdict.output.as_ref().is_some_and(|texts| texts.contains(text))
+    };
+    Some(match example {
+        _ if let Some(failure) = verdict.failures.first() => format!("{failure}{}", path_as_text(rule, example)),
+        _ if !is_as_wanted => {
+            format!("expected {name}, got {}{}", got.map_or("pass", Action::name), path_as_text(rule, example))
+        }
+        Example { says: Some(text), .. } if !said.contains(text) => {
+            format!("the message does not say `{text}`: {said}")
+        }
+        Example { omits: Some(text), .. } if said.contains(text) => format!("the message says `{text}`"),
+        Example { becomes: Some(text), .. } if !has_become(text) => {
+            format!("it became {}", verdict.output.as_ref().map_or(verdict.became.clone(), |texts| texts.concat()))
+        }
+        _ if wanted == Expected::Instead => unsafe_advice(rules, rule, example, Options { only: None, ..options })?,
+        _ => return None,
+    })
 }
 
 /// A line to add to a failure, if the example's bare text may be meant as a path and has become a file's text.
 fn path_as_text(rule: &Rule, example: &Example) -> String {
-    let Some(text) = example.text.as_deref().filter(|text| !text.contains(char::is_whitespace)) else {
-        return String::new();
-    };
-    match kind(rule, example) {
-        Kind::Tool(tool) if example.file_path.is_none() && tool.input == write(example, text).input => format!(
+    let is_bare_word = |text: &str| example.file_path.is_none() && !text.contains(char::is_whitespace);
+    match (kind(rule, example), &example.text) {
+        (Kind::Tool(tool), Some(text)) if is_bare_word(text) && tool.input == write(example, text).input => format!(
             "\nThis example is the text written to {DEFAULT_FILE}. If it is a path, write `{{ file_path: {text} }}`."
         ),
         _ => String::new(),
@@ -229,11 +201,11 @@ fn path_as_text(rule: &Rule, example: &Example) -> String {
 
 /// The advised alternative must get past the other rules, and must lose nothing in a tree with changes.
 fn unsafe_advice(rules: &Rules, rule: &Rule, example: &Example, options: Options<'_>) -> Option<String> {
-    let together = evaluate(rules, Some(rule), example, options).verdict;
+    let together = evaluate(rules, rule, example, options).verdict;
     if let Some(hit) = together.hits.iter().find(|hit| hit.action == Action::Block) {
         return Some(format!("the advised alternative is blocked by `{}`", hit.rule));
     }
-    let dirty = in_world(rules, event(Some(rule), example), example, example.world().dirtied(), options).verdict;
+    let dirty = in_world(rules, event(rule, example), example, example.world().dirtied(), options).verdict;
     let is_new = |rule: &String| together.hits.iter().all(|hit| hit.rule != *rule);
     let hit = dirty.hits.iter().find(|hit| hit.action >= Action::Ask && hit.rule != rule.name && is_new(&hit.rule))?;
     Some(format!("in a tree with changes, the advised alternative is stopped by `{}`", hit.rule))

@@ -13,13 +13,14 @@ use crate::agents;
 use crate::bounds::MAX_SMALL_FILE;
 use crate::rules::{Entry, Rule, Rules};
 use crate::text::diagnostic::Diagnostic;
+use crate::text::paths;
 use crate::world::disk;
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct List {
-    version: u32,
+    version: u64,
     /// Absolute, with links resolved. Each stands for the same folder in the repository's worktrees too.
     pub projects: BTreeSet<String>,
     /// The commands that each of them may run as checks.
@@ -27,10 +28,17 @@ pub struct List {
     pub checks: BTreeMap<String, BTreeSet<String>>,
 }
 
-pub fn file() -> io::Result<PathBuf> {
+fn file() -> io::Result<PathBuf> {
     agents::config_folder()
         .map(|folder| folder.join("steerhook-trust.json"))
         .ok_or_else(|| io::Error::new(ErrorKind::NotFound, "there is no home folder"))
+}
+
+/// Whether the rules of this project are read.
+pub fn covers(project: &str) -> bool {
+    let place = Place::at(project);
+    let is_it = |trusted: &String| place.under(trusted).is_some_and(|found| paths::same(&found.root, project));
+    List::read().is_ok_and(|list| list.projects.iter().any(is_it))
 }
 
 /// What a user types to trust a project.
@@ -67,11 +75,8 @@ impl List {
             fault(&text, error.line(), format!("the list of trusted projects is damaged: {error}"))
                 .help("mend it, or remove it and run `steerhook trust` again".to_owned())
         };
-        let value: serde_json::Value = serde_json::from_str(&text).map_err(damaged)?;
-        if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION.into()) {
-            return Err(fault(&text, 1, format!("this list has format {version}, from a newer steerhook"))
-                .help("upgrade steerhook".to_owned()));
-        }
+        let value = serde_json::from_str(&text).map_err(damaged)?;
+        super::settings::check_version(&file().unwrap_or_default(), &text, &value, VERSION)?;
         serde_json::from_str(&text).map_err(damaged)
     }
 

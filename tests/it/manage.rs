@@ -368,3 +368,36 @@ fn an_ejected_rule_keeps_its_name_within_its_pack() {
     home.run(&["disable", "git/no-force-push"]).exits(0);
     home.bash("git push -f").is("pass");
 }
+
+#[test]
+fn list_shows_no_rule_of_an_untrusted_project_as_on() {
+    let home = Home::new();
+    home.write(".claude/steerhook/ours.md", "---\nevent: bash\npattern: ^ship\n---\nNo.\n");
+    home.run(&["add", "--project", "no-force-push"]).exits(0);
+    let states = |args: &[&str]| -> Vec<String> {
+        let listed = home.run(&[&["list"], args].concat()).exits(0).out;
+        let rows = listed.lines().filter(|row| row.starts_with("ours ") || row.starts_with("no-force-push "));
+        rows.map(|row| row.split_whitespace().nth(1).unwrap().to_owned()).collect()
+    };
+    let ways = [&["--project"][..], &[".claude/steerhook"], &["ours", "no-force-push"]];
+    ways.iter().for_each(|args| assert_eq!(states(args), ["waits", "waits"], "{args:?}"));
+    assert_eq!(home.run(&["list", "--project", "--json"]).json()[0]["overrides"], json!(["not trusted"]));
+
+    home.run(&["trust"]).exits(0);
+    ways.iter().for_each(|args| assert_eq!(states(args), ["on", "on"], "{args:?}"));
+    home.run(&["list"]).omits("not trusted");
+}
+
+#[test]
+fn log_suggests_a_name_for_one_that_no_rule_has() {
+    let home = Home::new();
+    home.blocks("no-ship", "^ship").blocks("no-fly", "^fly").bash("ship").is("block");
+    home.run(&["log", "no-fli"]).exits(0).says("did you mean `no-fly`?");
+    assert_eq!(home.run(&["log", "no-fli", "--json"]).says("did you mean").json(), json!([]));
+    home.run(&["log", "no-fly"]).says("no such entry").omits("No rule here");
+
+    // The log remembers a rule that has gone.
+    std::fs::remove_file(home.path("~/.claude/steerhook/no-ship.md")).unwrap();
+    home.run(&["log", "no-shop"]).says("did you mean `no-ship`?");
+    home.run(&["log", "no-ship"]).says("block").omits("No rule here");
+}

@@ -12,7 +12,7 @@ use crate::effects::Call;
 use crate::engine::verdict::Hit;
 use crate::engine::{self, Options};
 use crate::facts::secrets;
-use crate::load::{self, Reading};
+use crate::load;
 use crate::rules::Action;
 use crate::session::replay::Replay;
 
@@ -24,7 +24,7 @@ type Caught = (Hit, String);
 
 /// Sends what becomes of each call, the newest session first.
 fn replay(calls: &Sender<Option<Caught>>) {
-    let rules = load::installed(&crate::cli::cwd(), Reading::Whole);
+    let rules = load::installed(&crate::cli::cwd());
     let folders = agents::ALL.into_iter().filter_map(|agent| agent.transcript_folder());
     let mut sessions: Vec<_> = folders.flat_map(|folder| archive::find(&folder)).collect();
     sessions.sort_by_cached_key(|session| Reverse(session.files[0].metadata().and_then(|it| it.modified()).ok()));

@@ -1,28 +1,31 @@
 //! `steerhook install` and `steerhook uninstall`. An agent that fails is reported, and holds up no other.
 
+mod commands;
 mod hindsight;
-mod starter;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-pub use starter::note_removal;
-
-use super::out::{self, GREEN, count, paint};
-use super::shipped_files::{self, Copies, Fate};
-use super::{doctor, hook};
+use super::out::{self, GREEN, paint};
+use super::{doctor, hook, save, target};
 use crate::agents::install::edit::{self, Registration};
 use crate::agents::install::program::{self, Program};
 use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::{Scope, handler};
 use crate::agents::{self, Agent};
-use crate::load;
+use crate::load::projects;
+use crate::load::settings::{self, Editor};
+use crate::rules::{Origin, packs};
 use crate::text::paths;
 use crate::world::disk;
+use commands::Commands;
 
-static PLUGIN: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/plugin");
+const UNDO: &str = "undo";
+const STARTERS: [&str; 7] = ["git", "filesystem", UNDO, "secrets", "databases", "cloud", "self-protect"];
+/// With this file in the rules folder, a lack of `undo` is the user's choice. It travels with the rules, so that the
+/// choice also holds on the user's other machines.
+const UNDO_OFFERED: &str = ".undo-offered";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,12 +62,12 @@ impl Args {
     }
 
     /// The agent's settings, and the record of the slash commands that were copied beside them.
-    fn read(&self, agent: &Agent) -> Result<(SettingsFile, Option<Copies>)> {
+    fn read(&self, agent: &Agent) -> Result<(SettingsFile, Option<Commands>)> {
         if !self.project {
-            let copies = (agent.folder)().map(|folder| Copies::open(folder, self.dry_run)).transpose()?;
-            return Ok((SettingsFile::read(&agent.user_path()?)?, copies));
+            let commands = (agent.folder)().map(Commands::open).transpose()?;
+            return Ok((SettingsFile::read(&agent.user_path()?)?, commands));
         }
-        let root = load::projects::root_of(&super::cwd());
+        let root = projects::root_of(&super::cwd());
         let path = Path::new(&root).join(agent.setup.project_file);
         let real = disk::real_path(&paths::from_native(&path));
         ensure!(paths::is_within(&real, &root), "{} leads out of the project, to {real}", path.display());
@@ -77,76 +80,49 @@ impl Args {
         agents: &[&'static Agent],
         mut change: impl FnMut(&'static Agent) -> Result<()>,
     ) -> Result<Vec<&'static Agent>> {
-        let root = load::projects::root_of(&super::cwd());
+        let root = projects::root_of(&super::cwd());
         let is_home = std::env::home_dir().is_some_and(|home| disk::is_same_place(&home, Path::new(&root)));
         ensure!(!(self.project && is_home), "{root} is your home folder, not a project; leave out `--project`");
         let _lock = (!self.dry_run).then(agents::install::lock).transpose().context("cannot take the lock")?;
-        let succeeds = |agent: &&'static Agent| {
-            change(agent).map_err(|error| out::fail(&format!("{}: {error:#}", agent.title))).is_ok()
-        };
-        Ok(agents.iter().copied().filter(succeeds).collect())
+        Ok(agents.iter().copied().filter(|agent| out::succeeded(change(agent).context(agent.title))).collect())
     }
 }
 
 /// A reader of the output that has gone, or a full disk beneath it, is no reason to stop half-way.
-fn tell(line: &str) {
+fn tell(line: impl AsRef<str>) {
     let _ = out::say(line);
 }
 
-fn save(path: &Path, text: &str) -> Result<()> {
-    disk::save(path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Makes the agent's folder have the plugin's slash commands and skill, or lack them.
-fn put_commands(args: &Args, copies: Option<Copies>, are_wanted: bool) -> Result<()> {
-    let Some(copies) = copies else { return Ok(()) };
-    let place = |(name, bytes): (String, _)| match name.strip_prefix("commands/") {
-        Some(command) => Some((format!("commands/steerhook/{command}"), bytes)),
-        None => name.starts_with("skills/").then_some((name, bytes)),
-    };
-    let shipped = shipped_files::embedded(&PLUGIN, Path::new("")).into_iter().filter(|_| are_wanted);
-    let files: BTreeMap<_, _> = shipped.filter_map(place).collect();
-    let fates = copies.sync(&files).context("the hook is done, but not the slash commands")?;
-    let verbs =
-        [(Fate::Written, args.verb("wrote", "would write")), (Fate::Removed, args.verb("removed", "would remove"))];
-    for (wanted, verb) in verbs {
-        let number = fates.iter().filter(|(_, fate)| *fate == wanted).count();
-        if number > 0 {
-            tell(&format!("  {verb} {} of the /steerhook commands and their skill", count(number, "file")));
-        }
-    }
-    for (path, _) in fates.iter().filter(|(_, fate)| *fate == Fate::Kept) {
-        tell(&format!("  {} {}", args.verb("kept your", "would keep your"), out::path(path)));
-    }
-    Ok(())
+fn put_commands(args: &Args, commands: Option<Commands>, are_wanted: bool) -> Result<()> {
+    commands.map_or(Ok(()), |it| it.sync(args, are_wanted)).context("the hook is done, but not the slash commands")
 }
 
 fn register(args: &Args, agent: &Agent, program: &mut Program) -> Result<()> {
-    let (file, copies) = args.read(agent).context("nothing was changed")?;
+    let (file, commands) = args.read(agent).context("nothing was changed")?;
     let registration = Registration { agent, scope: args.scope(), program: &program.path };
     let new = registration.add_to(&file).context("nothing was changed")?;
 
-    let copy = out::path(Path::new(&program.path));
+    let copy = out::path(&program.path);
     if program.source.is_some() && (args.dry_run || program.copy().with_context(|| format!("cannot write {copy}"))?) {
         let verb = args.verb("Copied", "Would copy");
-        tell(&format!(
+        tell(format!(
             "{verb} this program to {copy}, since its own folder may not last. Install again after each upgrade."
         ));
     }
     program.source = None;
     let place = format!("{} in {}", agent.title, out::path(&file.path));
     if new == file.text {
-        tell(&format!("The hook is already registered with {place}"));
+        tell(format!("The hook is already registered with {place}"));
     } else if args.dry_run {
-        tell(&format!("Would register the hook with {place}:"));
+        tell(format!("Would register the hook with {place}:"));
         for found in handler::ours(&SettingsFile::parse(&file.path, new)?.values) {
-            tell(&format!("  {}: {}", found.event, out::harmless(&found.keys.to_string())));
+            tell(format!("  {}: {}", found.event, out::harmless(&found.keys.to_string())));
         }
     } else {
         save(&file.path, &new).map_err(|error| anyhow!("{error:#}; `--dry-run` shows what to add yourself"))?;
-        tell(&format!("{} the hook with {place}", paint(GREEN, "Registered")));
+        tell(format!("{} the hook with {place}", paint(GREEN, "Registered")));
     }
-    put_commands(args, copies, (agent.setup.takes_commands)())
+    put_commands(args, commands, (agent.setup.takes_commands)())
 }
 
 /// A step that is left to the user, such as Codex's review of the hook, is no failure.
@@ -164,47 +140,87 @@ pub fn install(args: &Args) -> Result<bool> {
     if done.is_empty() {
         return Ok(false);
     }
-    let has_packs = args.project
-        || starter::add_packs(args).map_err(|error| out::fail(&format!("no pack was added: {error:#}"))).is_ok();
+    let has_packs = args.project || out::succeeded(add_starter_packs(args).context("no pack was added"));
+    let is_complete = done.len() == chosen.len();
     if !args.dry_run {
-        let is_complete = done.len() == chosen.len();
-        tell(&format!("\n{}", doctor::examine(&done)?.in_brief(is_complete)));
+        tell(format!("\n{}", doctor::in_brief(&done, is_complete)?));
         tell(if args.project {
             "Add rules with `steerhook add --project PACK`, and commit these files. Everyone who works in this\n\
              repository, CI included, needs `steerhook` on the PATH."
         } else {
             "Restart any session that is open. `steerhook packs` lists more rules, and `steerhook new NAME` starts your own."
         });
-        hindsight::of_past_sessions().inspect(|text| tell(&format!("\n{text}")));
+        hindsight::of_past_sessions().inspect(|text| tell(format!("\n{text}")));
     }
-    Ok(has_packs && done.len() == chosen.len())
+    Ok(has_packs && is_complete)
+}
+
+/// Adds the starter packs in a new home, and `undo` once after an upgrade.
+fn add_starter_packs(args: &Args) -> Result<()> {
+    let target = target::find(false)?;
+    let _lock = (!args.dry_run && !args.no_packs).then(settings::lock).transpose()?;
+    let (entries, mark) = (target::rules(&target).entries, target.folder.join(UNDO_OFFERED));
+    let is_due_undo = !mark.exists()
+        && entries.iter().all(|entry| entry.pack != UNDO)
+        && entries.iter().any(|entry| entry.is_on() && matches!(&*entry.pack, "git" | "filesystem"));
+    let is_wanted = |name: &&str| match *name {
+        UNDO => is_due_undo || entries.is_empty() && !mark.exists(),
+        _ => entries.is_empty(),
+    };
+    let wanted: Vec<&str> = STARTERS.into_iter().filter(|name| !args.no_packs && is_wanted(name)).collect();
+    if !wanted.is_empty() {
+        let editor = Editor::open(&target)?;
+        if !args.dry_run {
+            wanted.iter().for_each(|name| _ = editor.add_pack(name));
+            editor.save()?;
+        }
+        let (verb, noun) = (paint(GREEN, args.verb("Added", "Would add")), out::count(wanted.len(), "pack"));
+        tell(format!("{verb} {noun}: {}. `steerhook remove PACK` takes one off.", wanted.join(", ")));
+        let notices = wanted.iter().filter_map(|name| packs::named(name)).map(|pack| pack.notice());
+        notices.filter(|notice| !notice.is_empty()).for_each(|notice| tell(out::indented(&notice)));
+    }
+    let is_settled = !wanted.is_empty() || !is_due_undo && !entries.is_empty();
+    if is_settled && !args.dry_run {
+        note_offered(UNDO, &target);
+    }
+    Ok(())
+}
+
+/// Once the user has had `undo`, `install` does not put it back.
+pub fn note_offered(pack: &str, target: &Origin) {
+    let mark = target.folder.join(UNDO_OFFERED);
+    if pack == UNDO && target.project.is_none() && !mark.exists() && target.folder.is_dir() {
+        // A folder that cannot be written cannot be given the pack either.
+        let _ =
+            disk::save(&mark, b"While this file is here, `steerhook install` does not add the pack `undo` again.\n");
+    }
 }
 
 /// Returns whether the agent had the hook.
 fn unregister(args: &Args, agent: &Agent) -> Result<bool> {
-    let (file, copies) = args.read(agent).context("nothing was changed")?;
+    let (file, commands) = args.read(agent).context("nothing was changed")?;
     let new = SettingsFile::parse(&file.path, edit::unregistered(agent, &file).context("nothing was changed")?)?;
     let changes = new.text != file.text;
-    if changes && !args.dry_run {
-        if agent.setup.has_version && new.values == serde_json::json!({ "version": 1 }) && !new.has_comments {
+    if changes {
+        let is_bare = agent.setup.has_version && new.values == serde_json::json!({ "version": 1 }) && !new.has_comments;
+        if !args.dry_run && is_bare {
             std::fs::remove_file(&file.path).with_context(|| format!("cannot remove {}", file.path.display()))?;
-        } else {
+        } else if !args.dry_run {
             save(&file.path, &new.text)?;
         }
-    }
-    if changes {
-        tell(&format!("{} the hook from {}", args.verb("Removed", "Would remove"), out::path(&file.path)));
+        tell(format!("{} the hook from {}", args.verb("Removed", "Would remove"), out::path(&file.path)));
     }
     if !handler::ours(&new.values).is_empty() {
-        tell(&format!("A handler of your own in {} still runs `steerhook hook`.", out::path(&file.path)));
+        tell(format!("A handler of your own in {} still runs `steerhook hook`.", out::path(&file.path)));
     }
-    put_commands(args, copies, false).map(|()| changes)
+    put_commands(args, commands, false).map(|()| changes)
 }
 
 pub fn uninstall(args: &Args) -> Result<bool> {
     let (chosen, mut had_hook) = (args.agents(Agent::is_installable), false);
     let done = args.for_each(&chosen, |agent| unregister(args, agent).map(|had| had_hook |= had))?;
-    if !had_hook && done.len() == chosen.len() {
+    let is_complete = done.len() == chosen.len();
+    if !had_hook && is_complete {
         tell(match args.project {
             true => "This project's settings do not have the hook.",
             false => "Your own settings do not have the hook. For a project's, add `--project`.",
@@ -216,9 +232,9 @@ pub fn uninstall(args: &Args) -> Result<bool> {
     let is_used = |copy: &PathBuf| {
         left.iter().filter_map(|found| found.handler.location()).any(|file| disk::is_same_place(&file, copy))
     };
-    let copy = program::copy_path().filter(|_| !args.dry_run && !args.project && done.len() == chosen.len());
+    let copy = program::copy_path().filter(|_| !args.dry_run && !args.project && is_complete);
     if let Some(copy) = copy.filter(|copy| !is_used(copy) && std::fs::remove_file(copy).is_ok()) {
-        tell(&format!("Removed {}", out::path(&copy)));
+        tell(format!("Removed {}", out::path(&copy)));
     }
     if left.iter().any(|found| found.scope == Scope::Plugin && found.obstacle.is_none()) {
         tell("The steerhook plugin still runs the hook; remove it with `claude plugin uninstall steerhook`.");
@@ -226,5 +242,5 @@ pub fn uninstall(args: &Args) -> Result<bool> {
     if had_hook && !args.dry_run {
         tell("Restart any session that is open.");
     }
-    out::say("Your rules stay where they are.").map(|()| done.len() == chosen.len())
+    out::say("Your rules stay where they are.").map(|()| is_complete)
 }

@@ -3,10 +3,8 @@
 //! A warning has to be right nearly always, or it teaches people to ignore warnings. Each looks for one mistake
 //! that public rules really make.
 
-mod advice;
-mod choices;
-mod messages;
-mod patterns;
+mod conditions;
+mod whole_rule;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -37,14 +35,35 @@ macro_rules! is_match {
 }
 use is_match;
 
-/// The line on which a piece of the message stands.
-fn line_with(rule: &Rule, text: &str) -> usize {
-    let mut body = rule.text.lines().zip(1..).skip(rule.body_line - 1);
-    body.find(|(line, _)| line.contains(text)).map_or(rule.body_line - 1, |(_, number)| number)
+/// The warnings about one rule.
+struct Warnings<'a> {
+    rule: &'a Rule,
+    found: Vec<Diagnostic>,
 }
 
-fn warning(rule: &Rule, line: usize, message: impl Into<String>, help: impl Into<String>) -> Option<Diagnostic> {
-    Some(rule.error(line, message).help(help.into()).warning())
+impl<'a> Warnings<'a> {
+    /// Those with which the rule can hardly ever fire.
+    fn fatal(rule: &'a Rule) -> Warnings<'a> {
+        let mut warnings = Warnings { rule, found: Vec::new() };
+        rule.tests.iter().for_each(|test| conditions::find_fatal(rule, test, &mut warnings));
+        whole_rule::find_fatal(rule, &mut warnings);
+        warnings
+    }
+
+    fn at_line(&mut self, line: usize, message: impl Into<String>, help: impl Into<String>) {
+        self.found.push(self.rule.error(line, message).help(help.into()).warning());
+    }
+
+    fn at_key(&mut self, key: &str, message: impl Into<String>, help: impl Into<String>) {
+        self.at_line(self.rule.line_of(key), message, help);
+    }
+
+    /// At the line on which this piece of the rule's message stands.
+    fn at_text(&mut self, text: &str, message: impl Into<String>, help: &str) {
+        let before_body = self.rule.body_line - 1;
+        let found = self.rule.text.lines().zip(1..).skip(before_body).find(|(line, _)| line.contains(text));
+        self.at_line(found.map_or(before_body, |(_, number)| number), message, help);
+    }
 }
 
 /// What keeps a rule from working, including what shows only when its patterns and its Lua are compiled.
@@ -66,9 +85,7 @@ fn compiled(rule: &Rule) -> Vec<Diagnostic> {
 /// Each pattern of a rule, with its line.
 fn patterns_of(rule: &Rule) -> Vec<(&Pattern, usize)> {
     let mut patterns: Vec<_> = rule.tests.iter().map(|test| (&test.pattern, test.line)).collect();
-    if let Some(pattern) = &rule.exclude {
-        patterns.push((pattern, rule.line_of("exclude_pattern")));
-    }
+    patterns.extend(rule.exclude.iter().map(|pattern| (pattern, rule.line_of("exclude_pattern"))));
     if let Some(ToolMatcher::Regex(pattern)) = &rule.tools {
         patterns.push((pattern, rule.line_of("tool_matcher")));
     }
@@ -78,23 +95,21 @@ fn patterns_of(rule: &Rule) -> Vec<(&Pattern, usize)> {
 
 /// Whether the rule is read and sound, and yet can hardly ever fire as its author meant.
 pub fn hardly_fires(rule: &Rule) -> bool {
-    rule.tests.iter().any(|test| patterns::DEAD.iter().any(|lint| lint(rule, test).is_some()))
-        || messages::DEAD.iter().any(|lint| lint(rule).is_some())
+    !Warnings::fatal(rule).found.is_empty()
 }
 
+/// `rule` is the one at `index` among `rules`.
 fn of_rule(rules: &Rules, index: usize, rule: &Rule) -> Vec<Diagnostic> {
-    let mut found = compiled(rule);
-    let works = !found.iter().any(Diagnostic::is_error);
-    found.extend(examples::read(rule).err());
-    for test in &rule.tests {
-        found.extend(patterns::DEAD.iter().chain(&patterns::LOOSE).filter_map(|lint| lint(rule, test)));
-    }
+    let (mut found, mut warnings) = (compiled(rule), Warnings::fatal(rule));
+    rule.tests.iter().for_each(|test| conditions::find_loose(rule, test, &mut warnings));
     if rule.body_line > 0 {
-        found.extend(messages::DEAD.iter().chain(&messages::OTHERS).filter_map(|lint| lint(rule)));
+        whole_rule::check_keys(rule, &mut warnings);
+        whole_rule::check_message(rule, &mut warnings);
     }
-    if works {
-        found.extend(advice::stops_own_advice(rules, index, rule));
+    if !found.iter().any(Diagnostic::is_error) {
+        whole_rule::check_advice(rules, index, rule, &mut warnings);
     }
+    found.extend(examples::read(rule).err().into_iter().chain(warnings.found));
     found.sort_by_key(|problem| problem.line);
     // A disabled rule's faults stop no call.
     found.into_iter().map(|problem| if rule.enabled { problem } else { problem.warning() }).collect()
@@ -103,19 +118,13 @@ fn of_rule(rules: &Rules, index: usize, rule: &Rule) -> Vec<Diagnostic> {
 pub fn check(rules: &Rules) -> Vec<Diagnostic> {
     let problems_of = |(index, entry): (usize, &Entry)| Some(of_rule(rules, index, entry.rule()?));
     let mut found: Vec<Diagnostic> = rules.entries.par_iter().enumerate().filter_map(problems_of).flatten().collect();
-    found.extend(shared_names(rules));
-    found
-}
-
-fn shared_names(rules: &Rules) -> Vec<Diagnostic> {
     let mut first_with_name = BTreeMap::new();
-    let mut found = Vec::new();
     for rule in rules.iter().filter(|rule| rule.enabled) {
         let first = *first_with_name.entry(&rule.name).or_insert(&rule.path);
         if first != &rule.path {
             let message = format!("{} has the name `{}` too", first.display(), rule.name);
             let help = "both run; rename one, so that messages and `disable` tell them apart";
-            found.extend(warning(rule, rule.line_of("name"), message, help));
+            found.push(rule.error(rule.line_of("name"), message).help(help.to_owned()).warning());
         }
     }
     found
@@ -127,10 +136,7 @@ pub fn passed_over_file(path: &Path) -> Option<Diagnostic> {
     if !matches!(extension.as_str(), "md" | "markdown" | "txt" | "yaml" | "yml" | "") {
         return None;
     }
-    let text = disk::read_text(path, MAX_SMALL_FILE).ok()?;
-    if !has_keys_of_a_rule(&text) {
-        return None;
-    }
+    let text = disk::read_text(path, MAX_SMALL_FILE).ok().filter(|text| has_keys_of_a_rule(text))?;
     let (message, help) = if !rules::is_markdown(path) {
         ("this looks like a rule, but only `.md` files are read", "rename it to end in `.md`")
     } else if rules::frontmatter::split(&text).is_none() {
