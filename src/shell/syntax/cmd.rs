@@ -6,9 +6,6 @@ use crate::shell::MAX_NESTING;
 pub fn parse(text: &str) -> Result<Script, Error> {
     let mut parser = Parser { text, at: 0, depth: 0, brackets: 0, comments: Vec::new() };
     let body = parser.list(false)?;
-    if !parser.rest().is_empty() {
-        return Err(Error::Syntax);
-    }
     // cmd fills in a variable before it reads the line, so a value can add commands.
     Ok(Script { body, comments: parser.comments, expansions: Vec::new(), partial: text.contains(['%', '!']) })
 }
@@ -38,6 +35,10 @@ impl<'a> Parser<'a> {
             self.at += mark.len();
         }
         is_here
+    }
+
+    fn expect(&mut self, mark: &str) -> Result<(), Error> {
+        if self.eat(mark) { Ok(()) } else { Err(Error::Syntax) }
     }
 
     fn is_at_close(&self) -> bool {
@@ -114,7 +115,7 @@ impl<'a> Parser<'a> {
         self.brackets += 1;
         let body = self.list(false)?;
         self.brackets -= 1;
-        if self.eat(")") { Ok(body) } else { Err(Error::Syntax) }
+        self.expect(")").map(|()| body)
     }
 
     fn branch(&mut self) -> Result<Vec<Pipeline>, Error> {
@@ -148,19 +149,15 @@ impl<'a> Parser<'a> {
         while !self.eat("in ") {
             heading.push(self.word()?);
         }
-        if !self.eat("(") {
-            return Err(Error::Syntax);
-        }
-        self.brackets += 1;
+        self.expect("(")?;
         let mut words = Vec::new();
         while !self.eat(")") {
-            let word = self.word()?;
-            words.extend(self.between_commas(word));
+            // Here a comma parts the items as a blank does.
+            if !self.eat(",") {
+                words.push(self.word_up_to(",)")?);
+            }
         }
-        self.brackets -= 1;
-        if !self.eat("do") {
-            return Err(Error::Syntax);
-        }
+        self.expect("do")?;
         let variables = Vec::from_iter(heading.pop());
         let is = |word: &Span, option: &str| self.text[word.clone()].eq_ignore_ascii_case(option);
         if heading.iter().any(|word| is(word, "/f") || is(word, "/l")) {
@@ -169,22 +166,6 @@ impl<'a> Parser<'a> {
         let folder = heading.iter().find(|word| !is(word, "/r") && !is(word, "/d")).cloned();
         let beneath = heading.iter().any(|word| is(word, "/r")).then(|| folder.unwrap_or_default());
         Ok(Compound { variables, words, beneath, bodies: vec![self.branch()?], ..Compound::default() })
-    }
-
-    /// In the set of a `for`, a comma parts the items as a blank does.
-    fn between_commas(&self, word: Span) -> Vec<Span> {
-        if self.text[word.clone()].contains('"') {
-            return vec![word];
-        }
-        let mut items = Vec::new();
-        let mut start = word.start;
-        for item in self.text[word].split(',') {
-            if !item.is_empty() {
-                items.push(start..start + item.len());
-            }
-            start += item.len() + 1;
-        }
-        items
     }
 
     fn redirect(&mut self) -> Result<Option<Redirect>, Error> {
@@ -214,9 +195,14 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self) -> Result<Span, Error> {
+        self.word_up_to("")
+    }
+
+    /// A word that these marks end as well.
+    fn word_up_to(&mut self, marks: &str) -> Result<Span, Error> {
         self.skip(&[' ', '\t', '\r']);
         let start = self.at;
-        while !self.is_at_close() && !self.rest().starts_with([' ', '\t', '\r', '\n', '&', '|', '<', '>']) {
+        while !self.is_at_close() && !self.rest().starts_with(|c| " \t\r\n&|<>".contains(c) || marks.contains(c)) {
             let rest = self.rest();
             self.at += match rest.as_bytes() {
                 // A quote that is left open ends with its line.

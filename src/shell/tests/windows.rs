@@ -32,6 +32,7 @@ fn a_cmdlet_is_the_program_that_it_equals() {
         (r"(gi 'a\b').Delete($true)", "ls -d a/b; rm -r /work/app/a/b"),
         ("function F($a, $b = 'x') { ri $a/$b }; f -A out", "rm out/x; f -A out"),
         (r"ri ((Split-Path C:\a\b) + '\c')", "rm C:/a/c; split-path C:/a/b"),
+        ("$o = @{\n Path = 'a',\n 'b' # it's old\n Force = $true }; ri @o", "rm -f a b"),
         ("$a -replace '(b)=.*', '$1'", "echo $a$1"),
         (r"& 'C:\Program Files\Git\bin\git.exe' push", "git push"),
     ] {

@@ -3,29 +3,25 @@
 //! An expression is one span in the tree. The walk takes it apart with `tokens` and `terms`, and a line with anything
 //! that it does not know, such as most methods, counts as not fully understood.
 
-mod functions;
 mod keywords;
 mod parser;
-mod pipelines;
 pub mod terms;
 pub mod tokens;
 
-use super::tree::{Error, Pipeline, Script, Span, Stage, StageKind};
+use super::tree::{Pipeline, Script, Span, Stage, StageKind};
 
-pub fn parse(text: &str) -> Result<Script, Error> {
-    let mut parser = parser::Parser::new(text);
-    let body = parser.statements()?;
-    if !parser.rest().is_empty() {
-        return Err(Error::Syntax);
-    }
-    // PowerShell takes typographic quotes for quotes, and passes on what follows `--%` unread.
-    let partial = parser.partial || text.contains(['‘', '’', '‚', '‛', '“', '”', '„']) || text.contains(" --% ");
-    Ok(Script { body, comments: parser.comments, expansions: Vec::new(), partial })
-}
+pub use parser::parse;
 
-/// The items of a list in brackets, if each is an expression.
+/// The items of `@('a', 'b')`, which commas, semicolons or line ends part. `None` unless each is a single value.
 pub fn list(text: &str, span: Span) -> Option<Vec<Span>> {
-    tokens::list_items(text, span).filter(|items| items.iter().all(|item| is_expression(&text[item.clone()])))
+    let open = span.start + usize::from(text[span.clone()].starts_with("@("));
+    let mut items = tokens::split(text, tokens::unbracketed(text, open..span.end)?, &[',', ';', '\n']);
+    items.retain(|item| !item.is_empty());
+    let is_value = |item: &Span| {
+        let (written, has_blank) = (&text[item.clone()], tokens::split(text, item.clone(), &[' ', '\t']).len() > 1);
+        written.starts_with(['\'', '"', '$', '(']) && !has_blank && is_expression(written)
+    };
+    items.iter().all(is_value).then_some(items)
 }
 
 /// Whether the text is one expression, and neither a command nor several statements.

@@ -4,18 +4,8 @@ use super::tokens;
 use crate::shell::syntax::tree::Span;
 
 /// The methods that are read as commands, with the object as the first argument. The table of programs has each.
-const COMMAND_METHODS: [&str; 10] = [
-    "delete",
-    "deletefile",
-    "deletefolder",
-    "kill",
-    "terminate",
-    "moveto",
-    "copyto",
-    "save",
-    "downloadstring",
-    "downloadfile",
-];
+const COMMAND_METHODS: &str =
+    "delete deletefile deletefolder kill terminate moveto copyto save downloadstring downloadfile";
 
 /// Past these, a value is unknown. Each bracket in a chain looks at the members after it, which would be quadratic.
 pub const MAX_MEMBERS: usize = 32;
@@ -36,26 +26,9 @@ pub struct Call {
     pub end: usize,
 }
 
-/// The end of the variable, the bracket or the static call that begins at `at`, if one does.
-pub fn value_end(text: &str, at: usize) -> Option<usize> {
-    match text.as_bytes()[at..] {
-        [b'$' | b'@', b'(', ..] => tokens::part_end(text, at + 1).ok(),
-        [b'$', ..] => tokens::variable_end(text, at),
-        [b'(', ..] => tokens::part_end(text, at).ok(),
-        _ => static_call(text, at).map(|call| call.end),
-    }
-}
-
 /// The first members that follow a value which ends at `at`.
-pub fn members(text: &str, mut at: usize) -> Vec<Member> {
-    let mut members = Vec::new();
-    while members.len() < MAX_MEMBERS
-        && let Some(member) = member(text, at)
-    {
-        at = member.span.end;
-        members.push(member);
-    }
-    members
+pub fn members(text: &str, at: usize) -> Vec<Member> {
+    std::iter::successors(member(text, at), |last| member(text, last.span.end)).take(MAX_MEMBERS).collect()
 }
 
 fn member(text: &str, at: usize) -> Option<Member> {
@@ -79,19 +52,22 @@ fn arguments(text: &str, open: usize) -> Option<(Vec<Span>, usize)> {
         return None;
     }
     let end = tokens::part_end(text, open).ok()?;
-    let mut arguments = tokens::split(text, open + 1..end - 1, b',');
+    let mut arguments = tokens::split(text, open + 1..end - 1, &[',']);
     arguments.retain(|argument| !argument.is_empty());
     Some((arguments, end))
 }
 
-/// The call that begins at `start`. Members may follow it.
+/// The call that begins at `start`: the last method of a chain that is read as a command, or else a static call.
+/// Members may follow it.
 pub fn call(text: &str, start: usize) -> Option<Call> {
-    method_call(text, start).or_else(|| static_call(text, start))
-}
-
-fn method_call(text: &str, start: usize) -> Option<Call> {
-    let is_command = |member: &Member| member.arguments.is_some() && COMMAND_METHODS.contains(&member.name.as_str());
-    let method = members(text, value_end(text, start)?).into_iter().rfind(is_command)?;
+    let object_end = match text.as_bytes()[start..] {
+        [b'$' | b'@', b'(', ..] => tokens::part_end(text, start + 1).ok()?,
+        [b'$', ..] => tokens::variable_end(text, start)?,
+        [b'(', ..] => tokens::part_end(text, start).ok()?,
+        _ => static_call(text, start)?.end,
+    };
+    let is_command = |member: &Member| member.arguments.is_some() && tokens::is_among(COMMAND_METHODS, &member.name);
+    let Some(method) = members(text, object_end).into_iter().rfind(is_command) else { return static_call(text, start) };
     let dot = method.span.start;
     let mut words = vec![dot..dot + 1 + method.name.len(), start..dot];
     words.extend(method.arguments?);
@@ -109,6 +85,5 @@ fn static_call(text: &str, start: usize) -> Option<Call> {
 
 /// Whether this is the first of a [`Call`]'s words.
 pub fn names_call(word: &str) -> bool {
-    let is_method = |name: &str| COMMAND_METHODS.iter().any(|method| method.eq_ignore_ascii_case(name));
-    word.starts_with('[') || word.strip_prefix('.').is_some_and(is_method)
+    word.starts_with('[') || word.strip_prefix('.').is_some_and(|name| tokens::is_among(COMMAND_METHODS, name))
 }

@@ -3,7 +3,12 @@
 use crate::shell::MAX_NESTING;
 use crate::shell::syntax::tree::{Error, Span};
 
-pub type End = Result<usize, Error>;
+type End = Result<usize, Error>;
+
+/// Whether a name is one of the blank-separated words of `list`. PowerShell ignores letter case.
+pub fn is_among(list: &str, name: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(name))
+}
 
 /// For a here-string that opens at `at`, where its text begins.
 pub fn here_string_start(text: &str, at: usize) -> Option<usize> {
@@ -55,10 +60,7 @@ fn bracket_end(text: &str, mut at: usize, close: u8, depth: usize) -> End {
         at = match text.as_bytes().get(at) {
             Some(byte) if *byte == close => return Ok(at + 1),
             None | Some(b')' | b'}') => return Err(Error::Syntax),
-            _ => match comment_end(text, at) {
-                Some(end) => end,
-                None => nested_part_end(text, at, depth + 1)?,
-            },
+            _ => comment_end(text, at).map_or_else(|| nested_part_end(text, at, depth + 1), Ok)?,
         };
     }
 }
@@ -114,6 +116,10 @@ pub fn word_end(text: &str, mut at: usize) -> End {
     }
 }
 
+pub fn is_word(text: &str) -> bool {
+    word_end(text, 0).is_ok_and(|end| end == text.len())
+}
+
 /// The blank-separated words of an expression: `$a`, `-replace` and `'b', 'c'`. `None` if it has more than words.
 pub fn words(text: &str, span: Span) -> Option<Vec<Span>> {
     let mut words = Vec::new();
@@ -126,17 +132,21 @@ pub fn words(text: &str, span: Span) -> Option<Vec<Span>> {
     Some(words)
 }
 
-/// The parts between the marks that stand outside strings and brackets, without the blanks around them.
-pub fn split(text: &str, span: Span, mark: u8) -> Vec<Span> {
+/// The parts between the marks that stand outside strings and brackets, trimmed. A comment also ends a part.
+pub fn split(text: &str, span: Span, marks: &[char]) -> Vec<Span> {
     let text = &text[..span.end];
     let mut parts = Vec::new();
     let (mut from, mut at) = (span.start, span.start);
     while at < span.end {
-        if text.as_bytes()[at] == mark {
+        if let Some(end) = comment_end(text, at).or(text[at..].starts_with(marks).then_some(at + 1)) {
             parts.push(trimmed(text, from..at));
-            from = at + 1;
+            (from, at) = (end, end);
+        } else if let Some(after) = text[at..].strip_prefix([',', '=']) {
+            // After these, a line end parts nothing.
+            at = span.end - after.trim_start().len();
+        } else {
+            at = part_end(text, at).unwrap_or(span.end);
         }
-        at = part_end(text, at).unwrap_or(span.end);
     }
     parts.push(trimmed(text, from..span.end));
     parts
@@ -160,31 +170,4 @@ pub fn literal(word: &str) -> Option<&str> {
     let has_no_variable = |text: &&str| !text.trim_end_matches('$').contains(['$', '`']);
     let bare = Some(word).filter(|word| !word.contains(['(', '{', '\'', '"']));
     inside('\'').or_else(|| inside('"').or(bare).filter(has_no_variable))
-}
-
-/// The words inside `@( … )`, which commas, semicolons or line ends part. `None` if it holds anything else.
-pub fn list_items(text: &str, span: Span) -> Option<Vec<Span>> {
-    let after_sign = span.start + usize::from(text[span.clone()].starts_with("@("));
-    let inside = unbracketed(text, after_sign..span.end)?;
-    let text = &text[..inside.end];
-    let (mut items, mut at) = (Vec::new(), inside.start);
-    let mut is_parted = true;
-    while at < inside.end {
-        let start = at;
-        if let Some(end) = comment_end(text, at) {
-            at = end;
-        } else if text[at..].starts_with([',', ';', '\n', ' ', '\t', '\r']) {
-            is_parted |= text[at..].starts_with([',', ';', '\n']);
-            at += 1;
-        } else if is_parted && text[at..].starts_with(['\'', '"', '$', '(']) {
-            while at < inside.end && !text[at..].starts_with([',', ';', '\n', ' ', '\t', '\r']) {
-                at = part_end(text, at).ok()?;
-            }
-            items.push(start..at);
-            is_parted = false;
-        } else {
-            return None;
-        }
-    }
-    Some(items)
 }

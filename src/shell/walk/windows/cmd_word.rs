@@ -12,28 +12,15 @@ use crate::shell::walk::variables::Meaning;
 use crate::shell::walk::word::WordReader;
 use crate::text::paths;
 
-/// `%NAME%` or `!NAME!`, a script's `%1`, or a loop's `%f` or `%%f`.
-struct Variable<'a> {
-    len: usize,
-    name: &'a str,
-    /// The letters that pick parts of a path, as `dp` does in `%~dp0`.
-    modifiers: &'a str,
-}
-
-/// The variable that `text` begins with.
-fn variable(text: &str) -> Option<Variable<'_>> {
-    if let Some(rest) = text.strip_prefix('!') {
-        let len = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?;
-        return (len > 0 && rest[len..].starts_with('!')).then(|| Variable {
-            len: len + 2,
-            name: &rest[..len],
-            modifiers: "",
-        });
-    }
-    let rest = text.strip_prefix('%')?;
+/// The variable that `text` begins with: `%NAME%` or `!NAME!`, a script's `%1`, or a loop's `%f` or `%%f`. Returns its
+/// length, its name, and the letters that pick parts of a path, as `dp` does in `%~dp0`.
+fn variable(text: &str) -> Option<(usize, &str, &str)> {
+    let (mark, rest) = text.split_at_checked(1).filter(|(mark, _)| matches!(*mark, "%" | "!"))?;
     let len = rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_()".contains(c)).unwrap_or(rest.len());
-    if len > 0 && rest[len..].starts_with('%') {
-        return Some(Variable { len: len + 2, name: &rest[..len], modifiers: "" });
+    if len > 0 && rest[len..].starts_with(mark) {
+        return Some((len + 2, &rest[..len], ""));
+    } else if mark == "!" {
+        return None;
     }
     let mut rest = rest.strip_prefix('%').unwrap_or(rest);
     let mut modifiers = "";
@@ -43,7 +30,7 @@ fn variable(text: &str) -> Option<Variable<'_>> {
         (modifiers, rest) = after.split_at(if is_numbered { letters } else { letters.checked_sub(1)? });
     }
     let name = rest.get(..1).filter(|name| name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '*'))?;
-    Some(Variable { len: text.len() - rest.len() + 1, name, modifiers })
+    Some((text.len() - rest.len() + 1, name, modifiers))
 }
 
 impl WordReader<'_, '_> {
@@ -56,9 +43,7 @@ impl WordReader<'_, '_> {
                 self.quoting(at..at + 1);
                 in_quotes = !in_quotes;
                 at += 1;
-                continue;
-            }
-            if let Some(Variable { len, name, modifiers }) = variable(rest) {
+            } else if let Some((len, name, modifiers)) = variable(rest) {
                 let mut meaning = self.walk.known().lookup_environment(name);
                 if !matches!(modifiers, "" | "f") {
                     let folder = meaning.single().and_then(paths::parent).filter(|_| modifiers == "dp");
@@ -67,21 +52,21 @@ impl WordReader<'_, '_> {
                 let standing = if in_quotes { Quoting::InQuotes } else { Quoting::Bare };
                 self.expand(at..at + len, (meaning, Printout::default()), standing);
                 at += len;
-                continue;
-            }
-            if rest.starts_with('^') && !in_quotes && rest.len() > 1 {
-                self.quoting(at..at + 1);
-                at += 1;
-            }
-            let first_end = text.ceil_char_boundary(at + 1);
-            let end = text[first_end..].find(['"', '%', '!', '^']).map_or(span.end, |found| first_end + found);
-            if in_quotes {
-                self.view(at..end, EXPANDED);
-                self.quoted(at..end);
             } else {
-                self.word.text.copy(self.source.text, at..end);
+                if rest.starts_with('^') && !in_quotes && rest.len() > 1 {
+                    self.quoting(at..at + 1);
+                    at += 1;
+                }
+                let first_end = text.ceil_char_boundary(at + 1);
+                let end = text[first_end..].find(['"', '%', '!', '^']).map_or(span.end, |found| first_end + found);
+                if in_quotes {
+                    self.view(at..end, EXPANDED);
+                    self.quoted(at..end);
+                } else {
+                    self.word.text.copy(self.source.text, at..end);
+                }
+                at = end;
             }
-            at = end;
         }
         // It is the command that expands a wildcard, so quotes do not stop that.
         self.word.glob |= self.word.value().contains('*');

@@ -1,12 +1,12 @@
 //! Cmdlets and cmd's builtins: their names, and the POSIX commands that they equal.
 
-use super::filling::{self, Equivalent};
-use super::pipes::Listed;
-use super::{drives, filter, template};
+use super::pipes::{self, Listed};
+use super::template::{self, Equivalent};
 use crate::shell::Dialect;
 use crate::shell::command::Output;
 use crate::shell::programs::{Arguments, Role, Trait};
 use crate::shell::syntax::powershell::terms;
+use crate::shell::syntax::powershell::tokens::is_among;
 use crate::shell::text::Text;
 use crate::shell::walk::command::Invocation;
 use crate::shell::walk::naming::ProgramNames;
@@ -26,10 +26,6 @@ fn is_posix_option(word: &str) -> bool {
         (1..=3).contains(&letters.len()) && letters != "ea" && !letters.contains(|c: char| c.is_ascii_uppercase())
     };
     word.starts_with("--") || word.strip_prefix('-').is_some_and(is_short)
-}
-
-fn is_web_request_parameter(word: &str) -> bool {
-    ["-Uri", "-OutFile", "-Method", "-Headers", "-UseBasicParsing"].iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 impl ProgramNames<'_> {
@@ -56,10 +52,16 @@ impl ProgramNames<'_> {
         let name = words[0].value().to_ascii_lowercase();
         let mut args = words[1..].iter().map(Scanned::value);
         match name.as_str() {
-            "curl" | "wget" => !args.any(is_web_request_parameter),
+            "curl" | "wget" => !args.any(|word| is_among("-Uri -OutFile -Method -Headers -UseBasicParsing", word)),
             "sc" => self.setting.programs.read("sc", args.collect()).name != "sc",
             _ => self.setting.programs.knows(&name) && args.any(is_posix_option),
         }
+    }
+
+    /// The end of the value that begins at `at`, if it is read as a command: `[IO.Path]::GetTempPath()`, `$p.Kill()`.
+    pub fn command_end(&self, text: &str, at: usize) -> Option<usize> {
+        let call = terms::call(text, at).filter(|call| self.builtin_named(&text[call.words[0].clone()]).is_some());
+        call.map(|call| call.end)
     }
 
     pub fn is_cmdlet(&self, name: &Scanned) -> bool {
@@ -77,21 +79,19 @@ impl Walk<'_> {
         arguments: &Arguments<'_>,
     ) -> Option<Equivalent> {
         if arguments.name == "where-object" {
-            let (_, listed) = self.piped().piped_list()?;
+            let (_, listed) = pipes::piped_list(self)?;
             let written = source.text.as_str().get(args.first()?.span.start..args.last()?.span.end)?;
-            let words = filter::equivalent(written, listed)?.iter().map(|word| Scanned::made(word, name)).collect();
+            let words = pipes::filter(written, listed)?.iter().map(|word| Scanned::made(word, name)).collect();
             return Some(Equivalent { words, unused: args.to_vec(), ..Equivalent::default() });
         }
-        let parts = template::choose(arguments.usage.acts_as()?, arguments)?;
-        let is_cmdlet = arguments.usage.has(Trait::Cmdlet);
-        if is_cmdlet && arguments.matches("-WhatIf") {
-            return None;
+        let mut equivalent = template::fill(name, args, arguments)?;
+        if arguments.usage.has(Trait::Cmdlet) {
+            equivalent.words = on_drive(equivalent.words, arguments).filter(|_| !arguments.matches("-WhatIf"))?;
         }
-        let equivalent = filling::fill(parts, name, args, arguments);
-        let words = if is_cmdlet { drives::on_drive(equivalent.words, arguments)? } else { equivalent.words };
-        let passes_on_files = arguments.name == "get-childitem" && matches!(self.scope.stdout, Sink::Channel(_));
-        let words = if passes_on_files { with_whole_paths(words) } else { words };
-        Some(Equivalent { words, ..equivalent })
+        if arguments.name == "get-childitem" && matches!(self.scope.stdout, Sink::Channel(_)) {
+            equivalent.words = with_whole_paths(equivalent.words);
+        }
+        Some(equivalent)
     }
 }
 
@@ -99,9 +99,7 @@ impl Invocation<'_, '_> {
     /// Walks the equivalent of the command at `index`.
     pub fn act_as(&mut self, equivalent: Equivalent, written: Written) -> Walked {
         let Equivalent { mut words, input, is_silent, gap, unused } = equivalent;
-        for word in &unused {
-            self.walk.classify(word, None);
-        }
+        unused.iter().for_each(|word| self.walk.classify(word, None));
         if let Some(input) = input.filter(|input| !input.is_empty()) {
             input.iter().for_each(|word| self.walk.classify(word, Some(Role::Text)));
             self.walk.scope.stdin = Printout::of(self.input_text(&input));
@@ -109,26 +107,24 @@ impl Invocation<'_, '_> {
         if is_silent {
             self.walk.scope.stdout = Sink::Other(Output::Discarded);
         }
-        if self.walk.scope.dialect != Dialect::Posix && self.walk.line.commands[self.index].program != "where-object" {
+        let cmdlet = self.walk.line.commands[self.index].program.clone();
+        if self.walk.scope.dialect != Dialect::Posix && cmdlet != "where-object" {
             self.note_equivalent(&words);
         }
         // `Get-ChildItem *.log | Remove-Item` is `ls *.log | xargs rm`.
-        let list = self.walk.piped().piped_list();
-        if let Some((writer, _)) = list {
-            self.walk.scope.piped_from = Some(writer);
+        let list = pipes::piped_list(self.walk);
+        self.walk.scope.piped_from = list.map(|(writer, _)| writer);
+        let takes_items = words[0].value() != "grep" || matches!(list, Some((_, Listed::Files)));
+        if let Some(gap) = gap.filter(|_| self.walk.scope.input.is_some() && takes_items) {
+            let xargs = ["xargs", "-I", "{}"].map(|word| Scanned::made(word, &words[0]));
+            let (before, after) = words.split_at(gap.min(words.len()));
+            words = if after.is_empty() {
+                [&xargs[..1], before].concat()
+            } else {
+                [&xargs, before, &xargs[2..], after].concat()
+            };
         }
-        let is_listed = matches!(list, Some((_, Listed::Files)));
-        if let Some(gap) = gap.filter(|_| self.walk.scope.input.is_some() && (words[0].value() != "grep" || is_listed))
-        {
-            let made = |word: &str| Scanned::made(word, &words[0]);
-            let mut feeding = vec![made("xargs")];
-            if gap < words.len() {
-                feeding.extend([made("-I"), made("{}")]);
-                words.insert(gap, feeding[2].clone());
-            }
-            words.splice(0..0, feeding);
-        }
-        self.walk.scope.wrappers.push(self.walk.line.commands[self.index].program.clone());
+        self.walk.scope.wrappers.push(cmdlet);
         self.walk.invoke(self.source, &words, Written { anchored: false, ..written })
     }
 
@@ -151,8 +147,7 @@ impl Invocation<'_, '_> {
 
     /// Lets patterns see the command at `index` as `words`, with `-r -f` bundled as `-rf`.
     fn note_equivalent(&mut self, words: &[Scanned]) {
-        let mut text = String::new();
-        let mut follows_letter = false;
+        let (line, mut text, mut follows_letter) = (&self.walk.line, String::new(), false);
         // The words of `eval` are a line of their own.
         let is_line = words[0].value() == "eval";
         for word in &words[usize::from(is_line)..] {
@@ -166,22 +161,40 @@ impl Invocation<'_, '_> {
             } else if is_bare {
                 text.extend([" ", &value.replace('\\', "/")]);
             } else {
-                text.extend([
-                    " ",
-                    word.extent.clone().and_then(|extent| self.walk.line.text.get(extent)).unwrap_or_default(),
-                ]);
+                text.extend([" ", word.extent.clone().and_then(|extent| line.text.get(extent)).unwrap_or_default()]);
             }
             follows_letter = is_letter;
         }
-        let mut span = self.walk.line.commands[self.index].span.clone();
+        let mut span = line.commands[self.index].span.clone();
         // A call into .NET begins with its object, and ends with its bracket.
-        if terms::names_call(&self.walk.line.commands[self.index].path.value) {
+        if terms::names_call(&line.commands[self.index].path.value) {
             span.start = words.iter().filter_map(|word| word.extent.as_ref()).fold(span.start, |a, b| a.min(b.start));
-            let rest = self.walk.line.text.get(span.end..).unwrap_or_default();
-            span.end += rest.find(')').map_or(0, |close| close + 1);
+            span.end += line.text.get(span.end..).and_then(|rest| rest.find(')')).map_or(0, |close| close + 1);
         }
         self.walk.fill(span, vec![text.trim_start().to_owned()]);
     }
+}
+
+/// The command that `words` come to on a drive that holds no files: `Get-ChildItem Env:` is no `ls`, and
+/// `Remove-Item HKCU:\a` no `rm`. `None` if no program does the same there.
+fn on_drive(words: Vec<Scanned>, arguments: &Arguments<'_>) -> Option<Vec<Scanned>> {
+    let program = words[0].value();
+    let made = |word: &str| Scanned::made(word, &words[0]);
+    let path_on = |drives| {
+        let mut paths = words.iter().filter(|_| !matches!(program, "echo" | "grep" | "eval"));
+        paths.find(|path| path.value().split_once(':').is_some_and(|(drive, _)| is_among(drives, drive)))
+    };
+    if let Some(key) = path_on("hklm hkcu registry") {
+        return (program == "rm").then(|| vec![made("reg"), made("delete"), key.clone()]);
+    }
+    if path_on("cert alias function variable").is_some() {
+        return None;
+    }
+    let Some(path) = path_on("env") else { return Some(words) };
+    let name = path.value()["env:".len()..].trim_start_matches(['/', '\\']).to_uppercase();
+    let name = (!name.is_empty() && name != "*").then(|| Scanned::made(&name, path));
+    let shows_values = matches!(program, "ls" | "find" | "cat") && !arguments.has_flag(&["-Name"]);
+    shows_values.then(|| [made("printenv")].into_iter().chain(name).collect())
 }
 
 /// `ls src` prints bare names, but `Get-ChildItem src` passes on the files themselves, as `find` does.

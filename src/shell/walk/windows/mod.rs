@@ -5,16 +5,10 @@
 
 mod assignment;
 mod cmd_word;
-mod drives;
 mod equivalent;
 mod expression;
-mod filling;
-mod filter;
-mod parameters;
 mod pipes;
 mod powershell_word;
 mod printed_paths;
-mod splat;
 mod template;
-mod types;
 mod variable;

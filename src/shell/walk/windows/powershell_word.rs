@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::variable::variable_name;
+use super::pipes;
+use super::variable::{Term, variable_name};
 use crate::shell::marks::{EXPANDED, LITERAL};
 use crate::shell::syntax::Span;
-use crate::shell::syntax::powershell::{self, terms, tokens};
+use crate::shell::syntax::powershell::{self, tokens};
 use crate::shell::text::Text;
-use crate::shell::walk::naming::ProgramNames;
 use crate::shell::walk::scanned::Quoting;
 use crate::shell::walk::stream::Printout;
 use crate::shell::walk::variables::Meaning;
@@ -25,63 +25,58 @@ impl WordReader<'_, '_> {
         let splatted =
             text[span.clone()].strip_prefix('@').and_then(|name| self.walk.known().visible(&variable_name(name)));
         if let Some(items) = splatted.map(|variable| variable.meaning.clone()).filter(|items| items.complete) {
-            self.known_list(span, items);
-            return;
+            return self.known_list(span, &items);
         }
         let mut at = span.start;
         while at < span.end {
-            let rest = &text[at..];
-            if self.source.text.is_computed(at..at + 1) {
-                at = self.copy_outer(at);
-                continue;
-            }
-            if let Some(end) = self.walk.names().command_end(text, at) {
-                let (meaning, mut output) = self.walk.capture(&self.source.text.slice(at..end));
-                let mut meaning = Rc::new(meaning);
-                let end = self.members(end..span.end, &mut meaning, &mut output);
-                self.expand(at..end, (meaning, output), Quoting::Whole);
-                at = end;
-                continue;
-            }
-            let end = tokens::part_end(text, at).unwrap_or(span.end);
-            at = match rest.as_bytes() {
-                [b'\'' | b'"', ..] if end > at + 1 => self.string(at..end, at + 1..end - 1),
-                [b'@', b'\'' | b'"', ..] if end > at + 1 => {
-                    let start = tokens::here_string_start(text, at).unwrap_or(end);
-                    let body_end = text[..end.saturating_sub(3)].trim_end_matches('\r').len().max(start);
-                    self.string(at..end, start..body_end)
-                }
-                [b'`', _, ..] => {
-                    self.quoting(at..at + 1);
-                    self.word.text.copy(self.source.text, at + 1..end);
-                    end
-                }
-                [b'$' | b'@', b'(', ..] | [b'@', b'{', ..] | [b'(' | b'{', ..] => {
-                    self.bracket(at..span.end, Quoting::Whole)
-                }
-                [b'$', ..] => self.variable(at..span.end, Quoting::Whole),
-                _ => {
-                    match rest.as_bytes()[0] {
-                        b',' => self.word.commas.push(self.word.text.len()),
-                        b'*' | b'?' => self.word.glob = true,
-                        // `@options` passes on whatever that variable holds.
-                        b'@' => self.word.unknown |= at == span.start && !rest.contains(['/', '.', '-']),
-                        _ => {}
-                    }
-                    self.word.text.copy(self.source.text, at..end);
-                    end
-                }
-            };
+            at = self.part(span.start, at..span.end);
         }
         // Here `~` is the home folder in quotes as well.
-        if let Some(home) =
-            self.walk.known().home().filter(|_| self.word.value().split(['/', '\\', ',']).next() == Some("~"))
-        {
+        let is_in_home = self.word.value().split(['/', '\\', ',']).next() == Some("~");
+        if let Some(home) = self.walk.known().home().filter(|_| is_in_home) {
             let mut expanded = Text::made(home);
             expanded.copy(&self.word.text, 1..self.word.text.len());
             self.word.text = expanded;
             self.word.commas.iter_mut().for_each(|comma| *comma += home.len().saturating_sub(1));
         }
+    }
+
+    /// Reads the string, variable, bracket or character that `rest` begins with, in a word that begins at `start`.
+    /// Returns its end.
+    fn part(&mut self, start: usize, rest: Span) -> usize {
+        let (text, at) = (&self.source.text.as_str()[..rest.end], rest.start);
+        if self.source.text.is_computed(at..at + 1) {
+            return self.copy_outer(at);
+        }
+        if let Some(end) = self.walk.names().command_end(text, at) {
+            let (meaning, carried) = self.walk.capture(&self.source.text.slice(at..end));
+            let call = Term { span: at..end, meaning: Rc::new(meaning), carried, is_list: false };
+            return self.term(call, rest.end, Quoting::Whole);
+        }
+        let (mut kept, end) = (at, tokens::part_end(text, at).unwrap_or(rest.end));
+        match text.as_bytes()[at..] {
+            [b'\'' | b'"', ..] if end > at + 1 => return self.string(at..end, at + 1..end - 1),
+            [b'@', b'\'' | b'"', ..] if end > at + 1 => {
+                let body = tokens::here_string_start(text, at).unwrap_or(end);
+                let body_end = text[..end.saturating_sub(3)].trim_end_matches('\r').len().max(body);
+                return self.string(at..end, body..body_end);
+            }
+            [b'$' | b'@', b'(', ..] | [b'@', b'{', ..] | [b'(' | b'{', ..] => {
+                return self.bracket(rest, Quoting::Whole);
+            }
+            [b'$', ..] => return self.variable(rest, Quoting::Whole),
+            [b'`', _, ..] => {
+                self.quoting(at..at + 1);
+                kept += 1;
+            }
+            [b',', ..] => self.word.commas.push(self.word.text.len()),
+            [b'*' | b'?', ..] => self.word.glob = true,
+            // `@options` passes on whatever that variable holds.
+            [b'@', ..] => self.word.unknown |= at == start && !text[at..].contains(['/', '.', '-']),
+            _ => {}
+        }
+        self.word.text.copy(self.source.text, kept..end);
+        end
     }
 
     /// An outer shell's expansion stays as it is.
@@ -145,7 +140,7 @@ impl WordReader<'_, '_> {
     fn bracket(&mut self, rest: Span, standing: Quoting) -> usize {
         let text = &self.source.text.as_str()[..rest.end];
         let open = rest.start + usize::from(text[rest.start..].starts_with(['$', '@']));
-        let Ok(mut end) = tokens::part_end(text, open) else {
+        let Ok(end) = tokens::part_end(text, open) else {
             self.walk.line.incomplete = true;
             self.word.text.copy(self.source.text, rest.clone());
             return rest.end;
@@ -154,42 +149,32 @@ impl WordReader<'_, '_> {
         // A method may do anything, and its name may be a string or a value: `$file.'Delete'()`.
         let follows_name = text[..open].ends_with(|c: char| c.is_alphanumeric() || "_'\")}]".contains(c));
         self.walk.line.incomplete |= open == rest.start && text[open..].starts_with('(') && follows_name;
-        let mut meaning;
-        let mut carried = Printout::default();
-        match &text[rest.start..=open] {
+        let span = rest.start..end;
+        let meaning = match &text[rest.start..=open] {
             // As in `HEAD@{1}` and `stash@{0}`, which are meant for git.
-            "@{" if !text[inside.clone()].contains('=') && !text[inside.clone()].contains(['(', '$', ' ']) => {
-                self.word.text.copy(self.source.text, rest.start..end);
+            "@{" if !text[inside.clone()].contains(['=', '(', '$', ' ']) => {
+                self.word.text.copy(self.source.text, span);
                 return end;
             }
             "@{" => {
                 self.walk.line.incomplete = true;
                 let table = self.walk.nested(|walk| walk.word(self.source, inside));
                 self.walk.classify(&table, None);
-                meaning = Rc::new(self.walk.known().flows_into(&table.text));
+                self.walk.known().flows_into(&table.text)
             }
             "{" => {
                 self.block(&self.source.text.slice(inside));
                 // A block cannot turn out to be an option.
-                meaning = Rc::new(Meaning { only_sources: true, ..Meaning::default() });
+                Meaning { only_sources: true, ..Meaning::default() }
             }
             _ => {
-                let is_list = powershell::list(text, rest.start..end).is_some_and(|items| items.len() > 1);
-                let value = if is_list { rest.start..end } else { tokens::trimmed(text, inside) };
-                let (texts, given) = self.walk.expressions(self.source).given(value);
-                (meaning, carried) = (Rc::new(given), texts);
-                if is_list {
-                    if standing == Quoting::Whole && self.word.text.len() == 0 && end == rest.end && meaning.complete {
-                        return self.known_list(rest, meaning);
-                    }
-                    Rc::make_mut(&mut meaning).complete = false;
-                }
-                if standing == Quoting::Whole {
-                    end = self.members(end..rest.end, &mut meaning, &mut carried);
-                }
+                let is_list = powershell::list(text, span.clone()).is_some_and(|items| items.len() > 1);
+                let value = if is_list { span.clone() } else { tokens::trimmed(text, inside) };
+                let (carried, meaning) = self.walk.expressions(self.source).given(value);
+                return self.term(Term { span, meaning: Rc::new(meaning), carried, is_list }, rest.end, standing);
             }
-        }
-        self.expand(rest.start..end, (meaning, carried), standing);
+        };
+        self.expand(span, (Rc::new(meaning), Printout::default()), standing);
         end
     }
 
@@ -197,7 +182,7 @@ impl WordReader<'_, '_> {
     fn block(&mut self, script: &Text) {
         let (moment, place) = (self.walk.variables.moment(), self.walk.place.clone());
         let sources = self.walk.scope.input.map(|channel| self.walk.writers(channel)).unwrap_or_default();
-        self.walk.set("$_", self.walk.piped().piped_item(sources));
+        self.walk.set("$_", pipes::piped_item(self.walk, sources));
         self.walk.nested(|walk| {
             (walk.scope.input, walk.scope.piped_from, walk.scope.stdin) = (None, None, Printout::default());
             walk.script(script)
@@ -208,13 +193,5 @@ impl WordReader<'_, '_> {
         if self.walk.place != place {
             self.walk.place.forget();
         }
-    }
-}
-
-impl ProgramNames<'_> {
-    /// The end of the value that begins at `at`, if it is read as a command: `[IO.Path]::GetTempPath()`, `$p.Kill()`.
-    pub fn command_end(&self, text: &str, at: usize) -> Option<usize> {
-        let call = terms::call(text, at).filter(|call| self.builtin_named(&text[call.words[0].clone()]).is_some());
-        call.map(|call| call.end)
     }
 }

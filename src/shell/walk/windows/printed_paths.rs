@@ -15,65 +15,53 @@ impl Invocation<'_, '_> {
         if self.walk.scope.fed || words.iter().any(|word| !word.commas.is_empty()) {
             return None;
         }
-        let made_by_cmdlet = self.walk.scope.wrappers.last().is_some_and(|cmdlet| cmdlet.starts_with("new-"));
-        match (self.arguments.name.as_str(), &words[..]) {
-            ("join-path", [_, _, ..]) => joined(&words),
-            ("mkdir" | "touch", [_]) if made_by_cmdlet => joined(&words),
-            _ if self.walk.scope.remote => None,
-            ("powershell:environment.getfolderpath", [name]) => {
-                let name = name.value().rsplit(':').next()?;
-                self.walk.known().special_folder(name).map(|folder| Text::made(&folder))
-            }
-            ("ls", [_, _, ..]) => None,
-            (_, [word, ..]) => {
-                let meaning = self.walk.known().meaning(word);
-                let path = meaning.single().filter(|_| !meaning.glob)?.replace('\\', "/");
-                self.path_from(&path).map(|path| Text::made(&path))
-            }
-            ("powershell:io.path.gettemppath", []) => {
-                Some(Text::made(&format!("{}/", self.walk.known().lookup("TEMP").single()?)))
-            }
-            ("new-guid" | "get-random", []) => Some(Text::made(MADE_UP)),
-            _ => None,
-        }
-    }
-
-    /// What a command makes of its first argument.
-    fn path_from(&self, path: &str) -> Option<String> {
-        let path = if path.len() > "C:/".len() { path.trim_end_matches('/') } else { path };
-        match self.arguments.name.as_str() {
-            "ls" if self.walk.scope.wrappers.last()? != "get-item" => None,
-            "resolve-path" | "ls" => Some(paths::resolve(self.walk.place.cwd.as_deref()?, path)),
-            "split-path" if self.arguments.has_flag(&["-Leaf"]) => Some(paths::basename(path).to_owned()),
-            "split-path" if self.arguments.flags().count() == 0 || self.arguments.matches("-Parent|-Path") => {
-                paths::parent(path).map(str::to_owned)
+        let (known, cmdlet) = (self.walk.known(), self.walk.scope.wrappers.last().map_or("", String::as_str));
+        let first = || {
+            let meaning = known.meaning(words[0]);
+            let path = meaning.single().filter(|_| !meaning.glob)?.replace('\\', "/");
+            Some(if path.len() > "C:/".len() { path.trim_end_matches('/').to_owned() } else { path })
+        };
+        let resolved = || Some(paths::resolve(self.walk.place.cwd.as_deref()?, &first()?));
+        let path = match (self.arguments.name.as_str(), words.len()) {
+            ("join-path", 2..) => return joined(&words),
+            ("mkdir" | "touch", 1) if cmdlet.starts_with("new-") => return joined(&words),
+            _ if self.walk.scope.remote => return None,
+            ("resolve-path", 1..) => resolved()?,
+            ("ls", 1) if cmdlet == "get-item" => resolved()?,
+            ("split-path", 1..) if self.arguments.has_flag(&["-Leaf"]) => paths::basename(&first()?).to_owned(),
+            ("split-path", 1..) if self.arguments.flags().count() == 0 || self.arguments.matches("-Parent|-Path") => {
+                paths::parent(&first()?)?.to_owned()
             }
             // Where it is installed is not known, but its name is.
-            "which" if !path.contains(['/', '*']) => Some(format!("/usr/bin/{path}")),
-            "get-random" => Some(MADE_UP.to_owned()),
-            _ => None,
-        }
+            ("which", 1..) => format!("/usr/bin/{}", first().filter(|name| !name.contains(['/', '*']))?),
+            ("new-guid" | "get-random", 0) => MADE_UP.to_owned(),
+            ("get-random", _) => first().map(|_| MADE_UP.to_owned())?,
+            ("powershell:io.path.gettemppath", 0) => format!("{}/", known.lookup("TEMP").single()?),
+            ("powershell:environment.getfolderpath", 1) => {
+                special_folder(&known, words[0].value().rsplit(':').next()?)?
+            }
+            _ => return None,
+        };
+        Some(Text::made(&path))
     }
 }
 
-impl Known<'_> {
-    /// A folder by its name in .NET.
-    fn special_folder(&self, name: &str) -> Option<String> {
-        let (variable, rest) = match name.to_ascii_lowercase().as_str() {
-            "userprofile" => ("USERPROFILE", ""),
-            "desktop" | "desktopdirectory" => ("USERPROFILE", "/Desktop"),
-            "mydocuments" | "personal" => ("USERPROFILE", "/Documents"),
-            "mypictures" => ("USERPROFILE", "/Pictures"),
-            "applicationdata" => ("APPDATA", ""),
-            "localapplicationdata" => ("LOCALAPPDATA", ""),
-            "commonapplicationdata" => ("PROGRAMDATA", ""),
-            "programfiles" => ("PROGRAMFILES", ""),
-            "windows" => ("WINDIR", ""),
-            "system" => ("WINDIR", "/System32"),
-            _ => return None,
-        };
-        Some(format!("{}{rest}", self.lookup(variable).single()?))
-    }
+/// A folder by its name in .NET.
+fn special_folder(known: &Known<'_>, name: &str) -> Option<String> {
+    let (variable, rest) = match name.to_ascii_lowercase().as_str() {
+        "userprofile" => ("USERPROFILE", ""),
+        "desktop" | "desktopdirectory" => ("USERPROFILE", "/Desktop"),
+        "mydocuments" | "personal" => ("USERPROFILE", "/Documents"),
+        "mypictures" => ("USERPROFILE", "/Pictures"),
+        "applicationdata" => ("APPDATA", ""),
+        "localapplicationdata" => ("LOCALAPPDATA", ""),
+        "commonapplicationdata" => ("PROGRAMDATA", ""),
+        "programfiles" => ("PROGRAMFILES", ""),
+        "windows" => ("WINDIR", ""),
+        "system" => ("WINDIR", "/System32"),
+        _ => return None,
+    };
+    Some(format!("{}{rest}", known.lookup(variable).single()?))
 }
 
 /// The parts with a slash between them. What is not known of one stays as written.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::pipes;
 use crate::shell::syntax::Span;
 use crate::shell::syntax::powershell::terms::{self, Member};
 use crate::shell::syntax::powershell::tokens;
@@ -13,20 +14,10 @@ use crate::shell::walk::word::WordReader;
 use crate::text::paths;
 
 /// The methods of a text, which change nothing. Any other method may do anything.
-const HARMLESS_METHODS: [&str; 12] = [
-    "indexof",
-    "tostring",
-    "trim",
-    "trimstart",
-    "trimend",
-    "tolower",
-    "toupper",
-    "substring",
-    "split",
-    "contains",
-    "startswith",
-    "endswith",
-];
+const HARMLESS_METHODS: &str =
+    "indexof tostring trim trimstart trimend tolower toupper substring split contains startswith endswith";
+/// These members of a path or a command stand for the same path.
+const SAME_TEXT: &str = "fullname path providerpath source definition tostring trim";
 
 /// The name under which a variable is kept. One of the environment has it in capitals, and any other after a `$`.
 pub fn variable_name(written: &str) -> String {
@@ -40,100 +31,110 @@ pub fn variable_name(written: &str) -> String {
 
 /// Whether it is a file or a function in the form of a variable: `${C:\notes.txt}`.
 pub fn is_on_drive(written: &str) -> bool {
-    let scope = written.trim_start_matches(['$', '{']).split_once(':').map(|(scope, _)| scope.to_ascii_lowercase());
-    scope.is_some_and(|scope| !matches!(&*scope, "env" | "global" | "script" | "local" | "private" | "using"))
+    let scope = written.trim_start_matches(['$', '{']).split_once(':');
+    scope.is_some_and(|(scope, _)| !tokens::is_among("env global script local private using", scope))
+}
+
+/// A variable, a bracket or a call in a word.
+pub struct Term {
+    pub span: Span,
+    pub meaning: Rc<Meaning>,
+    /// The text from the line that it may stand for.
+    pub carried: Printout,
+    /// The values of `meaning` are its items, and not alternatives.
+    pub is_list: bool,
 }
 
 impl WordReader<'_, '_> {
     /// The variable that `rest` begins with. Returns its end.
     pub fn variable(&mut self, rest: Span, standing: Quoting) -> usize {
         let text = &self.source.text.as_str()[..rest.end];
-        let Some(mut end) = tokens::variable_end(text, rest.start) else {
-            self.word.text.copy(self.source.text, rest.start..rest.start + 1);
-            return rest.start + 1;
-        };
-        let name = variable_name(&text[rest.start..end]);
-        if matches!(&*name, "$true" | "$false" | "$null") {
-            self.word.text.copy(self.source.text, rest.start..end);
+        let end = tokens::variable_end(text, rest.start).unwrap_or(rest.start + 1);
+        let (mut span, name) = (rest.start..end, variable_name(&text[rest.start..end]));
+        if span.len() == 1 || matches!(&*name, "$true" | "$false" | "$null") {
+            self.word.text.copy(self.source.text, span);
             return end;
         }
-        let mut meaning = self.walk.known().variable_meaning(&name);
-        if self.walk.known().visible(&name).is_some_and(|variable| variable.is_array) {
-            let is_whole_word = standing == Quoting::Whole && self.word.text.len() == 0 && end == rest.end;
-            if is_whole_word && meaning.complete {
-                return self.known_list(rest, meaning);
-            }
-            Rc::make_mut(&mut meaning).complete = false;
+        self.walk.line.incomplete |= is_on_drive(&text[span.clone()]);
+        let known = self.walk.known();
+        let mut meaning = known.variable_meaning(&name);
+        if standing == Quoting::Whole
+            && let Some(member) = terms::members(text, end).first()
+            && let Some(of_member) = known.known_member(&name, member)
+        {
+            (meaning, span.end) = (of_member, member.span.end);
         }
-        self.walk.line.incomplete |= is_on_drive(&text[rest.start..end]);
-        let mut carried = self.walk.texts_given.get(&name).cloned().unwrap_or_default();
+        let is_list = known.visible(&name).is_some_and(|variable| variable.is_array);
+        let carried = self.walk.texts_given.get(&name).cloned().unwrap_or_default();
+        self.term(Term { span, meaning, carried, is_list }, rest.end, standing)
+    }
+
+    /// Adds a term to the word that ends at `word_end`, with the members that follow it, as in `$file.Name`.
+    /// Returns their end.
+    pub fn term(&mut self, mut term: Term, word_end: usize, standing: Quoting) -> usize {
+        if term.is_list {
+            let is_whole_word = standing == Quoting::Whole && self.word.text.len() == 0 && term.span.end == word_end;
+            if is_whole_word && term.meaning.complete {
+                self.known_list(term.span, &term.meaning);
+                return word_end;
+            }
+            Rc::make_mut(&mut term.meaning).complete = false;
+        }
         if standing == Quoting::Whole {
-            if let Some(member) = terms::members(text, end).first()
-                && let Some(known) = self.walk.known().known_member(&name, member)
-            {
-                (meaning, end) = (known, member.span.end);
+            let text = &self.source.text.as_str()[..word_end];
+            let members = terms::members(text, term.span.end);
+            members.iter().for_each(|member| self.follow(member, &mut term));
+            if text[term.span.end..].starts_with('[') || members.len() == terms::MAX_MEMBERS {
+                term.meaning = Rc::new(term.meaning.obscured());
             }
-            end = self.members(end..rest.end, &mut meaning, &mut carried);
         }
-        self.expand(rest.start..end, (meaning, carried), standing);
-        end
+        self.expand(term.span.clone(), (term.meaning, term.carried), standing);
+        term.span.end
     }
 
     /// A variable that holds a known list stands for its items, as if they were written with commas between.
-    pub fn known_list(&mut self, span: Span, items: Rc<Meaning>) -> usize {
-        let joined = Meaning { values: vec![items.values.join(",")], ..Meaning::clone(&items) };
-        self.expand(span.clone(), (Rc::new(joined), Printout::default()), Quoting::Whole);
+    pub fn known_list(&mut self, span: Span, items: &Meaning) {
+        let joined = Meaning { values: vec![items.values.join(",")], ..items.clone() };
+        self.expand(span, (Rc::new(joined), Printout::default()), Quoting::Whole);
         if self.word.text.is_computed(self.word.text.all()) || items.values.iter().any(|item| item.contains(',')) {
             self.word.unknown = true;
         } else {
             self.word.commas = self.word.value().match_indices(',').map(|(at, _)| at).collect();
             self.word.is_list = true;
         }
-        span.end
     }
 
-    /// Follows the members that `rest` begins with, as in `$file.Name`, and returns their end.
-    pub fn members(&mut self, rest: Span, meaning: &mut Rc<Meaning>, carried: &mut Printout) -> usize {
-        let text = &self.source.text.as_str()[..rest.end];
-        let mut end = rest.start;
-        let members = terms::members(text, rest.start);
-        for member in &members {
-            let mut result = self.member_meaning(text, member, meaning);
-            for (place, argument) in member.arguments.iter().flatten().enumerate() {
-                let argument = self.walk.nested(|walk| walk.expressions(self.source).value(argument.clone()));
-                self.walk.classify(&argument, None);
-                result.draws_on(&self.walk.known().flows_into(&argument.text));
-                // The second argument of these becomes part of the text.
-                if place == 1 && matches!(&*member.name, "replace" | "insert") {
-                    carried.append(argument.stream().blurred());
-                }
+    /// Makes a term stand for this member of it.
+    fn follow(&mut self, member: &Member, term: &mut Term) {
+        let (name, object) = (member.name.as_str(), &term.meaning);
+        let mut result = self.member_meaning(member, object);
+        for (place, argument) in member.arguments.iter().flatten().enumerate() {
+            let argument = self.walk.nested(|walk| walk.expressions(self.source).value(argument.clone()));
+            self.walk.classify(&argument, None);
+            result.draws_on(&self.walk.known().flows_into(&argument.text));
+            // The second argument of these becomes part of the text.
+            if place == 1 && matches!(name, "replace" | "insert") {
+                term.carried.append(argument.stream().blurred());
             }
-            self.walk.line.incomplete |=
-                member.arguments.is_some() && !HARMLESS_METHODS.contains(&member.name.as_str());
-            // These may show a little of a secret, or all of the environment.
-            let is_from_outside = !meaning.complete && (!meaning.variables.is_empty() || !meaning.sources.is_empty());
-            self.walk.line.incomplete |= member.name == "startinfo" || member.name == "substring" && is_from_outside;
-            (*meaning, end) = (Rc::new(result), member.span.end);
         }
-        if text[end..].starts_with('[') || members.len() == terms::MAX_MEMBERS {
-            *meaning = Rc::new(meaning.obscured());
-        }
-        end
+        self.walk.line.incomplete |= member.arguments.is_some() && !tokens::is_among(HARMLESS_METHODS, name);
+        // These may show a little of a secret, or all of the environment.
+        let is_from_outside = !object.complete && (!object.variables.is_empty() || !object.sources.is_empty());
+        self.walk.line.incomplete |= name == "startinfo" || name == "substring" && is_from_outside;
+        (term.meaning, term.span.end) = (Rc::new(result), member.span.end);
     }
 
-    fn member_meaning(&self, text: &str, member: &Member, object: &Meaning) -> Meaning {
+    fn member_meaning(&self, member: &Member, object: &Meaning) -> Meaning {
+        let text = self.source.text.as_str();
         let arguments: Vec<&str> = member.arguments.iter().flatten().map(|span| &text[span.clone()]).collect();
-        let origins = object.sources.iter().filter_map(|source| self.walk.piped().origin(*source));
-        let is_from = |program: &str| origins.clone().any(|origin| origin.program == program);
+        let mut origins = object.sources.iter().filter_map(|source| pipes::origin(&self.walk.line, *source));
         match (member.name.as_str(), &arguments[..]) {
             ("length" | "count" | "keys" | "indexof" | "contains" | "startswith" | "endswith", _) => Meaning::default(),
             // Any form of a random name is a random name.
             _ if object.single() == Some(MADE_UP) => object.clone(),
-            ("fullname" | "path" | "providerpath" | "source" | "definition" | "tostring" | "trim", []) => {
-                object.clone()
-            }
+            (name, []) if tokens::is_among(SAME_TEXT, name) => object.clone(),
             // The names of the environment's variables are not their values.
-            ("name" | "key", []) if is_from("printenv") => Meaning::default(),
+            ("name" | "key", []) if origins.any(|origin| origin.program == "printenv") => Meaning::default(),
             // A few characters tell one key from another, and give neither away.
             ("substring", ["0", count]) if count.parse::<u8>().is_ok_and(|count| count <= 8) => Meaning::default(),
             _ => object.obscured(),
@@ -160,11 +161,10 @@ impl Known<'_> {
     /// Where PowerShell 7 and Windows PowerShell keep the user's start-up script.
     fn profiles(&self) -> Meaning {
         let Some(home) = self.home() else { return Meaning::default() };
-        let mut either = Meaning::none();
-        for shell in ["PowerShell", "WindowsPowerShell"] {
-            either.or(&Meaning::of(&format!("{home}/Documents/{shell}/Microsoft.PowerShell_profile.ps1")));
-        }
-        either
+        let mut profiles = Meaning::of(home);
+        profiles.append(&["/Documents/PowerShell", "/Documents/WindowsPowerShell"]);
+        profiles.append(&["/Microsoft.PowerShell_profile.ps1"]);
+        profiles
     }
 
     /// `$args[0]`, or the path of the script.
