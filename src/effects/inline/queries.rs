@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::sql::Statements;
+use super::sql;
 use crate::effects::{Call, Step};
 use crate::shell::Output;
 use crate::shell::inline::{self, Effect};
@@ -25,14 +25,10 @@ impl Call {
         let find = || match self.script() {
             Some(_) => self.steps().flat_map(Step::statements).collect(),
             None => {
-                let mut statements = Statements::default();
                 let input = self.event.tool().into_iter().flat_map(|tool| &tool.input);
                 let values = input.filter(|(key, _)| is_sql_key(key)).map(|(_, value)| value);
-                let items =
-                    values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-                let given = items.filter_map(|item| item.as_str());
-                given.for_each(|sql| statements.add(sql, false));
-                statements.list
+                let items = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+                sql::statements(items.filter_map(|item| item.as_str()), sql::Client::default())
             }
         };
         self.once(|| Sql(Rc::new(find()))).0.clone()
@@ -40,18 +36,12 @@ impl Call {
 
     /// Each inline script, without its comments, the text of its strings, and spaces that divide no names.
     pub fn inline_code(&self) -> Rc<Vec<String>> {
-        let find = || {
-            let mut scripts = Vec::new();
-            for command in self.script().into_iter().flat_map(|script| &script.line.commands) {
-                if let Some(language) =
-                    command.usage().language.filter(|it| !matches!(it, Language::Awk | Language::Sed))
-                {
-                    scripts.extend(command.texts.iter().map(|(_, source)| inline::bare(source.as_str(), language)));
-                }
-            }
-            scripts
-        };
-        self.once(|| Code(Rc::new(find()))).0.clone()
+        let commands = self.script().into_iter().flat_map(|script| &script.line.commands);
+        let scripts = commands.flat_map(|command| {
+            let language = command.usage().language.filter(|it| !matches!(it, Language::Awk | Language::Sed));
+            command.texts.iter().filter_map(move |(_, source)| Some(inline::bare(source.as_str(), language?)))
+        });
+        self.once(|| Code(Rc::new(scripts.collect()))).0.clone()
     }
 }
 
@@ -59,22 +49,19 @@ impl Step<'_> {
     /// The SQL statements that it runs.
     pub fn statements(self) -> Vec<String> {
         let (line, command) = (self.line, self.command());
-        let mut statements = Statements::default();
         // `manage.py dbshell` takes SQL, and `manage.py shell` Python.
         let takes_sql =
             || !command.program.starts_with("mongo") && command.texts.iter().any(|(role, _)| *role == Role::Query);
         if command.usage().language.is_some() && !takes_sql() {
-            let sources = command.texts.iter().map(|(_, source)| source.as_str());
             // Most scripts run no SQL, and need not be read.
-            for source in sources.filter(|it| (it.contains("exec") || it.contains("query")) && !it.contains(":memory:"))
-            {
-                for effect in inline::effects(command, source) {
-                    if let Effect::Query(sql) = effect {
-                        statements.add(&sql.replace(inline::UNKNOWN, " value "), false);
-                    }
-                }
-            }
-            return statements.list;
+            let may_query = |it: &&str| (it.contains("exec") || it.contains("query")) && !it.contains(":memory:");
+            let sources = command.texts.iter().map(|(_, source)| source.as_str()).filter(may_query);
+            let queries =
+                sources.flat_map(|source| inline::effects(command, source)).filter_map(|effect| match effect {
+                    Effect::Query(sql) => Some(sql.replace(inline::UNKNOWN, " value ")),
+                    _ => None,
+                });
+            return sql::statements(queries, sql::Client::default());
         }
         // Every command comes by here, so most are passed over before their arguments are read.
         let has_input = command.piped_from.is_some_and(|source| line.commands[source].program == "cat")
@@ -105,15 +92,10 @@ impl Step<'_> {
         {
             return Vec::new();
         }
-        statements.is_mysql =
-            matches!(command.program.as_str(), "mysql" | "mariadb" | "mycli" | "mysqlsh" | "dolt" | "pscale");
-        // One client may write the statements for another.
-        let is_run_again = match command.output {
-            Output::Piped(next) => line.commands[next].program == command.program,
-            _ => false,
-        };
-        texts.iter().for_each(|sql| statements.add(sql, is_run_again));
-        statements.list
+        let is_mysql = matches!(&*command.program, "mysql" | "mariadb" | "mycli" | "mysqlsh" | "dolt" | "pscale");
+        let runs_result =
+            matches!(command.output, Output::Piped(next) if line.commands[next].program == command.program);
+        sql::statements(texts, sql::Client { is_mysql, runs_result })
     }
 
     /// It is in memory, or a file right in `/tmp`, and these texts attach no other.

@@ -1,13 +1,52 @@
-//! The ways in which a name gets a value: an assignment, a loop, or a parameter of a function.
+//! The ways in which a name gets its meaning: an import, an assignment, a loop, or a parameter of a function.
 
-use super::imports;
+use std::collections::HashMap;
+
+use super::files::MODULES;
 use super::reader::Reader;
 use super::tokens::Token::{self, LineEnd, Name, Sign, Text};
 use super::value::Value;
 use crate::shell::programs::Language;
 
-/// How many tokens are searched for the `in` of a loop, the `for` of a comprehension, or the end of a condition.
+/// How many tokens are searched for the `in` of a loop, the `for` of a comprehension, or the end of a condition or import.
 const MAX_AHEAD: usize = 64;
+
+/// For a name of the script, the module that it is a member of, if that matters, and its usual name.
+pub type Imports<'a> = HashMap<&'a str, (&'a str, &'a str)>;
+
+pub fn module(written: &str) -> &str {
+    written.trim_start_matches("node:")
+}
+
+/// After `import shutil as sh` and `from os import remove`, `sh` is `shutil`, and `remove` is `os.remove`.
+pub fn imports<'a>(tokens: &[Token<'a>]) -> Imports<'a> {
+    let mut imports = Imports::new();
+    for at in 0..tokens.len() {
+        let (from, names) = match &tokens[at..tokens.len().min(at + MAX_AHEAD)] {
+            [Name(alias), Sign("="), Name("require"), _, Text(_, name), Sign(")"), Sign(";" | ",") | LineEnd, ..]
+            | [Name(alias), Name("from"), Text(_, name), ..] => {
+                imports.insert(alias, ("", module(name)));
+                continue;
+            }
+            [Name("const" | "let" | "var" | "import"), Sign("{"), names @ ..] => ("", names),
+            [Name("import"), names @ ..] => match tokens[..at] {
+                [.., Name(from)] if MODULES.contains(&from) => (from, names),
+                _ => ("", names),
+            },
+            _ => continue,
+        };
+        let is_in_brackets = names.first() == Some(&Sign("(")) || tokens.get(at + 1) == Some(&Sign("{"));
+        let is_end = |token: &Token| matches!(token, Sign(";" | ")" | "}")) || *token == LineEnd && !is_in_brackets;
+        for item in names.split(is_end).take(1).flat_map(|names| names.split(|it| matches!(it, Sign(",") | LineEnd))) {
+            match item {
+                [.., Name(name), Name("as") | Sign(":"), Name(alias)] => _ = imports.insert(alias, (from, name)),
+                [.., Name(name)] if !from.is_empty() => _ = imports.insert(name, (from, name)),
+                _ => {}
+            }
+        }
+    }
+    imports
+}
 
 fn names_in<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
     let name = |token: &Token<'a>| if let Name(name) = token { Some(*name) } else { None };
@@ -98,7 +137,7 @@ impl<'a, 's: 'a> Reader<'a, '_, 's> {
             ("{", [Sign("="), source @ ..]) => {
                 self.skip(1);
                 let owner = match source {
-                    [Name("require"), _, Text(_, module), ..] => imports::module(module),
+                    [Name("require"), _, Text(_, name), ..] => module(name),
                     [Name(name), ..] => name,
                     _ => "",
                 };

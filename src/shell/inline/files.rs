@@ -8,6 +8,7 @@ use crate::shell::programs::{Language, Role};
 /// Modules whose functions take the path as their first argument. Python's `Path` has it before the dot.
 pub const MODULES: [&str; 12] =
     ["os", "shutil", "io", "codecs", "gzip", "fileinput", "File", "IO", "FileUtils", "Dir", "Bun", "Deno"];
+const TREE_REMOVERS: [&str; 6] = ["rmtree", "rm_r", "rm_rf", "remove_tree", "remove_dir", "rimraf"];
 
 impl Invocation<'_> {
     /// `None` if it is no call on a file.
@@ -30,64 +31,59 @@ impl Invocation<'_> {
             None => (self.named_argument(0, &["file", "path", "src"]), self.named_argument(1, &["mode", "dst"])),
         };
         let name = self.name.strip_suffix("Sync").unwrap_or(self.name);
-        let (role, recursive) = match name {
-            "write_text" | "write_bytes" => (Role::Write, false),
-            "read_text" | "read_bytes" => (Role::Read, false),
-            "unlink" | "rmdir" => (Role::Delete, false),
-            "urlretrieve" | "unpack_archive" if self.arguments.len() > 1 => {
+        let (count, is_sync) = (self.arguments.len(), name != self.name);
+        let role = match name {
+            "write_text" | "write_bytes" => Role::Write,
+            "read_text" | "read_bytes" => Role::Read,
+            "unlink" | "rmdir" => Role::Delete,
+            "urlretrieve" | "unpack_archive" if count > 1 => {
                 path = self.argument(1);
-                (if name == "urlretrieve" { Role::Write } else { Role::Edit }, false)
+                if name == "urlretrieve" { Role::Write } else { Role::Edit }
             }
             "to_csv" | "to_json" | "to_parquet" | "to_excel" | "savefig" | "save" | "extractall" => {
                 path = Some(second.clone()).filter(|path| object.is_some() && !path.is_unknown())?;
-                (if name == "extractall" { Role::Edit } else { Role::Write }, false)
+                if name == "extractall" { Role::Edit } else { Role::Write }
             }
             // Other objects have methods of these names too.
             _ if object.is_some_and(Value::is_unknown) => return None,
             "open" if script.language == Language::Perl => {
-                let mode = second.only()?.trim_start();
                 let in_mode = second.map(|mode| mode.trim_start_matches(['+', '<', '>', ' ']).to_owned());
                 path = self.positional().nth(2).cloned().unwrap_or(in_mode);
-                let signs = [
-                    (">>", Role::Append),
-                    (">", Role::Write),
-                    ("+>", Role::Write),
-                    ("+<", Role::Edit),
-                    ("", Role::Read),
-                ];
-                (signs.into_iter().find(|(sign, _)| mode.starts_with(sign) && !mode.contains('|'))?.1, false)
+                match second.only().filter(|mode| !mode.contains('|'))?.trim_start().as_bytes() {
+                    [b'>', b'>', ..] => Role::Append,
+                    [b'>', ..] | [b'+', b'>', ..] => Role::Write,
+                    [b'+', b'<', ..] => Role::Edit,
+                    _ => Role::Read,
+                }
             }
-            "open" | "fopen" if !is_script || self.receiver.is_none() || is_in_module || name != self.name => {
-                (opened(&second), false)
-            }
-            "mkdir" | "makedirs" | "mkdir_p" | "touch" => (Role::Create, false),
-            "write" | "binwrite" if is_in_module && self.owner != "os" => (Role::Write, false),
-            "write" if object.is_some() && script.language == Language::Ruby => (Role::Write, false),
-            "rename" | "replace" if object.is_some() && self.arguments.len() == 1 => (Role::Move, true),
+            "open" | "fopen" if !is_script || self.receiver.is_none() || is_in_module || is_sync => opened(&second),
+            "mkdir" | "makedirs" | "mkdir_p" | "touch" => Role::Create,
+            "write" | "binwrite" if is_in_module && self.owner != "os" => Role::Write,
+            "write" if object.is_some() && script.language == Language::Ruby => Role::Write,
+            "rename" | "replace" if object.is_some() && count == 1 => Role::Move,
             _ if object.is_some() => return None,
-            "new" if self.owner == "File" => (opened(&second), false),
-            "input" | "FileInput" if self.keyword("inplace").is_some() => (Role::Edit, false),
-            "readFile" | "readTextFile" | "createReadStream" | "file_get_contents" => (Role::Read, false),
-            "read" | "readlines" | "binread" if is_in_module && self.owner != "os" => (Role::Read, false),
-            "writeFile" | "writeTextFile" | "createWriteStream" | "outputFile" | "writeJson" | "file_put_contents" => {
-                (Role::Write, false)
-            }
-            "appendFile" => (Role::Append, false),
-            "truncate" if is_in_module || name != self.name => (Role::Edit, false),
-            "removedirs" | "rm_f" => (Role::Delete, false),
-            // A second argument holds the option `recursive`.
-            "rm" | "remove" | "delete" if is_in_module || name == "rm" => {
-                (Role::Delete, is_script && self.arguments.len() > 1)
-            }
-            "rmtree" | "rm_r" | "rm_rf" | "remove_tree" | "remove_dir" | "rimraf" => (Role::Delete, true),
-            "copyFile" | "copyfile" | "copy2" | "cp" => {
-                (Role::Target, is_script && name == "cp" && self.arguments.len() > 2)
-            }
-            "copy" if is_in_module || script.language == Language::Perl => (Role::Target, false),
-            "copytree" | "cp_r" => (Role::Target, true),
-            "rename" | "mv" => (Role::Move, true),
-            "move" | "replace" if is_in_module => (Role::Move, true),
+            "new" if self.owner == "File" => opened(&second),
+            "input" | "FileInput" if self.keyword("inplace").is_some() => Role::Edit,
+            "readFile" | "readTextFile" | "createReadStream" | "file_get_contents" => Role::Read,
+            "read" | "readlines" | "binread" if is_in_module && self.owner != "os" => Role::Read,
+            "writeFile" | "writeTextFile" | "createWriteStream" | "outputFile" | "writeJson" => Role::Write,
+            "file_put_contents" => Role::Write,
+            "appendFile" => Role::Append,
+            "truncate" if is_in_module || is_sync => Role::Edit,
+            "rm" | "rm_f" | "removedirs" => Role::Delete,
+            "remove" | "delete" if is_in_module => Role::Delete,
+            _ if TREE_REMOVERS.contains(&name) => Role::Delete,
+            "copyFile" | "copyfile" | "copy2" | "cp" | "copytree" | "cp_r" => Role::Target,
+            "copy" if is_in_module || script.language == Language::Perl => Role::Target,
+            "rename" | "mv" => Role::Move,
+            "move" | "replace" if is_in_module => Role::Move,
             _ => return None,
+        };
+        let recursive = match name {
+            // In JavaScript, a further argument holds the option `recursive`.
+            "rm" | "remove" | "delete" => is_script && count > 1,
+            "cp" => is_script && count > 2,
+            _ => role == Role::Move || TREE_REMOVERS.contains(&name) || matches!(name, "copytree" | "cp_r"),
         };
         let start = script.effects.len();
         if role != Role::Target {

@@ -16,7 +16,6 @@
 pub mod awk;
 mod bindings;
 mod files;
-mod imports;
 mod insertions;
 pub mod jq;
 mod library;

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::Effect;
-use super::imports;
+use super::bindings;
 use super::library::{Argument, Invocation, is_printer, shows_little};
 use super::script::Script;
 use super::tokens::Token::{self, LineEnd, Name, Sign, Text};
@@ -26,7 +26,7 @@ pub fn read(command: &Command, source: &str, language: Language) -> Vec<Effect> 
         source,
         language,
         may_spawn: super::may_spawn(source),
-        imports: imports::find(&tokens),
+        imports: bindings::imports(&tokens),
         variables: given.map(|(name, value)| (name.to_owned(), Value::text(value))).collect(),
         calls: HashMap::new(),
         folder: None,
@@ -203,7 +203,7 @@ impl<'a, 'r, 's: 'a> Reader<'a, 'r, 's> {
         let (mut owner, mut value) = match self.rest {
             [Name("require"), Sign("("), Text(_, module), Sign(")"), ..] => {
                 self.skip(4);
-                (imports::module(module), Value::default())
+                (bindings::module(module), Value::default())
             }
             [Name(name), ..] => (self.usual_name(name).1, self.simple()),
             _ => ("", self.simple()),

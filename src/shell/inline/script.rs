@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::imports::Imports;
+use super::bindings::Imports;
 use super::library::parent;
 use super::value::Value;
 use super::{Access, Data, Effect};

@@ -11,21 +11,29 @@ use tokens::Token;
 const MAX_DEPTH: usize = 4;
 
 #[derive(Default)]
-pub struct Statements {
-    pub list: Vec<String>,
+pub struct Client {
     pub is_mysql: bool,
+    /// The strings that it selects are run in turn, as when one client writes the statements for another.
+    pub runs_result: bool,
+}
+
+/// The statements of texts that one client runs in turn.
+pub fn statements(texts: impl IntoIterator<Item = impl AsRef<str>>, client: Client) -> Vec<String> {
+    let mut statements = Statements { list: Vec::new(), is_mysql: client.is_mysql, transaction: None };
+    for sql in texts {
+        statements.add_text(sql.as_ref(), client.runs_result || sql.as_ref().contains("\\gexec"), 0);
+    }
+    statements.list
+}
+
+struct Statements {
+    list: Vec<String>,
+    is_mysql: bool,
     /// Where in `list` the open transaction began.
     transaction: Option<usize>,
-    /// The temporary tables that earlier statements have made, and not dropped.
-    temporary: Vec<String>,
 }
 
 impl Statements {
-    /// With `runs_result`, the strings that it selects are run in turn, as by `\gexec`.
-    pub fn add(&mut self, sql: &str, runs_result: bool) {
-        self.add_text(sql, runs_result || sql.contains("\\gexec"), 0);
-    }
-
     fn add_text(&mut self, sql: &str, runs_result: bool, depth: usize) {
         if depth <= MAX_DEPTH {
             for statement in tokens::split(sql, self.is_mysql).split(|token| *token == Token::Sign(';')) {
@@ -43,15 +51,10 @@ impl Statements {
                 Token::Body(body) if verb == "do" => self.add_text(body, false, depth + 1),
                 // The name usually follows in another string.
                 Token::Text(text) if runs_strings => self.add_text(&format!("{text} name"), false, depth + 1),
-                Token::Group(inner)
-                    if runs_strings || matches!(inner.first().map(Token::word), Some("delete" | "update")) =>
-                {
+                Token::Group(inner) if runs_strings || matches!(first_word(inner), "delete" | "update") => {
                     let execute = runs_strings.then(|| Token::Word("execute".to_owned()));
-                    self.add_statement(
-                        &execute.into_iter().chain(inner.iter().cloned()).collect::<Vec<_>>(),
-                        false,
-                        depth,
-                    );
+                    let inner: Vec<Token> = execute.into_iter().chain(inner.iter().cloned()).collect();
+                    self.add_statement(&inner, false, depth);
                 }
                 _ => {}
             }
@@ -67,55 +70,28 @@ impl Statements {
             }
             _ => {}
         }
-        let text = plain(&without_idle_where(statement));
-        if !self.clears_temporary_table(&text) {
-            self.list.push(text);
-        }
+        self.list.push(plain(&without_idle_where(statement)));
     }
+}
 
-    /// A temporary table hides any other of its name, so emptying or dropping it touches no stored data.
-    fn clears_temporary_table(&mut self, statement: &str) -> bool {
-        let words: Vec<&str> = statement.split(' ').collect();
-        match words[..] {
-            ["create", "temp" | "temporary", "table", name, ..] if !statement.contains(" on commit drop") => {
-                self.temporary.push(name.to_owned());
-                false
-            }
-            ["drop", "table", name] | ["drop", "table", "if", "exists", name] => {
-                let position = self.temporary.iter().position(|known| known == name);
-                position.map(|at| self.temporary.remove(at)).is_some()
-            }
-            ["truncate", name] | ["truncate", "table", name] | ["delete", "from", name] => {
-                self.temporary.iter().any(|known| known == name)
-            }
-            // After a rollback or a rename, for example, the name may be the stored table's again.
-            ["select" | "insert" | "create" | "copy" | "with", ..] => false,
-            _ => {
-                self.temporary.clear();
-                false
-            }
-        }
-    }
+fn first_word(tokens: &[Token]) -> &str {
+    tokens.first().map_or("", Token::word)
 }
 
 /// The statement proper, after `with …`, `explain analyze`, or `begin`, `if …` and `loop` in a procedure.
 fn without_prefix(statement: &[Token]) -> &[Token] {
     const VERBS: [&str; 10] =
         ["select", "insert", "update", "delete", "merge", "drop", "truncate", "alter", "execute", "exec"];
-    let has_prefix = match statement.first().map_or("", Token::word) {
-        "begin" if statement.get(1).is_some_and(|next| next.word() == "for") => return without_prefix(&statement[1..]),
-        "with" | "begin" | "if" | "else" | "while" | "loop" => true,
-        "for" => {
-            return statement
-                .iter()
-                .position(|token| token.word() == "loop")
-                .map_or(statement, |at| without_prefix(&statement[at..]));
-        }
-        "explain" => statement.iter().take(2).any(|token| plain(std::slice::from_ref(token)).contains("analyze")),
-        _ => false,
+    let from = |words: &[&str]| statement.iter().position(|it| words.contains(&it.word())).map(|at| &statement[at..]);
+    let is_analyze = |token| plain(std::slice::from_ref(token)).contains("analyze");
+    let proper = match first_word(statement) {
+        "begin" if first_word(&statement[1..]) == "for" => Some(without_prefix(&statement[1..])),
+        "for" => from(&["loop"]).map(without_prefix),
+        "with" | "begin" | "if" | "else" | "while" | "loop" => from(&VERBS),
+        "explain" if statement.iter().take(2).any(is_analyze) => from(&VERBS),
+        _ => None,
     };
-    let start = statement.iter().position(|token| VERBS.contains(&token.word())).filter(|_| has_prefix);
-    &statement[start.unwrap_or(0)..]
+    proper.unwrap_or(statement)
 }
 
 /// Takes out a `where` that holds for every row, such as `where 1 = 1`.
@@ -123,11 +99,8 @@ fn without_idle_where(statement: &[Token]) -> Vec<Token> {
     let Some(start) = statement.iter().position(|token| token.word() == "where") else { return statement.to_vec() };
     let ends = |token: &Token| matches!(token.word(), "returning" | "order" | "limit" | "group");
     let end = statement[start..].iter().position(ends).map_or(statement.len(), |length| start + length);
-    if always_holds(&statement[start + 1..end]) {
-        [&statement[..start], &statement[end..]].concat()
-    } else {
-        statement.to_vec()
-    }
+    let kept = if always_holds(&statement[start + 1..end]) { start } else { end };
+    [&statement[..kept], &statement[end..]].concat()
 }
 
 fn always_holds(condition: &[Token]) -> bool {
@@ -155,7 +128,7 @@ fn plain(tokens: &[Token]) -> String {
             Token::Word(word) => text.push_str(word),
             Token::Text(_) | Token::Body(_) => text.push_str("''"),
             Token::Sign(sign) => text.push(*sign),
-            Token::Group(inner) => match inner.first().map_or("", Token::word) {
+            Token::Group(inner) => match first_word(inner) {
                 "select" | "with" | "delete" | "update" => text.push_str("()"),
                 _ => text.extend(["(", &plain(inner), ")"]),
             },
@@ -169,9 +142,7 @@ mod tests {
     use super::*;
 
     fn read(sql: &str) -> Vec<String> {
-        let mut statements = Statements::default();
-        statements.add(sql, false);
-        statements.list
+        statements([sql], Client::default())
     }
 
     #[test]
