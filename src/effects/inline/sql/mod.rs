@@ -19,18 +19,21 @@ pub struct Client {
 
 /// The statements of texts that one client runs in turn.
 pub fn statements(texts: impl IntoIterator<Item = impl AsRef<str>>, client: Client) -> Vec<String> {
-    let mut statements = Statements { list: Vec::new(), is_mysql: client.is_mysql, transaction: None };
+    let mut statements = Statements { is_mysql: client.is_mysql, ..Statements::default() };
     for sql in texts {
         statements.add_text(sql.as_ref(), client.runs_result || sql.as_ref().contains("\\gexec"), 0);
     }
     statements.list
 }
 
+#[derive(Default)]
 struct Statements {
     list: Vec<String>,
     is_mysql: bool,
     /// Where in `list` the open transaction began.
     transaction: Option<usize>,
+    /// The temporary tables that earlier statements have made, and not dropped.
+    temporary: Vec<String>,
 }
 
 impl Statements {
@@ -70,7 +73,34 @@ impl Statements {
             }
             _ => {}
         }
-        self.list.push(plain(&without_idle_where(statement)));
+        let text = plain(&without_idle_where(statement));
+        if !self.clears_temporary_table(&text) {
+            self.list.push(text);
+        }
+    }
+
+    /// A temporary table hides any other of its name, so emptying or dropping it touches no stored data.
+    fn clears_temporary_table(&mut self, statement: &str) -> bool {
+        let words: Vec<&str> = statement.split(' ').collect();
+        match words[..] {
+            ["create", "temp" | "temporary", "table", name, ..] if !statement.contains(" on commit drop") => {
+                self.temporary.push(name.to_owned());
+                false
+            }
+            ["drop", "table", name] | ["drop", "table", "if", "exists", name] => {
+                let position = self.temporary.iter().position(|known| known == name);
+                position.map(|at| self.temporary.remove(at)).is_some()
+            }
+            ["truncate", name] | ["truncate", "table", name] | ["delete", "from", name] => {
+                self.temporary.iter().any(|known| known == name)
+            }
+            // After a rollback or a rename, for example, the name may be the stored table's again.
+            ["select" | "insert" | "create" | "copy" | "with", ..] => false,
+            _ => {
+                self.temporary.clear();
+                false
+            }
+        }
     }
 }
 
