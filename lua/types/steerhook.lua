@@ -103,6 +103,7 @@ call = {}
 ---@class steerhook.File
 ---@field path string An absolute path.
 ---@field change "read"|"create"|"replace"|"append"|"edit"|"move"|"delete" What happens to it.
+---@field from? string The file that is copied or moved here.
 
 ---@class steerhook.Redirect
 ---@field op ">"|">>"|"<"|"<>"|"&>"|">&"|"<&"|"<<"|"<<<" The operator.

@@ -1,9 +1,9 @@
 //! Approval, which covers all of a call or none of it. Whatever is in doubt is not approved.
 
-use super::conditions::{Miss, Trial, if_held};
+use super::conditions::{Trial, if_held, try_filter};
 use super::restricted;
+use super::verdict::Reason;
 use crate::effects::{Call, Field, Script, Subject};
-use crate::engine::verdict::Reason;
 use crate::facts::secrets;
 use crate::lua::Listed;
 use crate::rules::{Rule, Test};
@@ -26,22 +26,17 @@ pub enum Cover {
 }
 
 /// What a rule's own pattern and conditions approve. `selected` are the commands that its other tests hold for.
-pub fn by_rule(trial: &Trial<'_>, selected: Option<&[usize]>) -> Result<Cover, Miss> {
-    let refusal = |why: &str| Miss::Because(Reason::Unapproved(why.to_owned()));
+pub fn by_rule(trial: &Trial<'_>, selected: Option<&[usize]>) -> Result<Cover, Reason> {
+    let refusal = |why: &str| Reason::Unapproved(why.to_owned());
     match (trial.subject, trial.call.script(), trial.rule.pattern()) {
         (Subject::Command, _, None) if is_mcp_shell(trial.call) && !trial.rule.selects_readers() => Ok(Cover::Call),
         (Subject::Command, Some(script), Some(test)) => {
-            let mut covered = Vec::new();
-            for index in matched(trial, script, &test.pattern).map_err(trial.fault(test.line))? {
-                let command = &script.line.commands[index];
-                if selected.is_none_or(|selected| selected.contains(&index)) && meets_conditions(trial, command)? {
-                    covered.push(index);
-                }
-            }
+            let matched = matched(trial, script, &test.pattern).map_err(trial.fault(test.line))?;
+            let chosen = matched.into_iter().filter(|index| selected.is_none_or(|selected| selected.contains(index)));
+            let mut covered = try_filter(chosen, |index| meets_conditions(trial, &script.line.commands[*index]))?;
             if covered.is_empty() {
-                return Err(refusal(
-                    "its pattern covers no command from its start to the end of a word, with the conditions met",
-                ));
+                let why = "its pattern covers no command from its start to the end of a word, with the conditions met";
+                return Err(refusal(why));
             }
             covered.retain(|index| runs_in_project(trial.call, &script.line, *index));
             if covered.is_empty() {
@@ -79,17 +74,16 @@ fn runs_in_project(call: &Call, line: &Line, index: usize) -> bool {
 /// One command's `--dry-run` must not vouch for the next, so each has to meet the conditions by itself.
 fn meets_conditions(trial: &Trial<'_>, command: &Command) -> Result<bool, Diagnostic> {
     let on_command = |test: &Test| matches!(test.field, Field::Command | Field::CommandRaw | Field::CommandView(_));
-    match trial.call.event.tool().filter(|_| trial.rule.tests.iter().any(|test| on_command(test) && !test.negated)) {
-        Some(tool) => {
-            let Some(alone) = tool.aimed_at(&command.text) else { return Ok(false) };
-            let alone = trial.call.rewritten(alone);
-            let nests = alone.script().is_some_and(|script| script.line.statements.len() > 1);
-            Ok(!nests && if_held(Trial { call: &alone, ..*trial }.run())?.is_some())
-        }
-        None => Ok(true),
+    if !trial.rule.tests.iter().any(|test| on_command(test) && !test.negated) {
+        return Ok(true);
     }
+    let Some(alone) = trial.call.event.tool().and_then(|tool| tool.aimed_at(&command.text)) else { return Ok(false) };
+    let alone = trial.call.rewritten(alone);
+    let nests = alone.script().is_some_and(|script| script.line.statements.len() > 1);
+    Ok(!nests && if_held(Trial { call: &alone, ..*trial }.run())?.is_some())
 }
 
+/// The commands that a pattern matches from their start to the end of a word.
 fn matched(trial: &Trial<'_>, script: &Script, pattern: &Pattern) -> Result<Vec<usize>, pattern::Error> {
     let pattern = pattern.exact()?;
     // The first match may stop inside a word where a longer one would not, as with `test|test-all`.
@@ -98,13 +92,11 @@ fn matched(trial: &Trial<'_>, script: &Script, pattern: &Pattern) -> Result<Vec<
     let reach = |command: &Command, from: usize| -> Result<Option<usize>, pattern::Error> {
         let text = command.text.get(from..).unwrap_or_default();
         let end = |pattern: &Pattern| {
-            let end = pattern.find(Search::new(text).at(0))?.map(|found| from + text[..found.end].trim_end().len());
-            Ok(end.filter(|end| *end > from && command.word_ends.contains(end)))
+            Ok(pattern.find(Search::new(text).at(0))?.map(|found| from + text[..found.end].trim_end().len()))
         };
+        let ends_word = |end: &usize| *end > from && command.word_ends.contains(end);
         match end(pattern)? {
-            None if pattern.find(Search::new(text).at(0))?.is_some() => {
-                end(to_word_end.as_ref().map_err(Clone::clone)?)
-            }
+            Some(at) if !ends_word(&at) => Ok(end(to_word_end.as_ref().map_err(Clone::clone)?)?.filter(ends_word)),
             found => Ok(found),
         }
     };
@@ -138,16 +130,14 @@ pub fn may_cover(rule: &Rule, call: &Call) -> bool {
 }
 
 /// Why these covers do not add up to an approval of the call; `None` if they do.
-pub fn shortfall<'a>(call: &Call, covers: impl Iterator<Item = &'a Cover> + Clone) -> Option<String> {
-    covers.clone().next()?;
+pub fn shortfall(call: &Call, covers: &[Cover]) -> Option<String> {
     gap_in(call, covers).or_else(|| restricted::first_met(call).map(|rule| format!("it may get round your `{rule}`")))
 }
 
-fn gap_in<'a>(call: &Call, covers: impl Iterator<Item = &'a Cover> + Clone) -> Option<String> {
-    let is_whole = covers.clone().any(|cover| matches!(cover, Cover::Call));
+fn gap_in(call: &Call, covers: &[Cover]) -> Option<String> {
+    let is_whole = covers.iter().any(|cover| matches!(cover, Cover::Call));
     let Some(line) = call.script().filter(|_| !is_whole).map(|script| &script.line) else {
-        let is_covered =
-            |path: &String| covers.clone().any(|cover| !matches!(cover, Cover::File(file) if file != path));
+        let is_covered = |path: &String| covers.iter().any(|cover| !matches!(cover, Cover::File(file) if file != path));
         let left = call.writes().iter().chain(call.reads()).find(|file| !is_covered(&file.path))?;
         return Some(format!("nothing covers {}", left.path));
     };
@@ -161,15 +151,14 @@ fn gap_in<'a>(call: &Call, covers: impl Iterator<Item = &'a Cover> + Clone) -> O
     if let Some(runner) = line.commands.iter().find(|command| command.is_wrapper && is_projects(command)) {
         return Some(format!("only the project says what `{}` runs", runner.program));
     }
-    let gap = |readers_count| uncovered(line, covers.clone(), readers_count);
-    if let Some(index) = gap(true) {
+    if let Some(index) = uncovered(line, covers, true) {
         return Some(why_uncovered(call, line, index));
     }
     if line.commands.is_empty() {
         return Some("the line runs no command".to_owned());
     }
     // Looking for secrets may take a walk of the tree, so it comes last.
-    (gap(false).is_some() && secrets::may_show(call)).then(|| "it may show a secret".to_owned())
+    (uncovered(line, covers, false).is_some() && secrets::may_show(call)).then(|| "it may show a secret".to_owned())
 }
 
 fn assigns(line: &Line) -> bool {
@@ -177,7 +166,7 @@ fn assigns(line: &Line) -> bool {
 }
 
 /// The first command that nothing covers.
-fn uncovered<'a>(line: &Line, covers: impl Iterator<Item = &'a Cover>, readers_count: bool) -> Option<usize> {
+fn uncovered(line: &Line, covers: &[Cover], readers_count: bool) -> Option<usize> {
     let mut covered = vec![false; line.commands.len()];
     let assigns_harmlessly = !line.defines_function && line.assigned.iter().all(|name| is_private(name));
     for cover in covers {

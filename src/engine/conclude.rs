@@ -1,47 +1,47 @@
-//! What follows once each rule has had its say: rewrites in turn, approval, and what the session remembers.
+//! What follows once each rule has had its say: rewrites in turn, approval, what the session remembers, and a verdict
+//! that the agent can carry out.
 
 use std::rc::Rc;
 
-use super::conditions::Miss;
-use super::judge::{self, Changed, Decision, Fired};
-use super::{Run, approve, fallback, hidden, once, rewrite};
+use super::judge::{self, Decision, Fired};
+use super::verdict::{Reason, Verdict};
+use super::{Run, approve, once, rewrite};
 use crate::effects::Call;
-use crate::engine::verdict::{Reason, Verdict};
-use crate::rules::{Action, Rule};
+use crate::lua::Rewritten;
+use crate::rules::{Action, Rule, allow_command};
 use crate::world::event::Event;
+
+const NOT_HIDDEN: &str = "This output could not be changed or withheld, so it was shown as it is.";
 
 impl Run<'_> {
     /// Applies the rewrites in path order, each to the result of those before it.
     pub(super) fn rewrite(&mut self, original: &Rc<Call>) -> Option<Rc<Call>> {
-        let mut offers = std::mem::take(&mut self.rewrites);
-        offers.sort_by_key(|(index, _)| *index);
+        let offers = std::mem::take(&mut self.rewrites);
         let offered: Vec<usize> = offers.iter().map(|(index, _)| *index).collect();
-        let mut next = offers.into_iter().next();
-        let mut current = None;
-        while let Some((index, fired)) = next.take() {
-            let call = match &fired.decision {
-                Decision::Rewrite(Changed::Input(tool), _) => original.rewritten(tool.clone()),
-                Decision::Rewrite(Changed::Output(texts), _) => original.with_output(texts.clone()),
-                _ => break,
+        let (mut next, mut current) = (offers.into_iter().min_by_key(|(index, _)| *index), None);
+        while let Some((index, (Decision::Rewrite(changed, message), reason))) = next {
+            let call = match changed {
+                Rewritten::Input(tool) => original.rewritten(tool),
+                Rewritten::Output(texts) => original.with_output(texts),
             };
-            self.record(index, self.rules.entries[index].rule()?, fired);
+            self.trace(index, reason);
+            self.hit(index, self.rule(index)?, Action::Rewrite, message);
             let rewrites = |(other, rule): &(usize, &Rule)| {
                 *other > index && (rule.action == Some(Action::Rewrite) || offered.contains(other))
             };
-            let later: Vec<_> = self.candidates(&call, false).filter(rewrites).collect();
-            next = later.into_iter().find_map(|(index, rule)| Some((index, self.next_rewrite(&call, index, rule)?)));
+            let mut later = self.candidates(&call, false).filter(rewrites).collect::<Vec<_>>().into_iter();
+            next = later.find_map(|(index, rule)| Some((index, self.next_rewrite(&call, index, rule)?)));
             current = Some(call);
         }
-        let changed = current.as_ref()?;
-        let last = &changed.event;
-        if let Some(output) = last.output() {
+        let changed = current?;
+        if let Some(output) = changed.event.output() {
             self.verdict.output = Some(output.texts.clone());
-            self.reword(changed);
-        } else if let (Some(before), Some(after)) = (original.event.tool(), last.tool()) {
+            self.reword(&changed);
+        } else if let (Some(before), Some(after)) = (original.event.tool(), changed.event.tool()) {
             self.verdict.became = rewrite::describe(before, after);
             self.verdict.rewritten = Some(after.input.clone());
         }
-        current
+        Some(changed)
     }
 
     /// What a rule makes of a call that an earlier rule has rewritten.
@@ -49,8 +49,8 @@ impl Run<'_> {
         self.memory.next_round();
         for outcome in self.judge(call, index, rule) {
             match outcome {
-                Ok(fired) if matches!(fired.decision, Decision::Rewrite(..)) => return Some(fired),
-                Err(Miss::Broken(problem)) => self.blame(call, rule, problem),
+                Ok(fired @ (Decision::Rewrite(..), _)) => return Some(fired),
+                Err(Reason::Failed(problem)) => self.blame(call, rule, problem),
                 _ => {}
             }
         }
@@ -58,35 +58,31 @@ impl Run<'_> {
     }
 
     pub(super) fn approve(&mut self, call: &Call) {
-        let mut covers = std::mem::take(&mut self.covers);
-        covers
-            .retain(|(index, _)| self.rules.entries[*index].rule().is_some_and(|rule| approve::may_cover(rule, call)));
-        let shortfall = approve::shortfall(call, covers.iter().map(|(_, cover)| cover));
-        for (index, _) in covers {
-            match (&shortfall, self.rules.entries[index].rule()) {
-                (None, Some(rule)) => self.hit(index, rule, Action::Approve, String::new()),
-                (Some(why), _) => self.verdict.trace.iter_mut().filter(|step| step.index == index).for_each(|step| {
-                    step.reason = Reason::Unapproved(why.clone());
-                }),
-                _ => {}
-            }
+        let offers = std::mem::take(&mut self.covers).into_iter();
+        let offers = offers.filter_map(|(index, cover)| Some(((index, self.rule(index)?), cover)));
+        let (rules, covers): (Vec<_>, Vec<_>) = offers.filter(|((_, rule), _)| approve::may_cover(rule, call)).unzip();
+        if covers.is_empty() {
+            return;
+        }
+        let Some(why) = approve::shortfall(call, &covers) else {
+            return rules.into_iter().for_each(|(index, rule)| self.hit(index, rule, Action::Approve, String::new()));
+        };
+        for step in self.verdict.trace.iter_mut().filter(|step| rules.iter().any(|(index, _)| *index == step.index)) {
+            step.reason = Reason::Unapproved(why.clone());
         }
     }
 
-    /// Stores what later events need to know about this verdict.
+    /// Notes what later events need to know about this verdict.
     fn remember(&self, event: &Event) {
         let hits = &self.verdict.hits;
-        if once::is_heard(event, &self.verdict) {
-            for hit in hits {
-                let rule = self.rules.entries[hit.index].rule();
-                if let Some(rule) = rule.filter(|rule| once::counts(rule, hit.action, &hit.message)) {
-                    once::spend(&self.memory, event, rule);
-                }
+        for hit in hits.iter().filter(|_| once::is_heard(event, &self.verdict)) {
+            if let Some(rule) = self.rule(hit.index).filter(|rule| once::counts(rule, hit.action, &hit.message)) {
+                once::spend(&self.memory, event, rule);
             }
         }
         let asking = hits.iter().filter(|hit| hit.action == Action::Ask).map(|hit| &hit.rule);
         let asked: Vec<String> = asking.chain(&self.verdict.waived).cloned().collect();
-        if !asked.is_empty() && self.rules.entries.iter().any(|entry| entry.gate.guards_output) {
+        if !asked.is_empty() && self.has_rule(|gate| gate.guards_output) {
             self.memory.note_question(event, asked);
         }
     }
@@ -94,34 +90,80 @@ impl Run<'_> {
     /// Stores what rules have noted, and blames those whose notes are lost.
     pub(super) fn commit(&mut self, call: &Call) {
         if let Err((cause, owners)) = self.memory.commit() {
-            let lost = self.verdict.trace.iter().filter_map(|step| self.rules.entries[step.index].rule());
-            for rule in lost.filter(|rule| owners.contains(&judge::owner(rule))).collect::<Vec<_>>() {
+            let tried = self.verdict.trace.iter().filter_map(|step| self.rule(step.index));
+            for rule in tried.filter(|rule| owners.contains(&judge::owner(rule))).collect::<Vec<_>>() {
                 self.blame(call, rule, rule.error(1, &cause));
             }
         }
     }
 
     pub(super) fn finish(mut self, call: &Call) -> Verdict {
-        self.remember(&call.event);
+        let event = &call.event;
+        self.remember(event);
         self.commit(call);
-        if call.event.output().is_some() && call.event.can.rewrite && self.verdict.action() == Some(Action::Block) {
-            self.keep_withheld();
+        if self.verdict.action() == Some(Action::Block) {
+            if event.output().is_some() && event.can.rewrite {
+                self.keep_withheld();
+            }
+            self.verdict.drop_hits(Action::Rewrite);
         }
-        let mut verdict = self.verdict;
-        if verdict.action() == Some(Action::Block) {
-            verdict.rewritten = None;
-            verdict.hits.retain(|hit| hit.action != Action::Rewrite);
+        if self.verdict.action() >= Some(Action::Ask) || !self.verdict.waived.is_empty() {
+            self.verdict.drop_hits(Action::Approve);
         }
-        if verdict.action() >= Some(Action::Ask) || !verdict.waived.is_empty() {
-            verdict.hits.retain(|hit| hit.action != Action::Approve);
+        if let Some(output) = event.output() {
+            self.verdict.guarded_texts = Some(output.texts.len());
+            self.verdict.fit_after_call(event);
+            self.hide_in_failures(&output.texts);
+        } else if event.is_before_call() {
+            self.verdict.fit_before_call(event);
         }
-        verdict.guarded_texts = call.event.output().map(|output| output.texts.len());
-        fallback::fit(&mut verdict, &call.event);
-        if let Some(output) = call.event.output() {
-            hidden::from_failures(&mut verdict, self.rules, &output.texts);
+        self.verdict.hits.sort_by_key(|hit| hit.index);
+        self.verdict.trace.sort_by_key(|step| step.index);
+        self.verdict
+    }
+}
+
+/// Where the agent cannot do what a rule asks, the safe side wins.
+impl Verdict {
+    fn fit_before_call(&mut self, event: &Event) {
+        if !event.can.approve {
+            self.drop_hits(Action::Approve);
         }
-        verdict.hits.sort_by_key(|hit| hit.index);
-        verdict.trace.sort_by_key(|step| step.index);
-        verdict
+        if !event.can.rewrite && self.rewritten.take().is_some() {
+            let note = format!("Make the call again with this change:\n{}", self.became);
+            self.drop_hits(Action::Approve);
+            self.turn_hits(Action::Rewrite, Action::Block, |_| note.clone());
+        }
+        if !event.can.ask && self.action() >= Some(Action::Ask) {
+            self.drop_hits(Action::Rewrite);
+            self.turn_hits(Action::Ask, Action::Block, |rule| {
+                format!("A person must approve this. Have the user run `{}`, and then try again.", allow_command(rule))
+            });
+        }
+    }
+
+    fn fit_after_call(&mut self, event: &Event) {
+        if !event.can.rewrite {
+            self.output = None;
+            self.failures.iter_mut().for_each(|failure| failure.asks = false);
+            for action in [Action::Rewrite, Action::Ask, Action::Block] {
+                self.turn_hits(action, Action::Warn, |_| NOT_HIDDEN.to_owned());
+            }
+        } else if self.action() >= Some(Action::Ask) {
+            self.withhold();
+        }
+    }
+
+    fn drop_hits(&mut self, action: Action) {
+        self.hits.retain(|hit| hit.action != action);
+        self.rewritten.take_if(|_| action == Action::Rewrite);
+    }
+
+    /// Gives the hits of one action another, and adds a note for the rule to each message.
+    fn turn_hits(&mut self, from: Action, to: Action, note: impl Fn(&str) -> String) {
+        for hit in self.hits.iter_mut().filter(|hit| hit.action == from) {
+            hit.action = to;
+            hit.message = format!("{}\n{}", hit.message, note(&hit.rule)).trim().to_owned();
+        }
     }
 }

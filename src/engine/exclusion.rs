@@ -3,81 +3,63 @@
 //! In a command line it exempts only the statement that it matches, so `rm --help; rm -rf src` is still caught. In a
 //! file's text it exempts the edit if it matches an added line. Anywhere else it exempts the whole call.
 
-use std::borrow::Cow;
-
-use super::conditions::{Trial, touches};
+use super::conditions::{Held, Trial, touches, try_any, try_filter};
+use super::verdict::Reason;
 use crate::effects::{Field, File, Script, Subject};
 use crate::rules::{Action, Test};
-use crate::text::diagnostic::Diagnostic;
 use crate::text::pattern::{self, Pattern};
 
 impl Trial<'_> {
     /// Whether `exclude_pattern` drops a match that begins in this statement.
     pub fn excludes(&self, script: &Script, statement: Option<usize>) -> Result<bool, pattern::Error> {
-        let Some(exclude) = self.rule.exclude.as_ref().filter(|_| matches!(self.subject, Subject::Command)) else {
-            return Ok(false);
-        };
-        exclude
-            .is_match(&statement.map_or(Cow::from(&script.line.text), |index| script.line.statement_text(index).into()))
+        match (&self.rule.exclude, self.subject, statement) {
+            (Some(exclude), Subject::Command, Some(index)) => exclude.is_match(&script.line.statement_text(index)),
+            (Some(exclude), Subject::Command, None) => exclude.is_match(&script.line.text),
+            _ => Ok(false),
+        }
     }
 
     /// Whether the rule has a match or a command in the line, so that `exclude_pattern` can go by its statement.
-    pub(super) fn excludes_by_statement(&self) -> bool {
+    pub fn excludes_by_statement(&self) -> bool {
         let locates =
             |test: &Test| !test.negated && matches!(test.field, Field::Main | Field::Command | Field::CommandRaw);
         let has_place = !self.rule.runs.is_empty() || self.rule.tests.iter().any(locates);
         self.rule.exclude.is_some() && matches!(self.subject, Subject::Command) && has_place
     }
 
-    /// Whether `exclude_pattern` has no match to go by, but only the commands that something is found about.
-    pub(super) fn has_only_findings(&self) -> bool {
+    /// Those of the commands whose statements `exclude_pattern` leaves, unless there are none.
+    pub fn not_excluded(&self, commands: Vec<usize>) -> Result<Vec<usize>, Reason> {
+        let script = self.call.script().ok_or(Reason::NotRun)?;
+        let is_left = |index: &usize| self.excludes(script, Some(script.line.commands[*index].statement)).map(|is| !is);
+        let kept = try_filter(commands, is_left).map_err(self.fault(self.rule.line_of("exclude_pattern")))?;
+        if kept.is_empty() { Err(Reason::Excluded) } else { Ok(kept) }
+    }
+
+    /// Applies `exclude_pattern` where it has no match to go by: to the commands that a finding may be about, or else
+    /// to the whole call.
+    pub fn exclude_otherwise(&self, held: &mut Held) -> Result<(), Reason> {
+        let Some(exclude) = self.rule.exclude.as_ref().filter(|_| !self.excludes_by_statement()) else { return Ok(()) };
         let finds = |test: &Test| !test.negated && matches!(test.field, Field::Finding(_));
-        self.rule.exclude.is_some()
-            && matches!(self.subject, Subject::Command)
-            && !self.excludes_by_statement()
+        if matches!(self.subject, Subject::Command)
             && self.rule.tests.iter().any(finds)
-            && !self.call.commands().is_empty()
+            && let Some(script) = self.call.script().filter(|script| !script.line.commands.is_empty())
+        {
+            held.commands = Some(self.not_excluded(script.line.peeled().map(|(index, _)| index).collect())?);
+        } else if self.excludes_whole(exclude).map_err(self.fault(self.rule.line_of("exclude_pattern")))? {
+            return Err(Reason::Excluded);
+        }
+        Ok(())
     }
 
-    /// The commands whose statements `exclude_pattern` leaves.
-    pub(super) fn not_excluded(&self) -> Result<Vec<usize>, Diagnostic> {
-        let Some(script) = self.call.script() else { return Ok(Vec::new()) };
-        let mut kept = Vec::new();
-        for (index, command) in script.line.peeled() {
-            if !self
-                .excludes(script, Some(command.statement))
-                .map_err(self.fault(self.rule.line_of("exclude_pattern")))?
-            {
-                kept.push(index);
-            }
+    fn excludes_whole(&self, exclude: &Pattern) -> Result<bool, pattern::Error> {
+        let texts = |field| self.call.field(self.subject, field, "").unwrap_or_default();
+        let by_line =
+            || if Field::Main.on(self.call, self.subject).has_lines() { exclude.by_line() } else { Ok(exclude) };
+        match self.subject {
+            Subject::File(file) if file.writes => Ok(try_any(texts(Field::FilePath), |path| exclude.is_match(&path))?
+                || try_any(texts(Field::Main), |text| self.excludes_text(by_line()?, file, &text))?),
+            _ => try_any(texts(Field::Main), |text| by_line()?.is_match(&text)),
         }
-        Ok(kept)
-    }
-
-    pub(super) fn is_excluded_as_a_whole(&self) -> Result<bool, Diagnostic> {
-        let Some(exclude) = self.rule.exclude.as_ref().filter(|_| !self.excludes_by_statement()) else {
-            return Ok(false);
-        };
-        let writes = matches!(self.subject, Subject::File(file) if file.writes);
-        let fields: &[Field] = if writes { &[Field::FilePath, Field::Main] } else { &[Field::Main] };
-        let fault = self.fault(self.rule.line_of("exclude_pattern"));
-        for field in fields {
-            let exclude = if field.on(self.call, self.subject).has_lines() {
-                exclude.by_line().map_err(&fault)?
-            } else {
-                exclude
-            };
-            for text in self.call.field(self.subject, *field, "").unwrap_or_default() {
-                let is_excluded = match self.subject {
-                    Subject::File(file) if writes && *field == Field::Main => self.excludes_text(exclude, file, &text),
-                    _ => exclude.is_match(&text),
-                };
-                if is_excluded.map_err(&fault)? {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
     }
 
     /// A line that stays as it was exempts only itself, and not the rest of the new text.
@@ -97,17 +79,11 @@ impl Trial<'_> {
         if exclude.first_where(text, |found| touches(added, found))?.is_some() {
             return Ok(true);
         }
-        for test in on_whole_text.into_iter().filter(|test| !test.negated) {
-            let mut rest = String::new();
-            for line in self.texts(test).unwrap_or_default().iter().flat_map(|text| text.split_inclusive('\n')) {
-                if !exclude.is_match(line)? {
-                    rest.push_str(line);
-                }
-            }
-            if self.find(test, &rest)?.is_none() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        try_any(on_whole_text.into_iter().filter(|test| !test.negated), |test| {
+            let texts = self.texts(test).unwrap_or_default();
+            let lines = texts.iter().flat_map(|text| text.split_inclusive('\n'));
+            let rest = try_filter(lines, |line| exclude.is_match(line).map(|is| !is))?;
+            Ok(self.find(test, &rest.concat())?.is_none())
+        })
     }
 }

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::Run;
-use super::judge::{Decision, Fired};
+use super::judge::Decision;
+use super::verdict::Cause;
 use crate::effects::Call;
-use crate::engine::verdict::{Cause, Step, Verdict};
-use crate::rules::{Action, Rules};
+use crate::rules::Action;
 
 /// A shorter word tells nothing, and is as likely a part of the error itself.
 const SHORTEST_TELLING: usize = 4;
@@ -18,13 +18,13 @@ impl Run<'_> {
     pub(super) fn reword(&mut self, changed: &Rc<Call>) {
         for at in 0..self.verdict.hits.len() {
             let (index, action) = (self.verdict.hits[at].index, self.verdict.hits[at].action);
-            let Some(rule) = self.rules.entries[index].rule().filter(|rule| rule.predicate.is_some()) else { continue };
+            let Some(rule) = self.rule(index).filter(|rule| rule.predicate.is_some()) else { continue };
             if action == Action::Rewrite || self.verdict.hits[at].message.is_empty() {
                 continue;
             }
             self.memory.next_round();
             let said = self.judge(changed, index, rule).into_iter().find_map(|outcome| match outcome {
-                Ok(Fired { decision: Decision::Say(_, message), .. }) => Some(message),
+                Ok((Decision::Say(_, message), _)) => Some(message),
                 _ => None,
             });
             self.verdict.hits[at].message = said.unwrap_or_else(|| rule.message.clone());
@@ -39,30 +39,26 @@ impl Run<'_> {
             }
         }
     }
-}
 
-/// An error that a predicate raises may quote the `original` output. Each word that is now hidden becomes `…`.
-pub fn from_failures(verdict: &mut Verdict, rules: &Rules, original: &[String]) {
-    let Some(shown) = verdict.output.as_ref().filter(|_| !verdict.failures.is_empty()) else { return };
-    let (original, shown) = (words(original), words(shown));
-    let ran_predicate = |step: &&Step| {
-        let rule = rules.entries[step.index].rule();
-        rule.is_some_and(|rule| rule.predicate.is_some() && rule.first_error().is_none())
-    };
-    let names: Vec<&str> =
-        verdict.trace.iter().filter(ran_predicate).map(|step| &*rules.entries[step.index].name).collect();
-    for failure in &mut verdict.failures {
-        if !failure.rule.as_deref().is_some_and(|rule| names.contains(&rule)) {
-            continue;
-        }
-        let Cause::Rule(problem) = &mut failure.cause else { continue };
-        let mut message = String::new();
-        for piece in problem.message.split_inclusive(is_between_words) {
+    /// An error that a predicate raises may quote the `original` output. Each word that is hidden becomes `…`.
+    pub(super) fn hide_in_failures(&mut self, original: &[String]) {
+        let Some(shown) = self.verdict.output.as_ref().filter(|_| !self.verdict.failures.is_empty()) else { return };
+        let (original, shown) = (words(original), words(shown));
+        let tried = self.verdict.trace.iter().filter_map(|step| self.rule(step.index));
+        let ran_predicate = tried.filter(|rule| rule.predicate.is_some() && rule.first_error().is_none());
+        let names: Vec<&String> = ran_predicate.map(|rule| &rule.name).collect();
+        let hide = |piece: &str| {
             let word = piece.trim_end_matches(is_between_words);
             let is_hidden = original.contains(word) && !shown.contains(word);
-            message.extend([if is_hidden { "…" } else { word }, &piece[word.len()..]]);
+            [if is_hidden { "…" } else { word }, &piece[word.len()..]].concat()
+        };
+        for failure in &mut self.verdict.failures {
+            if let (Some(rule), Cause::Rule(problem)) = (&failure.rule, &mut failure.cause)
+                && names.contains(&rule)
+            {
+                problem.message = problem.message.split_inclusive(is_between_words).map(hide).collect();
+            }
         }
-        problem.message = message;
     }
 }
 

@@ -3,7 +3,7 @@
 //! `^src/generated/` cannot match beneath `assets/`, which settles it at no cost. `\.ts$` can, so the names of the files
 //! there are listed and tried. If they are too many even for that, a guard holds.
 
-use super::conditions::Trial;
+use super::conditions::{Trial, try_any};
 use crate::effects::files::Via;
 use crate::effects::{Field, File, Subject};
 use crate::rules::Test;
@@ -18,7 +18,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Whether the test holds for one of the files that the subject stands for, or must be taken to.
-    pub(super) fn holds_beneath(&self, test: &Test) -> Result<bool, pattern::Error> {
+    pub fn holds_beneath(&self, test: &Test) -> Result<bool, pattern::Error> {
         let is_on_path = !test.negated && test.field.on(self.call, self.subject) == Field::FilePath;
         let Some(folder) = self.unseen_folder().filter(|_| is_on_path) else { return Ok(false) };
         let mut forms = self.texts(test).unwrap_or_default();
@@ -38,22 +38,14 @@ impl<'a> Trial<'a> {
         if test.path_prefix().is_none() && !test.pattern.filter().passes(folder.folded_unseen_paths(self.call)) {
             return Ok(false);
         }
-        for form in &forms {
-            for rest in &unseen.paths {
-                if test.find(&[form, rest.as_str()].concat(), Field::FilePath, false)?.is_some() {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
+        let paths = forms.iter().flat_map(|form| unseen.paths.iter().map(move |rest| [form, rest.as_str()].concat()));
+        try_any(paths, |path| Ok(test.find(&path, Field::FilePath, false)?.is_some()))
     }
 
     /// Why a rule fires on a folder whose own path it may not match.
-    pub(super) fn remark_on_unseen(&self) -> Option<String> {
+    pub fn remark_on_unseen(&self) -> Option<String> {
         let folder = self.unseen_folder().filter(|folder| self.call.host.files.entry(&folder.path).is_some())?;
-        Some(format!(
-            "This call reaches too many files to judge one by one, and this rule may cover some in {}.",
-            crate::text::quoted(&folder.path)
-        ))
+        let folder = crate::text::quoted(&folder.path);
+        Some(format!("This call reaches too many files to judge one by one, and this rule may cover some in {folder}."))
     }
 }

@@ -6,14 +6,12 @@ mod check;
 mod conclude;
 mod conditions;
 mod exclusion;
-mod fallback;
 mod hidden;
 mod history;
 mod judge;
 mod large_folder;
 mod once;
 mod repair;
-mod requirement;
 mod restricted;
 mod rewrite;
 mod selection;
@@ -26,14 +24,13 @@ use std::time::Duration;
 pub use check::{Job, NotRun, Runner};
 
 use crate::effects::{Call, Memory};
-use crate::engine::verdict::{Cause, Failure, Hit, Keep, Reason, Step, Verdict};
-use crate::rules::{Action, Entry, Events, Rule, Rules};
+use crate::rules::{Action, Entry, Events, Gate, Rule, Rules};
 use crate::shell::TooDeep;
 use crate::text::diagnostic::Diagnostic;
 use crate::world::event::{Event, Phase};
 use approve::Cover;
-use conditions::Miss;
-use judge::{Decision, Fired, Judge};
+use judge::{Decision, Fired};
+use verdict::{Cause, Failure, Hit, Keep, Reason, Step, Verdict};
 
 /// Is shown the verdict so far before each step that could hang, with the rule whose predicate is next.
 pub type Progress<'a> = &'a dyn Fn(&Verdict, Option<&Rule>);
@@ -71,7 +68,7 @@ pub fn judge_call(rules: &Rules, call: &Rc<Call>, options: Options<'_>) -> Verdi
     let verdict = Verdict { cannot_ask: !event.can.ask, ..Verdict::default() };
     let mut run = Run { rules, options, memory, verdict, covers: Vec::new(), rewrites: Vec::new() };
     // A rule on files needs the line parsed, so the glances by which others try to spare that would be wasted.
-    if call.is_shell_call && rules.entries.iter().any(|entry| entry.gate.events.any(Events::FILE | Events::READ)) {
+    if call.is_shell_call && run.has_rule(|gate| gate.events.any(Events::FILE | Events::READ)) {
         call.script();
     }
     run.guard_output(event);
@@ -84,7 +81,9 @@ pub fn judge_call(rules: &Rules, call: &Rc<Call>, options: Options<'_>) -> Verdi
         run.round(rewritten, Round::Rewritten);
     }
     let last = rewritten.as_ref().unwrap_or(call);
-    run.scripts(last);
+    for script in run.scripts(last) {
+        run.round(script, Round::Script);
+    }
     run.checks(last);
     run.approve(last);
     run.finish(call)
@@ -123,41 +122,26 @@ impl<'a> Run<'a> {
         admitted.filter_map(|(index, entry)| Some((index, entry.rule()?)))
     }
 
-    fn judge(&mut self, call: &Rc<Call>, index: usize, rule: &Rule) -> Vec<Result<Fired, Miss>> {
-        let before_predicate = || self.options.progress.map_or((), |progress| progress(&self.verdict, Some(rule)));
-        let mut judge = Judge {
-            call,
-            rule,
-            memory: &self.memory,
-            entry: &self.rules.entries[index],
-            options: self.options,
-            before_predicate: &before_predicate,
-            notes: Default::default(),
-            behind_link: false,
-        };
-        let outcomes = judge.all();
-        let notes = judge.notes;
-        self.verdict.printed.extend(notes.printed.into_iter().map(|line| (rule.name.clone(), line)));
-        if notes.saw_files {
-            self.verdict.saw_files.push(index);
-        }
-        outcomes
+    fn rule(&self, index: usize) -> Option<&'a Rule> {
+        self.rules.entries[index].rule()
+    }
+
+    fn has_rule(&self, wanted: impl Fn(&Gate) -> bool) -> bool {
+        self.rules.entries.iter().any(|entry| wanted(&entry.gate))
     }
 
     /// From here on, a failure withholds the output if some rule might have hidden part of it.
     fn guard_output(&mut self, event: &Event) {
         if let Some(output) = event.output().filter(|_| event.can.rewrite)
-            && self.rules.entries.iter().any(|entry| entry.gate.guards_output)
+            && self.has_rule(|gate| gate.guards_output)
         {
             self.verdict.guarded_texts = Some(output.texts.len());
-            self.report();
+            self.report(None);
         }
     }
 
-    fn report(&self) {
-        if let Some(progress) = self.options.progress {
-            progress(&self.verdict, None);
-        }
+    fn report(&self, next: Option<&Rule>) {
+        self.options.progress.inspect(|progress| progress(&self.verdict, next));
     }
 
     /// Tries every rule on a call. Those without a predicate go first, so that a hang cannot hide their block.
@@ -179,28 +163,21 @@ impl<'a> Run<'a> {
     }
 
     fn reads_command(&self, call: &Call) -> bool {
-        call.event.is_before_call()
-            && call.command().is_some()
-            && self.rules.entries.iter().any(|entry| entry.gate.events.any(Events::CALLS))
+        call.event.is_before_call() && call.command().is_some() && self.has_rule(|gate| gate.events.any(Events::CALLS))
     }
 
-    fn scripts(&mut self, call: &Call) {
-        if self.reads_command(call) {
-            for script in call.scripts_run() {
-                self.round(script, Round::Script);
-            }
-        }
+    /// The script files that the agent has written and that the call runs.
+    fn scripts<'c>(&self, call: &'c Call) -> &'c [Rc<Call>] {
+        if self.reads_command(call) { call.scripts_run() } else { &[] }
     }
 
     /// Tries the rules with a check. They come last, since a call that is blocked anyway needs none.
     fn checks(&mut self, call: &Rc<Call>) {
-        if !self.rules.entries.iter().any(|entry| entry.gate.has_check) {
+        if !self.has_rule(|gate| gate.has_check) {
             return;
         }
-        let scripts = if self.reads_command(call) { call.scripts_run() } else { &[] };
-        let parts =
-            std::iter::once((call, Round::Original)).chain(scripts.iter().map(|script| (script, Round::Script)));
-        for (part, round) in parts {
+        let scripts = self.scripts(call).iter().map(|script| (script, Round::Script));
+        for (part, round) in std::iter::once((call, Round::Original)).chain(scripts) {
             for (index, rule) in self.candidates(part, true) {
                 let is_blocked = matches!(call.event.phase(), Phase::Call | Phase::Prompt)
                     && self.verdict.action() == Some(Action::Block);
@@ -209,7 +186,7 @@ impl<'a> Run<'a> {
                     self.trace(index, Reason::NotDue("another rule has blocked the call, so its check is not run"));
                 } else if !self.verdict.trace.iter().any(has_run) && (round == Round::Original || rule.guards) {
                     self.commit(call);
-                    self.report();
+                    self.report(None);
                     self.try_rule(part, round, index, rule);
                 }
             }
@@ -218,42 +195,34 @@ impl<'a> Run<'a> {
 
     fn try_rule(&mut self, call: &Rc<Call>, round: Round, index: usize, rule: &Rule) {
         for outcome in self.judge(call, index, rule) {
-            match outcome {
-                Err(Miss::Because(reason)) if round != Round::Script => self.trace(index, reason),
-                Err(Miss::Because(_)) => {}
-                Err(Miss::Broken(problem)) => {
-                    self.trace(index, Reason::Failed);
+            match (outcome, round) {
+                (Err(Reason::Failed(problem)), _) => {
+                    self.trace(index, Reason::Failed(problem.clone()));
                     self.blame(call, rule, problem);
                 }
-                Ok(fired) => match (&fired.decision, round) {
-                    (Decision::Rewrite(..), Round::Original) => self.rewrites.push((index, fired)),
-                    (Decision::Rewrite(..), _) => {}
-                    (Decision::Say(Action::Block | Action::Ask, _) | Decision::Keep(_) | Decision::Notice(_), _)
-                    | (_, Round::Original | Round::Rewritten) => {
-                        self.record(index, rule, fired);
-                    }
-                    (_, Round::Script) => {}
-                },
+                (Err(_) | Ok((Decision::Approve(_), _)), Round::Script) => {}
+                (Ok((Decision::Say(action, _), _)), Round::Script) if action < Action::Ask => {}
+                (Err(reason), _) => self.trace(index, reason),
+                (Ok(fired @ (Decision::Rewrite(..), _)), Round::Original) => self.rewrites.push((index, fired)),
+                (Ok((decision, reason)), _) => self.record(index, rule, decision, reason),
             }
         }
     }
 
-    fn record(&mut self, index: usize, rule: &Rule, fired: Fired) {
-        self.trace(index, fired.reason);
-        match fired.decision {
+    fn record(&mut self, index: usize, rule: &Rule, decision: Decision, reason: Reason) {
+        match decision {
+            // Only the original call is rewritten.
+            Decision::Rewrite(..) => return,
             Decision::Approve(cover) => self.covers.push((index, cover)),
             Decision::Keep(all) => {
                 let keep = |what| Keep { what, within: rule.origin.project.clone() };
                 self.verdict.keeps.extend(all.into_iter().map(keep));
             }
-            Decision::Rewrite(_, message) => self.hit(index, rule, Action::Rewrite, message),
             Decision::Notice(notice) => self.verdict.notices.push(notice),
-            Decision::Say(action, message) => {
-                if action < Action::Ask || !self.is_allowed(rule) {
-                    self.hit(index, rule, action, message);
-                }
-            }
+            Decision::Say(action, _) if action >= Action::Ask && self.is_allowed(rule) => {}
+            Decision::Say(action, message) => self.hit(index, rule, action, message),
         }
+        self.trace(index, reason);
     }
 
     fn is_allowed(&mut self, rule: &Rule) -> bool {
@@ -280,7 +249,7 @@ impl<'a> Run<'a> {
         let first_block = action == Action::Block && hits.iter().all(|hit| hit.action != Action::Block);
         hits.push(Hit { rule: rule.name.clone(), action, message, path: rule.path.clone(), index });
         if first_block {
-            self.report();
+            self.report(None);
         }
     }
 

@@ -3,8 +3,8 @@
 //! Where state cannot be kept, the message is given every time.
 
 use super::judge::owner;
+use super::verdict::Verdict;
 use crate::effects::Memory;
-use crate::engine::verdict::Verdict;
 use crate::rules::{Action, Rule};
 use crate::world::event::{Event, Kind};
 

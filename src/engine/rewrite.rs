@@ -2,91 +2,41 @@
 
 use serde_json::Value;
 
-use super::conditions::{Trial, touches};
-use crate::effects::{Field, Found, Script, Subject, command_of};
-use crate::rules::{Rule, Test};
-use crate::text::diagnostic::Diagnostic;
-use crate::text::pattern::{self, Groups, Pattern, Replacement, Search};
-use crate::world::event::Tool;
+use super::conditions::{Trial, all_matches, touches};
+use super::verdict::Reason;
+use crate::effects::{Field, File, Found, Script, Subject, command_of};
+use crate::lua::Rewritten;
+use crate::rules::Test;
+use crate::text::pattern::{Error, Groups, Replacement, Search};
+use crate::world::event::{Kind, Tool};
 
-fn keys(rule: &Rule) -> Result<(&Test, &Replacement), Diagnostic> {
+/// `None` if something matches that cannot be changed safely, and nothing else does. `selected` are the commands that
+/// the rule's other tests hold for.
+pub fn by_rule(trial: &Trial<'_>, selected: Option<&[usize]>) -> Result<Option<Rewritten>, Reason> {
+    let rule = trial.rule;
     let lacking = || rule.error(rule.line_of("action"), "`rewrite` needs a `pattern` and a `replacement`");
-    rule.pattern().zip(rule.replacement.as_ref()).ok_or_else(lacking)
-}
-
-/// The texts of a call's output, with each match replaced.
-pub fn of_output(trial: &Trial<'_>, texts: &[String]) -> Result<Vec<String>, Diagnostic> {
-    let (test, replacement) = keys(trial.rule)?;
-    let replace = |text: &String| test.regex_on(Field::Output, false)?.replace_all(text, replacement);
-    texts.iter().map(replace).collect::<Result<_, _>>().map_err(trial.fault(test.line))
-}
-
-/// `None` if something matches that cannot be changed safely, and nothing else does.
-pub fn of_input(trial: &Trial<'_>, tool: &Tool, selected: Option<&[usize]>) -> Result<Option<Tool>, Diagnostic> {
-    let (test, replacement) = keys(trial.rule)?;
-    let changed = match (trial.subject, trial.call.script()) {
-        (_, Some(script)) => {
-            let edit = CodeEdit { trial, script, pattern: &test.pattern, replacement, selected };
-            edit.apply().map(|text| tool.aimed_at(&text?))
+    let (test, replacement) = rule.pattern().zip(rule.replacement.as_ref()).ok_or_else(lacking)?;
+    let edit = Edit { trial, test, replacement, selected };
+    let changed = match (&trial.call.event.kind, trial.subject) {
+        (Kind::Tool(_), Subject::File(file)) if file.from_shell => return Err(Reason::OtherTool),
+        (Kind::Tool(tool), _) => edit.in_input(tool).map(|tool| tool.map(Rewritten::Input)),
+        (Kind::Output(_, output), _) => {
+            let replace = |text: &String| test.regex_on(Field::Output, false)?.replace_all(text, replacement);
+            output.texts.iter().map(replace).collect::<Result<_, _>>().map(|texts| Some(Rewritten::Output(texts)))
         }
-        (Subject::File(file), _) if file.writes => in_new_text(trial, tool, file, test, replacement),
-        (Subject::File(_), _) => {
-            test.pattern.replace_all(tool.path().unwrap_or_default(), replacement).map(|path| tool.aimed_at(&path))
-        }
-        _ => {
-            let mut input = tool.input.clone();
-            let replaced = input.values_mut().try_for_each(|value| replace_in(value, &test.pattern, replacement));
-            replaced.map(|()| Some(tool.with_input(input)))
-        }
+        _ => return Err(Reason::OtherEvent),
     };
-    changed.map_err(trial.fault(test.line))
+    Ok(changed.map_err(trial.fault(test.line))?)
 }
 
-/// Changes only the lines that the call adds.
-fn in_new_text(
-    trial: &Trial<'_>,
-    tool: &Tool,
-    file: &crate::effects::File,
-    test: &Test,
-    replacement: &Replacement,
-) -> Result<Option<Tool>, pattern::Error> {
-    let (pattern, added) = (test.regex_on(Field::NewText, false)?, file.added_ranges(trial.call));
-    let mut changed = tool.clone();
-    // Where this edit's text begins in the file's `new_text`, which has a line end between edits.
-    let mut offset = 0;
-    for edit in file.edits() {
-        let text = tool.text(&edit.new).unwrap_or_default();
-        let mut matches = pattern.all(text)?;
-        matches.retain(|groups| {
-            groups[0].as_ref().is_some_and(|at| touches(added, &(offset + at.start..offset + at.end)))
-        });
-        offset += text.len() + 1;
-        if !matches.is_empty() {
-            let Some(next) = changed.with_text(&edit.new, &replacement.apply(text, &matches)) else { return Ok(None) };
-            changed = next;
-        }
-    }
-    Ok(Some(changed))
-}
-
-fn replace_in(value: &mut Value, pattern: &Pattern, replacement: &Replacement) -> Result<(), pattern::Error> {
-    match value {
-        Value::String(text) => pattern.replace_all(text, replacement).map(|replaced| *text = replaced),
-        Value::Array(items) => items.iter_mut().try_for_each(|item| replace_in(item, pattern, replacement)),
-        Value::Object(object) => object.values_mut().try_for_each(|item| replace_in(item, pattern, replacement)),
-        _ => Ok(()),
-    }
-}
-
-/// A rewrite of a command line. It changes code as written, within one local command for each match.
-struct CodeEdit<'a> {
+struct Edit<'a> {
     trial: &'a Trial<'a>,
-    script: &'a Script,
-    pattern: &'a Pattern,
+    test: &'a Test,
     replacement: &'a Replacement,
     selected: Option<&'a [usize]>,
 }
 
+/// What becomes of one match in a command line.
 enum Fate {
     Replace(Groups),
     /// The match is none of this rule's business.
@@ -95,26 +45,68 @@ enum Fate {
     Stuck,
 }
 
-impl CodeEdit<'_> {
-    fn apply(&self) -> Result<Option<String>, pattern::Error> {
-        let mut candidates = Vec::new();
-        self.script.each(self.pattern, |found| candidates.push(found))?;
+impl Edit<'_> {
+    fn in_input(&self, tool: &Tool) -> Result<Option<Tool>, Error> {
+        Ok(match (self.trial.subject, self.trial.call.script()) {
+            (_, Some(script)) => self.in_code(script)?.and_then(|text| tool.aimed_at(&text)),
+            (Subject::File(file), _) if file.writes => self.in_new_text(tool, file)?,
+            (Subject::File(_), _) => {
+                tool.aimed_at(&self.test.pattern.replace_all(tool.path().unwrap_or_default(), self.replacement)?)
+            }
+            _ => {
+                let mut input = tool.input.clone();
+                input.values_mut().try_for_each(|value| self.in_value(value))?;
+                Some(tool.with_input(input))
+            }
+        })
+    }
+
+    fn in_value(&self, value: &mut Value) -> Result<(), Error> {
+        match value {
+            Value::String(text) => self.test.pattern.replace_all(text, self.replacement).map(|new| *text = new),
+            Value::Array(items) => items.iter_mut().try_for_each(|item| self.in_value(item)),
+            Value::Object(object) => object.values_mut().try_for_each(|item| self.in_value(item)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Changes only the lines that the call adds.
+    fn in_new_text(&self, tool: &Tool, file: &File) -> Result<Option<Tool>, Error> {
+        let (pattern, added) = (self.test.regex_on(Field::NewText, false)?, file.added_ranges(self.trial.call));
+        let mut changed = Some(tool.clone());
+        // Where this edit's text begins in the file's `new_text`, which has a line end between edits.
+        let mut offset = 0;
+        for edit in file.edits() {
+            let text = tool.text(&edit.new).unwrap_or_default();
+            let mut matches = pattern.all(text)?;
+            matches.retain(|it| it[0].as_ref().is_some_and(|at| touches(added, &(offset + at.start..offset + at.end))));
+            offset += text.len() + 1;
+            if !matches.is_empty() {
+                changed = changed.and_then(|tool| tool.with_text(&edit.new, &self.replacement.apply(text, &matches)));
+            }
+        }
+        Ok(changed)
+    }
+
+    /// Changes code as written, within one local command for each match.
+    fn in_code(&self, script: &Script) -> Result<Option<String>, Error> {
+        let mut candidates = all_matches(script, &self.test.pattern)?;
         candidates.sort_by_key(|found| (found.range().start, !found.as_written));
         candidates.dedup_by_key(|found| found.range().start);
         let (mut matches, mut stuck) = (Vec::new(), false);
         for found in candidates {
-            match self.fate(found)? {
+            match self.fate(script, found)? {
                 Fate::Replace(groups) => matches.push(groups),
                 Fate::Leave => {}
                 Fate::Stuck => stuck = true,
             }
         }
-        Ok((!stuck || !matches.is_empty()).then(|| self.replacement.apply(&self.script.line.text, &matches)))
+        Ok((!stuck || !matches.is_empty()).then(|| self.replacement.apply(&script.line.text, &matches)))
     }
 
-    fn fate(&self, mut found: Found) -> Result<Fate, pattern::Error> {
-        let line = &self.script.line;
-        if line.marks.is_foreign(found.range().start) || self.trial.excludes(self.script, found.statement)? {
+    fn fate(&self, script: &Script, mut found: Found) -> Result<Fate, Error> {
+        let line = &script.line;
+        if line.marks.is_foreign(found.range().start) || self.trial.excludes(script, found.statement)? {
             return Ok(Fate::Leave);
         }
         // The match is in a variable's value, which the line does not hold at this place.
@@ -128,9 +120,8 @@ impl CodeEdit<'_> {
             }
             let beyond = line.text.get(command.span.end..found.range().end).unwrap_or_default();
             if found.range().start < command.span.end && !beyond.trim_start_matches([' ', '\t']).is_empty() {
-                let own = Search::new(&line.text[..command.span.end]);
-                let Some(groups) = self.again(own, found.range().start)? else {
-                    let features = self.pattern.features();
+                let Some(groups) = self.again(&line.text[..command.span.end], found.range().start)? else {
+                    let features = self.test.pattern.features();
                     return Ok(if features.joins || features.pipes { Fate::Stuck } else { Fate::Leave });
                 };
                 found = Found { statement: found.statement, ..Found::in_text(&line.text, groups) };
@@ -152,8 +143,8 @@ impl CodeEdit<'_> {
     }
 
     /// The match at `start`, as if the line began there and ended with `text`.
-    fn again(&self, text: Search<'_>, start: usize) -> Result<Option<Groups>, pattern::Error> {
-        let groups = self.pattern.groups(text.slice(start..text.text().len()).at(0))?;
+    fn again(&self, text: &str, start: usize) -> Result<Option<Groups>, Error> {
+        let groups = self.test.pattern.groups(Search::new(text).slice(start..text.len()).at(0))?;
         let in_line = |group: Option<std::ops::Range<usize>>| group.map(|at| start + at.start..start + at.end);
         Ok(groups.map(|groups| groups.into_iter().map(in_line).collect()))
     }

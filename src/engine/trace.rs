@@ -36,11 +36,9 @@ fn why(call: &Call, rule: &Rule, reason: &Reason) -> String {
     };
     match reason {
         Reason::Fired { matched, file } => {
-            let matched = matched
-                .as_ref()
-                .map(|(span, text)| format!("matched `{}` at bytes {}-{}", brief(text, 80), span.start, span.end));
-            matched.unwrap_or_else(|| "fired".to_owned())
-                + &file.as_ref().map(|file| format!(" on {file}")).unwrap_or_default()
+            let on = file.as_ref().map(|file| format!(" on {file}")).unwrap_or_default();
+            let Some((span, text)) = matched else { return format!("fired{on}") };
+            format!("matched `{}` at bytes {}-{}{on}", brief(text, 80), span.start, span.end)
         }
         Reason::Disabled => "it is disabled".to_owned(),
         Reason::OtherEvent
@@ -60,21 +58,14 @@ fn why(call: &Call, rule: &Rule, reason: &Reason) -> String {
         Reason::NoMatch(test) if rule.tests[*test].field == Field::Main => "its pattern does not match".to_owned(),
         Reason::NoMatch(index) => {
             let test = &rule.tests[*index];
-            let operator =
-                OPERATORS.iter().find(|(_, operator, negated)| (*operator, *negated) == (test.operator, test.negated));
-            format!(
-                "{} {} `{}` does not hold",
-                field(index),
-                operator.map_or("", |(name, ..)| name),
-                brief(&test.text, 60)
-            )
+            let known = OPERATORS.iter().find(|(_, it, negated)| (*it, *negated) == (test.operator, test.negated));
+            let operator = known.map_or("", |(name, ..)| name);
+            format!("{} {operator} `{}` does not hold", field(index), brief(&test.text, 60))
         }
         Reason::OnlyInData(_, range) => {
             let text = call.script().and_then(|script| script.line.text.get(range.clone())).unwrap_or_default();
-            format!(
-                "it matches only inside quoted text, a heredoc or a comment (`{}`); use `command_raw` to match there",
-                brief(text, 60)
-            )
+            let (text, help) = (brief(text, 60), "use `command_raw` to match there");
+            format!("it matches only inside quoted text, a heredoc or a comment (`{text}`); {help}")
         }
         Reason::NotRun => "no command matches its `runs`".to_owned(),
         Reason::CheckPassed => "its check passed".to_owned(),
@@ -85,6 +76,6 @@ fn why(call: &Call, rule: &Rule, reason: &Reason) -> String {
         Reason::NoOpinion => "it would change nothing, or would change quoted text".to_owned(),
         Reason::AlreadySaid => "it has been said once already".to_owned(),
         Reason::Unapproved(why) => format!("it does not approve: {why}"),
-        Reason::Failed => "it is broken".to_owned(),
+        Reason::Failed(_) => "it is broken".to_owned(),
     }
 }

@@ -102,7 +102,7 @@ pub(crate) struct Step {
     pub reason: Reason,
 }
 
-/// Later variants got further, and say more.
+/// Why a rule fired or did not. Later variants got further, and say more.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Reason {
     Disabled,
@@ -123,7 +123,8 @@ pub(crate) enum Reason {
     AlreadySaid,
     /// It would approve, but for this.
     Unapproved(String),
-    Failed,
+    /// The rule is broken.
+    Failed(Diagnostic),
     /// With the place and the text of the match, and the file that was tried.
     Fired {
         matched: Option<(Range<usize>, String)>,
@@ -131,10 +132,16 @@ pub(crate) enum Reason {
     },
 }
 
+impl From<Diagnostic> for Reason {
+    fn from(problem: Diagnostic) -> Reason {
+        Reason::Failed(problem)
+    }
+}
+
 impl Reason {
     /// For a rule with a check, whether that has had its turn.
     pub fn has_checked(&self) -> bool {
-        matches!(self, Reason::CheckPassed | Reason::NoOpinion | Reason::Failed | Reason::Fired { .. })
+        matches!(self, Reason::CheckPassed | Reason::NoOpinion | Reason::Failed(_) | Reason::Fired { .. })
     }
 
     pub fn rank(&self) -> u8 {
@@ -144,7 +151,7 @@ impl Reason {
             Reason::OnlyInData(..) => 2,
             Reason::Excluded | Reason::NotDue(_) | Reason::CheckPassed | Reason::NoOpinion => 3,
             Reason::AlreadySaid | Reason::Unapproved(_) => 3,
-            Reason::Failed => 4,
+            Reason::Failed(_) => 4,
             Reason::Fired { .. } => 5,
         }
     }
@@ -169,18 +176,11 @@ impl Verdict {
 
     /// The verdict so far, cut short: a block stands, and nothing else can be trusted.
     pub(crate) fn interrupted(&self, cause: String, before_call: bool) -> Verdict {
-        let hits =
-            self.hits.iter().filter(|hit| !matches!(hit.action, Action::Approve | Action::Rewrite)).cloned().collect();
-        let failure =
-            Failure { rule: None, cause: Cause::Limit(cause), asks: before_call || self.guarded_texts.is_some() };
-        let failures = self.failures.iter().cloned().chain([failure]).collect();
-        let mut verdict = Verdict {
-            hits,
-            failures,
-            cannot_ask: self.cannot_ask,
-            guarded_texts: self.guarded_texts,
-            ..Verdict::default()
-        };
+        let Verdict { cannot_ask, guarded_texts, .. } = *self;
+        let (mut hits, mut failures) = (self.hits.clone(), self.failures.clone());
+        hits.retain(|hit| !matches!(hit.action, Action::Approve | Action::Rewrite));
+        failures.push(Failure { rule: None, cause: Cause::Limit(cause), asks: before_call || guarded_texts.is_some() });
+        let mut verdict = Verdict { hits, failures, cannot_ask, guarded_texts, ..Verdict::default() };
         if verdict.guarded_texts.is_some() {
             verdict.withhold();
         }

@@ -3,36 +3,33 @@
 use super::types;
 use crate::text::diagnostic::did_you_mean;
 
-/// Names that people guess, and the right form.
-const GUESSES: [(&str, &str); 27] = [
-    ("call.command", "input.command"),
-    ("call.tool_name", "call.tool"),
-    ("call.tool_input", "input"),
-    ("call.input", "input"),
-    ("call.path", "call.file_path"),
-    ("call.file", "call.file_path"),
-    ("call.content", "call.new_text"),
-    ("call.text", "call.new_text"),
-    ("call.user_prompt", "call.prompt"),
-    ("call.args", "call.matched[1].args"),
-    ("call.program", "call.matched[1].program"),
-    ("call.commands_run", "session.commands()"),
-    ("call.files_changed", "session.edits()"),
-    ("call.files_read", "session.reads()"),
-    ("command.name", "command.program"),
-    ("command.cmd", "command.program"),
-    ("command.command", "command.text"),
-    ("command.argv", "command.args"),
-    ("command.arguments", "command.args"),
-    ("command.verb", "command:subcommand()"),
-    ("command.options", "command:flags()"),
-    ("git.current_branch", "git.branch()"),
-    ("git.dirty", "git.is_dirty()"),
-    ("re.match", "re.test(pattern, text)"),
-    ("re.find", "re.captures(pattern, text)"),
-    ("re.search", "re.test(pattern, text)"),
-    ("re.gsub", "re.replace(pattern, text, replacement)"),
-];
+/// The right form of a name that people guess.
+fn meant_by(guess: &str) -> Option<&'static str> {
+    Some(match guess {
+        "call.command" => "input.command",
+        "call.tool_name" => "call.tool",
+        "call.tool_input" | "call.input" => "input",
+        "call.path" | "call.file" => "call.file_path",
+        "call.content" | "call.text" => "call.new_text",
+        "call.user_prompt" => "call.prompt",
+        "call.args" => "call.matched[1].args",
+        "call.program" => "call.matched[1].program",
+        "call.commands_run" => "session.commands()",
+        "call.files_changed" => "session.edits()",
+        "call.files_read" => "session.reads()",
+        "command.name" | "command.cmd" => "command.program",
+        "command.command" => "command.text",
+        "command.argv" | "command.arguments" => "command.args",
+        "command.verb" => "command:subcommand()",
+        "command.options" => "command:flags()",
+        "git.current_branch" => "git.branch()",
+        "git.dirty" => "git.is_dirty()",
+        "re.match" | "re.search" => "re.test(pattern, text)",
+        "re.find" => "re.captures(pattern, text)",
+        "re.gsub" => "re.replace(pattern, text, replacement)",
+        _ => return None,
+    })
+}
 
 /// A name of the API as it is written in code: a function with its brackets, and a method with its colon.
 pub fn as_written(name: &str) -> String {
@@ -44,29 +41,20 @@ pub fn as_written(name: &str) -> String {
 
 /// What to do about `owner.key`, which does not exist.
 pub fn for_member(owner: &str, key: &str) -> String {
-    let wanted = format!("{owner}.{key}");
-    if let Some((_, meant)) = GUESSES.iter().find(|(guess, _)| *guess == wanted) {
-        return format!("use `{meant}`");
-    }
     let own: Vec<&str> = types::members(owner).collect();
-    if let Some(help) = did_you_mean(key, own.iter().copied()) {
+    let guessed = meant_by(&format!("{owner}.{key}")).map(|meant| format!("use `{meant}`"));
+    if let Some(help) = guessed.or_else(|| did_you_mean(key, own.iter().copied())) {
         return help;
     }
-    let elsewhere = types::all()
-        .iter()
-        .map(|definition| &definition.name)
-        .filter(|name| name.split_once('.').is_some_and(|(_, other)| other == key));
-    let elsewhere: Vec<String> = elsewhere.map(|name| format!("`{}`", as_written(name))).collect();
+    let elsewhere = types::ALL.iter().filter(|other| !other.owner().is_empty() && other.key() == key);
+    let elsewhere: Vec<String> = elsewhere.map(|other| format!("`{}`", as_written(&other.name))).collect();
     if elsewhere.is_empty() { format!("it has {}", own.join(", ")) } else { format!("use {}", elsewhere.join(" or ")) }
 }
 
 /// What is wrong with a name that was given as an option's, if anything.
 pub fn for_flag(name: &str) -> Option<String> {
-    if name.starts_with(['-', '+', '/']) {
-        return None;
-    }
     let dashes = if name.chars().count() == 1 { "-" } else { "--" };
-    Some(format!("an option's name has its dashes; write \"{dashes}{name}\""))
+    (!name.starts_with(['-', '+', '/'])).then(|| format!("an option's name has its dashes; write \"{dashes}{name}\""))
 }
 
 /// What to do about a global that does not exist.

@@ -1,9 +1,8 @@
 //! JSON values to Lua and back. Null is `nil`, and integers stay integers.
 
-use mlua::{Error, IntoLua, Lua, Result, Value};
+use mlua::{Error, Function, IntoLua, Lua, Result, Table, Value};
 use serde_json::Value as Json;
 
-use super::lazy;
 use crate::bounds::MAX_LUA_MEMORY;
 
 const MAX_DEPTH: usize = 100;
@@ -12,9 +11,8 @@ pub fn to_lua(lua: &Lua, json: &Json) -> Result<Value> {
     match json {
         Json::Null => Ok(Value::Nil),
         Json::Bool(truth) => Ok(Value::Boolean(*truth)),
-        Json::Number(number) => {
-            Ok(number.as_i64().map_or_else(|| Value::Number(number.as_f64().unwrap_or_default()), Value::Integer))
-        }
+        Json::Number(number) if number.is_i64() => number.as_i64().into_lua(lua),
+        Json::Number(number) => number.as_f64().into_lua(lua),
         Json::String(text) => text.as_str().into_lua(lua),
         Json::Array(items) => {
             let table = lua.create_table_with_capacity(items.len(), 0)?;
@@ -27,6 +25,12 @@ pub fn to_lua(lua: &Lua, json: &Json) -> Result<Value> {
             Ok(Value::Table(table))
         }
     }
+}
+
+/// Makes the members of a table that is lazy, before it is read raw.
+pub fn fill(table: &Table) -> Result<()> {
+    let pairs = table.metatable().map(|metatable| metatable.raw_get::<Option<Function>>("__pairs")).transpose()?;
+    pairs.flatten().map_or(Ok(()), |pairs| pairs.call(table))
 }
 
 /// A table with keys 1 to n, or with none, is a list. Other keys come out sorted.
@@ -48,7 +52,7 @@ fn convert(value: &Value, depth: usize, room: &mut usize) -> Result<Json> {
             return Err(Error::runtime("this table holds itself, or nests too deeply for JSON"));
         }
         Value::Table(table) => {
-            lazy::fill(table)?;
+            fill(table)?;
             let (len, mut items) = (table.raw_len(), Vec::new());
             table.for_each(|key: Value, item: Value| {
                 if !item.is_function() {

@@ -4,33 +4,45 @@
 //! the API is made on first use. The limits here give a good message in the ordinary case; only the process's
 //! deadline is a guarantee, since a script can also hang inside one library call.
 
-// Imports run up this list, never down.
-mod types;
-
-mod hints;
-
-mod chunk;
-mod context;
-
-mod errors;
-
-mod lazy;
-
-mod json;
-
 mod api;
-
-mod answer;
-mod sandbox;
-
 mod check;
+mod errors;
+mod hints;
+mod json;
+mod sandbox;
+mod types;
+mod vm;
 
-mod run;
+use mlua::{MultiValue, Value};
 
-pub use answer::{Answer, Listed, Rewritten};
+use crate::effects::Subject;
+use crate::rules::{Action, Predicate, Rule};
+use crate::text::diagnostic::Diagnostic;
+pub use api::answer::{Answer, Listed, Rewritten};
 pub use check::check;
-use context::Context;
-pub use context::Notes;
-pub use run::{Request, run};
 pub use sandbox::skip_clean_up;
 pub use types::BUNDLED;
+use vm::Vm;
+pub use vm::{Notes, Request};
+
+/// Runs a rule's predicate once.
+pub fn run(rule: &Rule, predicate: &Predicate, subject: Subject<'_>, request: Request) -> Result<Answer, Diagnostic> {
+    let vm = Vm::new(rule, subject, request).map_err(|error| errors::diagnose(&error, &[], predicate))?;
+    let outcome = sandbox::run(&vm, || {
+        if predicate.path != rule.path {
+            vm.may_run_file(&predicate.path)?;
+        }
+        let mut returned: MultiValue = errors::load(&vm.lua, &vm.chunks, predicate)?.call(())?;
+        if let Some(Value::Function(function)) = returned.front() {
+            let globals = vm.lua.globals();
+            returned = function.call((globals.get::<Value>("input")?, globals.get::<Value>("call")?))?;
+        }
+        api::answer::read(&vm, returned)
+    });
+    let answer = outcome.map_err(|error| errors::diagnose(&error, &vm.chunks.borrow(), predicate))?;
+    let is_silent = matches!(answer, Answer::NoOpinion | Answer::Say(Action::Allow, _));
+    if is_silent && (vm.made_answer.get() || check::ends_in_function(&predicate.code)) {
+        return check::lost_answer(rule, predicate).map_or(Ok(answer), Err);
+    }
+    Ok(answer)
+}

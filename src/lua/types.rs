@@ -1,4 +1,6 @@
-//! The API as the type definitions in `lua/types/` describe it. `check` and the reference page both read this.
+//! The API as the type definitions in `lua/types/` describe it. They are the one list of its names.
+//!
+//! They are read on first use, which an ordinary run of a predicate never comes to.
 
 use std::sync::LazyLock;
 
@@ -6,28 +8,8 @@ use std::sync::LazyLock;
 pub static BUNDLED: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/lua");
 
 /// What may stay of the base library.
-pub const BASE: [&str; 20] = [
-    "_G",
-    "_VERSION",
-    "assert",
-    "error",
-    "getmetatable",
-    "ipairs",
-    "next",
-    "pairs",
-    "pcall",
-    "rawequal",
-    "rawget",
-    "rawlen",
-    "rawset",
-    "select",
-    "string",
-    "table",
-    "tonumber",
-    "tostring",
-    "type",
-    "xpcall",
-];
+pub const BASE: &str = "_G _VERSION assert error getmetatable ipairs next pairs pcall rawequal rawget rawlen rawset \
+    select string table tonumber tostring type xpcall";
 
 /// A global, a field or a function.
 #[derive(Debug, Default)]
@@ -41,21 +23,29 @@ pub struct Definition {
     pub about: String,
 }
 
-static ALL: LazyLock<Vec<Definition>> = LazyLock::new(|| {
+impl Definition {
+    /// `git` for `git.branch`. It is empty for a global.
+    pub fn owner(&self) -> &str {
+        self.name.split_once('.').map_or("", |(owner, _)| owner)
+    }
+
+    /// `branch` for `git.branch`.
+    pub fn key(&self) -> &str {
+        self.name.split_once('.').map_or(&self.name, |(_, key)| key)
+    }
+}
+
+pub static ALL: LazyLock<Vec<Definition>> = LazyLock::new(|| {
     let files = BUNDLED.get_dir("types").into_iter().flat_map(|folder| folder.files());
     files.filter_map(|file| file.contents_utf8()).flat_map(read).collect()
 });
-
-pub fn all() -> &'static [Definition] {
-    &ALL
-}
 
 pub fn named(name: &str) -> Option<&'static Definition> {
     ALL.iter().find(|definition| definition.name == name)
 }
 
 pub fn members(owner: &str) -> impl Iterator<Item = &'static str> {
-    ALL.iter().filter_map(move |definition| definition.name.strip_prefix(owner)?.strip_prefix('.'))
+    ALL.iter().filter(move |definition| definition.owner() == owner).map(Definition::key)
 }
 
 /// The name under which the members of a type such as `steerhook.Command?` stand.
@@ -91,12 +81,8 @@ fn read(text: &str) -> Vec<Definition> {
                 let (holds, about) = split_type(after);
                 let optional = if first.ends_with('?') { "?" } else { "" };
                 let name = format!("{class}.{}", first.trim_end_matches('?'));
-                all.push(Definition {
-                    name,
-                    parameters: None,
-                    holds: format!("{holds}{optional}"),
-                    about: about.to_owned(),
-                });
+                let (holds, about) = (format!("{holds}{optional}"), about.to_owned());
+                all.push(Definition { name, parameters: None, holds, about });
             }
             "---@param" if !split_type(after).1.is_empty() => {
                 next.about += &format!(" `{}`: {}", first.trim_end_matches('?'), split_type(after).1);
@@ -104,11 +90,8 @@ fn read(text: &str) -> Vec<Definition> {
             "---@return" | "---@type" if next.holds.is_empty() => split_type(rest).0.clone_into(&mut next.holds),
             "function" => {
                 let (name, parameters) = rest.trim_end_matches(") end").split_once('(').unwrap_or_default();
-                all.push(Definition {
-                    name: name.replace(':', "."),
-                    parameters: Some(parameters.to_owned()),
-                    ..std::mem::take(&mut next)
-                });
+                next.parameters = Some(parameters.to_owned());
+                all.push(Definition { name: name.replace(':', "."), ..std::mem::take(&mut next) });
             }
             _ if tag.starts_with("---@") => {}
             _ if tag.starts_with("---") => next.about += &format!(" {}", &line[3..]),
@@ -120,7 +103,6 @@ fn read(text: &str) -> Vec<Definition> {
 }
 
 /// Every global that a predicate has.
-pub fn globals() -> Vec<&'static str> {
-    let own = ALL.iter().map(|definition| definition.name.as_str()).filter(|name| !name.contains('.'));
-    own.chain(BASE).chain(["setmetatable", "math", "utf8", "coroutine", "os", "_ENV"]).collect()
+pub fn globals() -> impl Iterator<Item = &'static str> {
+    members("").chain(BASE.split(' ')).chain(["setmetatable", "math", "utf8", "coroutine", "os", "_ENV"])
 }

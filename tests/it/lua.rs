@@ -36,6 +36,24 @@ fn a_command_says_what_runs_and_how() {
     );
 }
 
+/// The other way round, a debug build refuses a member that the definitions lack.
+#[test]
+fn each_name_in_the_reference_is_bound() {
+    let home = Home::new();
+    let rows = include_str!("../../docs/lua-api.md").lines().filter_map(|line| line.strip_prefix("| `"));
+    let names = rows.filter_map(|row| row.split(['`', '(']).next()).map(|name| name.replace(':', "."));
+    // These classes are plain tables.
+    let is_plain = |name: &String| {
+        ["file.", "check.", "redirect.", "readinglists.", "stake.", "secret."].iter().any(|it| name.starts_with(it))
+    };
+    let (members, globals): (Vec<_>, Vec<_>) =
+        names.filter(|name| !is_plain(name)).partition(|name| name.contains('.'));
+    // A member may be nil, but one that is not bound is an error.
+    let (members, globals) = (members.join(", "), globals.join(" and "));
+    let code = format!("(function(command) local _ = {{ {members} }} return ({globals}) ~= nil end)(call.commands[1])");
+    assert_eq!(home.lua("ls", &code), true);
+}
+
 #[test]
 fn the_helpers_do_what_they_say() {
     let home = Home::new();

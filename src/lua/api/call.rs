@@ -1,129 +1,138 @@
 //! `input` and `call`.
 
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
-use mlua::{IntoLua, Lua, Result, Value};
+use mlua::{Result, Table, Value};
+use serde_json::json;
 
-use super::command;
-use super::files::{effects, paths};
-use crate::lua::lazy::{self, Member};
-use crate::lua::{Context, json};
+use super::{files, unknown};
+use crate::effects::File;
+use crate::facts::{loss, secrets};
+use crate::lua::Vm;
 use crate::world::event::{Effect, Kind, Object};
 
 /// Longer strings are copied into the VM only when they are read.
 const EAGER_TEXT: usize = 1024;
 
-pub const CALL: &[Member] = &[
-    ("event", |lua, context| event(context).into_lua(lua)),
-    ("tool", |lua, context| context.call.event.tool().map(|tool| tool.name.as_str()).into_lua(lua)),
-    ("cwd", |lua, context| context.call.event.cwd.as_str().into_lua(lua)),
-    ("project", |lua, context| context.project().into_lua(lua)),
-    ("session_id", |lua, context| context.call.event.session_id.as_str().into_lua(lua)),
-    ("permission_mode", |lua, context| context.call.event.permission_mode.as_str().into_lua(lua)),
-    ("agent_type", |lua, context| context.call.event.agent_type.as_str().into_lua(lua)),
-    ("agent", |lua, context| context.call.event.agent.into_lua(lua)),
-    ("prompt", |lua, context| context.call.prompt().into_lua(lua)),
-    ("last_message", |lua, context| context.call.last_message().into_lua(lua)),
-    ("source", |lua, context| context.call.start_source().into_lua(lua)),
-    ("output", |lua, context| context.call.event.output().map(|output| output.texts.join("\n")).into_lua(lua)),
-    ("failed", |lua, context| context.call.event.output().map(|output| output.failed).into_lua(lua)),
-    ("can_replace", |lua, context| context.call.event.output().map(|_| context.call.event.can.rewrite).into_lua(lua)),
-    ("asked", |lua, context| context.memory.asked(&context.call.event).into_lua(lua)),
-    ("change", |lua, context| context.file().map(|file| file.change.name()).into_lua(lua)),
-    ("file_path", |lua, context| context.file().map(|file| file.path.as_str()).into_lua(lua)),
-    ("new_text", |lua, context| {
-        let file = context.file().filter(|_| context.may_see_edits());
-        file.and_then(|file| file.new_text(&context.call)).as_deref().into_lua(lua)
-    }),
-    ("old_text", |lua, context| {
-        let file = context.file().filter(|_| context.may_see_edits());
-        file.and_then(|file| file.old_text(&context.call)).as_deref().into_lua(lua)
-    }),
-    ("added_text", |lua, context| {
-        let file = context.file().filter(|_| context.may_see_edits());
-        file.and_then(|file| file.added_text(&context.call)).as_deref().into_lua(lua)
-    }),
-    ("resulting_text", |lua, context| {
-        let file = context.file().filter(|_| context.may_see_whole_file());
-        file.and_then(|file| file.resulting_text(&context.call)).as_deref().into_lua(lua)
-    }),
-    ("background", |lua, context| {
-        let effect = context.call.event.tool().and_then(|tool| tool.effects.first());
-        matches!(effect, Some(Effect::Run { background: true, .. })).into_lua(lua)
-    }),
-    ("sql", |lua, context| Vec::clone(&context.call.sql()).into_lua(lua)),
-    ("matched", |lua, context| command::at_indices(lua, context, &context.matched)),
-    ("files", |lua, context| effects(lua, context.call.writes().iter().chain(context.call.reads()))),
-    ("captures", |lua, context| {
-        lua.create_table_from(context.captures.iter().map(Option::as_deref).enumerate())?.into_lua(lua)
-    }),
-    ("writes", |lua, context| paths(lua, context.call.writes().iter())),
-    ("reads", |lua, context| paths(lua, context.call.reads().iter())),
-    ("commands", |lua, context| {
-        command::list(lua, context, context.call.script().map(|script| &script.line))?.into_lua(lua)
-    }),
-    ("assigned", |lua, context| {
-        context.call.script().map(|script| script.line.assigned.clone()).unwrap_or_default().into_lua(lua)
-    }),
-    ("parsed", |lua, context| context.call.script().is_some_and(|script| !script.line.incomplete).into_lua(lua)),
-    ("read_only", |lua, context| super::reading::call(lua, &context.call)),
-    ("losses", |lua, context| super::loss::of_call(lua, context)?.into_lua(lua)),
-    ("check", |lua, context| {
-        let Some(checked) = &context.checked else { return Ok(Value::Nil) };
-        let output = [&*checked.stdout, &checked.stderr].concat();
-        let table = lua.create_table_from([("output", &*output), ("stdout", &checked.stdout)])?;
-        table.raw_set("status", checked.status)?;
-        table.raw_set("files", checked.files.clone())?;
-        table.into_lua(lua)
-    }),
-    ("payload", |lua, context| {
-        let payload = object(lua, context, |context| Some(&context.call.event.payload))?;
-        if let (Value::Table(payload), Some(_)) = (&payload, context.call.event.tool()) {
-            payload.raw_set("tool_input", input(lua, context)?)?;
+pub fn member(vm: &Vm, name: &str) -> Result<Value> {
+    let (call, event, request) = (&*vm.call, &vm.call.event, &vm.request);
+    let edited = || vm.file().filter(|_| vm.may_see_edits());
+    let whole = || vm.file().filter(|_| vm.may_see_whole_file());
+    match name {
+        "call.event" => vm.value(event_name(vm)),
+        "call.tool" => vm.value(event.tool().map(|tool| tool.name.as_str())),
+        "call.cwd" => vm.value(event.cwd.as_str()),
+        "call.project" => vm.value(vm.project()),
+        "call.session_id" => vm.value(event.session_id.as_str()),
+        "call.permission_mode" => vm.value(event.permission_mode.as_str()),
+        "call.agent_type" => vm.value(event.agent_type.as_str()),
+        "call.agent" => vm.value(event.agent),
+        "call.prompt" => vm.value(call.prompt()),
+        "call.last_message" => vm.value(call.last_message()),
+        "call.source" => vm.value(call.start_source()),
+        "call.output" => vm.value(event.output().map(|output| output.texts.join("\n"))),
+        "call.failed" => vm.value(event.output().map(|output| output.failed)),
+        "call.can_replace" => vm.value(event.output().map(|_| event.can.rewrite)),
+        "call.asked" => vm.value(request.memory.asked(event)),
+        "call.change" => vm.value(vm.file().map(|file| file.change.name())),
+        "call.file_path" => vm.value(vm.file().map(|file| file.path.as_str())),
+        "call.new_text" => vm.value(edited().and_then(|file| file.new_text(call))),
+        "call.old_text" => vm.value(edited().and_then(|file| file.old_text(call))),
+        "call.added_text" => vm.value(edited().and_then(|file| file.added_text(call))),
+        "call.resulting_text" => vm.value(whole().and_then(|file| file.resulting_text(call))),
+        "call.files" => records(vm, call.writes().iter().chain(call.reads())),
+        "call.writes" => paths(vm, call.writes().iter()),
+        "call.reads" => paths(vm, call.reads().iter()),
+        "call.sql" => vm.value(Vec::clone(&call.sql())),
+        "call.matched" => vm.command_list(vm.line(), request.matched.iter().copied()),
+        "call.commands" => vm.commands_where(vm.line(), |command| !command.is_wrapper),
+        "call.assigned" => vm.value(vm.line().map(|line| line.assigned.clone()).unwrap_or_default()),
+        "call.parsed" => vm.value(vm.line().is_some_and(|line| !line.incomplete)),
+        "call.background" => {
+            let effect = event.tool().and_then(|tool| tool.effects.first());
+            vm.value(matches!(effect, Some(Effect::Run { background: true, .. })))
         }
-        Ok(payload)
-    }),
-];
+        "call.captures" => {
+            // A match must not show a text that the other fields keep from the rule.
+            let may_see = vm.may_see_edits() && (!vm.tests_whole_file || vm.may_see_whole_file());
+            let captures = request.captures.iter().filter(|_| may_see);
+            vm.value(vm.lua.create_table_from(captures.map(Option::as_deref).enumerate())?)
+        }
+        "call.read_only" => {
+            let (readers, count) = (call.readers(), vm.line().map_or(0, |line| line.peeled().count()));
+            vm.value(count > 0 && readers.commands.len() == count && readers.assignments && !secrets::may_show(call))
+        }
+        "call.losses" => {
+            vm.note_look_at_files();
+            vm.value(loss::stakes(call).iter().map(|stake| files::stake(vm, stake)).collect::<Result<Vec<_>>>()?)
+        }
+        "call.check" => {
+            let Some(check) = &request.checked else { return Ok(Value::Nil) };
+            let output = [&*check.stdout, &check.stderr].concat();
+            vm.json(&json!({ "output": output, "stdout": check.stdout, "status": check.status, "files": check.files }))
+        }
+        "call.payload" => {
+            let payload = object(vm, |vm| Some(&vm.call.event.payload))?;
+            if event.tool().is_some() {
+                payload.raw_set("tool_input", input(vm)?)?;
+            }
+            vm.value(payload)
+        }
+        _ => unknown(name),
+    }
+}
 
 /// The event that the call itself is, or that of the file being tried.
-fn event(context: &Context) -> &'static str {
-    match (&context.call.event.kind, context.file()) {
+fn event_name(vm: &Vm) -> &'static str {
+    match (&vm.call.event.kind, vm.file()) {
         (Kind::Prompt(_), _) => "prompt",
         (Kind::Stop { .. }, _) => "stop",
         (Kind::Start { .. }, _) => "start",
         (Kind::Output(..), _) => "output",
         (_, Some(file)) if file.writes => "file",
         (_, Some(_)) => "read",
-        _ if context.call.command().is_some() => "bash",
+        _ if vm.call.command().is_some() => "bash",
         _ => "tool",
     }
 }
 
-pub fn input(lua: &Lua, context: &Rc<Context>) -> Result<Value> {
-    let input = object(lua, context, |context| context.call.event.tool().map(|tool| &tool.input))?;
-    if let (Value::Table(input), Some(file)) = (&input, context.file()) {
-        for (key, text) in context.call.common_inputs(file) {
-            input.raw_set(key, &*text)?;
-        }
-    }
-    Ok(input)
+/// The paths of these files, each once.
+pub fn paths<'a>(vm: &Vm, files: impl Iterator<Item = &'a File>) -> Result<Value> {
+    let mut seen = BTreeSet::new();
+    vm.value(vm.lua.create_sequence_from(files.map(|file| file.path.as_str()).filter(|path| seen.insert(*path)))?)
 }
 
-fn object(lua: &Lua, context: &Rc<Context>, of: fn(&Context) -> Option<&Object>) -> Result<Value> {
-    let (table, mut deferred) = (lua.create_table()?, Vec::new());
-    for (key, value) in of(context).into_iter().flatten() {
+/// Each of these files with what happens to it.
+pub fn records<'a>(vm: &Vm, files: impl Iterator<Item = &'a File>) -> Result<Value> {
+    let record = |file: &File| {
+        let record = vm.lua.create_table_from([("path", file.path.as_str()), ("change", file.change.name())])?;
+        record.raw_set("from", file.source.as_deref().filter(|_| file.links_to.is_none())).map(|()| record)
+    };
+    vm.value(files.map(record).collect::<Result<Vec<_>>>()?)
+}
+
+pub fn input(vm: &Vm) -> Result<Value> {
+    let input = object(vm, |vm| vm.call.event.tool().map(|tool| &tool.input))?;
+    for (key, text) in vm.file().into_iter().flat_map(|file| vm.call.common_inputs(file)) {
+        input.raw_set(key, text)?;
+    }
+    vm.value(input)
+}
+
+fn object(vm: &Vm, of: fn(&Vm) -> Option<&Object>) -> Result<Table> {
+    let (table, mut deferred) = (vm.lua.create_table()?, Vec::new());
+    for (key, value) in of(vm).into_iter().flatten() {
         if value.is_array() || value.is_object() || value.as_str().is_some_and(|text| text.len() > EAGER_TEXT) {
             deferred.push(key.clone());
         } else {
-            table.raw_set(key.as_str(), json::to_lua(lua, value)?)?;
+            table.raw_set(key.as_str(), vm.json(value)?)?;
         }
     }
     if !deferred.is_empty() {
-        let context = context.clone();
-        let get = move |lua: &Lua, _: &mlua::Table, key: &str| {
-            of(&context).and_then(|object| object.get(key)).map_or(Ok(Value::Nil), |value| json::to_lua(lua, value))
+        let get = move |vm: &Vm, _: &Table, key: &str| {
+            of(vm).and_then(|object| object.get(key)).map_or(Ok(Value::Nil), |value| vm.json(value))
         };
-        table.set_metatable(Some(lazy::metatable(lua, move || deferred.clone(), get)?))?;
+        table.set_metatable(Some(vm.lazy(move || deferred.clone(), get)?))?;
     }
-    Ok(Value::Table(table))
+    Ok(table)
 }

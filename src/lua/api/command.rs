@@ -1,91 +1,163 @@
-//! Parsed commands.
+//! Parsed commands: the table that stands for each, and its fields and methods.
 
 use std::rc::Rc;
 
-use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Table, Value, Variadic};
+use mlua::{Error, FromLuaMulti, Result, Table, Value, Variadic};
+use serde_json::json;
 
-use crate::effects::Pass;
-use crate::effects::{self, File};
+use super::{call, unknown};
+use crate::effects::{self, Pass};
 use crate::facts::secrets;
-use crate::lua::lazy::{self, Member, function};
-use crate::lua::{Context, hints};
+use crate::lua::{Vm, hints, types};
 use crate::shell::programs::Phrase;
 use crate::shell::{Command, Line, Output, Values, Word};
 
-pub struct Handle {
-    context: Rc<Context>,
-    line: Rc<Line>,
-    index: usize,
-}
-
-impl Handle {
-    fn get(&self) -> &Command {
-        &self.line.commands[self.index]
-    }
-
-    /// It is a command of the call, and not one from `shell.parse`.
-    fn is_own(&self) -> bool {
-        self.context.call.script().is_some_and(|own| Rc::ptr_eq(&own.line, &self.line))
-    }
-}
-
-fn handle(context: &Rc<Context>, table: &Value) -> Result<Handle> {
-    let found = table.as_table().and_then(|table| context.commands.find(table));
-    let (line, index) =
-        found.ok_or_else(|| Error::runtime("call a command's methods with a colon, as in `command:operands()`"))?;
-    Ok(Handle { context: context.clone(), line, index })
-}
-
-fn table(lua: &Lua, context: &Rc<Context>, line: &Rc<Line>, index: usize) -> Result<Table> {
-    let registry = &context.commands;
-    let made = registry.tables.borrow().clone();
-    let (metatable, all) = match made {
-        Some(tables) => tables,
-        None => {
-            let of = context.clone();
-            let get = move |lua: &Lua, table: &Table, key: &str| {
-                lazy::member(lua, "command", COMMAND, &handle(&of, &Value::Table(table.clone()))?, key)
-            };
-            let fields = || lazy::names(COMMAND).into_iter().take_while(|name| name != "has_flag").collect();
-            registry.tables.borrow_mut().insert((lazy::metatable(lua, fields, get)?, lua.create_table()?)).clone()
+impl Vm {
+    pub fn command_list(&self, line: Option<&Rc<Line>>, indices: impl Iterator<Item = usize>) -> Result<Value> {
+        let list = self.lua.create_table()?;
+        for (line, index) in indices.filter_map(|index| Some((line?, index))) {
+            list.raw_push(table(self, line, index)?)?;
         }
-    };
-    let key = std::ptr::from_ref(&line.commands[index]).addr();
-    if let Some(table) = all.raw_get(key)? {
+        self.value(list)
+    }
+
+    pub fn commands_where(&self, line: Option<&Rc<Line>>, wanted: impl Fn(&Command) -> bool) -> Result<Value> {
+        let commands = line.map_or(&[][..], |line| &line.commands);
+        self.command_list(line, (0..commands.len()).filter(|index| wanted(&commands[*index])))
+    }
+
+    /// Which of the call's commands a table stands for. One from `shell.parse` is none of them.
+    pub fn index_in_call(&self, table: &Table) -> Option<usize> {
+        let (line, index) = command_of(self, Some(table)).ok()?;
+        Rc::ptr_eq(self.line()?, &line).then_some(index)
+    }
+
+    /// The same for each item of a list.
+    pub fn indices_in_call(&self, list: &Table) -> Result<Vec<usize>> {
+        let refusal = || Error::runtime("`approve` takes a list of commands from `call.commands` or `shell.find`");
+        if command_of(self, Some(list)).is_ok() {
+            return Err(refusal());
+        }
+        let index =
+            |item: Result<Value>| item?.as_table().and_then(|item| self.index_in_call(item)).ok_or_else(refusal);
+        list.sequence_values().map(index).collect()
+    }
+}
+
+/// The one table that stands for a command.
+fn table(vm: &Vm, line: &Rc<Line>, index: usize) -> Result<Table> {
+    let (made, key) = (&vm.command_tables, std::ptr::from_ref(&line.commands[index]).addr());
+    if let Some(table) = made.raw_get(key)? {
         return Ok(table);
     }
-    let table = lua.create_table_from([("program", line.commands[index].program.as_str())])?;
-    table.set_metatable(Some(metatable))?;
-    all.raw_set(key, &table)?;
-    registry.by_address.borrow_mut().insert(table.to_pointer().addr(), (line.clone(), index));
+    if !made.contains_key("metatable")? {
+        let fields = || types::ALL.iter().filter(|known| known.owner() == "command" && known.parameters.is_none());
+        let get = |vm: &Vm, table: &Table, key: &str| {
+            let (line, index) = command_of(vm, Some(table))?;
+            super::member(vm, format!("command.{key}"), |name| member(vm, &line, index, name))
+        };
+        made.raw_set("metatable", vm.lazy(move || fields().map(|field| field.key().to_owned()).collect(), get)?)?;
+    }
+    let table = vm.lua.create_table_from([("program", line.commands[index].program.as_str())])?;
+    table.set_metatable(made.raw_get("metatable")?)?;
+    made.raw_set(key, &table)?;
+    vm.commands.borrow_mut().insert(table.to_pointer().addr(), (line.clone(), index));
     Ok(table)
 }
 
-pub fn select(
-    lua: &Lua,
-    context: &Rc<Context>,
-    line: Option<&Rc<Line>>,
-    wanted: impl Fn(&Command) -> bool,
-) -> Result<Table> {
-    let list = lua.create_table()?;
-    let Some(line) = line else { return Ok(list) };
-    for (index, _) in line.commands.iter().enumerate().filter(|(_, command)| wanted(command)) {
-        list.raw_push(table(lua, context, line, index)?)?;
+fn command_of(vm: &Vm, table: Option<&Table>) -> Result<(Rc<Line>, usize)> {
+    let found = table.and_then(|table| vm.commands.borrow().get(&table.to_pointer().addr()).cloned());
+    found.ok_or_else(|| Error::runtime("call a command's methods with a colon, as in `command:operands()`"))
+}
+
+fn member(vm: &Vm, line: &Rc<Line>, index: usize, name: &str) -> Result<Value> {
+    let (call, command) = (&*vm.call, &line.commands[index]);
+    let is_own = vm.line().is_some_and(|own| Rc::ptr_eq(own, line));
+    let other = |index: Option<usize>| vm.value(index.map(|index| table(vm, line, index)).transpose()?);
+    match name {
+        "command.program" => vm.value(command.program.as_str()),
+        "command.path" => vm.value(command.path.value.as_str()),
+        "command.args" => vm.value(Vec::from_iter(command.args.iter().map(|arg| arg.value.as_str()))),
+        "command.known" => vm.value(call.config.programs.usage(&command.program).known),
+        "command.dynamic" => vm.value(command.is_dynamic()),
+        "command.fed" => vm.value(command.fed),
+        "command.text" => vm.value(&*command.text),
+        "command.stdin" => vm.value(command.stdin.as_ref().map(|text| text.as_str())),
+        "command.env" => vm.value(vm.lua.create_table_from(command.env.iter().cloned())?),
+        "command.cwd" => vm.value(command.cwd.as_deref()),
+        "command.remote" => vm.value(command.remote),
+        "command.wrappers" => vm.value(command.wrappers.clone()),
+        "command.wrapped_by" => other(command.wrapped_by),
+        "command.piped_from" => other(command.piped_from),
+        "command.piped_to" => other(if let Output::Piped(next) = command.output { Some(next) } else { None }),
+        "command.run_by" => other(line.run_by(index)),
+        "command.branch" => vm.value(is_own.then(|| call.branch_at(index).name).filter(|name| !name.is_empty())),
+        "command.read_only" => vm.value(is_own && call.doubt_about(index).is_none() && !secrets::may_show(call)),
+        "command.repeats_while" => match &command.repeats_while {
+            Some(tests) => vm.command_list(Some(line), tests.iter().copied()),
+            None => Ok(Value::Nil),
+        },
+        "command.output" => vm.value(match command.output {
+            Output::Shown => "shown",
+            Output::Piped(_) => "piped",
+            Output::File(_) => "file",
+            Output::Captured => "captured",
+            Output::Discarded => "discarded",
+        }),
+        "command.redirects" => {
+            let records = command.redirects.iter().map(|redirect| {
+                let (op, fd, target) = (redirect.operator, redirect.descriptor, &redirect.target.value);
+                json!({ "op": op, "fd": fd, "target": target, "writes": redirect.writes(), "harmless": redirect.is_harmless() })
+            });
+            vm.json(&records.collect())
+        }
+        "command.files" | "command.reads" | "command.writes" => {
+            let pass = (!is_own).then(|| Pass::new(call, line));
+            let targets =
+                pass.as_ref().map_or_else(|| call.targets(index), |pass| pass.step(call, line, index).targets());
+            let files = targets.iter().flat_map(|target| target.files(call));
+            match name {
+                "command.files" => call::records(vm, files),
+                _ => call::paths(vm, files.filter(|file| file.writes == (name == "command.writes"))),
+            }
+        }
+
+        "command.has_flag" => method(vm, |vm, command, names| vm.value(command.arguments().has_flag(&flags(names)?))),
+        "command.flag_value" => {
+            method(vm, |vm, command, names| vm.value(command.arguments().flag_value(&flags(names)?)))
+        }
+        "command.flags" => method(vm, |vm, command, ()| {
+            let record = |(name, value, global)| json!({ "name": name, "value": value, "global": global });
+            vm.json(&command.arguments().flags().map(record).collect())
+        }),
+        "command.operands" => method(vm, |vm, command, ()| vm.value(Vec::from_iter(command.arguments().operands()))),
+        "command.subcommand" => method(vm, |vm, command, ()| vm.value(command.arguments().operands().next())),
+        "command.matches" => method(vm, |vm, command, texts: Variadic<String>| {
+            vm.value(effects::is_selected(command, &phrases(&texts)?))
+        }),
+        "command.values" => method(vm, |vm, command, word: String| vm.value(values(command, &word))),
+        "command.is_computed" => word_test(vm, |word| word.computed),
+        "command.has_backticks" => word_test(vm, |word| word.backticks),
+        "command.is_glob" => word_test(vm, |word| word.glob),
+        _ => unknown(name),
     }
-    Ok(list)
 }
 
-pub fn list(lua: &Lua, context: &Rc<Context>, line: Option<&Rc<Line>>) -> Result<Table> {
-    select(lua, context, line, |command| !command.is_wrapper)
+fn method<A: FromLuaMulti>(vm: &Vm, body: impl Fn(&Vm, &Command, A) -> Result<Value> + 'static) -> Result<Value> {
+    vm.function(move |vm, (this, rest): (Value, A)| {
+        let (line, index) = command_of(vm, this.as_table())?;
+        body(vm, &line.commands[index], rest)
+    })
 }
 
-/// The commands at these places of the call's own line.
-pub fn at_indices(lua: &Lua, context: &Rc<Context>, indices: &[usize]) -> Result<Value> {
-    let Some(script) = context.call.script() else { return lua.create_table()?.into_lua(lua) };
-    indices.iter().map(|index| table(lua, context, &script.line, *index)).collect::<Result<Vec<_>>>()?.into_lua(lua)
+/// A method that says whether the word with a given value has a quality; without a value, whether any word has.
+fn word_test(vm: &Vm, has: fn(&Word) -> bool) -> Result<Value> {
+    method(vm, move |vm, command, value: Option<String>| {
+        vm.value(words(command).any(|word| has(word) && value.as_ref().is_none_or(|value| word.value == *value)))
+    })
 }
 
-fn flag_names(names: Variadic<String>) -> Result<Variadic<String>> {
+fn flags(names: Variadic<String>) -> Result<Variadic<String>> {
     match names.iter().find_map(|name| hints::for_flag(name)) {
         Some(help) => Err(Error::runtime(help)),
         None if names.is_empty() => Err(Error::runtime("name an option, as in `command:has_flag(\"--force\")`")),
@@ -94,33 +166,8 @@ fn flag_names(names: Variadic<String>) -> Result<Variadic<String>> {
 }
 
 pub fn phrases(texts: &[String]) -> Result<Vec<Phrase>> {
-    let phrase = |text: &String| {
-        Phrase::parse(text).map_err(|cause| Error::runtime(format!("cannot use the phrase `{text}`: {cause}")))
-    };
-    texts.iter().map(phrase).collect()
-}
-
-fn method<A: FromLuaMulti, R: IntoLuaMulti>(
-    lua: &Lua,
-    of: &Handle,
-    body: impl Fn(&Lua, &Command, A) -> Result<R> + 'static,
-) -> Result<Value> {
-    function(lua, &of.context, move |lua, context, (this, rest): (Value, A)| {
-        body(lua, handle(context, &this)?.get(), rest)
-    })
-}
-
-/// Gives `read` the files that the command names.
-fn with_files(of: &Handle, read: impl FnOnce(Vec<&File>) -> Result<Value>) -> Result<Value> {
-    let call = &of.context.call;
-    let other = (!of.is_own()).then(|| Pass::new(call, &of.line));
-    let targets =
-        other.as_ref().map_or_else(|| call.targets(of.index), |pass| pass.step(call, &of.line, of.index).targets());
-    read(targets.iter().flat_map(|target| target.files(call)).collect())
-}
-
-fn touched(lua: &Lua, of: &Handle, writes: bool) -> Result<Value> {
-    with_files(of, |files| super::files::paths(lua, files.into_iter().filter(|file| file.writes == writes)))
+    let fault = |text, cause| Error::runtime(format!("cannot use the phrase `{text}`: {cause}"));
+    texts.iter().map(|text| Phrase::parse(text).map_err(|cause| fault(text, cause))).collect()
 }
 
 fn words(command: &Command) -> impl Iterator<Item = &Word> {
@@ -138,118 +185,3 @@ fn values(command: &Command, text: &str) -> Option<Vec<String>> {
     let lead = &word.value[..word.value.len() - text.len()];
     values.iter().map(|value| value.strip_prefix(lead).map(str::to_owned)).collect()
 }
-
-/// Whether the word with this value has a quality; without a value, whether any word has.
-fn any_word(command: &Command, value: Option<&str>, has: fn(&Word) -> bool) -> bool {
-    words(command).any(|word| has(word) && value.is_none_or(|value| word.value == value))
-}
-
-/// Fields first, then methods from `has_flag` on.
-pub const COMMAND: &[Member<Handle>] = &[
-    ("program", |lua, of| of.get().program.as_str().into_lua(lua)),
-    ("path", |lua, of| of.get().path.value.as_str().into_lua(lua)),
-    ("args", |lua, of| lua.create_sequence_from(of.get().args.iter().map(|arg| arg.value.as_str()))?.into_lua(lua)),
-    ("known", |lua, of| of.context.call.config.programs.usage(&of.get().program).known.into_lua(lua)),
-    ("dynamic", |lua, of| of.get().is_dynamic().into_lua(lua)),
-    ("fed", |lua, of| of.get().fed.into_lua(lua)),
-    ("text", |lua, of| (*of.get().text).into_lua(lua)),
-    ("stdin", |lua, of| of.get().stdin.as_ref().map(|text| text.as_str()).into_lua(lua)),
-    ("env", |lua, of| lua.create_table_from(of.get().env.iter().cloned())?.into_lua(lua)),
-    ("cwd", |lua, of| of.get().cwd.as_deref().into_lua(lua)),
-    ("remote", |lua, of| of.get().remote.into_lua(lua)),
-    ("wrappers", |lua, of| of.get().wrappers.clone().into_lua(lua)),
-    ("wrapped_by", |lua, of| {
-        let outer = of.get().wrapped_by.map(|index| table(lua, &of.context, &of.line, index));
-        outer.transpose()?.into_lua(lua)
-    }),
-    ("redirects", |lua, of| {
-        let list = lua.create_table()?;
-        for redirect in &of.get().redirects {
-            let item = lua.create_table_from([("op", redirect.operator), ("target", &redirect.target.value)])?;
-            item.raw_set("fd", redirect.descriptor)?;
-            item.raw_set("writes", redirect.writes())?;
-            item.raw_set("harmless", redirect.is_harmless())?;
-            list.raw_push(item)?;
-        }
-        list.into_lua(lua)
-    }),
-    ("piped_from", |lua, of| {
-        of.get().piped_from.map(|index| table(lua, &of.context, &of.line, index)).transpose()?.into_lua(lua)
-    }),
-    ("reads", |lua, of| touched(lua, of, false)),
-    ("writes", |lua, of| touched(lua, of, true)),
-    ("files", |lua, of| with_files(of, |files| super::files::effects(lua, files.into_iter()))),
-    ("output", |lua, of| {
-        match of.get().output {
-            Output::Shown => "shown",
-            Output::Piped(_) => "piped",
-            Output::File(_) => "file",
-            Output::Captured => "captured",
-            Output::Discarded => "discarded",
-        }
-        .into_lua(lua)
-    }),
-    ("piped_to", |lua, of| match of.get().output {
-        Output::Piped(next) => table(lua, &of.context, &of.line, next)?.into_lua(lua),
-        _ => Ok(Value::Nil),
-    }),
-    ("run_by", |lua, of| {
-        of.line.run_by(of.index).map(|index| table(lua, &of.context, &of.line, index)).transpose()?.into_lua(lua)
-    }),
-    ("repeats_while", |lua, of| {
-        let tests = of
-            .get()
-            .repeats_while
-            .as_ref()
-            .map(|tests| tests.iter().map(|index| table(lua, &of.context, &of.line, *index)));
-        tests.map(Iterator::collect::<Result<Vec<_>>>).transpose()?.into_lua(lua)
-    }),
-    ("branch", |lua, of| {
-        let branch = of.is_own().then(|| of.context.call.branch_at(of.index).name);
-        branch.filter(|name| !name.is_empty()).into_lua(lua)
-    }),
-    ("read_only", |lua, of| {
-        let call = &of.context.call;
-        (of.is_own() && call.doubt_about(of.index).is_none() && !secrets::may_show(call)).into_lua(lua)
-    }),
-    ("has_flag", |lua, of| {
-        method(lua, of, |_, command, names: Variadic<String>| Ok(command.arguments().has_flag(&flag_names(names)?)))
-    }),
-    ("flag_value", |lua, of| {
-        method(lua, of, |_, command, names: Variadic<String>| {
-            Ok(command.arguments().flag_value(&flag_names(names)?).map(str::to_owned))
-        })
-    }),
-    ("flags", |lua, of| {
-        method(lua, of, |lua, command, ()| {
-            let item = |(name, value, global): (&str, Option<&str>, bool)| {
-                let item = lua.create_table_from([("name", Some(name)), ("value", value)])?;
-                item.raw_set("global", global).map(|()| item)
-            };
-            command.arguments().flags().map(item).collect::<Result<Vec<_>>>()
-        })
-    }),
-    ("operands", |lua, of| {
-        method(lua, of, |lua, command, ()| lua.create_sequence_from(command.arguments().operands()))
-    }),
-    ("subcommand", |lua, of| {
-        method(lua, of, |_, command, ()| Ok(command.arguments().operands().next().map(str::to_owned)))
-    }),
-    ("matches", |lua, of| {
-        method(lua, of, |_, command, texts: Variadic<String>| Ok(effects::is_selected(command, &phrases(&texts)?)))
-    }),
-    ("values", |lua, of| method(lua, of, |_, command, word: String| Ok(values(command, &word)))),
-    ("is_computed", |lua, of| {
-        method(lua, of, |_, command, value: Option<String>| {
-            Ok(any_word(command, value.as_deref(), |word| word.computed))
-        })
-    }),
-    ("has_backticks", |lua, of| {
-        method(lua, of, |_, command, value: Option<String>| {
-            Ok(any_word(command, value.as_deref(), |word| word.backticks))
-        })
-    }),
-    ("is_glob", |lua, of| {
-        method(lua, of, |_, command, value: Option<String>| Ok(any_word(command, value.as_deref(), |word| word.glob)))
-    }),
-];

@@ -1,150 +1,107 @@
-//! The globals that a predicate sees. Each table below is the one list of its names: the type definitions
-//! and the reference page are tested against it.
+//! The globals that a predicate sees. Each file makes the members of a few modules, by their full names.
 
+mod access;
+pub mod answer;
 mod call;
 mod command;
 mod files;
 mod git;
-mod loss;
-mod reading;
+#[cfg(test)]
+mod reference;
 pub mod require;
 mod secrets;
 mod session;
 mod shell;
 mod text;
-mod world;
 
-use std::rc::Rc;
+use mlua::{Either, Error, MultiValue, Result, StdLib, Table, Value};
 
-use mlua::{Error, IntoLua, Lua, MultiValue, Result, StdLib, Table, Value};
-
-use super::Context;
-use super::lazy::{self, Member, function};
+use super::{Vm, errors, hints, json, types};
+use crate::rules::Action;
 
 const MAX_PRINTED: usize = 1000;
 
-const MODULES: &[(&str, &[Member])] = &[
-    ("call", call::CALL),
-    ("shell", shell::SHELL),
-    ("re", text::RE),
-    ("json", text::JSON),
-    ("yaml", text::YAML),
-    ("toml", text::TOML),
-    ("path", world::PATH),
-    ("fs", world::FS),
-    ("git", git::GIT),
-    ("reading", reading::READING),
-    ("loss", loss::LOSS),
-    ("secrets", secrets::SECRETS),
-    ("env", world::ENV),
-    ("session", session::SESSION),
-    ("state", session::STATE),
-];
-
-const GLOBALS: &[Member] = &[
-    ("input", call::input),
-    ("block", |lua, context| say(lua, context, "block")),
-    ("warn", |lua, context| say(lua, context, "warn")),
-    ("ask", |lua, context| say(lua, context, "ask")),
-    ("allow", |lua, context| say(lua, context, "allow")),
-    ("approve", |lua, context| function(lua, context, approve)),
-    ("rewrite", |lua, context| {
-        function(lua, context, |lua, context, (changes, message): (Value, Value)| {
-            context.made_objection.set(true);
-            lua.create_table_from([("action", "rewrite".into_lua(lua)?), ("changes", changes), ("message", message)])
-        })
-    }),
-    ("keep", |lua, context| function(lua, context, loss::keep)),
-    ("require", require::function),
-    ("print", |lua, context| function(lua, context, print)),
-];
-
-const STANDARD: &[Member] = &[
-    ("math", |lua, _| library(lua, "math", StdLib::MATH)),
-    ("utf8", |lua, _| library(lua, "utf8", StdLib::UTF8)),
-    ("coroutine", |lua, _| library(lua, "coroutine", StdLib::COROUTINE)),
-    ("os", |lua, _| {
-        let (kept, whole) = (lua.create_table()?, library(lua, "os", StdLib::OS));
-        // Whatever happens next, the whole library must not stay among the globals.
-        lua.globals().raw_set("os", &kept)?;
-        let whole: Table = lua.unpack(whole?)?;
-        ["time", "date", "difftime"]
-            .into_iter()
-            .try_for_each(|name| kept.raw_set(name, whole.raw_get::<Value>(name)?))?;
-        Ok(Value::Table(kept))
-    }),
-];
-
-pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
-    let context = context.clone();
-    let get = move |lua: &Lua, _: &Table, key: &str| match MODULES.iter().find(|(name, _)| *name == key) {
-        Some((name, members)) => lazy::table(lua, &context, name, members),
-        None => GLOBALS
-            .iter()
-            .chain(STANDARD)
-            .find(|(name, _)| *name == key)
-            .map_or(Ok(Value::Nil), |(_, make)| make(lua, &context)),
-    };
-    let metatable = lazy::metatable(lua, || names().into_iter().filter(|name| !name.contains('.')).collect(), get)?;
+pub fn install(vm: &Vm) -> Result<()> {
+    let metatable = vm.lazy(|| types::members("").map(str::to_owned).collect(), |vm, _, name| global(vm, name))?;
     // With this table in hand, a script could watch a standard library being opened.
     metatable.raw_set("__metatable", false)?;
-    lua.globals().set_metatable(Some(metatable))
+    vm.lua.globals().set_metatable(Some(metatable))
 }
 
-pub fn names() -> Vec<String> {
-    let within =
-        |owner: &str, names: Vec<String>| names.into_iter().map(|name| format!("{owner}.{name}")).collect::<Vec<_>>();
-    let modules =
-        MODULES.iter().flat_map(|(name, members)| [vec![(*name).to_owned()], within(name, lazy::names(members))]);
-    modules.chain([lazy::names(GLOBALS), within("command", lazy::names(command::COMMAND))]).flatten().collect()
+fn global(vm: &Vm, name: &str) -> Result<Value> {
+    let library = |library| vm.lua.load_std_libs(library).and_then(|()| vm.lua.globals().raw_get(name));
+    match name {
+        "call" => module(vm, name, call::member),
+        "shell" | "reading" => module(vm, name, shell::member),
+        "re" | "json" | "yaml" | "toml" => module(vm, name, text::member),
+        "path" | "fs" | "env" | "loss" => module(vm, name, files::member),
+        "git" => module(vm, name, git::member),
+        "secrets" => module(vm, name, secrets::member),
+        "session" | "state" => module(vm, name, session::member),
+        "input" => call::input(vm),
+        "require" => require::function(vm),
+        "print" => vm.function(print),
+        "math" => library(StdLib::MATH),
+        "utf8" => library(StdLib::UTF8),
+        "coroutine" => library(StdLib::COROUTINE),
+        "os" => {
+            let (kept, whole) = (vm.lua.create_table()?, library(StdLib::OS));
+            // Whatever happens next, the whole library must not stay among the globals.
+            vm.lua.globals().raw_set("os", &kept)?;
+            let whole: Table = vm.lua.unpack(whole?)?;
+            for name in ["time", "date", "difftime"] {
+                kept.raw_set(name, whole.raw_get::<Value>(name)?)?;
+            }
+            vm.value(kept)
+        }
+        _ => match Action::ALL.into_iter().find(|action| action.name() == name) {
+            Some(action) => answer::function(vm, action),
+            None => Ok(Value::Nil),
+        },
+    }
 }
 
-fn library(lua: &Lua, name: &str, library: StdLib) -> Result<Value> {
-    lua.load_std_libs(library)?;
-    lua.globals().raw_get(name)
+fn module(vm: &Vm, name: &str, make: fn(&Vm, &str) -> Result<Value>) -> Result<Value> {
+    let (table, owner, prefix) = (vm.lua.create_table()?, name.to_owned(), format!("{name}."));
+    let keys = move || types::members(&owner).map(str::to_owned).collect();
+    let get = move |vm: &Vm, _: &Table, key: &str| member(vm, prefix.clone() + key, |name| make(vm, name));
+    table.set_metatable(Some(vm.lazy(keys, get)?))?;
+    vm.value(table)
 }
 
-fn say(lua: &Lua, context: &Rc<Context>, action: &'static str) -> Result<Value> {
-    function(lua, context, move |lua, context, message: Value| {
-        context.made_objection.set(context.made_objection.get() || action != "allow");
-        lua.create_table_from([("action", action.into_lua(lua)?), ("message", message)])
+/// What `make` gives for a name such as `git.branch`. The errors of a function say which one it is.
+fn member(vm: &Vm, name: String, make: impl FnOnce(&str) -> Result<Value>) -> Result<Value> {
+    let value = make(&name)?;
+    debug_assert!(types::named(&name).is_some(), "lua/types lacks `{name}`");
+    let Value::Function(inner) = value else { return Ok(value) };
+    vm.function(move |_, arguments: MultiValue| {
+        inner.call::<MultiValue>(arguments).map_err(|error| errors::in_function(&name, error))
     })
 }
 
-fn approve(lua: &Lua, context: &Rc<Context>, arguments: MultiValue) -> Result<Table> {
-    context.made_objection.set(true);
-    let answer = lua.create_table_from([("action", "approve")])?;
-    let given = !arguments.is_empty();
-    match lua.unpack_multi::<(Value, Value)>(arguments)? {
-        (commands @ Value::Table(_), options) => {
-            answer.raw_set("commands", commands)?;
-            answer.raw_set(
-                "assignments",
-                options.as_table().map(|options| options.get::<bool>("assignments")).transpose()?,
-            )?;
-        }
-        // A list that came out as nil must not turn into an approval of something else.
-        (other, _) if given => {
-            return Err(Error::runtime(format!("`approve` takes a list of commands, not {}", other.type_name())));
-        }
-        _ => {}
-    }
-    Ok(answer)
+/// A name that a module lacks is an error, since as `nil` it would make a rule silently dead.
+fn unknown(name: &str) -> Result<Value> {
+    let (owner, key) = name.split_once('.').unwrap_or_default();
+    Err(Error::runtime(format!("`{owner}` has no `{key}`; {}", hints::for_member(owner, key))))
 }
 
-fn print(_: &Lua, context: &Rc<Context>, values: MultiValue) -> Result<()> {
+/// An argument that is one text, or a list of them.
+type Texts = Either<String, Vec<String>>;
+
+fn listed(texts: Texts) -> Vec<String> {
+    texts.either(|one| vec![one], |several| several)
+}
+
+fn print(vm: &Vm, values: MultiValue) -> Result<()> {
     let shown = |value: &Value| match value {
-        Value::Table(_) => super::json::from_lua(value).map(|json| json.to_string()).or_else(|_| value.to_string()),
+        Value::Table(_) => json::from_lua(value).map(|json| json.to_string()).or_else(|_| value.to_string()),
         Value::String(text) => Ok(text.to_string_lossy()),
         _ => value.to_string(),
     };
-    if context.notes.borrow().printed.len() < MAX_PRINTED {
-        let mut line = values.iter().map(shown).collect::<Result<Vec<_>>>()?.join("\t");
-        line.truncate(line.floor_char_boundary(10_000));
-        context.notes.borrow_mut().printed.push(line.as_str().to_owned());
+    let printed = &vm.request.notes.printed;
+    if printed.borrow().len() < MAX_PRINTED {
+        let line = values.iter().map(shown).collect::<Result<Vec<_>>>()?.join("\t");
+        printed.borrow_mut().push(line[..line.floor_char_boundary(10_000)].to_owned());
     }
     Ok(())
 }
-
-#[cfg(test)]
-mod reference;

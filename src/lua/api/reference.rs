@@ -1,6 +1,4 @@
-//! Holds the type definitions to the bindings, and makes the reference page from the definitions.
-
-use std::collections::BTreeSet;
+//! Makes the reference page from the type definitions.
 
 use crate::lua::types::{self, Definition};
 
@@ -20,10 +18,6 @@ const SECTIONS: [(&str, &[&str]); 9] = [
     ("Paths and files", &["path", "fs", "env"]),
     ("Text", &["re", "json", "yaml", "toml"]),
 ];
-
-fn owner(definition: &Definition) -> &str {
-    definition.name.split_once('.').map_or("", |(owner, _)| owner)
-}
 
 fn row(definition: &Definition) -> String {
     let name = match &definition.parameters {
@@ -45,7 +39,7 @@ fn reference() -> String {
                 page += &format!("\n{}\n", module.about.trim());
             }
             let members =
-                types::all().iter().filter(|definition| owner(definition) == *wanted && !is_module(definition));
+                types::ALL.iter().filter(|definition| definition.owner() == *wanted && !is_module(definition));
             let rows: String = members.map(row).collect();
             if !rows.is_empty() {
                 page += &format!("\n| Name | Gives | Meaning |\n| --- | --- | --- |\n{rows}");
@@ -53,17 +47,6 @@ fn reference() -> String {
         }
     }
     page
-}
-
-#[test]
-fn the_type_definitions_list_exactly_what_is_bound() {
-    let bound = BTreeSet::from_iter(super::names());
-    // Classes such as `redirect` are plain tables, with no list of bindings.
-    let has_bindings =
-        |definition: &&Definition| matches!(owner(definition), "" | "command") || bound.contains(owner(definition));
-    let declared: BTreeSet<String> =
-        types::all().iter().filter(has_bindings).map(|definition| definition.name.clone()).collect();
-    assert_eq!(Vec::from_iter(declared.symmetric_difference(&bound)), Vec::<&String>::new());
 }
 
 #[test]
@@ -76,11 +59,8 @@ fn the_reference_page_is_current_and_whole() {
     } else {
         assert!(page == current, "docs/lua-api.md is out of date; run STEERHOOK_BLESS=1 cargo test");
     }
-    for definition in types::all().iter().filter(|definition| owner(definition) != "answer") {
-        assert!(
-            SECTIONS.iter().any(|(_, owners)| owners.contains(&owner(definition))),
-            "{} has no section",
-            definition.name
-        );
+    for definition in types::ALL.iter().filter(|definition| definition.owner() != "answer") {
+        let has_section = SECTIONS.iter().any(|(_, owners)| owners.contains(&definition.owner()));
+        assert!(has_section, "{} has no section", definition.name);
     }
 }

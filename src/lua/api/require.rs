@@ -1,12 +1,11 @@
 //! `require`: a module from `lib/` in the rules folder.
 
-use std::path::PathBuf;
-use std::rc::Rc;
+use std::path::{Path, PathBuf};
 
 use mlua::chunk::ChunkMode;
-use mlua::{Error, Function, Lua, Result, Value};
+use mlua::{Error, Function, Result, Value};
 
-use crate::lua::{Context, chunk, lazy};
+use crate::lua::{Vm, errors};
 use crate::rules::{Origin, Predicate};
 use crate::text::paths;
 use crate::world::disk;
@@ -15,31 +14,21 @@ use crate::world::disk;
 const MEKARA: &str = "steerhook/mekara.lua";
 const MEKARA_CODE: &str = include_str!("../../../lua/steerhook/mekara.lua");
 
-pub fn function(lua: &Lua, context: &Rc<Context>) -> Result<Value> {
-    let (loaded, loading) = (lua.create_table()?, lua.create_table()?);
-    lazy::function(lua, context, move |lua, context, name: String| {
-        if loading.contains_key(name.as_str())? {
+pub fn function(vm: &Vm) -> Result<Value> {
+    let (loaded, loading) = (vm.lua.create_table()?, vm.lua.create_table()?);
+    vm.function(move |vm, name: String| {
+        let name = name.as_str();
+        if loading.contains_key(name)? {
             return Err(Error::runtime(format!("the module `{name}` requires itself")));
         }
-        if !loaded.contains_key(name.as_str())? {
-            loading.raw_set(name.as_str(), true)?;
-            let module = load(lua, context, &name).and_then(|chunk| chunk.call::<Value>(name.as_str()));
-            loading.raw_set(name.as_str(), Value::Nil)?;
-            let module = module?;
-            loaded.raw_set(name.as_str(), if module.is_nil() { Value::Boolean(true) } else { module })?;
+        if !loaded.contains_key(name)? {
+            loading.raw_set(name, true)?;
+            let module = load(vm, name).and_then(|chunk| chunk.call::<Option<Value>>(name));
+            loading.raw_set(name, Value::Nil)?;
+            loaded.raw_set(name, module?.unwrap_or(Value::Boolean(true)))?;
         }
         loaded.raw_get::<Value>(name)
     })
-}
-
-/// The file of a module, from `lib/`.
-fn file_of(name: &str) -> std::result::Result<String, String> {
-    let is_word = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
-    if name.split(['.', '/']).all(is_word) {
-        Ok(name.replace('.', "/") + ".lua")
-    } else {
-        Err(format!("`{name}` is no module name; `team.checks` is lib/team/checks.lua in the rules folder"))
-    }
 }
 
 fn library(origin: &Origin) -> PathBuf {
@@ -47,33 +36,34 @@ fn library(origin: &Origin) -> PathBuf {
     std::path::absolute(&library).unwrap_or(library)
 }
 
-/// The source of one of the user's modules; `None` for a bundled one.
-pub fn find(origin: &Origin, name: &str) -> std::result::Result<Option<Predicate>, String> {
-    let file = file_of(name)?;
-    if file == MEKARA {
-        return Ok(None);
+/// The file of one of the user's modules; `None` for the bundled one.
+pub fn path_of(origin: &Origin, name: &str) -> std::result::Result<Option<PathBuf>, String> {
+    let is_word = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
+    if !name.split(['.', '/']).all(is_word) {
+        return Err(format!("`{name}` is no module name; `team.checks` is lib/team/checks.lua in the rules folder"));
     }
-    let path = library(origin).join(file);
-    let fault =
-        |cause: &dyn std::fmt::Display| format!("cannot load the module `{name}` from {}: {cause}", path.display());
-    let bytes = origin.read(&path).map_err(|error| fault(&error))?;
-    let code = String::from_utf8(bytes).map_err(|_| fault(&"it is not UTF-8"))?;
-    Ok(Some(Predicate { code: code.trim_start_matches('\u{FEFF}').to_owned(), path, line: 1 }))
+    let file = name.replace('.', "/") + ".lua";
+    Ok((file != MEKARA).then(|| library(origin).join(file)))
 }
 
-fn load(lua: &Lua, context: &Context, name: &str) -> Result<Function> {
-    let file = file_of(name).map_err(Error::runtime)?;
-    if file == MEKARA {
-        return lua.load(MEKARA_CODE).set_name(format!("={MEKARA}")).set_mode(ChunkMode::Text).into_function();
-    }
-    let real = |path: &std::path::Path| disk::real_path(&paths::from_native(path));
-    let library = library(&context.origin);
-    let path = library.join(&file);
-    let in_library = context.origin.project.is_none() && paths::is_within(&real(&path), &real(&library));
-    if !in_library && !context.may_read(&real(&path)) {
+pub fn read(origin: &Origin, name: &str, path: PathBuf) -> std::result::Result<Predicate, String> {
+    let fault = |cause: String| format!("cannot load the module `{name}` from {}: {cause}", path.display());
+    let bytes = origin.read(&path).map_err(|error| fault(error.to_string()))?;
+    let code = String::from_utf8(bytes).map_err(|_| fault("it is not UTF-8".to_owned()))?;
+    Ok(Predicate { code: code.trim_start_matches('\u{FEFF}').to_owned(), path, line: 1 })
+}
+
+fn load(vm: &Vm, name: &str) -> Result<Function> {
+    let origin = &vm.request.origin;
+    let Some(path) = path_of(origin, name).map_err(Error::runtime)? else {
+        return vm.lua.load(MEKARA_CODE).set_name(format!("={MEKARA}")).set_mode(ChunkMode::Text).into_function();
+    };
+    let resolve = |path: &Path| disk::real_path(&paths::from_native(path));
+    let real = resolve(&path);
+    let in_library = vm.confined_to().is_none() && paths::is_within(&real, &resolve(&library(origin)));
+    if !in_library && !vm.is_in_bounds(&real) {
         return Err(Error::runtime(format!("{} is a link that leads out of what this rule may read", path.display())));
     }
-    context.keep_secrets(&real(&path))?;
-    let source = find(&context.origin, name).map_err(Error::runtime)?;
-    chunk::load(lua, &context.chunks, &source.ok_or_else(|| Error::runtime("the module is missing"))?)
+    vm.keep_secrets(&real)?;
+    errors::load(&vm.lua, &vm.chunks, &read(origin, name, path).map_err(Error::runtime)?)
 }

@@ -4,18 +4,54 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use mlua::{Error, Lua, LuaString, MultiValue, Result, Value};
+use mlua::{Error, LuaString, MultiValue, Result, Value};
 use serde_json::Value as Json;
 
 use crate::bounds::MAX_LUA_MEMORY;
 use crate::effects::File;
-use crate::lua::context::Context;
-use crate::lua::json;
-use crate::lua::lazy::{Member, function};
+use crate::lua::{Vm, json};
 use crate::rules::yaml;
 use crate::text::pattern::{self, Pattern, Replacement};
 
 const MAX_CACHED: usize = 256;
+
+pub fn member(vm: &Vm, name: &str) -> Result<Value> {
+    match name {
+        "re.test" => vm.function(|vm, (source, text): (String, _)| {
+            let Some(text) = known(vm, text)? else { return Ok(false) };
+            pattern(&source)?.is_match(&String::from_utf8_lossy(&text.as_bytes())).map_err(fault)
+        }),
+        "re.captures" => vm.function(|vm, (source, text): (String, _)| {
+            let Some(bytes) = known(vm, text)?.map(|text| text.as_bytes()) else { return Ok(None) };
+            let text = String::from_utf8_lossy(&bytes);
+            let Some(groups) = pattern(&source)?.first(&text).map_err(fault)? else { return Ok(None) };
+            vm.lua.create_table_from(groups.into_iter().map(|group| Some(&text[group?])).enumerate()).map(Some)
+        }),
+        "re.replace" => vm.function(|_, (source, text, with): (String, LuaString, String)| {
+            let text = text.to_string_lossy();
+            let (matches, replacement) = (pattern(&source)?.all(&text).map_err(fault)?, Replacement::new(&with));
+            let size = (matches.len() * with.len()).saturating_add(replacement.groups().count() * text.len());
+            if size > 4 * MAX_LUA_MEMORY {
+                return Err(Error::MemoryError(String::new()));
+            }
+            Ok(replacement.apply(&text, &matches))
+        }),
+        "re.escape" => vm.function(|_, text: String| Ok(Pattern::escape(&text))),
+
+        "json.null" => Ok(Value::NULL),
+        "json.encode" => vm.function(|_, value: Value| Ok(json::from_lua(&value)?.to_string())),
+        "json.decode" => {
+            decoder(vm, "JSON", |text| Ok(vec![serde_json::from_str(text).map_err(|error| error.to_string())?]))
+        }
+        "yaml.decode" => decoder(vm, "YAML", |text| {
+            yaml::documents(text).map_err(|error| format!("{} on line {}", error.message, error.line))
+        }),
+        "toml.decode" => decoder(vm, "TOML", |text| {
+            toml::from_str(text).map(|table| vec![from_toml(table)]).map_err(|error| error.message().to_owned())
+        }),
+        _ => super::unknown(name),
+    }
+}
 
 pub fn pattern(source: &str) -> Result<Rc<Pattern>> {
     thread_local!(static CACHE: RefCell<BTreeMap<String, Rc<Pattern>>> = const { RefCell::new(BTreeMap::new()) });
@@ -32,68 +68,27 @@ pub fn pattern(source: &str) -> Result<Rc<Pattern>> {
     })
 }
 
-pub fn fault(error: pattern::Error) -> Error {
+fn fault(error: pattern::Error) -> Error {
     Error::runtime(format!("cannot use this regex: {error}"))
-}
-
-/// Runs `body` on a Lua string as text, without a copy if it is UTF-8.
-fn with_text<T>(text: &LuaString, body: impl FnOnce(&str) -> T) -> T {
-    body(&String::from_utf8_lossy(&text.as_bytes()))
 }
 
 /// A call such as `sed -i` shows no text, so there nil matches nothing, as with a rule's `pattern`. Elsewhere it is
 /// a mistake.
-fn known(context: &Context, text: Option<LuaString>) -> Result<Option<LuaString>> {
-    let lacks_text = |file: &File| file.writes && (file.from_shell || file.new_text(&context.call).is_none());
-    if text.is_some() || context.file().is_some_and(lacks_text) {
+fn known(vm: &Vm, text: Option<LuaString>) -> Result<Option<LuaString>> {
+    let lacks_text = |file: &File| file.writes && (file.from_shell || file.new_text(&vm.call).is_none());
+    if text.is_some() || vm.file().is_some_and(lacks_text) {
         return Ok(text);
     }
     let cause = Error::runtime("expected string, got nil").into();
     Err(Error::BadArgument { to: None, pos: 2, name: None, cause })
 }
 
-pub const RE: &[Member] = &[
-    ("test", |lua, context| {
-        function(lua, context, |_, context, (source, text): (String, Option<LuaString>)| {
-            let Some(text) = known(context, text)? else { return Ok(false) };
-            with_text(&text, |text| pattern(&source)?.is_match(text).map_err(fault))
-        })
-    }),
-    ("captures", |lua, context| {
-        function(lua, context, |lua, context, (source, text): (String, Option<LuaString>)| {
-            let Some(text) = known(context, text)? else { return Ok(None) };
-            with_text(&text, |text| {
-                let groups = pattern(&source)?.first(text).map_err(fault)?;
-                groups
-                    .map(|groups| {
-                        lua.create_table_from(
-                            groups.into_iter().map(|group| group.map(|range| &text[range])).enumerate(),
-                        )
-                    })
-                    .transpose()
-            })
-        })
-    }),
-    ("replace", |lua, context| {
-        function(lua, context, |_, _, (source, text, with): (String, LuaString, String)| {
-            with_text(&text, |text| {
-                let (matches, replacement) = (pattern(&source)?.all(text).map_err(fault)?, Replacement::new(&with));
-                if (matches.len() * with.len()).saturating_add(replacement.groups().count() * text.len())
-                    > 4 * MAX_LUA_MEMORY
-                {
-                    return Err(Error::MemoryError(String::new()));
-                }
-                Ok(replacement.apply(text, &matches))
-            })
-        })
-    }),
-    ("escape", |lua, context| function(lua, context, |_, _, text: String| Ok(Pattern::escape(&text)))),
-];
-
-/// The function `decode` for a format.
-fn decoder(lua: &Lua, context: &Rc<Context>, parse: fn(&str) -> std::result::Result<Json, String>) -> Result<Value> {
-    function(lua, context, move |lua, _, text: LuaString| {
-        json::to_lua(lua, &with_text(&text, |text| parse(text.trim_start_matches('\u{FEFF}'))).map_err(Error::runtime)?)
+/// The function `decode` for a format. It returns each document of a text.
+fn decoder(vm: &Vm, format: &'static str, parse: fn(&str) -> std::result::Result<Vec<Json>, String>) -> Result<Value> {
+    vm.function(move |vm, text: LuaString| {
+        let documents = parse(String::from_utf8_lossy(&text.as_bytes()).trim_start_matches('\u{FEFF}'));
+        let documents = documents.map_err(|cause| Error::runtime(format!("this is not {format}: {cause}")))?;
+        documents.iter().map(|document| vm.json(document)).collect::<Result<MultiValue>>()
     })
 }
 
@@ -106,25 +101,3 @@ fn from_toml(value: toml::Value) -> Json {
         plain => serde_json::to_value(plain).unwrap_or_default(),
     }
 }
-
-pub const YAML: &[Member] = &[("decode", |lua, context| {
-    function(lua, context, |lua, _, text: LuaString| {
-        let documents = with_text(&text, |text| yaml::documents(text.trim_start_matches('\u{FEFF}')))
-            .map_err(|error| Error::runtime(format!("this is not YAML: {} on line {}", error.message, error.line)))?;
-        documents.iter().map(|document| json::to_lua(lua, document)).collect::<Result<MultiValue>>()
-    })
-})];
-
-pub const TOML: &[Member] = &[("decode", |lua, context| {
-    decoder(lua, context, |text| {
-        toml::from_str(text).map(from_toml).map_err(|error| format!("this is not TOML: {}", error.message()))
-    })
-})];
-
-pub const JSON: &[Member] = &[
-    ("decode", |lua, context| {
-        decoder(lua, context, |text| serde_json::from_str(text).map_err(|error| format!("this is not JSON: {error}")))
-    }),
-    ("null", |_, _| Ok(Value::NULL)),
-    ("encode", |lua, context| function(lua, context, |_, _, value: Value| Ok(json::from_lua(&value)?.to_string()))),
-];

@@ -34,7 +34,7 @@ pub fn text(token: &TokenReference) -> String {
     token.token().to_string()
 }
 
-pub fn start(node: &impl Node) -> usize {
+fn start(node: &impl Node) -> usize {
     node.start_position().map_or(0, |position| position.bytes())
 }
 

@@ -4,119 +4,89 @@ use full_moon::ast::{BinOp, Call, Expression, FunctionArgs, Index, Prefix, Suffi
 use full_moon::tokenizer::{TokenReference, TokenType};
 
 use super::scopes::{Origin, Scopes, text};
-use crate::lua::types::{self, Definition};
+use crate::lua::types;
 
-#[derive(Clone)]
-pub enum Shape {
-    Unknown,
-    /// A module or a class of the API, by the name under which its members stand.
-    Owner(String),
-    /// A function of the API that has not been called.
-    Function(&'static Definition),
-    /// A value of the type `holds`, which the API's name `source` gives.
-    Value {
-        holds: &'static str,
-        source: &'static str,
-    },
+/// Both fields are empty where nothing is known.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    /// The name in the API that gives the value, such as `git.changed`.
+    pub source: &'static str,
+    /// Its type as the definitions write it, such as `string[]?`, or else `module` or `function`.
+    pub holds: &'static str,
 }
 
 impl Shape {
-    fn of_type(holds: &'static str, source: &'static str) -> Shape {
-        types::owner_of(holds).map_or(Shape::Value { holds, source }, Shape::Owner)
-    }
-
     fn of_name(name: &str) -> Shape {
-        match types::named(name) {
-            None if name == "input.command" => Shape::of_type("string?", "input.command"),
-            None if name == "input.file_path" => Shape::of_type("string?", "input.file_path"),
-            None => Shape::Unknown,
-            Some(definition) if definition.parameters.is_some() => Shape::Function(definition),
-            Some(definition) if definition.holds.is_empty() || name == "input" => Shape::Owner(name.to_owned()),
-            Some(definition) => Shape::of_type(&definition.holds, &definition.name),
-        }
+        let (source, holds) = match types::named(name) {
+            Some(known) if known.parameters.is_some() => (known.name.as_str(), "function"),
+            Some(known) if known.holds.is_empty() || name == "input" => (known.name.as_str(), "module"),
+            Some(known) => (known.name.as_str(), known.holds.as_str()),
+            None if name == "input.command" => ("input.command", "string?"),
+            None if name == "input.file_path" => ("input.file_path", "string?"),
+            None => ("", ""),
+        };
+        Shape { source, holds }
     }
 
-    /// The field or function of the API that gives this value; empty if that is not known.
-    pub fn source(&self) -> &'static str {
-        if let Shape::Value { source, .. } = self { source } else { "" }
+    /// For a module or an object of a class, the name under which its members stand.
+    pub fn owner(self) -> Option<String> {
+        if self.holds == "module" { Some(self.source.to_owned()) } else { types::owner_of(self.holds) }
     }
 
-    pub fn is_list(&self) -> bool {
-        matches!(self, Shape::Value { holds, .. } if holds.trim_end_matches('?').ends_with("[]"))
+    /// For a function of the API that has not been called, its name.
+    pub fn function(self) -> Option<&'static str> {
+        (self.holds == "function").then_some(self.source)
     }
 
-    /// The fields of a type such as `{ path: string, ok: boolean? }`; none for any other.
-    pub fn field_names(&self) -> Vec<&'static str> {
-        let Shape::Value { holds, .. } = self else { return Vec::new() };
-        let inside = holds.strip_prefix("{ ").and_then(|rest| rest.strip_suffix(" }")).unwrap_or_default();
-        inside
-            .split(", ")
-            .filter_map(|field| field.split_once(": "))
-            .map(|(name, _)| name.trim_end_matches('?'))
-            .collect()
+    pub fn is_list(self) -> bool {
+        self.holds.trim_end_matches('?').ends_with("[]")
     }
 
-    pub fn is_text(&self) -> bool {
-        matches!(self, Shape::Value { holds: "string" | "string?", .. })
+    pub fn may_be_nil(self) -> bool {
+        self.holds.ends_with('?')
     }
 
-    pub fn may_be_nil(&self) -> bool {
-        !matches!(self, Shape::Value { holds, .. } if !holds.ends_with('?'))
+    pub fn is_absolute_path(self) -> bool {
+        let is_path = matches!(self.source, "call.project" | "file.path" | "path.resolve" | "path.real")
+            || matches!(self.source.split_once('.'), Some(("call" | "input", "file_path")))
+            || matches!(self.source.split_once('.'), Some(("call" | "command", "writes" | "reads" | "cwd")));
+        is_path && self.is_text()
     }
 
-    fn item(&self) -> Shape {
-        match self {
-            Shape::Value { holds, source } => holds
-                .trim_end_matches('?')
-                .strip_suffix("[]")
-                .map_or(Shape::Unknown, |item| Shape::of_type(item, source)),
-            _ => Shape::Unknown,
-        }
+    pub fn is_text(self) -> bool {
+        matches!(self.holds, "string" | "string?")
     }
 
-    fn member(&self, key: &TokenReference) -> Shape {
-        match self {
-            Shape::Owner(owner) => Shape::of_name(&format!("{owner}.{}", text(key))),
-            _ => Shape::Unknown,
-        }
-    }
-
-    fn called(&self) -> Shape {
-        if let Shape::Function(definition) = self {
-            Shape::of_type(&definition.holds, &definition.name)
-        } else {
-            Shape::Unknown
-        }
+    fn item(self) -> Shape {
+        self.holds.trim_end_matches('?').strip_suffix("[]").map(|holds| Shape { holds, ..self }).unwrap_or_default()
     }
 
     /// What `.key`, `[n]`, `(…)` or `:method(…)` makes of it.
-    pub fn after(&self, suffix: &Suffix) -> Shape {
-        match suffix {
-            Suffix::Index(Index::Dot { name, .. }) => self.member(name),
-            Suffix::Index(_) => self.item(),
-            Suffix::Call(Call::MethodCall(method)) => self.member(method.name()).called(),
-            _ => self.called(),
-        }
+    pub fn after(self, suffix: &Suffix) -> Shape {
+        let member = |key| self.owner().map(|owner| Shape::of_name(&format!("{owner}.{}", text(key))));
+        let called = |it: Shape| Some(Shape { holds: &types::named(it.function()?)?.holds, ..it });
+        let shape = match suffix {
+            Suffix::Index(Index::Dot { name, .. }) => member(name),
+            Suffix::Index(_) => Some(self.item()),
+            Suffix::Call(Call::MethodCall(method)) => member(method.name()).and_then(called),
+            _ => called(self),
+        };
+        shape.unwrap_or_default()
     }
 }
 
 impl Scopes {
     pub fn shape(&self, expression: &Expression) -> Shape {
-        let chain = |prefix, suffixes: &mut dyn Iterator<Item = &Suffix>| {
-            suffixes.fold(self.shape_of_prefix(prefix), |shape, suffix| shape.after(suffix))
-        };
         match expression {
             Expression::Parentheses { expression, .. } => self.shape(expression),
             Expression::BinaryOperator { lhs, binop: BinOp::Or(_), rhs } if string(rhs).as_deref() == Some("") => {
-                match self.shape(lhs) {
-                    Shape::Value { holds: "string?", source } => Shape::Value { holds: "string", source },
-                    _ => Shape::Unknown,
-                }
+                let shape = self.shape(lhs);
+                if shape.holds == "string?" { Shape { holds: "string", ..shape } } else { Shape::default() }
             }
             Expression::Var(Var::Name(name)) => self.shape_of_name(name),
-            Expression::Var(Var::Expression(variable)) => chain(variable.prefix(), &mut variable.suffixes()),
-            Expression::FunctionCall(call) => chain(call.prefix(), &mut call.suffixes()),
-            _ => Shape::Unknown,
+            Expression::Var(Var::Expression(it)) => it.suffixes().fold(self.shape_of_prefix(it.prefix()), Shape::after),
+            Expression::FunctionCall(call) => call.suffixes().fold(self.shape_of_prefix(call.prefix()), Shape::after),
+            _ => Shape::default(),
         }
     }
 
@@ -124,53 +94,47 @@ impl Scopes {
         match prefix {
             Prefix::Name(name) => self.shape_of_name(name),
             Prefix::Expression(expression) => self.shape(expression),
-            _ => Shape::Unknown,
+            _ => Shape::default(),
         }
     }
 
     fn shape_of_name(&self, name: &TokenReference) -> Shape {
         match self.local(name) {
-            None if self.globals.contains(&text(name)) => Shape::Unknown,
-            None => Shape::of_name(&text(name)),
+            None if !self.globals.contains(&text(name)) => Shape::of_name(&text(name)),
             Some(Origin::Value(value)) => self.shape(value),
             Some(Origin::Item(Expression::FunctionCall(call)))
-                if matches!(call.prefix().to_string().trim(), "ipairs" | "pairs") =>
+                if matches!(&*written(call.prefix()), "ipairs" | "pairs") =>
             {
-                let list = call.suffixes().next().and_then(|suffix| arguments(suffix).next());
-                list.map_or(Shape::Unknown, |list| self.shape(list).item())
+                let list = call.suffixes().next().and_then(|suffix| arguments(suffix).into_iter().next());
+                list.map(|list| self.shape(&list).item()).unwrap_or_default()
             }
-            Some(_) => Shape::Unknown,
+            _ => Shape::default(),
         }
     }
 }
 
-fn args_of(suffix: &Suffix) -> Option<&FunctionArgs> {
-    match suffix {
-        Suffix::Call(Call::AnonymousCall(args)) => Some(args),
-        Suffix::Call(Call::MethodCall(method)) => Some(method.args()),
-        _ => None,
+/// The arguments of a call, also of one without brackets, as in `require "team"`.
+pub fn arguments(suffix: &Suffix) -> Vec<Expression> {
+    let given = match suffix {
+        Suffix::Call(Call::AnonymousCall(given)) => given,
+        Suffix::Call(Call::MethodCall(method)) => method.args(),
+        _ => return Vec::new(),
+    };
+    match given {
+        FunctionArgs::Parentheses { arguments, .. } => arguments.iter().cloned().collect(),
+        FunctionArgs::String(token) => vec![Expression::String(token.clone())],
+        _ => Vec::new(),
     }
 }
 
-pub fn arguments(suffix: &Suffix) -> impl Iterator<Item = &Expression> {
-    let listed =
-        if let Some(FunctionArgs::Parentheses { arguments, .. }) = args_of(suffix) { Some(arguments) } else { None };
-    listed.into_iter().flatten()
-}
-
-/// Each argument of a call: its text if it is a string, and otherwise `None`.
-pub fn strings(suffix: &Suffix) -> Vec<Option<String>> {
-    match args_of(suffix) {
-        Some(FunctionArgs::String(token)) => vec![literal(token)],
-        _ => arguments(suffix).map(string).collect(),
-    }
-}
-
+/// The text of a string literal.
 pub fn string(expression: &Expression) -> Option<String> {
-    if let Expression::String(token) = expression { literal(token) } else { None }
-}
-
-fn literal(token: &TokenReference) -> Option<String> {
+    let Expression::String(token) = expression else { return None };
     let TokenType::StringLiteral { literal, .. } = token.token_type() else { return None };
     Some(if text(token).starts_with('[') { literal.to_string() } else { literal.replace(r"\\", r"\") })
+}
+
+/// A piece of code as it is written.
+pub fn written(node: &impl ToString) -> String {
+    node.to_string().trim().to_owned()
 }

@@ -1,72 +1,106 @@
-//! Mistakes about what a value holds: a path that is absolute, arguments in the wrong order, a text that may be nil.
+//! Mistakes about what a value holds: in conditions, in comparisons and in answers.
 
-use full_moon::ast::{BinOp, Block, Call, Expression, LastStmt, Stmt, Suffix};
+use full_moon::ast::{BinOp, Call, Expression, Suffix, UnOp};
 use full_moon::node::Node;
 
-use super::mistakes::{Kind, Search};
 use super::scopes::text;
-use super::shapes::{self, Shape};
-use crate::effects::Field;
-use crate::rules::frontmatter;
+use super::search::Search;
+use super::shapes::{Shape, string, written};
+use crate::lua::hints;
 
-const ABSOLUTE_PATHS: [&str; 12] = [
-    "call.file_path",
-    "input.file_path",
-    "file.path",
-    "call.writes",
-    "call.reads",
-    "command.writes",
-    "command.reads",
-    "call.cwd",
-    "command.cwd",
-    "call.project",
-    "path.resolve",
-    "path.real",
-];
-
-fn is_absolute_path(shape: &Shape) -> bool {
-    !shape.is_list() && ABSOLUTE_PATHS.contains(&shape.source())
-}
+/// The tools whose names people write in lower case.
+const TOOLS: [&str; 9] = ["Bash", "PowerShell", "Read", "Write", "Edit", "Grep", "Glob", "WebFetch", "Agent"];
 
 /// Whether the text begins with a name, as no absolute path does.
-fn begins_with_name(text: &str) -> bool {
+pub fn begins_with_name(text: &str) -> bool {
     let is_drive = text.chars().nth(1) == Some(':');
     text.starts_with(|first: char| first.is_alphanumeric() || "_.~".contains(first)) && !is_drive
 }
 
-/// Whether a Lua pattern or a regex matches only texts that begin with a name.
-fn needs_name_first(pattern: &str) -> bool {
-    let Some(rest) = pattern.strip_prefix('^').filter(|rest| !rest.contains('|')) else { return false };
-    let is_dot = rest.starts_with("%.") || rest.starts_with(r"\.");
-    is_dot
-        || begins_with_name(rest) && !rest.starts_with('.') && !rest.chars().nth(1).is_some_and(|c| "?*-{".contains(c))
-}
-
 impl Search<'_> {
-    fn code_has(&self, words: &[&str]) -> bool {
-        words.iter().any(|word| self.code.contains(word))
+    /// An expression whose truth decides something.
+    pub fn condition(&mut self, expression: &Expression) {
+        match expression {
+            Expression::Parentheses { expression, .. } => self.condition(expression),
+            Expression::BinaryOperator { lhs, binop: binop @ (BinOp::And(_) | BinOp::Or(_)), rhs } => {
+                // In `list and #list > 0`, the first part only guards the second.
+                if matches!(binop, BinOp::Or(_)) || !written(rhs).contains(&written(lhs)) {
+                    self.condition(lhs);
+                }
+                self.condition(rhs);
+            }
+            Expression::UnaryOperator { unop: UnOp::Hash(_), .. } => {
+                self.doubt(expression, "a number is always true in Lua, even 0", "compare it, as in `#list > 0`");
+            }
+            _ => {
+                let shape = self.scopes.shape(expression);
+                if shape.is_list() && !(shape.may_be_nil() && matches!(expression, Expression::Var(_))) {
+                    self.doubt(expression, "a list is always true in Lua, even an empty one", "write `#list > 0`");
+                }
+                self.uncalled(shape, expression);
+            }
+        }
     }
 
-    /// `value` is compared with the text `given`.
-    pub fn never_equal(&mut self, value: &Expression, given: &str) {
-        let (shape, written) = (self.scopes.shape(value), value.to_string());
-        if is_absolute_path(&shape) && begins_with_name(given) {
-            let help = format!("write `path.matches({}, \"{given}\")`", written.trim());
-            self.report(Kind::Doubtful, value, format!("this path is absolute, so it is never \"{given}\""), help);
-        } else if shape.source() == "path.extension" && given.starts_with('.') {
-            let help = format!("compare it with \"{}\"", &given[1..]);
-            self.report(Kind::Doubtful, value, "`path.extension` gives the extension without its dot", help);
-        } else if shape.source() == "command.args" && written.trim().ends_with("[1]") && self.only_sees_program(given) {
-            let help = format!("write `.program == \"{given}\"`; `args[1]` is the word after it");
-            self.report(Kind::Doubtful, value, "`args` does not hold the program", help);
+    pub fn uncalled(&mut self, shape: Shape, node: &impl Node) {
+        if let Some(name) = shape.function() {
+            self.doubt(
+                node,
+                "this is a function, and it is not called",
+                &format!("write `{}`", hints::as_written(name)),
+            );
+        }
+    }
+
+    /// `value == other`, where the type of `value` or the way it is spelt may rule that out.
+    pub fn comparison(&mut self, value: &Expression, other: &Expression) {
+        let (shape, given, is_nil) = (self.scopes.shape(value), string(other), written(other) == "nil");
+        let never = format!("`{}` is never {}", shape.source, written(other));
+        let is_table = matches!(other, Expression::TableConstructor(_));
+        if shape.function().is_some() {
+            return self.uncalled(shape, value);
+        } else if shape.is_list() && (given.is_some() || is_table || is_nil && !shape.may_be_nil()) {
+            return self.doubt(value, "a list is never equal to this", "compare its length, `#list`, or an item");
+        } else if shape.holds == "boolean" && (given.is_some() || is_nil) {
+            return self.doubt(other, &never, "it is `true` or `false`");
+        }
+        let Some(given) = given else { return };
+        match shape.source {
+            "call.tool" => {
+                if let Some(tool) = TOOLS.iter().find(|tool| **tool != given && tool.eq_ignore_ascii_case(&given)) {
+                    self.doubt(other, &never, &format!("write \"{tool}\""));
+                }
+            }
+            "command.program" if given.contains([' ', '/']) => {
+                self.doubt(
+                    other,
+                    &never,
+                    &format!("it is the program's name alone; write `command:matches(\"{given}\")`"),
+                );
+            }
+            "command.args" if written(value).ends_with("[1]") && self.only_sees_program(&given) => {
+                let help = format!("write `.program == \"{given}\"`; `args[1]` is the word after it");
+                self.doubt(value, "`args` does not hold the program", &help);
+            }
+            "path.extension" if given.starts_with('.') => {
+                let help = format!("compare it with \"{}\"", &given[1..]);
+                self.doubt(value, "`path.extension` gives the extension without its dot", &help);
+            }
+            _ if shape.is_absolute_path() && begins_with_name(&given) => {
+                let help = format!("write `path.matches({}, \"{given}\")`", written(value));
+                self.doubt(value, &format!("this path is absolute, so it is never \"{given}\""), &help);
+            }
+            _ if shape.holds.starts_with('"') && !shape.holds.contains(&format!("\"{given}\"")) => {
+                let help = format!("it is one of {}", shape.holds.trim_end_matches('?').replace('|', ", "));
+                self.doubt(other, &format!("this is never \"{given}\""), &help);
+            }
+            _ => {}
         }
     }
 
     /// Whether every command that the code looks at is one that the rule has matched by this program's name.
     fn only_sees_program(&self, program: &str) -> bool {
-        let head = frontmatter::split(&self.rule.text).map(|document| document.head).unwrap_or_default();
-        let runs = frontmatter::entries(&head, None).0.into_iter().find(|entry| entry.key == "runs");
-        let mut selectors = runs.and_then(|runs| runs.list().ok()).unwrap_or_default();
+        let mut selectors: Vec<String> = self.rule.runs.iter().map(|phrase| phrase.as_ref().to_owned()).collect();
         if selectors.is_empty() {
             selectors.extend(self.rule.pattern().map(|test| test.text.replace(r"\b", " ").replace('^', " ")));
         }
@@ -76,97 +110,8 @@ impl Search<'_> {
             && !self.code_has(&["call.commands", "shell.", "piped_", "_by", "repeats_while"])
     }
 
-    /// A pattern is tried on a value of this shape.
-    pub fn pattern_on(&mut self, subject: &Shape, pattern: &str, node: &impl Node) {
-        if is_absolute_path(subject) && needs_name_first(pattern) {
-            let help = "for a path from the project, use a glob, as in `path.matches(call.file_path, \"src/**\")`";
-            let message = format!("this path is absolute, so `{pattern}` never matches it");
-            self.report(Kind::Doubtful, node, message, help.to_owned());
-        }
-    }
-
-    /// The arguments of a call to the API's function `name`.
-    pub fn arguments(&mut self, name: &str, call: &Suffix) {
-        let shapes: Vec<Shape> = shapes::arguments(call).map(|argument| self.scopes.shape(argument)).collect();
-        let strings = shapes::strings(call);
-        let is_from_call = |shape: &Shape| {
-            is_absolute_path(shape)
-                || ["call.", "input.", "command.", "git.", "fs.read"]
-                    .iter()
-                    .any(|start| shape.source().starts_with(start))
-        };
-        let order = match (name, &shapes[..], &strings[..]) {
-            ("re.test" | "re.captures" | "re.replace", [first, ..], [None, Some(_), ..]) if is_from_call(first) => {
-                "the pattern first, and then the text"
-            }
-            ("re.test" | "re.captures" | "re.replace", [_, subject, ..], [Some(pattern), ..]) => {
-                return self.pattern_on(subject, pattern, call);
-            }
-            ("path.matches", [_, second], [Some(first), None]) if first.contains('*') || is_absolute_path(second) => {
-                "the path first, and then the glob"
-            }
-            ("path.is_within", [_, second], [Some(_), None]) if second.source().ends_with(".file_path") => {
-                "the path first, and then the folder"
-            }
-            ("fs.read" | "fs.exists" | "fs.is_dir", [path], _) if path.source().ends_with(".file_path") => {
-                return self.unguarded_read(name, call);
-            }
-            _ => return,
-        };
-        self.report(Kind::Doubtful, call, "these arguments are swapped", format!("`{name}` takes {order}"));
-    }
-
-    /// The agent also works on files that `fs` may not look at, such as those in `/tmp`.
-    fn unguarded_read(&mut self, name: &str, call: &Suffix) {
-        let is_anchored =
-            self.rule.tests.iter().any(|test| test.field == Field::FilePath && test.text.starts_with('^'));
-        if !is_anchored && !self.code_has(&["can_read", "pcall", "path.is_within", "path.matches", "git.is_tracked"]) {
-            let ignored = self.rule.origin.project.is_some() && name == "fs.read";
-            let message = format!(
-                "`{name}` fails on a file outside the project{}",
-                if ignored { " or ignored by git" } else { "" }
-            );
-            let help = "begin with `if not fs.can_read(call.file_path) then return end`";
-            self.report(Kind::Doubtful, call, message, help.to_owned());
-        }
-    }
-
-    /// A method is called on `source`, which may be a text that the call does not show.
-    pub fn unguarded_text(&mut self, source: &str, node: &impl Node) {
-        let Some(field) = source.strip_prefix("call.").filter(|field| field.ends_with("_text")) else { return };
-        let needs_text = [Field::Main, Field::NewText, Field::OldText, Field::AddedText, Field::ResultingText];
-        let is_selected =
-            self.rule.tools.is_some() || self.rule.tests.iter().any(|test| needs_text.contains(&test.field));
-        let is_tested = self.code.matches("_text").count() > self.code.matches("_text:").count();
-        if !is_selected && !is_tested && !self.code_has(&["call.change", "call.tool", "pcall"]) {
-            let message = format!("`call.{field}` is nil for a command such as `rm` or `sed -i`, and this then fails");
-            self.report(Kind::Doubtful, node, message, format!("write `(call.{field} or \"\")`"));
-        }
-    }
-
-    /// Each `return` of the predicate itself, outside its functions.
-    pub fn answers(&mut self, block: &Block) {
-        for statement in block.stmts() {
-            match statement {
-                Stmt::If(branch) => {
-                    self.answers(branch.block());
-                    branch.else_if().into_iter().flatten().for_each(|other| self.answers(other.block()));
-                    branch.else_block().into_iter().for_each(|last| self.answers(last));
-                }
-                Stmt::Do(inner) => self.answers(inner.block()),
-                Stmt::While(repeat) => self.answers(repeat.block()),
-                Stmt::Repeat(repeat) => self.answers(repeat.block()),
-                Stmt::NumericFor(repeat) => self.answers(repeat.block()),
-                Stmt::GenericFor(repeat) => self.answers(repeat.block()),
-                _ => {}
-            }
-        }
-        if let Some(LastStmt::Return(answer)) = block.last_stmt() {
-            answer.returns().iter().take(1).for_each(|first| self.answer(first));
-        }
-    }
-
-    fn answer(&mut self, expression: &Expression) {
+    /// The first value of one of the predicate's own `return`s.
+    pub fn answer(&mut self, expression: &Expression) {
         let searcher = match expression {
             Expression::Parentheses { expression, .. } => return self.answer(expression),
             Expression::BinaryOperator { binop: BinOp::And(_), rhs, .. } => return self.answer(rhs),
@@ -176,19 +121,18 @@ impl Search<'_> {
             }
             Expression::FunctionCall(call) => match call.suffixes().last() {
                 Some(Suffix::Call(Call::MethodCall(method))) => text(method.name()),
-                _ => call.to_string().trim().strip_prefix("string.").unwrap_or_default().replace('(', " "),
+                _ => written(call).strip_prefix("string.").unwrap_or_default().replace('(', " "),
             },
             _ => String::new(),
         };
-        let shape = self.scopes.shape(expression);
-        let (name, gives) = match (searcher.split(' ').next(), &shape) {
+        let (name, gives) = match (searcher.split(' ').next(), self.scopes.shape(expression)) {
             (Some("match"), _) => ("match", "text"),
             (Some("find"), _) => ("find", "a position"),
-            (_, Shape::Value { source: "re.captures", .. }) => ("re.captures", "a table"),
-            (_, Shape::Value { holds: "string?", source }) if *source != "fs.read" => (*source, "text"),
+            (_, Shape { source: "re.captures", holds }) if holds != "function" => ("re.captures", "a table"),
+            (_, Shape { holds: "string?", source }) if source != "fs.read" => (source, "text"),
             _ => return,
         };
         let message = format!("`{name}` gives {gives}, which is no answer, so the rule fails where it should fire");
-        self.report(Kind::Doubtful, expression, message, "add `~= nil` after it".to_owned());
+        self.doubt(expression, &message, "add `~= nil` after it");
     }
 }

@@ -1,12 +1,15 @@
-//! Reads what a predicate returned. Anything that is not plainly an answer is an error.
+//! The functions that make an answer, and what a predicate has returned. Anything that is not plainly an answer is an
+//! error.
 
-use mlua::{Error, Lua, MultiValue, Result, Table, Value};
+use mlua::{Error, MultiValue, Result, Table, Value};
 use serde_json::Value as Json;
 
-use super::{Context, json};
+use super::listed;
+use crate::lua::{Vm, json};
 use crate::rules::Action;
 use crate::text::diagnostic::did_you_mean;
-use crate::world::event::Object;
+use crate::text::paths;
+use crate::world::event::Tool;
 
 /// What a predicate returned.
 pub enum Answer {
@@ -20,9 +23,9 @@ pub enum Answer {
     Rewrite(Rewritten, Option<String>),
 }
 
+/// What a rewrite has made.
 pub enum Rewritten {
-    /// The tool's whole input.
-    Input(Object),
+    Input(Tool),
     Output(Vec<String>),
 }
 
@@ -33,9 +36,49 @@ pub struct Listed {
     pub assignments: bool,
 }
 
-pub fn read(lua: &Lua, context: &Context, returned: MultiValue) -> Result<Answer> {
-    let mut values = returned.into_iter();
-    match (values.next().unwrap_or(Value::Nil), values.next().unwrap_or(Value::Nil)) {
+/// The global function for an action. It only makes a table, which the predicate has to return.
+pub fn function(vm: &Vm, action: Action) -> Result<Value> {
+    vm.function(move |vm, arguments: MultiValue| {
+        vm.made_answer.set(vm.made_answer.get() || action != Action::Allow);
+        let is_given = !arguments.is_empty();
+        let (first, second): (Value, Value) = vm.lua.unpack_multi(arguments)?;
+        let answer = vm.lua.create_table_from([("action", action.name())])?;
+        match action {
+            Action::Approve if first.is_table() => {
+                let assignments = second.as_table().map(|options| options.get::<bool>("assignments"));
+                answer.raw_set("commands", first)?;
+                answer.raw_set("assignments", assignments.transpose()?)?;
+            }
+            // A list that came out as nil must not turn into an approval of something else.
+            Action::Approve if is_given => {
+                return Err(Error::runtime(format!("`approve` takes a list of commands, not {}", first.type_name())));
+            }
+            Action::Keep if !first.is_nil() => {
+                let wrong = |_| Error::runtime("`keep` takes a path or a list of paths");
+                let paths = listed(vm.lua.unpack(first).map_err(wrong)?).into_iter().map(|path| to_keep(vm, &path));
+                answer.raw_set("paths", paths.collect::<Result<Vec<_>>>()?)?;
+            }
+            Action::Rewrite => {
+                answer.raw_set("changes", first)?;
+                answer.raw_set("message", second)?;
+            }
+            _ => answer.raw_set("message", first)?,
+        }
+        Ok(answer)
+    })
+}
+
+/// A copy shows the rule nothing, so the user's own rule may name any file.
+fn to_keep(vm: &Vm, path: &str) -> Result<String> {
+    let path = vm.resolve(path, None);
+    if vm.confined_to().is_some_and(|project| !paths::is_within(&vm.call.real_path(&path), project)) {
+        return Err(Error::runtime(format!("a project's rule may not keep {path}, which is outside the project")));
+    }
+    Ok(path)
+}
+
+pub fn read(vm: &Vm, returned: MultiValue) -> Result<Answer> {
+    match vm.lua.unpack_multi::<(Value, Value)>(returned)? {
         (Value::Nil | Value::Boolean(false), _) => Ok(Answer::NoOpinion),
         (Value::Boolean(true), lead) => Ok(Answer::AsDeclared(lead.as_string().map(|text| text.to_string_lossy()))),
         (Value::String(word), message) => match action(&word.to_string_lossy())? {
@@ -44,7 +87,7 @@ pub fn read(lua: &Lua, context: &Context, returned: MultiValue) -> Result<Answer
             Action::Rewrite => Err(Error::runtime("a rewrite needs its changes; return `rewrite(changes, message)`")),
             action => Ok(Answer::Say(action, text(message)?)),
         },
-        (Value::Table(table), _) => from_table(lua, context, &table),
+        (Value::Table(table), _) => from_table(vm, &table),
         (Value::Integer(_), _) => Err(not_a_match("a number", "find")),
         (other, _) => Err(not_an_answer(&format!("a {}", other.type_name()))),
     }
@@ -81,7 +124,7 @@ fn text(message: Value) -> Result<Option<String>> {
     }
 }
 
-fn from_table(lua: &Lua, context: &Context, table: &Table) -> Result<Answer> {
+fn from_table(vm: &Vm, table: &Table) -> Result<Answer> {
     let Value::String(word) = table.raw_get("action")? else {
         return match table.raw_get("summary")? {
             Value::String(summary) => Ok(Answer::AsDeclared(Some(summary.to_string_lossy()))),
@@ -95,37 +138,34 @@ fn from_table(lua: &Lua, context: &Context, table: &Table) -> Result<Answer> {
     match action(&word.to_string_lossy())? {
         Action::Approve => {
             let assignments = table.raw_get::<Option<bool>>("assignments")?.unwrap_or(false);
-            let commands =
-                table.raw_get::<Option<Table>>("commands")?.map(|list| context.commands.in_call(context, &list));
+            let commands = table.raw_get::<Option<Table>>("commands")?.map(|list| vm.indices_in_call(&list));
             Ok(Answer::Approve(commands.transpose()?.map(|commands| Listed { commands, assignments })))
         }
         Action::Keep => Ok(Answer::Keep(table.raw_get("paths")?)),
-        Action::Rewrite => Ok(Answer::Rewrite(rewritten(lua, context, table.raw_get("changes")?)?, message)),
+        Action::Rewrite => Ok(Answer::Rewrite(rewritten(vm, table.raw_get("changes")?)?, message)),
         action => Ok(Answer::Say(action, message)),
     }
 }
 
-fn rewritten(lua: &Lua, context: &Context, changes: Value) -> Result<Rewritten> {
-    let event = &context.call.event;
+fn rewritten(vm: &Vm, changes: Value) -> Result<Rewritten> {
+    let event = &vm.call.event;
     match (event.output(), changes) {
         (Some(output), Value::Function(change)) => {
+            let not_text = |what| Error::runtime(format!("the function given to `rewrite` returned {what}, not text"));
             let changed = |text: &String| match change.call(text.as_str())? {
                 Value::String(text) => Ok(text.to_string_lossy()),
-                other => Err(Error::runtime(format!(
-                    "the function given to `rewrite` returned {}, not text",
-                    other.type_name()
-                ))),
+                other => Err(not_text(other.type_name())),
             };
             output.texts.iter().map(changed).collect::<Result<_>>().map(Rewritten::Output)
         }
         (Some(_), _) => Err(Error::runtime("on `output`, write `rewrite(function(text) return … end)`")),
         (None, Value::Table(changes)) if changes.raw_len() == 0 => {
-            let mut input = event.tool().map(|tool| tool.input.clone()).unwrap_or_default();
-            super::lazy::fill(&changes)?;
+            let tool = event.tool().ok_or_else(|| Error::runtime("`rewrite` makes no sense on this event"))?;
+            let mut input = tool.input.clone();
+            json::fill(&changes)?;
             changes.for_each(|key: String, value: Value| {
                 // Lua cannot tell `{}` from `[]`, nor hold a null, so what only went there and back stays as it was.
-                let there_and_back =
-                    |before: &Json| json::to_lua(lua, before).and_then(|value| json::from_lua(&value)).ok();
+                let there_and_back = |before: &Json| vm.json(before).and_then(|value| json::from_lua(&value)).ok();
                 match json::from_lua(&value)? {
                     Json::Null => drop(input.shift_remove(&key)),
                     new if input.get(&key).and_then(there_and_back).as_ref() == Some(&new) => {}
@@ -133,7 +173,7 @@ fn rewritten(lua: &Lua, context: &Context, changes: Value) -> Result<Rewritten> 
                 }
                 Ok(())
             })?;
-            Ok(Rewritten::Input(input))
+            Ok(Rewritten::Input(tool.with_input(input)))
         }
         _ => Err(Error::runtime("`rewrite` takes a table of the input's keys, as in `rewrite({ command = … })`")),
     }
