@@ -9,6 +9,7 @@ mod gemini;
 pub mod history;
 #[cfg(feature = "cli")]
 pub mod install;
+mod json;
 mod neutral;
 pub mod payload;
 pub mod reply;
@@ -23,7 +24,6 @@ use std::rc::Rc;
 pub use claude::{batch, config_folder, trap};
 pub use cursor::drops_arguments;
 use history::Transcripts;
-use payload::{Payload, PayloadError};
 use reply::{Limit, Reply};
 use serde_json::Value;
 
@@ -69,9 +69,9 @@ pub struct Agent {
     /// How much of a message it passes on to the model whole.
     context_limit: Limit,
     /// Whether a payload has the marks of this agent.
-    has_sent: fn(&Payload) -> bool,
-    /// `None` for an event that rules have no say in.
-    event: fn(&'static Agent, Payload) -> Result<Option<Event>, PayloadError>,
+    has_sent: fn(&Value) -> bool,
+    /// Reads a payload, which is a JSON object.
+    event: fn(&Agent, Value) -> payload::Parsed,
     tool: fn(&str, Object) -> Tool,
     /// The lines of JSON that say this. Keys that are null or empty are dropped from them afterwards.
     reply: fn(&Reply<'_>) -> Vec<Value>,
@@ -188,11 +188,10 @@ fn in_home(path: impl AsRef<Path>) -> Option<PathBuf> {
 pub fn host(event: &Event, live: bool) -> Host {
     let file = SessionFile::new(&event.session_id);
     let store: Rc<dyn Store> = if live && !event.is_repeat { Rc::new(file) } else { Rc::new(ReadOnly(file)) };
-    let past = Rc::new(history::Live::new(event, live));
     Host {
         files: Rc::new(disk::Disk::default()),
         git: Rc::new(git::Repositories::default()),
-        past,
+        past: Rc::new(history::Live::new(event, live)),
         store,
         kept: Rc::default(),
         #[cfg(feature = "cli")]

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::json::items;
 use crate::shell::quote;
 use crate::world::event::{Change, Dialect, Edit, Effect, Object, Search, Source};
 
@@ -11,10 +12,12 @@ pub const NATIVE_SHELL: Dialect = if cfg!(windows) { Dialect::PowerShell } else 
 pub const PATCH: &[&str] = &["Edit", "Write", "apply_patch"];
 pub const SUBAGENT: &[&str] = &["Agent", "Task"];
 
-/// An MCP tool takes a shell command if its name or its server's has one of these words, and its input one of the keys.
+/// An MCP tool's `command` is one for a shell if the tool's name or its server's has one of these words.
 const RUNNING: [&str; 12] =
     ["exec", "run", "shell", "bash", "zsh", "terminal", "command", "cmd", "process", "spawn", "ssh", "tmux"];
-const COMMAND_KEYS: [&str; 5] = ["command", "cmd", "command_line", "commandLine", "shell_command"];
+/// So it is if the key itself begins with one of these, as `cli_command` and `bashCmd` do.
+const SHELLS: [&str; 6] = ["shell", "bash", "zsh", "powershell", "terminal", "cli"];
+const COMMAND_KEYS: [&str; 4] = ["command", "cmd", "command_line", "commandLine"];
 const FOLDER_KEYS: [&str; 7] =
     ["cwd", "workdir", "working_dir", "working_directory", "workingDir", "workingDirectory", "directory"];
 /// With one of these, the command runs on another machine or in a container.
@@ -60,32 +63,39 @@ impl<'a> Input<'a> {
         vec![Effect::Run { script: Source::key("command"), dialect, folder, background }]
     }
 
+    /// The key under which an MCP tool with this name, in lower case, takes a shell command.
+    fn command_key(self, name: &str) -> Option<&'a str> {
+        let has = |key: &&str| self.0.contains_key(*key);
+        let plain = COMMAND_KEYS.into_iter().find(has).filter(|_| RUNNING.iter().any(|word| name.contains(word)));
+        let script = Some("script").filter(has).filter(|_| name.contains("shell") || name.contains("bash"));
+        plain.or_else(|| self.0.keys().map(String::as_str).find(|key| names_shell_command(key))).or(script)
+    }
+
     /// Nothing is known of what an MCP tool does, unless it seems to take a shell command. That may be a list of words.
     pub fn of_mcp_tool(self, name: &str) -> Vec<Effect> {
         let name = name.to_lowercase();
-        let first_of = |keys: &[&str]| keys.iter().find_map(|key| self.0.get_key_value(*key));
-        let words = |list: &Value| {
-            let words = list.as_array().into_iter().flatten().filter_map(Value::as_str);
-            words.map(|word| format!(" {}", quote(word))).collect::<String>()
+        let first_of = |keys: &[&str]| keys.iter().find_map(|key| self.0.get(*key));
+        let words = |list: &Value| -> String {
+            items(list).filter_map(Value::as_str).map(|word| format!(" {}", quote(word))).collect()
         };
-        let script = self.0.get_key_value("script").filter(|_| name.contains("shell") || name.contains("bash"));
-        let given = first_of(&COMMAND_KEYS).or(script).filter(|_| RUNNING.iter().any(|word| name.contains(word)));
-        let given = given.or(self.0.get_key_value("cli_command")).map(|(key, given)| (key.as_str(), given));
+        let (key, arguments) = (self.command_key(&name), self.0.get("args"));
         // `run_gcloud_command` takes only the arguments of its program.
         let program = name.strip_suffix("_command").and_then(|name| name.rsplit_once("run_"));
-        let program = program.filter(|_| self.0.contains_key("args")).map(|(_, program)| Value::from(program));
-        let given = given.or(program.as_ref().map(|program| ("args", program)));
-        let Some((key, given)) = given.filter(|(_, given)| given.is_string() || given.is_array()) else {
-            return Vec::new();
+        let mut line = match (key.map(|key| &self.0[key]), program) {
+            (Some(Value::String(line)), _) => line.clone(),
+            (Some(list @ Value::Array(_)), _) => words(list),
+            (None, Some((_, program))) if arguments.is_some() => program.to_owned(),
+            _ => return Vec::new(),
         };
-        let mut line = given.as_str().map_or_else(|| words(given), str::to_owned)
-            + &self.0.get("args").map(words).unwrap_or_default();
+        line.extend(arguments.map(words));
         if name.contains("ssh") || first_of(&REMOTE_KEYS).is_some() {
             line = format!("ssh server {}", quote(&line));
         }
-        let dialect = if name.contains("powershell") { Dialect::PowerShell } else { Dialect::Posix };
-        let folder = first_of(&FOLDER_KEYS).and_then(|(_, folder)| folder.as_str()).map(str::to_owned);
-        let script = if *given == line { Source::key(key) } else { Source::Derived(line.trim_start().to_owned()) };
+        let is_powershell = [&name, key.unwrap_or_default()].iter().any(|it| it.to_lowercase().contains("powershell"));
+        let dialect = if is_powershell { Dialect::PowerShell } else { Dialect::Posix };
+        let folder = first_of(&FOLDER_KEYS).and_then(Value::as_str).map(str::to_owned);
+        let as_given = key.filter(|key| self.0[*key] == line).map(Source::key);
+        let script = as_given.unwrap_or_else(|| Source::Derived(line.trim_start().to_owned()));
         vec![Effect::Run { script, dialect, folder, background: false }]
     }
 
@@ -116,6 +126,11 @@ impl<'a> Input<'a> {
         }
         self.paths(path).into_iter().map(|path| Effect::Search(Search { path: Some(path), ..search.clone() })).collect()
     }
+}
+
+fn names_shell_command(key: &str) -> bool {
+    let key = key.to_lowercase().replace(['_', '-'], "");
+    SHELLS.iter().any(|shell| matches!(key.strip_prefix(shell), Some("command" | "cmd" | "commandline")))
 }
 
 pub fn change(path: &str, change: Change, edits: Vec<Edit>) -> Vec<Effect> {

@@ -10,11 +10,12 @@ use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{CLAUDE, payload, said, tools};
-use crate::agents::history::row::{decode, text_of};
-use crate::agents::history::unchecked::Way;
-use crate::agents::history::{Anchor, Detail, Entry, Lag, Row, Transcripts};
-use crate::world::event::{Object, Tool};
+use super::{CLAUDE, ending_of, is_typed};
+use crate::agents::history::{Anchor, Detail, Entry, Lag, Row, Said, Transcripts, Way};
+use crate::agents::json::{self, text};
+use crate::agents::reply::{NEEDS_A_PERSON, REWRITTEN};
+use crate::rules::Action;
+use crate::world::event::{Phase, Tool};
 use crate::world::past::Ending;
 
 pub const FORMAT: Transcripts = Transcripts {
@@ -55,30 +56,26 @@ type Part<'a> = Option<&'a RawValue>;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub(super) struct Line<'a> {
+struct Line<'a> {
     #[serde(rename = "type")]
-    pub kind: &'a str,
+    kind: &'a str,
     subtype: &'a str,
-    #[serde(borrow)]
     message: Option<Message<'a>>,
-    #[serde(borrow)]
-    pub attachment: Option<Attachment<'a>>,
+    attachment: Option<Attachment<'a>>,
     cwd: String,
     timestamp: String,
     uuid: Option<String>,
-    #[serde(borrow, deserialize_with = "present")]
+    #[serde(deserialize_with = "present")]
     parent_uuid: Option<Option<&'a str>>,
     git_branch: Option<String>,
     permission_mode: Option<String>,
     is_sidechain: bool,
-    pub is_meta: bool,
+    is_meta: bool,
     is_compact_summary: bool,
-    #[serde(borrow)]
-    pub content: Part<'a>,
-    #[serde(borrow)]
+    content: Part<'a>,
     tool_use_result: Part<'a>,
     tool_denial_kind: Option<IgnoredAny>,
-    pub permission_decision: Value,
+    permission_decision: Value,
     /// These three are in a `call-started` row, which the client writes at once and the others late.
     tool_use_id: &'a str,
     name: &'a str,
@@ -94,35 +91,32 @@ struct Message<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Block<'a> {
+struct Block<'a> {
     #[serde(rename = "type")]
     kind: &'a str,
     #[serde(alias = "tool_use_id")]
-    pub id: &'a str,
+    id: &'a str,
     name: &'a str,
     input: Value,
     #[serde(borrow)]
     text: Cow<'a, str>,
-    #[serde(borrow)]
-    pub content: Part<'a>,
+    content: Part<'a>,
     is_error: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub(super) struct Attachment<'a> {
+struct Attachment<'a> {
     #[serde(rename = "type")]
-    pub kind: &'a str,
+    kind: &'a str,
     #[serde(rename = "toolUseID")]
-    pub tool_use_id: &'a str,
-    pub hook_event: &'a str,
+    tool_use_id: &'a str,
+    hook_event: &'a str,
     /// Such as `PreToolUse:Bash`.
     hook_name: &'a str,
-    pub command: Option<String>,
-    #[serde(borrow)]
+    command: Option<String>,
     stdout: Part<'a>,
-    #[serde(borrow)]
-    pub content: Part<'a>,
+    content: Part<'a>,
 }
 
 /// Tells a key that is null from one that is absent.
@@ -151,8 +145,16 @@ fn blocks<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Bloc
     deserializer.deserialize_any(Content)
 }
 
+fn decode(part: Part<'_>) -> Value {
+    part.and_then(|raw| json::parse(raw.get().as_bytes()).ok()).unwrap_or_default()
+}
+
+fn text_of(part: Part<'_>) -> String {
+    json::content(decode(part))
+}
+
 fn tool(name: &str, input: Value) -> Tool {
-    (CLAUDE.tool)(name, if let Value::Object(input) = input { input } else { Object::new() })
+    (CLAUDE.tool)(name, json::object(input))
 }
 
 /// The client puts its reminders, and what is open in the editor, into blocks of the user's own message.
@@ -169,12 +171,12 @@ fn typed(text: &str) -> Option<String> {
         return Some(format!("{name} {}", tagged("command-args").unwrap_or_default()).trim_end().to_owned());
     }
     let by_client = ["<local-command-", "<bash-", "[Request interrupted"].iter().any(|start| text.starts_with(start));
-    (!text.is_empty() && !by_client && payload::is_typed(text)).then(|| text.to_owned())
+    (!text.is_empty() && !by_client && is_typed(text)).then(|| text.to_owned())
 }
 
 impl Attachment<'_> {
     /// What a hook printed.
-    pub fn reply(&self) -> Value {
+    fn reply(&self) -> Value {
         serde_json::from_str(&text_of(self.stdout)).unwrap_or_default()
     }
 
@@ -187,19 +189,43 @@ impl Attachment<'_> {
         let input = self.reply()["hookSpecificOutput"]["updatedInput"].as_object()?.clone();
         Some(Entry::Rewritten { id: self.tool_use_id.to_owned(), tool: (CLAUDE.tool)(name, input) })
     }
+
+    /// What steerhook said in a hook's reply, or in one of the client's copies of a part of it.
+    fn said(&self) -> Vec<Said> {
+        let Some((_, trigger)) = CLAUDE.hook(self.hook_event) else { return Vec::new() };
+        let (phase, content) = (trigger.phase(), text_of(self.content));
+        let call = if matches!(phase, Phase::Call | Phase::Output) { self.tool_use_id } else { "" };
+        let reply = self.reply();
+        let specific = &reply["hookSpecificOutput"];
+        let context = text(&specific["additionalContext"]);
+        let of_content = if self.kind == "hook_system_message" { Action::Warn } else { Action::Allow };
+        let of_reason = if specific["permissionDecision"] == "ask" { Action::Ask } else { Action::Block };
+        let texts = [
+            (content.as_str(), of_content),
+            (context, if specific["updatedToolOutput"].is_null() { Action::Allow } else { Action::Rewrite }),
+            (context.split_once(REWRITTEN).map_or("", |(rewrites, _)| rewrites), Action::Rewrite),
+            (text(&reply["systemMessage"]), Action::Warn),
+            (text(&reply["reason"]), Action::Block),
+            (text(&specific["permissionDecisionReason"]), of_reason),
+        ];
+        let is_hookify =
+            self.command.as_ref().is_some_and(|command| command.contains(".py") && !command.contains("steerhook"));
+        let all = texts.into_iter().flat_map(|(text, action)| Said::all_in(text, phase, call, action));
+        all.map(|said| Said { is_hookify, ..said }).collect()
+    }
 }
 
 impl<'a> Line<'a> {
-    pub fn blocks(&self, kind: &str) -> impl Iterator<Item = &Block<'a>> {
+    fn blocks(&self, kind: &str) -> impl Iterator<Item = &Block<'a>> {
         self.message.iter().flat_map(|message| &message.content).filter(move |block| block.kind == kind)
     }
 
-    pub fn text(&self) -> String {
+    fn text(&self) -> String {
         self.blocks("text").map(|block| &*block.text).collect::<Vec<_>>().join("\n")
     }
 
     /// Whether the call never ran.
-    pub fn is_refused(&self, result: &Block<'_>) -> bool {
+    fn is_refused(&self, result: &Block<'_>) -> bool {
         let says_so = |text: String| REFUSALS.iter().any(|start| text.starts_with(start));
         let is_noted = self.permission_decision["decision"] == "reject" || self.tool_denial_kind.is_some();
         result.is_error == Some(true) && (is_noted || says_so(text_of(result.content)))
@@ -210,8 +236,7 @@ impl<'a> Line<'a> {
             return (!self.is_refused(result)).then_some(Ending::Failed);
         }
         let is_unusual = |raw: &&RawValue| UNUSUAL_ENDINGS.iter().any(|mark| mark.find(raw.get().as_bytes()).is_some());
-        let unusual = self.tool_use_result.filter(is_unusual);
-        Some(unusual.and_then(decode::<tools::Response>).unwrap_or_default().ending())
+        Some(ending_of(&decode(self.tool_use_result.filter(is_unusual))))
     }
 
     fn of_user(&self, detail: Detail, row: &mut Row) {
@@ -252,6 +277,30 @@ impl<'a> Line<'a> {
             row.entries.push(Entry::Call { id: call.id.to_owned(), tool: tool(call.name, call.input.take()) });
         }
     }
+
+    /// Reads steerhook's own messages back, by their headings.
+    fn add_said(&self, row: &mut Row) {
+        row.entries.extend(self.attachment.iter().flat_map(Attachment::said).map(Entry::Said));
+        for result in self.blocks("tool_result").filter(|result| self.is_refused(result)) {
+            let text = &text_of(result.content);
+            // A denial has the client's words before it. A question that nobody could be asked has none.
+            let is_bare = text.starts_with("**[");
+            if is_bare && (!self.permission_decision.is_null() || text.contains(NEEDS_A_PERSON)) {
+                let questions = Said::all_in(text, Phase::Call, result.id, Action::Ask).into_iter();
+                row.entries.extend(questions.map(|said| Entry::Said(Said { unanswered: true, ..said })));
+            } else if is_bare || text.starts_with("PreToolUse:") {
+                row.add_said(text, Phase::Call, result.id, Action::Block);
+            }
+        }
+        if self.is_meta && self.kind == "user" && self.text().starts_with("Stop hook feedback") {
+            row.add_said(&self.text(), Phase::Stop, "", Action::Block);
+        }
+        // A rejected prompt has no row but the one that rejects it.
+        if self.kind == "system" && text_of(self.content).starts_with("UserPromptSubmit") {
+            row.entries.push(Entry::Rejected);
+            row.add_said(&text_of(self.content), Phase::Prompt, "", Action::Block);
+        }
+    }
 }
 
 fn row(bytes: &[u8], detail: Detail) -> serde_json::Result<Row> {
@@ -261,14 +310,14 @@ fn row(bytes: &[u8], detail: Detail) -> serde_json::Result<Row> {
         "user" => line.of_user(detail, &mut row),
         "assistant" => line.of_assistant(&mut row),
         "call-started" => {
-            row.entries
-                .push(Entry::Started { id: line.tool_use_id.to_owned(), tool: tool(line.name, line.input.take()) });
+            let tool = tool(line.name, line.input.take());
+            row.entries.push(Entry::Started { id: line.tool_use_id.to_owned(), tool });
         }
         "system" if line.subtype == "compact_boundary" => row.entries.push(Entry::Start("compact")),
         _ => row.entries.extend(line.attachment.as_ref().and_then(Attachment::rewrite)),
     }
     if detail.messages {
-        said::add(&line, &mut row);
+        line.add_said(&mut row);
     }
     Ok(Row {
         id: line.uuid.unwrap_or_default(),
@@ -289,6 +338,5 @@ fn subagents(session: &Path) -> Vec<PathBuf> {
 
 fn subagent_type(transcript: &Path) -> String {
     let about = std::fs::read(transcript.with_extension("meta.json")).unwrap_or_default();
-    let about: Value = serde_json::from_slice(&about).unwrap_or_default();
-    about["agentType"].as_str().unwrap_or("general-purpose").to_owned()
+    json::parse(&about).unwrap_or_default()["agentType"].as_str().unwrap_or("general-purpose").to_owned()
 }

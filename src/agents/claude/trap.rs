@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::batch::{self, Note};
 use super::{CLAUDE, SKILL_SHELL};
-use crate::agents::{folder_from, payload};
+use crate::agents::folder_from;
 use crate::shell::quote;
 use crate::world::disk;
 use crate::world::event::Event;
@@ -99,7 +99,7 @@ impl Exit {
             "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": call_id,
             "tool_response": output, "error": output,
         });
-        let mut event = payload::parse(payload.to_string().as_bytes(), Some(&CLAUDE)).ok()??;
+        let mut event = super::event(&CLAUDE, payload).ok()??;
         event.can.rewrite = true;
         (self.status != 0 || is_in_skill).then_some(event)
     }

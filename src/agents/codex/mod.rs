@@ -6,12 +6,13 @@ mod transcript;
 
 use serde_json::{Value, json};
 
-use super::payload::{self, Payload, PayloadError};
+use super::json::{self, text};
+use super::payload::{self, Parsed, has};
 use super::reply::{Limit, Reply};
 use super::tools::{Input, NATIVE_SHELL, PATCH, SUBAGENT};
 use super::{Agent, Trigger, folder_from, in_home};
 use crate::effects::files::patch_effects;
-use crate::world::event::{Description, Dialect, Event, Object, Phase, Tool};
+use crate::world::event::{Description, Dialect, Object, Phase, Tool};
 use crate::world::past::Ending;
 
 pub static CODEX: Agent = Agent {
@@ -33,8 +34,8 @@ pub static CODEX: Agent = Agent {
     // It cuts at about 2,500 tokens.
     context_limit: Limit::Bytes(9_000),
     has_sent: |payload| {
-        let is_rollout = |path: &str| path.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("rollout-"));
-        payload.has("turn_id") || payload.find("transcript_path").is_some_and(is_rollout)
+        let transcript = text(&payload["transcript_path"]).rsplit(['/', '\\']).next();
+        has(payload, "turn_id") || transcript.is_some_and(|name| name.starts_with("rollout-"))
     },
     event,
     tool: |name, input| Tool::new(name, input, describe),
@@ -75,14 +76,14 @@ fn describe(name: &str, input: &Object) -> Description {
 }
 
 /// A hook is not told a command's status.
-fn output(payload: &mut Payload, tool: &Tool) -> (Vec<String>, Ending) {
-    let texts = payload.0.get_mut("tool_response").map(payload::texts_of_blocks).unwrap_or_default();
-    (payload::take_texts(texts), if tool.command().is_some() { Ending::Unknown } else { Ending::Succeeded })
+fn output(payload: &mut Value, tool: &Tool) -> (Vec<String>, Ending) {
+    let texts = payload.get_mut("tool_response").map(json::texts_of_blocks).unwrap_or_default();
+    (json::take_texts(texts), if tool.command().is_some() { Ending::Unknown } else { Ending::Succeeded })
 }
 
-fn event(agent: &'static Agent, payload: Payload) -> Result<Option<Event>, PayloadError> {
-    let outer_call = payload.find("parent_tool_use_id").map(str::to_owned);
-    let Some(mut event) = payload.into_event(agent, output)? else { return Ok(None) };
+fn event(agent: &Agent, payload: Value) -> Parsed {
+    let outer_call = payload["parent_tool_use_id"].as_str().map(str::to_owned);
+    let Some(mut event) = payload::common_event(agent, payload, output)? else { return Ok(None) };
     // The payload's `cwd` is that of the command. The hook itself starts in the session's folder.
     event.launch_dir = Some(payload::absolute(""));
     // A patch that is given to the shell comes first as that command, then again as a patch, and ends as the patch.
@@ -97,11 +98,10 @@ fn event(agent: &'static Agent, payload: Payload) -> Result<Option<Event>, Paylo
 
 /// One key that Codex does not know voids the whole reply, a denial included.
 fn reply(reply: &Reply<'_>) -> Vec<Value> {
-    let hook = reply.occasion.hook;
     let is_silent = !reply.occasion.can.tell && reply.decision.is_none();
     let mut line = json!({
         "systemMessage": if is_silent { "" } else { &reply.notice },
-        "hookSpecificOutput": { "hookEventName": hook, "additionalContext": reply.context },
+        "hookSpecificOutput": { "hookEventName": reply.occasion.hook, "additionalContext": reply.context },
     });
     let specific = &mut line["hookSpecificOutput"];
     if reply.occasion.phase == Phase::Call {

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::CODEX;
-use crate::agents::setup::file::{SettingsFile, entries, items};
+use crate::agents::json::{entries, items};
+use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::handler::Handler;
-use crate::agents::setup::{Finding, Registered, Scope, Setup, USUAL, registered_in, work_tree};
+use crate::agents::setup::{Finding, Registered, Scope, Setup, USUAL, work_tree};
 use crate::world::disk;
 
 /// Where an organisation puts its settings, on Unix.
@@ -25,10 +26,10 @@ fn registered(cwd: &Path) -> Vec<Registered> {
             .then(|| "Codex does not trust this project yet; start `codex` here and answer its question".to_owned());
         if let Ok(file) = SettingsFile::read(&folder.join("hooks.json")) {
             let void = mistake(&file).map(|cause| format!("Codex ignores all of {}: {cause}", file.path.display()));
-            all.extend(registered_in(&CODEX, &file, scope, void.or(untrusted.clone()).as_deref()));
+            all.extend(CODEX.registered_in(&file, scope, void.or(untrusted.clone())));
         }
         if let Ok(file) = SettingsFile::read_toml(&folder.join("config.toml")) {
-            all.extend(registered_in(&CODEX, &file, scope, untrusted.as_deref()));
+            all.extend(CODEX.registered_in(&file, scope, untrusted));
         }
     }
     for found in all.iter_mut().filter(|found| found.obstacle.is_none()) {
@@ -41,30 +42,19 @@ fn findings(cwd: &Path) -> Vec<Finding> {
     let is_trusted = is_trusted(&user_config(), cwd);
     let read = folders(cwd).into_iter().filter(|(scope, _)| *scope == Scope::User || is_trusted);
     let files = read.map(|(_, folder)| folder.join("config.toml")).chain(MANAGED_FILES.map(PathBuf::from));
-    let mut findings = Vec::new();
-    let mut switched_off = None;
+    let (mut off, mut switched_off) = (Vec::new(), None);
     for path in files {
-        let file = match SettingsFile::read_toml(&path) {
-            Ok(file) => file,
-            Err(error) => {
-                findings.push(Finding::Off(format!("Codex cannot read its settings: {error}")));
-                continue;
-            }
-        };
-        let features = &file.values["features"];
-        if let Some(is_on) = features["hooks"].as_bool().or(features["codex_hooks"].as_bool()) {
-            switched_off = if is_on { None } else { Some(path.display().to_string()) };
+        let unreadable = |error| off.push(format!("Codex cannot read its settings: {error}"));
+        let Ok(SettingsFile { values, .. }) = SettingsFile::read_toml(&path).map_err(unreadable) else { continue };
+        if let Some(is_on) = values["features"]["hooks"].as_bool().or(values["features"]["codex_hooks"].as_bool()) {
+            switched_off = (!is_on).then(|| path.display().to_string());
         }
-        if path.ends_with("requirements.toml") && file.values["allow_managed_hooks_only"] == true {
-            let text = format!("`allow_managed_hooks_only` in {} keeps the hook from running", path.display());
-            findings.push(Finding::Off(text));
+        if path.ends_with("requirements.toml") && values["allow_managed_hooks_only"] == true {
+            off.push(format!("`allow_managed_hooks_only` in {} keeps the hook from running", path.display()));
         }
     }
-    if let Some(file) = switched_off {
-        findings.push(Finding::Off(format!("`features.hooks` in {file} switches every hook off; remove it")));
-    }
-    findings.extend(CODEX.unreadable_settings());
-    findings
+    off.extend(switched_off.map(|file| format!("`features.hooks` in {file} switches every hook off; remove it")));
+    off.into_iter().map(Finding::Off).chain(CODEX.unreadable_settings()).collect()
 }
 
 fn user_config() -> Value {
@@ -72,28 +62,22 @@ fn user_config() -> Value {
     file.map(|file| file.values).unwrap_or_default()
 }
 
-/// The folders from the project's root down to `cwd`.
-fn from_root(cwd: &Path) -> Vec<&Path> {
+/// The folders from `cwd` up to the project's root.
+fn up_to_root(cwd: &Path) -> Vec<&Path> {
     let root = work_tree(cwd).unwrap_or(cwd);
-    let mut folders: Vec<&Path> = cwd.ancestors().take_while(|folder| folder.starts_with(root)).collect();
-    folders.reverse();
-    folders
+    cwd.ancestors().take_while(|folder| folder.starts_with(root)).collect()
 }
 
 /// The folders of settings that apply in `cwd`. A later one wins.
 fn folders(cwd: &Path) -> Vec<(Scope, PathBuf)> {
     let user = (CODEX.folder)();
-    let mut folders: Vec<_> = user.iter().map(|folder| (Scope::User, folder.clone())).collect();
-    for folder in from_root(cwd).into_iter().map(|folder| folder.join(".codex")) {
-        if !user.as_ref().is_some_and(|user| disk::is_same_place(user, &folder)) {
-            folders.push((Scope::Project, folder));
-        }
-    }
-    folders
+    let is_users = |folder: &Path| user.as_ref().is_some_and(|user| disk::is_same_place(user, folder));
+    let projects = up_to_root(cwd).into_iter().rev().map(|folder| folder.join(".codex")).filter(|it| !is_users(it));
+    user.iter().map(|user| (Scope::User, user.clone())).chain(projects.map(|it| (Scope::Project, it))).collect()
 }
 
 fn is_trusted(config: &Value, cwd: &Path) -> bool {
-    let mut projects = from_root(cwd);
+    let mut projects = up_to_root(cwd);
     // Trust in a repository covers its other work trees, whose `.git` is a file that leads back to it.
     let link = work_tree(cwd).and_then(|root| std::fs::read_to_string(root.join(".git")).ok()).unwrap_or_default();
     projects.extend(link.strip_prefix("gitdir: ").and_then(|path| Path::new(path.trim()).ancestors().nth(3)));
@@ -127,9 +111,7 @@ fn mistake(file: &SettingsFile) -> Option<String> {
 fn snake_case(event: &str) -> String {
     let mut name = String::new();
     for letter in event.chars() {
-        if letter.is_ascii_uppercase() && !name.is_empty() {
-            name.push('_');
-        }
+        name.extend((letter.is_ascii_uppercase() && !name.is_empty()).then_some('_'));
         name.push(letter.to_ascii_lowercase());
     }
     name
@@ -144,14 +126,11 @@ fn digest(handler: &Handler) -> String {
         }
     }
     let mut whole = json!({ "event_name": snake_case(&handler.event), "hooks": [keys] });
-    if let Some(matcher) =
-        handler.matcher.as_deref().filter(|_| !matches!(&*handler.event, "UserPromptSubmit" | "Stop"))
-    {
-        whole["matcher"] = matcher.into();
+    if handler.matcher.is_some() && !matches!(&*handler.event, "UserPromptSubmit" | "Stop") {
+        whole["matcher"] = json!(handler.matcher);
     }
     whole.sort_all_objects();
-    let digits: String = Sha256::digest(whole.to_string()).iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("sha256:{digits}")
+    format!("sha256:{:x}", Sha256::digest(whole.to_string()))
 }
 
 fn unreviewed(config: &Value, found: &Registered) -> Option<String> {

@@ -5,10 +5,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::tools;
-use crate::agents::history::row::text;
-use crate::agents::history::unchecked::Way;
-use crate::agents::history::{Detail, Entry, Row, Transcripts, lines};
+use crate::agents::history::{Detail, Entry, Row, Transcripts, Way, lines};
+use crate::agents::json::{self, text};
 use crate::agents::reply::is_stop_reason;
 use crate::rules::Action;
 use crate::world::event::Phase;
@@ -63,8 +61,7 @@ fn add_result(data: &Value, row: &mut Row, detail: Detail) {
 fn add_prompt(data: &Value, row: &mut Row) {
     let prompt = text(&data["content"]);
     if is_stop_reason(prompt) {
-        row.entries.push(Entry::Resumed(true));
-        row.add_said(prompt, Phase::Stop, "", Action::Block);
+        row.add_stop_reason(prompt);
     } else if !row.in_subagent {
         row.is_conversation = true;
         row.entries.push(Entry::Prompt(prompt.to_owned()));
@@ -85,15 +82,13 @@ fn row(bytes: &[u8], detail: Detail) -> serde_json::Result<Row> {
         "session.compaction_complete" => row.entries.push(Entry::Start("compact")),
         "user.message" => add_prompt(data, &mut row),
         "assistant.message" => {
-            let words = text(&data["content"]).to_owned();
+            let words = Some(text(&data["content"])).filter(|words| !words.is_empty());
             row.is_conversation = true;
-            if !words.is_empty() {
-                row.entries.push(Entry::Words(words));
-            }
+            row.entries.extend(words.map(str::to_owned).map(Entry::Words));
         }
         "tool.execution_start" => {
-            let input = serde_json::from_value(tools::input_of(data["arguments"].clone())).unwrap_or_default();
-            let tool = tools::tool(text(&data["toolName"]), input);
+            let input = json::object(super::input_of(data["arguments"].clone()));
+            let tool = super::tool(text(&data["toolName"]), input);
             row.entries.push(Entry::Call { id: text(&data["toolCallId"]).to_owned(), tool });
         }
         "tool.execution_complete" => add_result(data, &mut row, detail),
@@ -104,22 +99,13 @@ fn row(bytes: &[u8], detail: Detail) -> serde_json::Result<Row> {
 
 /// The model's last words, which a stop's payload lacks. Under the client, it waits for the row of the stop itself.
 pub fn last_message(transcript: &Path) -> String {
-    let since = Instant::now();
-    let is_live = std::env::var_os("COPILOT_CLI").is_some();
-    loop {
-        let tail = lines::tail(transcript).unwrap_or_default();
-        let last_row = tail.lines().next_back().unwrap_or_default();
-        if is_live
-            && since.elapsed() < PATIENCE
-            && !(last_row.contains("\"hook.start\"") && last_row.contains("agentStop"))
-        {
-            std::thread::sleep(Duration::from_millis(10));
-            continue;
-        }
-        let rows = tail.lines().rev().filter_map(|line| row(line.as_bytes(), Detail::default()).ok());
-        return match rows.flat_map(|row| row.entries).next() {
-            Some(Entry::Words(words)) => words,
-            _ => String::new(),
-        };
+    let (since, is_live) = (Instant::now(), std::env::var_os("COPILOT_CLI").is_some());
+    let is_stop = |row: &str| row.contains("\"hook.start\"") && row.contains("agentStop");
+    let mut tail = lines::tail(transcript).unwrap_or_default();
+    while is_live && since.elapsed() < PATIENCE && !tail.lines().next_back().is_some_and(is_stop) {
+        std::thread::sleep(Duration::from_millis(10));
+        tail = lines::tail(transcript).unwrap_or_default();
     }
+    let rows = tail.lines().rev().filter_map(|line| row(line.as_bytes(), Detail::default()).ok());
+    if let Some(Entry::Words(words)) = rows.flat_map(|row| row.entries).next() { words } else { String::new() }
 }

@@ -9,17 +9,26 @@ mod setup;
 use serde_json::{Value, json};
 
 use super::history::Transcripts;
-use super::payload::{self, Payload, PayloadError};
-use super::reply::{Limit, Reply, joined};
+use super::json::{self, text};
+use super::payload::{self, Parsed, has};
+use super::reply::{Reply, joined};
 use super::tools::{self, Input, NATIVE_SHELL, SUBAGENT};
 use super::{Agent, Trigger, in_home};
-use crate::world::event::{Change, Description, Event, Kind, Object, Phase, Search, Tool};
+use crate::world::event::{Change, Description, Kind, Object, Phase, Search, Tool};
 use crate::world::past::Ending;
 
 const ANY_TOOL: &str = "preToolUse";
 const SHELL: &str = "beforeShellExecution";
 const MCP: &str = "beforeMCPExecution";
 const READ: &str = "beforeReadFile";
+/// Its own keys, each with the one that the other agents use.
+const RENAMED: [(&str, &str); 5] = [
+    ("conversation_id", "session_id"),
+    ("duration", "duration_ms"),
+    ("error_message", "error"),
+    ("subagent_type", "agent_type"),
+    ("summary", "last_assistant_message"),
+];
 
 pub static CURSOR: Agent = Agent {
     name: "cursor",
@@ -37,13 +46,11 @@ pub static CURSOR: Agent = Agent {
         ("subagentStop", Trigger::SubagentStop),
         ("sessionStart", Trigger::Start),
     ],
-    hook_key: "hook_event_name",
     can_ask: false,
     tells_before_call: false,
     echoes_stop_reason: true,
     borrows_hooks: true,
-    context_limit: Limit::Utf16(10_000),
-    has_sent: |payload| payload.has("cursor_version") || payload.has("conversation_id"),
+    has_sent: |payload| has(payload, "cursor_version") || has(payload, "conversation_id"),
     event,
     tool: |name, input| Tool::new(name, input, describe),
     reply,
@@ -52,6 +59,7 @@ pub static CURSOR: Agent = Agent {
     transcripts: Transcripts::NONE,
     #[cfg(feature = "cli")]
     setup: &setup::SETUP,
+    ..super::claude::CLAUDE
 };
 
 /// Whether Cursor has started this process. It runs the handlers that are registered for Claude Code without their `args`.
@@ -95,56 +103,45 @@ fn decoded(value: Value) -> Value {
     value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value)
 }
 
-fn output(payload: &mut Payload, tool: &Tool) -> (Vec<String>, Ending) {
-    let mut response = decoded(payload.0.remove("tool_output").unwrap_or_default());
+fn output(payload: &mut Value, tool: &Tool) -> (Vec<String>, Ending) {
+    let mut response = decoded(json::remove(payload, "tool_output"));
     let ending = match response["exitCode"].as_i64() {
         None if tool.command().is_some() => Ending::Unknown,
         None | Some(0) => Ending::Succeeded,
         Some(_) => Ending::Failed,
     };
-    let texts = payload::take_texts(payload::texts_of_blocks(&mut response));
-    payload.set("tool_response", response);
+    let texts = json::take_texts(json::texts_of_blocks(&mut response));
+    payload["tool_response"] = response;
     (texts, ending)
 }
 
-/// Gives a payload the keys that the other agents use.
-fn respell(payload: &mut Payload) {
-    let (name, input) = match payload.find("hook_event_name") {
-        Some(SHELL) => (json!("Shell"), json!({ "command": payload.0.get("command") })),
-        Some(READ) => (json!("Read"), json!({ "file_path": payload.0.get("file_path") })),
-        hook => {
-            let prefix = if hook == Some(MCP) { "MCP:" } else { "" };
-            let name = json!(payload.find("tool_name").map(|name| format!("{prefix}{name}")));
-            (name, decoded(payload.0.remove("tool_input").unwrap_or_default()))
-        }
-    };
-    payload.set("tool_name", name);
-    payload.set("tool_input", input);
-    payload.set("stop_hook_active", payload.0.get("loop_count").is_some_and(|count| count != 0));
-    payload.rename(&[
-        ("conversation_id", "session_id"),
-        ("duration", "duration_ms"),
-        ("error_message", "error"),
-        ("subagent_type", "agent_type"),
-        ("summary", "last_assistant_message"),
-    ]);
+/// The name and the input of a payload's tool. The narrower events give neither as such.
+fn take_call(payload: &mut Value) -> (Value, Value) {
+    let input = decoded(json::remove(payload, "tool_input"));
+    match text(&payload["hook_event_name"]) {
+        SHELL => (json!("Shell"), json!({ "command": payload["command"] })),
+        READ => (json!("Read"), json!({ "file_path": payload["file_path"] })),
+        MCP => (json!(payload["tool_name"].as_str().map(|name| format!("MCP:{name}"))), input),
+        _ => (json!(payload["tool_name"].as_str()), input),
+    }
 }
 
-fn event(agent: &'static Agent, mut payload: Payload) -> Result<Option<Event>, PayloadError> {
+fn event(agent: &Agent, mut payload: Value) -> Parsed {
     // A call that never ran also comes as a failure, and a turn that was cut short as a stop.
-    if payload.find("failure_type") == Some("permission_denied")
-        || payload.find("status").is_some_and(|status| status != "completed")
-    {
+    let is_cut_short = payload["status"].as_str().is_some_and(|status| status != "completed");
+    if payload["failure_type"] == "permission_denied" || is_cut_short {
         return Ok(None);
     }
-    respell(&mut payload);
+    (payload["tool_name"], payload["tool_input"]) = take_call(&mut payload);
+    payload["stop_hook_active"] = payload.get("loop_count").is_some_and(|count| count != 0).into();
+    payload::rename(&mut payload, &RENAMED);
     // The user's hooks start in Cursor's own folder.
-    let root = payload.0.get("workspace_roots").and_then(|roots| roots[0].as_str()).map(payload::absolute);
+    let root = payload["workspace_roots"][0].as_str().map(payload::absolute);
     if let Some(root) = &root {
-        payload.set("cwd", crate::text::paths::resolve(root, &payload.text("cwd")));
+        payload["cwd"] = crate::text::paths::resolve(root, text(&payload["cwd"])).into();
     }
-    let server = payload.text("mcp_server_name");
-    let Some(mut event) = payload.into_event(agent, output)? else { return Ok(None) };
+    let server = text(&payload["mcp_server_name"]).to_owned();
+    let Some(mut event) = payload::common_event(agent, payload, output)? else { return Ok(None) };
     let narrower = event.tool().and_then(narrower_hook);
     event.launch_dir = root;
     event.can.ask = matches!(event.hook, SHELL | MCP);
@@ -168,7 +165,7 @@ fn reply(reply: &Reply<'_>) -> Vec<Value> {
     let for_user = joined(&[if reply.is_block() { "" } else { &reply.reason }, &reply.notice]);
     let new_output = |texts: &[String]| {
         let mut response = reply.occasion.response.clone();
-        payload::put_texts(payload::texts_of_blocks(&mut response), texts);
+        json::put_texts(json::texts_of_blocks(&mut response), texts);
         response
     };
     vec![match reply.occasion.phase {

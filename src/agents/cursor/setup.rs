@@ -1,7 +1,7 @@
 //! Registration with Cursor.
 
 use super::{ANY_TOOL, CURSOR, narrower_hook};
-use crate::agents::setup::{FLAT, Setup, Timeout, registered_in, work_tree};
+use crate::agents::setup::{FLAT, Setup, Timeout, work_tree};
 
 pub const SETUP: Setup = Setup {
     user_file: "hooks.json",
@@ -10,7 +10,7 @@ pub const SETUP: Setup = Setup {
     timeout: Timeout { default: 30, ..FLAT.timeout },
     registered: |cwd| {
         let files = CURSOR.readable_files(work_tree(cwd).unwrap_or(cwd));
-        files.iter().flat_map(|(scope, file)| registered_in(&CURSOR, file, *scope, None)).collect()
+        files.iter().flat_map(|(scope, file)| CURSOR.registered_in(file, *scope, None)).collect()
     },
     findings: |_| CURSOR.unreadable_settings().into_iter().collect(),
     narrower_hook: |event| event.tool().filter(|_| event.hook == ANY_TOOL).and_then(narrower_hook),

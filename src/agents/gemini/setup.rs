@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::GEMINI;
 use crate::agents::folder_from;
-use crate::agents::setup::file::{SettingsFile, entries, items};
-use crate::agents::setup::{Finding, Registered, Scope, Setup, Timeout, USUAL, lies_in, registered_in};
+use crate::agents::json::{entries, items};
+use crate::agents::setup::file::SettingsFile;
+use crate::agents::setup::{Finding, Registered, Scope, Setup, Timeout, USUAL, lies_in};
 
 /// Where an organisation puts its settings.
 const SYSTEM_FILE: &str = if cfg!(windows) {
@@ -33,7 +34,7 @@ pub const SETUP: Setup = Setup {
 
 fn registered(cwd: &Path) -> Vec<Registered> {
     let files = readable_files(cwd);
-    let mut all: Vec<_> = files.iter().flat_map(|(scope, file)| registered_in(&GEMINI, file, *scope, None)).collect();
+    let mut all: Vec<_> = files.iter().flat_map(|(scope, file)| GEMINI.registered_in(file, *scope, None)).collect();
     for found in all.iter_mut().filter(|found| found.obstacle.is_none()) {
         let keys = &found.handler.keys;
         let name = keys.get("name").unwrap_or(&keys["command"]);
@@ -53,10 +54,8 @@ fn findings(cwd: &Path) -> Vec<Finding> {
     let errors = paths.filter_map(|path| SettingsFile::read(&path).err());
     let mut off: Vec<String> = errors.map(|error| format!("Gemini CLI cannot read its settings: {error}")).collect();
     let files = readable_files(cwd);
-    let switch = |(_, file): &(Scope, SettingsFile)| {
-        Some((file.values["hooksConfig"]["enabled"].as_bool()?, file.path.display().to_string()))
-    };
-    if let Some((false, file)) = files.iter().rev().find_map(switch) {
+    let switch = |file: &SettingsFile| file.values["hooksConfig"]["enabled"].as_bool();
+    if let Some((false, file)) = files.iter().rev().find_map(|(_, file)| Some((switch(file)?, file.path.display()))) {
         off.push(format!("`hooksConfig.enabled` in {file} switches every hook off; remove it"));
     }
     if !is_trusted(cwd, &files) {

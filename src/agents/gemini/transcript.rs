@@ -2,10 +2,9 @@
 
 use serde_json::Value;
 
-use super::tools::{self, SHELL};
-use super::typed_part;
-use crate::agents::history::row::text;
+use super::{SHELL, ending_of_command, tool, typed_part};
 use crate::agents::history::{Anchor, Detail, Entry, Row, Transcripts};
+use crate::agents::json::{self, items, text};
 use crate::agents::reply::{REWRITTEN, is_stop_reason};
 use crate::rules::Action;
 use crate::world::disk;
@@ -36,7 +35,7 @@ fn hook_context(text: &str) -> &str {
 
 /// A call that has ended, with its result.
 fn add_call(call: &mut Value, row: &mut Row, detail: Detail) {
-    let input = call.get_mut("args").and_then(Value::as_object_mut).map(std::mem::take).unwrap_or_default();
+    let input = json::object(json::remove(call, "args"));
     let (id, response) = (text(&call["id"]), &call["result"][0]["functionResponse"]["response"]);
     let result = response["output"].as_str().unwrap_or(text(&response["error"]));
     let (context, is_replaced) = (hook_context(result), text(&call["resultDisplay"]).starts_with(REPLACED));
@@ -44,14 +43,14 @@ fn add_call(call: &mut Value, row: &mut Row, detail: Detail) {
         _ if result.starts_with(DENIED) => None,
         "cancelled" => None,
         "error" if !is_replaced => Some(Ending::Failed),
-        _ if call["name"] == SHELL => Some(tools::ending_of_command(result)),
+        _ if call["name"] == SHELL => Some(ending_of_command(result)),
         "error" => Some(Ending::Unknown),
         _ if call["resultDisplay"]["isNewFile"] == false => Some(Ending::Overwrote),
         _ => Some(Ending::Succeeded),
     };
     row.is_conversation &= ending.is_some() && context.is_empty();
     row.time = text(&call["timestamp"]).max(&row.time).to_owned();
-    row.entries.push(Entry::Call { id: id.to_owned(), tool: tools::tool(text(&call["name"]), input) });
+    row.entries.push(Entry::Call { id: id.to_owned(), tool: tool(text(&call["name"]), input) });
     let output = if detail.outputs { result.to_owned() } else { String::new() };
     row.entries.push(Entry::Result { id: id.to_owned(), ending, output });
     if detail.messages {
@@ -65,8 +64,7 @@ fn add_call(call: &mut Value, row: &mut Row, detail: Detail) {
 fn add_prompt(texts: &[&str], row: &mut Row) {
     let typed = texts.first().map_or("", |text| typed_part(text));
     if is_stop_reason(typed) {
-        row.entries.push(Entry::Resumed(true));
-        row.add_said(typed, Phase::Stop, "", Action::Block);
+        row.add_stop_reason(typed);
     } else if !typed.is_empty() && !typed.starts_with("<session_context>") {
         row.is_conversation = true;
         row.entries.push(Entry::Prompt(typed.to_owned()));
@@ -78,7 +76,7 @@ fn row(bytes: &[u8], detail: Detail) -> serde_json::Result<Row> {
     let mut line = Value::Object(serde_json::from_slice(bytes)?);
     let (id, time, mut calls) = (text(&line["id"]).into(), text(&line["timestamp"]).into(), line["toolCalls"].take());
     let mut row = Row { id, time, may_repeat: true, ..Row::default() };
-    let parts = line["content"].as_array().into_iter().flatten().map(|part| text(&part["text"]));
+    let parts = items(&line["content"]).map(|part| text(&part["text"]));
     let texts: Vec<&str> = [text(&line["content"])].into_iter().chain(parts).filter(|text| !text.is_empty()).collect();
     if line["type"] == "user" {
         add_prompt(&texts, &mut row);

@@ -56,8 +56,7 @@ fn identity(row: &str, entry: &Entry) -> (Discriminant<Entry>, String) {
 impl Session {
     pub fn at(transcript: &Path) -> Session {
         let agent = writer_of(transcript);
-        let files: Vec<PathBuf> =
-            std::iter::once(transcript.to_owned()).chain((agent.transcripts.subagents)(transcript)).collect();
+        let files = [vec![transcript.to_owned()], (agent.transcripts.subagents)(transcript)].concat();
         let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|found| found.len()).sum();
         Session { agent, files, bytes }
     }
@@ -83,11 +82,10 @@ impl Session {
                 damaged += 1;
                 return Ok(true);
             };
-            if row.cwd.is_empty() {
-                row.cwd.clone_from(&cwd)
-            } else {
-                cwd.clone_from(&row.cwd)
+            if !row.cwd.is_empty() {
+                cwd.clone_from(&row.cwd);
             }
+            row.cwd.clone_from(&cwd);
             if row.may_repeat {
                 row.entries.retain(|entry| seen.insert(identity(&row.id, entry)));
             }
@@ -101,9 +99,9 @@ impl Session {
 /// Which rows count.
 #[derive(Default)]
 pub struct Selection {
-    pub since: Option<Timestamp>,
+    since: Option<Timestamp>,
     /// Any of these: an absolute folder, or the name of one.
-    pub projects: Vec<String>,
+    projects: Vec<String>,
     seen: Mutex<HashSet<u64>>,
     hasher: RandomState,
 }

@@ -1,6 +1,6 @@
 //! Reading a transcript's lines: as a stream, merged with those of its subagents, or backwards.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -10,8 +10,7 @@ use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
 use super::row::{Anchor, Detail, Row};
-use crate::agents::Agent;
-use crate::agents::payload::{self};
+use crate::agents::{Agent, json};
 use crate::bounds::MAX_PAYLOAD;
 use crate::world::event::Object;
 
@@ -23,7 +22,7 @@ pub fn open(path: &Path) -> io::Result<File> {
 /// The row on a line; `None` if the line is damaged.
 pub fn row_on(agent: &Agent, line: &[u8], detail: Detail) -> Option<Row> {
     let row = agent.transcripts.row;
-    match row(line, detail).or_else(|_| row(payload::mend(line).as_bytes(), detail)) {
+    match row(line, detail).or_else(|_| row(json::mend(line).as_bytes(), detail)) {
         Ok(row) => Some(row),
         // Rows of kinds that are not known here may use the same keys for other things.
         Err(error) => (error.is_data() && serde_json::from_slice::<Object>(line).is_ok()).then(Row::default),
@@ -82,7 +81,8 @@ fn time_of(line: &[u8]) -> &[u8] {
 /// Gives `visit` the lines of a session's files in the order of their times, each with the index of its file, until it
 /// returns `false`. Each file is read from its offset.
 pub fn merged(files: &[(&Path, u64)], mut visit: impl FnMut(usize, &Lines) -> io::Result<bool>) -> io::Result<()> {
-    let open = |file: usize| -> io::Result<Option<(Vec<u8>, usize, Lines)>> {
+    // At its first line, if it has one.
+    let open = |file: usize| -> io::Result<Option<Lines>> {
         let (path, from) = files[file];
         if path.metadata().is_ok_and(|found| found.is_file() && found.len() <= from) {
             return Ok(None);
@@ -90,32 +90,26 @@ pub fn merged(files: &[(&Path, u64)], mut visit: impl FnMut(usize, &Lines) -> io
         let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
         let mut lines = Lines::open(path, 1 << 16).map_err(named)?;
         lines.go_to(from)?;
-        Ok(lines.advance()?.then(|| (time_of(&lines.line).to_vec(), file, lines)))
+        Ok(lines.advance()?.then_some(lines))
     };
-    // A session may have hundreds of subagents, so each file is open only while its rows are due.
-    let starts = (1..files.len()).map(|file| Ok(open(file)?.map(|(time, ..)| (time, file))));
-    let mut waiting: VecDeque<_> = starts.filter_map(io::Result::transpose).collect::<io::Result<_>>()?;
-    waiting.make_contiguous().sort();
-    let mut active = Vec::from_iter(open(0)?);
-    loop {
-        let next = (0..active.len()).min_by_key(|n| (&active[*n].0, active[*n].1));
-        if let Some((_, file)) = waiting.pop_front_if(|(time, _)| next.is_none_or(|next| *time < active[next].0)) {
-            active.extend(open(file)?);
-            continue;
-        }
-        let Some(next) = next else { return Ok(()) };
-        let is_alone = active.len() == 1 && waiting.is_empty();
-        let (time, file, lines) = &mut active[next];
-        if !visit(*file, lines)? {
-            return Ok(());
+    // The files by the time of their next line. A session may have hundreds of subagents, so the file of each is
+    // closed again until its first line is due.
+    let mut due = BTreeMap::new();
+    for file in 0..files.len() {
+        due.extend(open(file)?.map(|lines| ((time_of(&lines.line).to_vec(), file), (file == 0).then_some(lines))));
+    }
+    while let Some(((_, file), lines)) = due.pop_first() {
+        let Some(mut lines) = (if lines.is_some() { lines } else { open(file)? }) else { continue };
+        if !visit(file, &lines)? {
+            break;
         }
         // What the client adds to a line that it was still writing is no line of its own.
-        if !lines.line.ends_with(b"\n") || !lines.advance()? {
-            active.swap_remove(next);
-        } else if !is_alone {
-            time_of(&lines.line).clone_into(time);
+        if lines.line.ends_with(b"\n") && lines.advance()? {
+            let time = if due.is_empty() { Vec::new() } else { time_of(&lines.line).to_vec() };
+            due.insert((time, file), Some(lines));
         }
     }
+    Ok(())
 }
 
 /// The same for a live session, with each complete line's row. That is empty if history has no use for it.

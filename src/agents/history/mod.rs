@@ -5,27 +5,27 @@
 //! has not written yet, and is the whole history where there is no transcript to read.
 
 pub mod archive;
-mod conversation;
 pub mod index;
 mod journal;
 pub mod lines;
 mod progress;
-pub mod row;
+mod row;
 pub mod unchecked;
 
-use index::Reader;
-use journal::{Journal, Line};
-use progress::Progress;
-pub use row::{Anchor, Detail, Entry, Lag, Row, Said, Transcripts};
 use std::cell::{OnceCell, RefCell};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use index::Reader;
+use journal::Line;
+pub use journal::record;
+use progress::Progress;
+pub use row::{Anchor, Detail, Entry, Lag, Row, Said, Transcripts, Way};
+
 use super::Agent;
-use crate::effects::Call;
 use crate::world::disk;
-use crate::world::event::{Event, Phase, Tool};
+use crate::world::event::{Event, Tool};
 use crate::world::past::{Answers, Ending, Past, PastCall, Sort, Test};
 
 /// The history of the session that an event is from. Nothing is read until a rule asks.
@@ -57,23 +57,6 @@ fn subject_of(tool: &Tool) -> Option<&str> {
     tool.command().or(tool.path())
 }
 
-/// Adds an event that no rule has stopped to the journal, if the transcript may be slow to show it. Unless some rule
-/// reads the session, that is only which files were written, as any guard may ask.
-pub fn record(call: &Call, a_rule_reads_session: bool) {
-    let (event, live) = (&call.event, Live::new(&call.event, true));
-    let (lag, has_transcript) = (live.agent.transcripts.lag, live.transcript.is_file());
-    let is_lacking = match event.phase() {
-        // These agents may have the hook judge all calls of a message before they run any.
-        Phase::Call => lag == Lag::Message,
-        Phase::Prompt | Phase::Output => lag != Lag::None || !has_transcript,
-        Phase::Stop | Phase::Start => false,
-    };
-    let is_unseen_write = lag == Lag::Message && event.tool().is_some_and(|tool| Sort::of(tool) == Sort::Writes);
-    if is_lacking && (a_rule_reads_session || is_unseen_write || live.has_only_journal()) {
-        Journal::of(&event.session_id).add(event, &call.config, has_transcript);
-    }
-}
-
 impl Live {
     pub fn new(event: &Event, may_save: bool) -> Live {
         let agent = super::of(event);
@@ -96,31 +79,28 @@ impl Live {
         disk::state_file("history", identity).filter(|_| self.may_save)
     }
 
-    /// A client makes the file a moment after the session's first event. If it names none, or one in a folder that is
-    /// not there, it keeps no transcript.
-    fn check_that_session_is_new(&self) -> io::Result<()> {
-        match self.transcript.parent() {
-            Some(folder) if folder.is_dir() => Ok(()),
-            _ => Err(io::Error::other("the agent keeps none, so what the session did is not known")),
-        }
-    }
-
     fn has_only_journal(&self) -> bool {
         !self.agent.keeps_transcripts() && !self.session_id.is_empty()
     }
 
+    /// For a session with no record yet. A client makes the transcript a moment after the first event. If it names
+    /// none, or one in a folder that is not there, it keeps none.
+    fn check_that_session_is_new(&self) -> io::Result<()> {
+        let is_new = self.has_only_journal() || self.transcript.parent().is_some_and(Path::is_dir);
+        let cause = "the agent keeps none, so what the session did is not known";
+        if is_new { Ok(()) } else { Err(io::Error::other(cause)) }
+    }
+
     fn read(&self) -> io::Result<Known> {
-        let (saved, lines) = (self.saved(), Journal::of(&self.session_id).lines());
-        let (progress, lines) = match lines {
-            _ if self.transcript.exists() => {
-                (Progress::of(self.agent, &self.transcript, saved.as_deref())?, lines.unwrap_or_default())
+        let (saved, lines) = (self.saved(), journal::lines(&self.session_id));
+        let (progress, lines) = if self.transcript.exists() {
+            (Rc::new(Progress::of(self.agent, &self.transcript, saved.as_deref())?), lines.unwrap_or_default())
+        } else {
+            if lines.as_ref().is_ok_and(Vec::is_empty) {
+                self.check_that_session_is_new()?;
             }
-            Ok(lines) if lines.is_empty() && !self.has_only_journal() => {
-                self.check_that_session_is_new().map(|()| Default::default())?
-            }
-            lines => (Progress::default(), lines?),
+            (Rc::default(), lines?)
         };
-        let progress = Rc::new(progress);
         let (index, mut reader) = (&progress.index, Reader::new(self.agent, progress.paths()));
 
         let began = lines.first().filter(|_| index.began.is_empty()).map_or(&*index.began, Line::time).to_owned();
@@ -145,13 +125,10 @@ impl Live {
             latest_calls.push(reader.call(place)?);
         }
 
-        let answers = match saved.filter(|_| progress.settled > 0) {
-            Some(stem) => {
-                let shared = progress.clone();
-                Answers::saved(stem, progress.settled, move |count| shared.index.fingerprint(count, shared.seed))
-            }
-            None => Answers::default(),
-        };
+        let (settled, shared) = (progress.settled, progress.clone());
+        let fingerprint = move |count| shared.index.fingerprint(count, shared.seed);
+        let answers = saved.filter(|_| settled > 0).map(|stem| Answers::saved(stem, settled, fingerprint));
+        let answers = answers.unwrap_or_default();
         Ok(Known { progress, reader: RefCell::new(reader), latest_calls, latest_prompt, began, answers })
     }
 
@@ -202,11 +179,11 @@ impl Past for Live {
 
     fn transcript(&self) -> io::Result<Rc<String>> {
         if self.has_only_journal() {
-            return Ok(Rc::new(Journal::of(&self.session_id).text().unwrap_or_default()));
+            return Ok(Rc::new(journal::text(&self.session_id)));
         } else if !self.transcript.exists() {
             return self.check_that_session_is_new().map(|()| Rc::default());
         }
-        conversation::whole(self.agent, &self.transcript).map(Rc::new)
+        progress::whole_conversation(self.agent, &self.transcript).map(Rc::new)
     }
 
     fn search_transcript(&self, question: &str, is_match: Test<'_>) -> io::Result<bool> {
@@ -215,7 +192,7 @@ impl Past for Live {
         }
         let extension = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(format!("transcript {question}").as_bytes()));
         let saved = self.saved().map(|stem| stem.with_extension(extension));
-        conversation::search(self.agent, &self.transcript, saved.as_deref(), is_match)
+        progress::search_conversation(self.agent, &self.transcript, saved.as_deref(), is_match)
     }
 
     fn answers(&self) -> Option<&Answers> {

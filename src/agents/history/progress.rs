@@ -1,5 +1,6 @@
-//! Keeps the index of a live session up to date. It is saved with how far each transcript has been read, so that
-//! the next hook reads only what has been added.
+//! The two readings of a live session's transcript: for the index of its calls, and for the field `transcript`.
+//!
+//! Each is saved with how far it has come, so that the next hook reads only what has been added.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,11 +12,14 @@ use super::lines;
 use crate::agents::Agent;
 use crate::bounds::MAX_OWN_FILE;
 use crate::world::disk;
+use crate::world::past::Test;
 
 /// Reading less than this costs less than saving, so a short session leaves no file.
-pub const WORTH_SAVING: u64 = 256 << 10;
+const WORTH_SAVING: u64 = 256 << 10;
 /// Long work is saved after this much, so that a hook that runs out of time has not worked in vain.
-pub const BATCH: u64 = 16 << 20;
+const BATCH: u64 = 16 << 20;
+/// The largest transcript that is read into memory whole.
+const MAX_WHOLE: u64 = 128 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress {
@@ -105,4 +109,56 @@ impl Progress {
         }
         Ok(())
     }
+}
+
+/// How far a search has come.
+#[derive(Default, Serialize, Deserialize)]
+struct Search {
+    to: u64,
+    seal: Option<u64>,
+    found: bool,
+}
+
+/// The conversation's rows in about `most` bytes from an offset, and where they end. What hooks said is left out.
+fn conversation(agent: &Agent, path: &Path, from: u64, most: u64) -> io::Result<(String, u64)> {
+    let (mut text, mut end) = (String::new(), from);
+    lines::new_rows(agent, &[(path, from)], |_, row, line| {
+        if row.is_conversation {
+            text.extend([&String::from_utf8_lossy(line.line.trim_ascii_end()), "\n"]);
+        }
+        end = line.end;
+        Ok(end - from < most)
+    })?;
+    Ok((text, end))
+}
+
+pub fn whole_conversation(agent: &Agent, path: &Path) -> io::Result<String> {
+    let size = lines::open(path)?.metadata()?.len();
+    if size > MAX_WHOLE {
+        let cause = format!("a pattern that spans rows has a limit of {} MiB, and it is larger", MAX_WHOLE >> 20);
+        return Err(io::Error::other(cause));
+    }
+    Ok(conversation(agent, path, 0, size)?.0)
+}
+
+/// Tries the rows that the search at `saved` has not seen, a [`BATCH`] at a time.
+pub fn search_conversation(agent: &Agent, path: &Path, saved: Option<&Path>, is_match: Test<'_>) -> io::Result<bool> {
+    let size = lines::open(path)?.metadata()?.len();
+    let earlier = saved.filter(|_| size >= WORTH_SAVING).and_then(|saved| disk::read(saved, BATCH).ok());
+    let earlier = earlier.and_then(|bytes| postcard::from_bytes::<Search>(&bytes).ok());
+    let mut search = earlier.filter(|search| search.seal == lines::seal(path, search.to)).unwrap_or_default();
+    while !search.found {
+        let (text, end) = conversation(agent, path, search.to, BATCH)?;
+        let Some(found) = is_match(&text) else { return Ok(false) };
+        let advance = end - search.to;
+        (search.to, search.found) = (end, found);
+        if let Some(saved) = saved.filter(|_| advance >= WORTH_SAVING) {
+            search.seal = lines::seal(path, search.to);
+            disk::keep(saved, &postcard::to_allocvec(&search).unwrap_or_default());
+        }
+        if advance < BATCH {
+            break;
+        }
+    }
+    Ok(search.found)
 }

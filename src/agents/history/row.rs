@@ -2,12 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
-use serde_json::Value;
-use serde_json::value::RawValue;
-
-use super::unchecked::Way;
-use crate::agents::payload;
 use crate::rules::Action;
 use crate::world::event::{Phase, Tool};
 use crate::world::past::Ending;
@@ -44,6 +38,17 @@ impl Transcripts {
         subagents: |_| Vec::new(),
         subagent_type: |_| String::new(),
     };
+}
+
+/// One way by which text reaches the model with no hook to see it.
+#[derive(Debug)]
+pub struct Way {
+    /// What the model was shown, for a message.
+    pub source: &'static str,
+    /// Its rows hold this text, so the others need not be parsed.
+    pub mark: &'static str,
+    /// The part of a row that has the text, as a JSON pointer.
+    pub part: &'static str,
 }
 
 /// How far an agent's transcript may be behind when a hook reads it.
@@ -93,26 +98,15 @@ pub enum Entry {
     Resumed(bool),
     /// What the model said to the user.
     Words(String),
-    Call {
-        id: String,
-        tool: Tool,
-    },
+    /// A call as the model made it.
+    Call { id: String, tool: Tool },
     /// A call that was let through and has begun.
-    Started {
-        id: String,
-        tool: Tool,
-    },
+    Started { id: String, tool: Tool },
     /// What a hook made of a call.
-    Rewritten {
-        id: String,
-        tool: Tool,
-    },
+    Rewritten { id: String, tool: Tool },
     /// With no `ending`, the call was refused and never ran.
-    Result {
-        id: String,
-        ending: Option<Ending>,
-        output: String,
-    },
+    Result { id: String, ending: Option<Ending>, output: String },
+    /// What steerhook said.
     Said(Said),
     /// The session goes on from an earlier row. The calls after that row no longer count.
     GoesOnFrom(Anchor),
@@ -158,24 +152,10 @@ impl Row {
     pub fn add_said(&mut self, text: &str, phase: Phase, call: &str, action: Action) {
         self.entries.extend(Said::all_in(text, phase, call, action).into_iter().map(Entry::Said));
     }
-}
 
-/// Empty if it is no string.
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// Decodes a part of a row that was skipped at first.
-pub fn decode<T: DeserializeOwned>(raw: &RawValue) -> Option<T> {
-    serde_json::from_str(raw.get()).or_else(|_| serde_json::from_str(&payload::mend(raw.get().as_bytes()))).ok()
-}
-
-/// The text of such a part: a string, or the texts of some content blocks as paragraphs.
-pub fn text_of(raw: Option<&RawValue>) -> String {
-    let Some(raw) = raw else { return String::new() };
-    if raw.get().starts_with('"') {
-        return decode(raw).unwrap_or_default();
+    /// A stop hook has sent the agent back to work, with this reason.
+    pub fn add_stop_reason(&mut self, reason: &str) {
+        self.entries.push(Entry::Resumed(true));
+        self.add_said(reason, Phase::Stop, "", Action::Block);
     }
-    let mut blocks = decode(raw).unwrap_or_default();
-    payload::take_texts(payload::texts_under(&mut blocks, |key| matches!(key, "text" | "content"))).join("\n\n")
 }

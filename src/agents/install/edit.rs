@@ -10,7 +10,8 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectPr
 use serde_json::{Value, json};
 
 use super::program;
-use crate::agents::setup::file::{SettingsFile, entries};
+use crate::agents::json::entries;
+use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::handler::{self, Form, Handler};
 use crate::agents::setup::{Scope, Timeout, has_tool, joined};
 use crate::agents::{Agent, Trigger};
@@ -43,23 +44,20 @@ impl Registration<'_> {
 
         let existing = handler::ours(&file.values);
         let (kept, spare) = self.sort_out(&existing);
-        let commands: Vec<Value> = kept.iter().map(|handler| self.mended(handler)).collect();
-        for (handler, command) in kept.iter().zip(&commands) {
+        for handler in &kept {
             // The short time-out is what 0.2.0 wrote. Any other is the user's choice.
             let outdated = self.agent.hook(&handler.event).filter(|_| setup.timeout.of(handler) == Timeout::SHORT);
             let timeout = outdated.map(|(_, trigger)| setup.timeout.keys(trigger));
-            set_keys(&hooks, handler, &joined(command.clone(), timeout.unwrap_or_default()));
+            set_keys(&hooks, handler, &joined(self.mended(handler), timeout.unwrap_or_default()));
         }
         // If the user has wrapped the command, a new event gets the same wrapper.
-        let for_new_event = match kept.iter().position(|handler| handler.event == self.agent.hooks[0].0) {
-            Some(at) => commands[at].clone(),
-            None => {
-                let form = (self.agent.setup.form)(self.scope, None);
-                form.keys(self.program, &self.arguments(form))
-            }
-        };
+        let for_calls = kept.iter().find(|handler| handler.event == self.agent.hooks[0].0);
+        let for_new_event = for_calls.map(|handler| self.mended(handler)).unwrap_or_else(|| {
+            let form = (setup.form)(self.scope, None);
+            form.keys(self.program, &self.arguments(form))
+        });
         for &(event, trigger) in self.agent.hooks {
-            if !(self.agent.setup.rejects)(event) && kept.iter().all(|handler| handler.event != event) {
+            if !(setup.rejects)(event) && kept.iter().all(|handler| handler.event != event) {
                 let list = property(&hooks, event).unwrap_or_else(|| hooks.append(event, input(&json!([]))));
                 list.array_value_or_set().append(input(&self.entry(trigger, for_new_event.clone())));
             }
@@ -80,11 +78,8 @@ impl Registration<'_> {
         // In a project's settings that would lock out a teammate who has not installed steerhook yet.
         let fails_closed = trigger == Trigger::Call && self.scope == Scope::User;
         let handler = joined(joined(command, setup.timeout.keys(trigger)), (setup.more_keys)(fails_closed));
-        match (setup.has_groups, has_tool(trigger)) {
-            (true, true) => json!({ "matcher": "*", "hooks": [handler] }),
-            (true, false) => json!({ "hooks": [handler] }),
-            (false, _) => handler,
-        }
+        let matcher = if has_tool(trigger) { json!({ "matcher": "*" }) } else { json!({}) };
+        if setup.has_version { handler } else { joined(matcher, json!({ "hooks": [handler] })) }
     }
 
     /// The handlers to keep, and those that would only repeat one of them or upset the client.
@@ -146,8 +141,8 @@ impl Registration<'_> {
         let spellings = [handler.form.quote(old), format!("'{old}'"), format!("\"{old}\""), old.to_owned()];
         let line = handler.command();
         if let Some(written) = spellings.iter().map(|it| format!("{it} hook")).find(|it| line.contains(it)) {
-            keys[handler.command_key] =
-                line.replacen(&written, &format!("{} hook", handler.form.quote(self.program)), 1).into();
+            let new = format!("{} hook", handler.form.quote(self.program));
+            keys[handler.command_key] = line.replacen(&written, &new, 1).into();
         }
     }
 }

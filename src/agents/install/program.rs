@@ -100,11 +100,7 @@ fn is_cached(path: &Path) -> bool {
 }
 
 pub fn lasts(path: &Path) -> bool {
-    let has_version = |name: &str| {
-        name.as_bytes()
-            .windows(3)
-            .any(|three| three[0].is_ascii_digit() && three[1] == b'.' && three[2].is_ascii_digit())
-    };
+    let has_version = |name: &str| name.as_bytes().windows(3).any(|it| matches!(it, [b'0'..=b'9', b'.', b'0'..=b'9']));
     let parts = below_home(path);
     // npm's global folder is `lib/node_modules`, or `npm/node_modules` on Windows. Any other is a project's.
     let modules = parts.iter().rfind(|folder| name_of(folder) == "node_modules").and_then(|folder| folder.parent());

@@ -9,15 +9,24 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::{Value, json};
 
 use super::history::Transcripts;
-use super::payload::{self, Payload, PayloadError};
+use super::json::{self, items, text};
+use super::payload::{self, Parsed, has};
 use super::reply::{Limit, Reply};
 use super::tools::{self, Input, PATCH};
 use super::{Agent, Trigger, claude, folder_from, in_home};
 use crate::effects::files::patch_effects;
-use crate::world::event::{Capabilities, Change, Description, Dialect, Event, Kind, Object, Search, Tool};
+use crate::world::event::{Capabilities, Change, Description, Dialect, Kind, Object, Search, Tool};
 use crate::world::past::Ending;
 
 const VERSION: u64 = 1;
+/// Its own keys, each with the one that the other agents use.
+const RENAMED: [(&str, &str); 5] = [
+    ("call_id", "tool_use_id"),
+    ("subagent_id", "agent_id"),
+    ("subagent_type", "agent_type"),
+    ("last_message", "last_assistant_message"),
+    ("repeated", "stop_hook_active"),
+];
 
 pub static NEUTRAL: Agent = Agent {
     name: "neutral",
@@ -38,7 +47,7 @@ pub static NEUTRAL: Agent = Agent {
     echoes_stop_reason: false,
     borrows_hooks: false,
     context_limit: Limit::Bytes(30_000),
-    has_sent: |payload| payload.has("event") && !payload.has("hook_event_name"),
+    has_sent: |payload| has(payload, "event") && !has(payload, "hook_event_name"),
     event,
     tool: |name, input| Tool::new(name, input, describe),
     reply,
@@ -73,7 +82,7 @@ fn describe(name: &str, object: &Object) -> Description {
     match name {
         "Bash" => (&[], run(Dialect::Posix)),
         "PowerShell" => (&[], run(Dialect::PowerShell)),
-        "Edit" if object.contains_key("edits") => claude::tools::describe("MultiEdit", object),
+        "Edit" if object.contains_key("edits") => claude::describe("MultiEdit", object),
         "Patch" => (PATCH, patch_effects(input.text("patch").unwrap_or_default())),
         "Delete" => (&[], tools::change("file_path", Change::Delete, Vec::new())),
         "Grep" if !object.contains_key("output_mode") => {
@@ -81,24 +90,24 @@ fn describe(name: &str, object: &Object) -> Description {
         }
         // An agent may give an MCP tool a name of its own making, such as `SERVER_TOOL`.
         _ if name.contains(['_', '-']) => (&[], input.of_mcp_tool(name)),
-        _ => claude::tools::describe(name, object),
+        _ => claude::describe(name, object),
     }
 }
 
 /// A key of the wrong type would otherwise count as absent, and a rule would miss the call without a word.
-fn check(agent: &Agent, payload: &Payload) -> Result<(), String> {
+fn check(agent: &Agent, payload: &Value) -> Result<(), String> {
     let must_be = |wanted: &str, is_right: fn(&Value) -> bool, keys: &str| {
-        let is_wrong = |key: &&str| payload.0.get(*key).is_some_and(|value| !value.is_null() && !is_right(value));
+        let is_wrong = |key: &&str| !payload[key].is_null() && !is_right(&payload[key]);
         keys.split(' ').find(is_wrong).map_or(Ok(()), |key| Err(format!("`{key}` must be {wanted}")))
     };
-    if payload.0.get("version").is_none_or(|version| version != VERSION) {
+    if payload["version"] != VERSION {
         return Err(format!("`version` must be {VERSION}; a later one needs a newer steerhook"));
     }
-    if payload.find("event").and_then(|name| agent.hook(name)).is_none() {
+    if agent.hook(text(&payload["event"])).is_none() {
         let names: Vec<&str> = agent.hooks.iter().map(|(name, _)| *name).collect();
         return Err(format!("`event` must be one of {}", names.join(", ")));
     }
-    if payload.find("agent").and_then(super::named).is_some_and(|other| other.hook_key != agent.hook_key) {
+    if super::named(text(&payload["agent"])).is_some_and(|other| other.hook_key != agent.hook_key) {
         return Err("`agent` names an agent that has a format of its own".to_owned());
     }
     let is_texts = |value: &Value| value.as_array().is_some_and(|items| items.iter().all(Value::is_string));
@@ -109,11 +118,10 @@ fn check(agent: &Agent, payload: &Payload) -> Result<(), String> {
     must_be("a number", Value::is_number, "duration_ms")
 }
 
-fn output(payload: &mut Payload, _: &Tool) -> (Vec<String>, Ending) {
-    let texts = payload.0.get_mut("output").map(payload::texts_of_blocks).unwrap_or_default();
-    let texts = payload::take_texts(texts);
-    let ending = match payload.0.get("ok").and_then(Value::as_bool) {
-        Some(true) if payload.is_set("overwrote") => Ending::Overwrote,
+fn output(payload: &mut Value, _: &Tool) -> (Vec<String>, Ending) {
+    let texts = json::take_texts(payload.get_mut("output").map(json::texts_of_blocks).unwrap_or_default());
+    let ending = match payload["ok"].as_bool() {
+        Some(true) if payload["overwrote"] == true => Ending::Overwrote,
         Some(true) => Ending::Succeeded,
         Some(false) => Ending::Failed,
         None => Ending::Unknown,
@@ -128,22 +136,15 @@ fn lasting(name: &str) -> &'static str {
     names.iter().copied().find(|known| *known == name).unwrap_or_else(|| names.push_mut(name.to_owned().leak()))
 }
 
-fn event(agent: &'static Agent, mut payload: Payload) -> Result<Option<Event>, PayloadError> {
-    check(agent, &payload).map_err(|cause| PayloadError::because(&cause))?;
-    let list = |key: &str| payload.0.get(key).and_then(|list| serde_json::from_value(list.clone()).ok());
-    let [can, aliases]: [Vec<String>; 2] = ["can", "tool_aliases"].map(|key| list(key).unwrap_or_default());
-    let (name, project) = (payload.find("agent").map(lasting), payload.find("project").map(payload::absolute));
-    payload.rename(&[
-        ("call_id", "tool_use_id"),
-        ("subagent_id", "agent_id"),
-        ("subagent_type", "agent_type"),
-        ("last_message", "last_assistant_message"),
-        ("repeated", "stop_hook_active"),
-    ]);
-    let Some(mut event) = payload.into_event(agent, output)? else { return Ok(None) };
+fn event(agent: &Agent, mut payload: Value) -> Parsed {
+    check(agent, &payload).map_err(payload::malformed)?;
+    let [ask, approve, rewrite] = ["ask", "approve", "rewrite"].map(|word| items(&payload["can"]).any(|it| it == word));
+    let aliases: Vec<String> = items(&payload["tool_aliases"]).map(|alias| text(alias).to_owned()).collect();
+    let (name, project) = (payload["agent"].as_str().map(lasting), payload["project"].as_str().map(payload::absolute));
+    payload::rename(&mut payload, &RENAMED);
+    let Some(mut event) = payload::common_event(agent, payload, output)? else { return Ok(None) };
     event.agent = name.unwrap_or(event.agent);
     event.launch_dir = project.or_else(|| Some(event.cwd.clone()));
-    let [ask, approve, rewrite] = ["ask", "approve", "rewrite"].map(|word| can.iter().any(|given| given == word));
     let is_call = event.is_before_call();
     if let Kind::Tool(tool) | Kind::Output(tool, _) = &mut event.kind {
         tool.aliases.extend(aliases);

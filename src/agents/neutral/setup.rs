@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::{OPENCODE, PI};
 use crate::agents::Agent;
-use crate::agents::setup::file::{SettingsFile, entries, items};
+use crate::agents::json::{entries, items, text};
+use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::handler::Form;
-use crate::agents::setup::{FLAT, Finding, Registered, Scope, Setup, is_on, lies_in, registered_in, work_tree};
+use crate::agents::setup::{FLAT, Finding, Registered, Scope, Setup, is_on, lies_in, work_tree};
 
 const PLUGIN: Setup = Setup { form: |_, _| Form::Direct("command"), ..FLAT };
 
@@ -44,7 +45,7 @@ fn registered(agent: &'static Agent, project: &Path, obstacle: impl Fn(Scope) ->
         let changed = (Some(&*file.code()) != agent.setup.plugin).then(|| {
             format!("{} is not the plugin of this version; run `{}`", file.path.display(), agent.install_command(scope))
         });
-        all.extend(registered_in(agent, &file, scope, changed.or_else(|| obstacle(scope)).as_deref()));
+        all.extend(agent.registered_in(&file, scope, changed.or_else(|| obstacle(scope))));
     }
     all
 }
@@ -59,7 +60,7 @@ fn kept_out_of_pi(scope: Scope, cwd: &Path) -> Option<String> {
         let glob = pattern.strip_prefix(['!', '-']).map(|glob| glob.trim_start_matches("./"));
         glob.is_some_and(|glob| names.iter().any(|name| fast_glob::glob_match(glob, name)))
     };
-    if items(&settings.values["extensions"]).filter_map(|pattern| pattern.as_str()).any(excludes) {
+    if items(&settings.values["extensions"]).map(text).any(excludes) {
         return Some(format!("`extensions` in {} leaves the plugin out; remove that", settings.path.display()));
     }
     let decisions = read(own.join("trust.json")).filter(|_| scope == Scope::Project)?.values;

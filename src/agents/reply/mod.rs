@@ -113,56 +113,43 @@ pub struct Reply<'a> {
     pub output: Option<&'a [String]>,
 }
 
-/// The verdict's parts, each a list of paragraphs.
-struct Parts<'a>(&'a Verdict);
+/// The messages of the rules that took one of these actions, each under its rule's name.
+fn messages(verdict: &Verdict, actions: &[Action]) -> Vec<String> {
+    let speaks = |hit: &&Hit| actions.contains(&hit.action) && (hit.action != Action::Allow || !hit.message.is_empty());
+    let headed = |hit: &Hit| format!("**[{}]**\n{}", hit.rule, hit.message).trim_end().to_owned();
+    verdict.hits.iter().filter(speaks).map(headed).collect()
+}
 
-impl Parts<'_> {
-    fn said(&self, actions: &[Action]) -> Vec<String> {
-        let speaks =
-            |hit: &&Hit| actions.contains(&hit.action) && (hit.action != Action::Allow || !hit.message.is_empty());
-        let headed = |hit: &Hit| format!("**[{}]**\n{}", hit.rule, hit.message).trim_end().to_owned();
-        self.0.hits.iter().filter(speaks).map(headed).collect()
-    }
-
-    /// The failures that stop the call, or those that do not.
-    fn failures(&self, stopping: bool) -> Vec<String> {
-        self.0.failures.iter().filter(|failure| failure.asks == stopping).map(ToString::to_string).collect()
-    }
-
-    fn rewrites(&self) -> Vec<String> {
-        let mut paragraphs = self.said(&[Action::Rewrite]);
-        if self.0.rewritten.is_some() {
-            paragraphs.push(format!("{REWRITTEN}\n{}", self.0.became));
-        }
-        paragraphs
-    }
-
-    /// How the user can get past the blocks. One of steerhook's own has no file, and no way past.
-    fn way_through(&self) -> Vec<String> {
-        let blocks = || self.0.hits.iter().filter(|hit| hit.action == Action::Block);
-        let mut commands: Vec<String> = blocks().map(|hit| format!("`{}`", allow_command(&hit.rule))).collect();
-        commands.dedup();
-        if commands.is_empty() || blocks().any(|hit| hit.path.as_os_str().is_empty()) {
-            return Vec::new();
-        }
-        vec![format!("To let it through once, the user can run {} in a terminal.", commands.join(" and "))]
-    }
+/// How the user can get past the blocks. One of steerhook's own has no file, and no way past.
+fn way_through(verdict: &Verdict) -> Option<String> {
+    let blocks = || verdict.hits.iter().filter(|hit| hit.action == Action::Block);
+    let mut commands: Vec<String> = blocks().map(|hit| format!("`{}`", allow_command(&hit.rule))).collect();
+    commands.dedup();
+    let has_way = !commands.is_empty() && blocks().all(|hit| !hit.path.as_os_str().is_empty());
+    has_way.then(|| format!("To let it through once, the user can run {} in a terminal.", commands.join(" and ")))
 }
 
 impl<'a> Reply<'a> {
     pub fn new(verdict: &'a Verdict, occasion: &'a Occasion) -> Reply<'a> {
-        use Action::*;
-        let parts = Parts(verdict);
+        use Action::{Allow, Approve, Ask, Block, Rewrite, Warn};
+        // Each of these is a list of paragraphs.
+        let said = |actions: &[Action]| messages(verdict, actions);
+        let failed = |stops_call: bool| -> Vec<String> {
+            verdict.failures.iter().filter(|failure| failure.asks == stops_call).map(ToString::to_string).collect()
+        };
+        let way_through = Vec::from_iter(way_through(verdict));
+        let mut rewrites = said(&[Rewrite]);
+        rewrites.extend(verdict.rewritten.as_ref().map(|_| format!("{REWRITTEN}\n{}", verdict.became)));
         let (mut decision, mut reason) = (None, Vec::new());
-        let mut context = [parts.rewrites(), parts.said(&[Warn, Allow])].concat();
-        let mut notice = [parts.rewrites(), parts.said(&[Warn])].concat();
-        let mut failures = [parts.failures(true), parts.failures(false)].concat();
+        let mut context = [rewrites.clone(), said(&[Warn, Allow])].concat();
+        let mut notice = [rewrites, said(&[Warn])].concat();
+        let mut failures = [failed(true), failed(false)].concat();
 
         match (occasion.phase, verdict.action()) {
             (Phase::Call, Some(Ask)) if occasion.can.ask => {
                 decision = Some(Decision::Ask);
-                reason = [parts.said(&[Ask]), parts.failures(true)].concat();
-                failures = parts.failures(false);
+                reason = [said(&[Ask]), failed(true)].concat();
+                failures = failed(false);
                 // The model gets a question only if nobody can be asked, and then as the call's result.
                 if occasion.unattended {
                     reason.push(NEEDS_A_PERSON.to_owned());
@@ -172,35 +159,35 @@ impl<'a> Reply<'a> {
             }
             (Phase::Call, Some(Block | Ask)) => {
                 decision = Some(Decision::Block);
-                reason = parts.said(&[Block]);
+                reason = said(&[Block]);
                 if reason.is_empty() || !occasion.can.ask {
-                    reason = [parts.said(&[Block, Ask]), parts.failures(true)].concat();
+                    reason = [said(&[Block, Ask]), failed(true)].concat();
                 }
-                notice = [parts.said(&[Block, Warn]), parts.way_through()].concat();
+                notice = [said(&[Block, Warn]), way_through.clone()].concat();
             }
             (Phase::Call, _) => {
                 decision = verdict.hits.iter().any(|hit| hit.action == Approve).then_some(Decision::Approve)
             }
             (Phase::Output, _) => {
-                context = [parts.said(&[Block]), context].concat();
-                notice = [parts.said(&[Block]), notice, parts.way_through()].concat();
+                context = [said(&[Block]), context].concat();
+                notice = [said(&[Block]), notice, way_through.clone()].concat();
                 if verdict.output.is_some() {
                     context.extend(failures.iter().cloned());
                 }
             }
             (Phase::Prompt, Some(Block)) => {
                 decision = Some(Decision::Block);
-                reason = [parts.said(&[Block]), parts.way_through()].concat();
+                reason = [said(&[Block]), way_through.clone()].concat();
                 context.clear();
             }
             // Any context on a stop would start another turn, so all but a block goes to the user.
             (Phase::Stop, Some(Block)) if !occasion.repeated_stop => {
                 decision = Some(Decision::Block);
                 reason.extend(occasion.agent.echoes_stop_reason.then(|| STOP_FEEDBACK.to_owned()));
-                reason.extend(parts.said(&[Block]));
-                notice = [std::mem::take(&mut context), parts.way_through()].concat();
+                reason.extend(said(&[Block]));
+                notice = [std::mem::take(&mut context), way_through.clone()].concat();
             }
-            (Phase::Stop, _) => notice = [parts.said(&[Block]), std::mem::take(&mut context)].concat(),
+            (Phase::Stop, _) => notice = [said(&[Block]), std::mem::take(&mut context)].concat(),
             _ => {}
         }
 
@@ -217,7 +204,7 @@ impl<'a> Reply<'a> {
             reason: fit::paragraphs(&reason, REASON_LIMIT),
             context: fit::paragraphs(&context, occasion.agent.context_limit),
             notice: fit::paragraphs(&for_terminal([notice, failures, verdict.notices.clone()].concat()), USER_LIMIT),
-            way_through: parts.way_through().concat(),
+            way_through: way_through.concat(),
             input: verdict.rewritten.as_ref().filter(|_| decision != Some(Decision::Block)),
             output: verdict.output.as_deref().filter(|texts| occasion.can.rewrite && !texts.is_empty()),
         }

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::file::{entries, items};
-use super::{has_tool, joined};
+use super::has_tool;
+use crate::agents::json::{entries, items, text};
 use crate::agents::{self, Trigger};
 use crate::shell;
 use crate::text::paths;
@@ -46,11 +46,10 @@ impl Form {
 
     /// The keys of a handler that runs a program. The arguments are steerhook's own, and need no quotes.
     pub fn keys(self, program: &str, arguments: &[&str]) -> Value {
-        let command = match self {
-            Form::Direct(key) => json!({ key: program, "args": arguments }),
-            _ => json!({ "command": format!("{} {}", self.quote(program), arguments.join(" ")) }),
-        };
-        joined(json!({ "type": "command" }), command)
+        match self {
+            Form::Direct(key) => json!({ "type": "command", key: program, "args": arguments }),
+            _ => json!({ "type": "command", "command": format!("{} {}", self.quote(program), arguments.join(" ")) }),
+        }
     }
 }
 
@@ -78,10 +77,13 @@ impl Handler {
         let command_key = ["exec", "command", "bash"].into_iter().find(|key| keys[*key].is_string())?;
         let command = keys[command_key].as_str()?;
         let (form, words) = if keys["args"].is_array() {
-            let arguments = items(&keys["args"]).map(|word| word.as_str().unwrap_or_default());
-            (Form::Direct(command_key), std::iter::once(command).chain(arguments).map(str::to_owned).collect())
+            let words = std::iter::once(command).chain(items(&keys["args"]).map(text));
+            (Form::Direct(command_key), words.map(str::to_owned).collect())
+        } else if let Some(line) = command.strip_prefix("& ") {
+            // In PowerShell, `''` within quotes is one quote.
+            (Form::PowerShell, shell_words::split(&line.replace("''", r"'\''")).ok()?)
         } else {
-            split(command)?
+            (Form::Posix, shell_words::split(command).ok()?)
         };
         let program_at = words.iter().skip(1).position(|word| word.trim_end_matches(';') == "hook")?;
         let matcher = entry["matcher"].as_str().map(str::to_owned);
@@ -91,7 +93,7 @@ impl Handler {
 
     /// The line, or for a direct command the program.
     pub fn command(&self) -> &str {
-        self.keys[self.command_key].as_str().unwrap_or_default()
+        text(&self.keys[self.command_key])
     }
 
     /// The program as it is written.
@@ -143,28 +145,19 @@ impl Handler {
             return Some(format!("the hook is registered with `{key}`, so it cannot stop every call; remove that key"));
         }
         let matcher = self.matcher.as_deref().filter(|_| has_tool(trigger) || trigger == Trigger::Start)?;
-        if matches!(matcher, "" | "*" | ".*") {
-            return None;
-        }
-        Some(format!("the hook is registered only for `{matcher}`; make that matcher `*`"))
+        let matches_all = matches!(matcher, "" | "*" | ".*");
+        (!matches_all).then(|| format!("the hook is registered only for `{matcher}`; make that matcher `*`"))
     }
 
     fn names_steerhook(&self) -> bool {
         let name = self.program().rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
         let is_self = || std::env::current_exe().is_ok_and(|own| disk::is_same_place(&own, Path::new(self.program())));
-        match name.trim_end_matches(".exe").strip_prefix("steerhook") {
-            Some("") => true,
-            // `steerhook-0.2.0` and `steerhook-linux-x64` are this program, but `steerhook-log.sh` is the user's.
-            Some(rest) => {
-                let rest = rest.trim_start_matches(['-', '_', '.', '@', ' ', '(', 'v']);
-                let builds = ["linux", "darwin", "macos", "win", "x86", "aarch", "arm", "old", "new", "dev", "latest"];
-                rest.starts_with(|c: char| c.is_ascii_digit())
-                    || builds.iter().any(|build| rest.starts_with(build))
-                    || self.is_dead()
-                    || is_self()
-            }
-            None => is_self(),
-        }
+        let Some(rest) = name.trim_end_matches(".exe").strip_prefix("steerhook") else { return is_self() };
+        // `steerhook-0.2.0` and `steerhook-linux-x64` are this program, but `steerhook-log.sh` is the user's.
+        let label = rest.trim_start_matches(['-', '_', '.', '@', ' ', '(', 'v']);
+        let builds = ["linux", "darwin", "macos", "win", "x86", "aarch", "arm", "old", "new", "dev", "latest"];
+        let is_build = label.starts_with(|c: char| c.is_ascii_digit()) || builds.iter().any(|it| label.starts_with(it));
+        rest.is_empty() || is_build || self.is_dead() || is_self()
     }
 }
 
@@ -173,24 +166,16 @@ fn expand_home(word: &str) -> String {
     rest.and_then(agents::in_home).map_or(word.to_owned(), |path| paths::from_native(&path))
 }
 
-fn split(line: &str) -> Option<(Form, Vec<String>)> {
-    match line.strip_prefix("& ") {
-        // In PowerShell, `''` within quotes is one quote.
-        Some(rest) => Some((Form::PowerShell, shell_words::split(&rest.replace("''", r"'\''")).ok()?)),
-        None => Some((Form::Posix, shell_words::split(line).ok()?)),
-    }
-}
-
 /// steerhook's handlers in a file's settings, in the file's order.
 pub fn ours(settings: &Value) -> Vec<Handler> {
     let mut handlers = Vec::new();
     for (event, list) in entries(&settings["hooks"]) {
         for (position, entry) in items(list).enumerate() {
-            let places: Vec<Option<usize>> = match entry["hooks"].as_array() {
-                Some(group) => (0..group.len()).map(Some).collect(),
-                None => vec![None],
-            };
-            handlers.extend(places.into_iter().filter_map(|place| Handler::parse(event, position, entry, place)));
+            let parse = |position_in_group| Handler::parse(event, position, entry, position_in_group);
+            match entry["hooks"].as_array() {
+                Some(group) => handlers.extend((0..group.len()).map(Some).filter_map(parse)),
+                None => handlers.extend(parse(None)),
+            }
         }
     }
     handlers.iter().filter(|one| one.names_steerhook() || was_renamed(one, &handlers)).cloned().collect()

@@ -1,23 +1,21 @@
 //! What `install`, `doctor` and the hook itself must know about an agent's settings. Each agent's folder answers in
-//! its own `setup` file.
+//! its own `setup` file. Each answer reads the settings afresh.
 //!
 //! All keep a list of *handlers* for each event in some JSON, so [`file`] and [`handler`] serve them all.
 
 pub mod file;
 pub mod handler;
-mod session;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-pub use session::*;
 
-use super::{Agent, Trigger};
-use crate::world::Restriction;
-use crate::world::disk;
+use super::{Agent, Hook, Trigger};
+use crate::rules::Events;
 use crate::world::event::{Event, Phase};
+use crate::world::{Restriction, disk};
 use file::SettingsFile;
 use handler::{Form, Handler};
 
@@ -56,10 +54,9 @@ pub struct Setup {
     pub project_file: &'static str,
     /// The code that follows the handlers in that file, if it is a plugin.
     pub plugin: Option<&'static str>,
-    /// The file holds only hooks, and says that its `version` is 1.
+    /// The file holds only hooks, and says that its `version` is 1. Each handler stands by itself there, and not in a
+    /// group with a matcher.
     pub has_version: bool,
-    /// A handler stands in a group, which has the matcher.
-    pub has_groups: bool,
     pub timeout: Timeout,
     /// A new handler's other keys, of which null ones are left out. The argument is whether a call is to be stopped if
     /// the program cannot be run.
@@ -89,7 +86,6 @@ pub const USUAL: Setup = Setup {
     project_file: "",
     plugin: None,
     has_version: false,
-    has_groups: true,
     timeout: Timeout { key: "timeout", per_second: 1, default: 600 },
     more_keys: |guards| json!({ "onFailure": guards.then_some("block") }),
     form: |_, _| Form::NATIVE_SHELL,
@@ -104,12 +100,8 @@ pub const USUAL: Setup = Setup {
 };
 
 /// For a file of hooks alone, in which each handler stands by itself.
-pub const FLAT: Setup = Setup {
-    has_version: true,
-    has_groups: false,
-    more_keys: |guards| json!({ "failClosed": guards.then_some(true) }),
-    ..USUAL
-};
+pub const FLAT: Setup =
+    Setup { has_version: true, more_keys: |guards| json!({ "failClosed": guards.then_some(true) }), ..USUAL };
 
 /// How a handler says how long the agent waits for it.
 #[derive(Debug)]
@@ -127,11 +119,8 @@ impl Timeout {
     const LONG: Duration = Duration::from_secs(630);
 
     pub fn needed(trigger: Trigger) -> Duration {
-        if matches!(trigger, Trigger::Prompt | Trigger::Start | Trigger::Batch) {
-            Timeout::SHORT
-        } else {
-            Timeout::LONG
-        }
+        let runs_no_check = matches!(trigger, Trigger::Prompt | Trigger::Start | Trigger::Batch);
+        if runs_no_check { Timeout::SHORT } else { Timeout::LONG }
     }
 
     /// The key and the value that give a handler the time that it needs.
@@ -167,11 +156,20 @@ impl Agent {
 
     /// The user's file and a project's, as far as they can be read.
     pub fn readable_files(&self, project: &Path) -> Vec<(Scope, SettingsFile)> {
-        let (user, project) = (self.user_path().ok(), project.join(self.setup.project_file));
-        let project =
-            Some(project).filter(|project| !user.as_ref().is_some_and(|user| disk::is_same_place(user, project)));
-        let places = [(Scope::User, user), (Scope::Project, project)].into_iter();
-        places.filter_map(|(scope, path)| Some((scope, SettingsFile::read(&path?).ok()?))).collect()
+        let mut places = Vec::from_iter(self.user_path().map(|path| (Scope::User, path)));
+        places.push((Scope::Project, project.join(self.setup.project_file)));
+        places.dedup_by(|(_, project), (_, user)| disk::is_same_place(user, project));
+        places.into_iter().filter_map(|(scope, path)| Some((scope, SettingsFile::read(&path).ok()?))).collect()
+    }
+
+    /// steerhook's handlers in one file. `ignored` is why the agent does not read that file, if it does not.
+    pub fn registered_in(&self, file: &SettingsFile, scope: Scope, ignored: Option<String>) -> Vec<Registered> {
+        let registered = |handler: Handler| {
+            let (_, trigger) = self.hooks.iter().find(|(name, _)| *name == handler.event)?;
+            let narrowed = handler.narrowing(*trigger).map(|cause| format!("{cause} in {}", file.path.display()));
+            Some(Registered { handler, file: file.path.clone(), scope, obstacle: ignored.clone().or(narrowed) })
+        };
+        handler::ours(&file.values).into_iter().filter_map(registered).collect()
     }
 
     pub fn unreadable_settings(&self) -> Option<Finding> {
@@ -190,21 +188,70 @@ impl Agent {
     }
 }
 
+fn project_of(event: &Event) -> &Path {
+    Path::new(event.launch_dir.as_ref().unwrap_or(&event.cwd))
+}
+
+/// The handlers that the agent, started in `cwd`, runs on every such event.
+fn running(agent: &Agent, hook: &str, cwd: &Path) -> Vec<Registered> {
+    let mut all = (agent.setup.registered)(cwd);
+    all.retain(|found| found.handler.event == hook && found.obstacle.is_none() && !found.handler.is_dead());
+    all
+}
+
+/// Whether the client that sent this event runs such a handler on `hook`. In doubt this is false, since to say a thing
+/// twice is better than to miss a block.
+pub fn runs(event: &Event, hook: &str, is_wanted: impl Fn(&Registered) -> bool) -> bool {
+    let agent = super::of(event);
+    running(agent, hook, project_of(event)).iter().any(is_wanted) && !(agent.setup.may_skip_user_settings)()
+}
+
+/// Whether `install --project` has registered a hook there that the agent runs.
+pub fn project_hook_runs(agent: &str, project: impl AsRef<Path>) -> bool {
+    super::named(agent).is_some_and(|agent| {
+        running(agent, agent.hooks[0].0, project.as_ref()).iter().any(|found| found.handler.has_option("--project"))
+    })
+}
+
+/// How long the agent waits for the hook on this event. `None` if no registration is found.
+pub fn registered_timeout(event: &Event) -> Option<Duration> {
+    let agent = super::of(event);
+    let handlers = running(agent, event.hook, project_of(event));
+    // The plugin's hook leaves the work to any other.
+    let timeouts = handlers.iter().map(|found| (found.scope == Scope::Plugin, agent.setup.timeout.of(&found.handler)));
+    timeouts.min().map(|(_, timeout)| timeout)
+}
+
+/// Says what rules on the `needed` events lose, where the session's agent does not run the hook on all of its own.
+/// Calls never count, and nothing does if the hook's registration cannot be found at all.
+pub fn unregistered(event: &Event, needed: Events) -> Option<String> {
+    let agent = super::of(event);
+    let mut all = (agent.setup.registered)(project_of(event));
+    all.retain(|found| found.scope != Scope::Project);
+    let scope = all.iter().find(|found| found.obstacle.is_none())?.scope;
+    let handlers = |hook: &'static str| all.iter().filter(move |found| found.handler.event == hook);
+    let lacking: Vec<&Hook> =
+        agent.hooks.iter().filter(|it| handlers(it.0).all(|found| found.obstacle.is_some())).collect();
+    let remedy = |(hook, _): &Hook| {
+        let obstacle = handlers(hook).find(|found| found.scope == scope).and_then(|found| found.obstacle.clone());
+        obstacle.unwrap_or_else(|| format!("run `{}`", agent.install_command(Scope::User)))
+    };
+    let missed = || lacking.iter().filter(|(_, it)| it.events() != Events::CALLS && needed.any(it.events()));
+    if let Some(hook) = missed().next_back() {
+        let kinds = missed().fold(Events::NONE, |all, (_, it)| all | it.events()).names().join("` and `");
+        let remedy = remedy(hook);
+        return Some(format!("Rules on `{kinds}` never run, since the hook is not registered for that: {remedy}."));
+    }
+    // A client that is too old for this event also lacks one before calls.
+    let is_old = lacking.iter().any(|(_, trigger)| *trigger == Trigger::Call);
+    let hook @ (name, _) = lacking.iter().find(|(_, trigger)| *trigger == Trigger::Batch && !is_old)?;
+    let remedy = needed.any(Events::OUTPUT).then(|| remedy(hook))?;
+    Some(format!("Rules cannot keep every failed call's output from the model without `{name}`: {remedy}."))
+}
+
 /// Whether an agent matches the handlers of such an event against a tool's name.
 pub fn has_tool(trigger: Trigger) -> bool {
     matches!(trigger.phase(), Phase::Call | Phase::Output) && trigger != Trigger::Batch
-}
-
-/// steerhook's handlers in one file. `ignored` is why the agent does not read that file, if it does not.
-pub fn registered_in(agent: &Agent, file: &SettingsFile, scope: Scope, ignored: Option<&str>) -> Vec<Registered> {
-    let mut found = Vec::new();
-    for handler in handler::ours(&file.values) {
-        let Some((_, trigger)) = agent.hooks.iter().find(|(name, _)| *name == handler.event) else { continue };
-        let narrowed = handler.narrowing(*trigger).map(|cause| format!("{cause} in {}", file.path.display()));
-        let obstacle = ignored.map(str::to_owned).or(narrowed);
-        found.push(Registered { handler, file: file.path.clone(), scope, obstacle });
-    }
-    found
 }
 
 /// Whether an agent takes a variable with this value to be set.

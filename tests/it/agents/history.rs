@@ -132,6 +132,16 @@ fn calls_that_the_transcript_lacks_are_recorded_only_for_a_rule_that_needs_them(
 }
 
 #[test]
+fn an_mcp_tool_s_list_of_blocks_is_a_success_before_the_transcript_has_it() {
+    let home = Home::new();
+    home.predicate("return session.ran('never')");
+    let blocks = json!([{ "type": "text", "text": "Done" }]);
+    let end = json!({ "hook_event_name": "PostToolUse", "tool_use_id": "1", "tool_response": blocks });
+    home.hook(merged(tool("mcp__web__get", json!({})), &end));
+    assert_eq!(home.lua("ls", "session.calls('mcp__web__*')[1].ok"), true);
+}
+
+#[test]
 fn without_a_transcript_history_is_unknown_and_not_empty() {
     let home = Home::new();
     home.rule("r", "event: bash\npattern: git push\naction: block\nafter_changing: .\nmust_pass: make");

@@ -1,16 +1,19 @@
-//! The settings files that Claude Code reads when it starts in a folder, and what they switch off.
+//! The settings that Claude Code reads when it starts in a folder, and what they switch off.
+//!
+//! Most are in files. An organisation may also keep its own in the Windows registry, or in a macOS profile.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use serde_json::Value;
-
-use super::{policy, types};
-use crate::agents::claude::config_folder;
-use crate::agents::setup::file::{SettingsFile, entries, items, json_files_in};
+use super::types;
+use crate::agents::json::{entries, items};
+use crate::agents::setup::file::{SettingsFile, json_files_in};
 use crate::agents::setup::{Finding, Scope, is_on, work_tree};
+use crate::agents::{config_folder, folder_from};
 use crate::text::paths;
-use crate::world::disk;
+use crate::world::{disk, process};
 
 /// Where an organisation puts its settings.
 const MANAGED_FOLDER: &str = if cfg!(windows) {
@@ -36,14 +39,6 @@ pub struct Layer {
     pub file: SettingsFile,
     /// Says that the client ignores the file, and why.
     pub ignored: Option<String>,
-}
-
-pub struct Plugin<'a> {
-    /// `NAME@MARKETPLACE`.
-    pub id: &'a str,
-    pub is_on: bool,
-    /// The layer that has the last word on it.
-    pub layer: &'a Layer,
 }
 
 pub struct Layers {
@@ -76,75 +71,89 @@ fn places(cwd: &Path) -> Vec<(Owner, PathBuf)> {
 /// Every file, and then the organisation's policy. One that is missing is empty.
 pub fn files(cwd: &Path) -> Vec<(Owner, io::Result<SettingsFile>)> {
     let mut files: Vec<_> = places(cwd).into_iter().map(|(owner, path)| (owner, SettingsFile::read(&path))).collect();
-    let has_managed_file = files
-        .iter()
-        .any(|(owner, file)| *owner == Owner::Organisation && file.as_ref().is_ok_and(|it| !it.text.is_empty()));
-    let fallback = || if has_managed_file { None } else { policy::of_user() };
-    files.extend(policy::of_administrator().or_else(fallback).map(|policy| (Owner::Organisation, policy)));
+    let mut managed = files.iter().filter(|(owner, _)| *owner == Owner::Organisation).flat_map(|(_, file)| file);
+    let has_managed_file = managed.any(|file| !file.text.is_empty());
+    let of_administrator = if cfg!(target_os = "macos") { in_profile() } else { in_registry("HKLM") };
+    // The user's own part of the registry counts only if an administrator has set nothing anywhere.
+    let policy = of_administrator.or_else(|| if has_managed_file { None } else { in_registry("HKCU") });
+    files.extend(policy.map(|policy| (Owner::Organisation, policy)));
     files
+}
+
+fn in_profile() -> Option<io::Result<SettingsFile>> {
+    let (folder, name) = (Path::new("/Library/Managed Preferences"), "com.anthropic.claudecode.plist");
+    let for_user = std::env::var_os("USER").map(|user| folder.join(user).join(name));
+    let profile = for_user.into_iter().chain([folder.join(name)]).find(|file| file.exists())?;
+    let json = process::run(Command::new("/usr/bin/plutil").args(["-convert", "json", "-o", "-"]).arg(&profile), b"");
+    Some(json.and_then(|json| SettingsFile::parse(&profile, json.stdout)))
+}
+
+#[cfg(windows)]
+fn in_registry(root: &str) -> Option<io::Result<SettingsFile>> {
+    const KEY: &str = r"SOFTWARE\Policies\ClaudeCode";
+    let hive = if root == "HKLM" { winreg::HKLM } else { winreg::HKCU };
+    let name = format!(r"{root}\{KEY}");
+    match hive.open_subkey(KEY).and_then(|key| key.get_value("Settings")) {
+        Ok(text) => Some(SettingsFile::parse(Path::new(&name), text)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => Some(Err(io::Error::other(format!("{name}: {error}")))),
+    }
+}
+
+#[cfg(not(windows))]
+fn in_registry(_root: &str) -> Option<io::Result<SettingsFile>> {
+    None
 }
 
 impl Layers {
     pub fn read(cwd: &Path) -> Layers {
         let mut layers = Layers { all: Vec::new(), unreadable: Vec::new() };
-        files(cwd).into_iter().for_each(|(owner, file)| layers.add(owner, file));
-        layers
-    }
-
-    fn add(&mut self, owner: Owner, read: io::Result<SettingsFile>) {
-        match read {
-            Ok(file) if file.text.is_empty() => {}
-            Ok(file) => {
-                // An organisation's file loses only the faulty setting.
-                let mistake = if owner == Owner::Organisation { None } else { types::mistake(&file) };
-                let ignored =
-                    mistake.map(|cause| format!("Claude Code ignores all of {}: {cause}", file.path.display()));
-                self.all.push(Layer { owner, file, ignored });
+        for (owner, read) in files(cwd) {
+            match read {
+                Ok(file) if file.text.is_empty() => {}
+                Ok(file) => {
+                    // An organisation's file loses only the faulty setting.
+                    let mistake = if owner == Owner::Organisation { None } else { types::mistake(&file) };
+                    let ignored = mistake.map(|it| format!("Claude Code ignores all of {}: {it}", file.path.display()));
+                    layers.all.push(Layer { owner, file, ignored });
+                }
+                Err(error) => layers.unreadable.push((owner, error.to_string())),
             }
-            Err(error) => self.unreadable.push((owner, error.to_string())),
         }
+        layers
     }
 
     pub fn in_force(&self) -> impl DoubleEndedIterator<Item = &Layer> {
         self.all.iter().filter(|layer| layer.ignored.is_none())
     }
 
-    /// The organisation's value of a setting, and the file that has it.
-    fn managed(&self, key: &str) -> Option<(&Value, &Path)> {
-        let mut managed = self.all.iter().rev().filter(|layer| layer.owner == Owner::Organisation);
-        managed.find_map(|layer| Some((layer.file.values.get(key)?, layer.file.path.as_path())))
-    }
-
     /// Says that the organisation lets no hook of this scope run, if that is so.
     pub fn forbidden(&self, scope: Scope) -> Option<String> {
         let forbids = |key: &str, remedy: &str| {
-            let (value, file) = self.managed(key)?;
-            let is_set = value == true || items(value).any(|item| item == "hooks");
-            is_set.then(|| format!("`{key}` in {} keeps the hook from running; {remedy}", file.display()))
+            let mut managed = self.all.iter().filter(|layer| layer.owner == Owner::Organisation);
+            let file = &managed.rfind(|layer| layer.file.values.get(key).is_some())?.file;
+            let is_set = file.values[key] == true || items(&file.values[key]).any(|item| item == "hooks");
+            is_set.then(|| format!("`{key}` in {} keeps the hook from running; {remedy}", file.path.display()))
         };
         let for_all = ["allowManagedHooksOnly", "disableAllHooks"];
         let cause = for_all.into_iter().find_map(|key| forbids(key, "ask whoever manages it"));
-        if scope == Scope::Plugin {
-            return cause;
-        }
-        cause.or_else(|| forbids("strictPluginOnlyCustomization", "use the steerhook plugin"))
+        cause
+            .or(forbids("strictPluginOnlyCustomization", "use the steerhook plugin").filter(|_| scope != Scope::Plugin))
     }
 
-    /// Each plugin of this name that some file switches on or off.
-    pub fn plugins(&self, name: &str) -> Vec<Plugin<'_>> {
-        let mut plugins: Vec<Plugin<'_>> = Vec::new();
-        for layer in self.in_force().rev() {
-            for (id, state) in entries(&layer.file.values["enabledPlugins"]) {
-                if id.split('@').next() == Some(name) && plugins.iter().all(|known| known.id != id) {
-                    plugins.push(Plugin { id, is_on: state != false, layer });
-                }
-            }
+    /// Each `NAME@MARKETPLACE` with this name that some file mentions: whether it is on, and the last layer to say so.
+    pub fn plugins(&self, name: &str) -> BTreeMap<&str, (bool, &Layer)> {
+        let mut plugins = BTreeMap::new();
+        for layer in self.in_force() {
+            let mentioned = entries(&layer.file.values["enabledPlugins"]);
+            plugins.extend(mentioned.map(|(id, state)| (id.as_str(), (state != false, layer))));
         }
+        plugins.retain(|id, _| id.split('@').next() == Some(name));
         plugins
     }
 
     pub fn has_plugin_on(&self, name: &str) -> bool {
-        self.plugins(name).iter().any(|plugin| plugin.is_on)
+        self.plugins(name).values().any(|(is_on, _)| *is_on)
     }
 
     pub fn findings(&self) -> Vec<Finding> {
@@ -185,7 +194,7 @@ impl Layers {
 
     /// A variable that the client reads before it trusts a project, and where it is set.
     fn start_up_variable(&self, name: &str) -> Option<(String, String)> {
-        let state_folder = crate::agents::folder_from("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir);
+        let state_folder = folder_from("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir);
         let state = state_folder.and_then(|folder| SettingsFile::read(&folder.join(".claude.json")).ok());
         let trusted = self.in_force().rev().filter(|layer| matches!(layer.owner, Owner::User | Owner::Organisation));
         let in_file = trusted.map(|layer| &layer.file).chain(&state).find_map(|file| {
@@ -206,13 +215,12 @@ impl Layer {
         if std::env::var(name).is_ok_and(|own| paths::expand_home(&own, home.as_deref()) == folder) {
             return None;
         }
+        let file = self.file.path.display();
+        let cause = format!("{file} sets {name} to {folder}, which overrides your rules folder; remove it");
         match (self.owner, name) {
             (Owner::User, "STEERHOOK_RULES_DIR") => Some(Finding::RulesFolder(folder.into())),
             (Owner::User, _) => None,
-            _ => Some(Finding::Off(format!(
-                "{} sets {name} to {folder}, which overrides your rules folder; remove it",
-                self.file.path.display()
-            ))),
+            _ => Some(Finding::Off(cause)),
         }
     }
 }

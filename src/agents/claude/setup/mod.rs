@@ -3,7 +3,6 @@
 mod client;
 mod layers;
 mod permissions;
-mod policy;
 mod types;
 
 use std::path::{Path, PathBuf};
@@ -11,11 +10,12 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{CLAUDE, SKILL_SHELL, batch};
-use crate::agents::setup::file::{SettingsFile, items};
+use crate::agents::json::items;
+use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::handler::{self, Form};
-use crate::agents::setup::{Finding, Registered, Scope, Setup, USUAL, joined, registered_in, work_tree};
+use crate::agents::setup::{Finding, Registered, Scope, Setup, USUAL, joined, work_tree};
 use crate::agents::{config_folder, cursor, folder_from};
-use layers::{Layers, Owner, Plugin};
+use layers::{Layers, Owner};
 
 const DIRECT: Form = Form::Direct("command");
 
@@ -51,12 +51,9 @@ fn registered(cwd: &Path) -> Vec<Registered> {
     let layers = Layers::read(cwd);
     let mut all = Vec::new();
     for layer in &layers.all {
-        let (scope, forbidden) = match layer.owner {
-            Owner::User => (Scope::User, layers.forbidden(Scope::User)),
-            Owner::Team | Owner::Local => (Scope::Project, layers.forbidden(Scope::Project)),
-            Owner::Organisation => (Scope::User, None),
-        };
-        for mut found in registered_in(&CLAUDE, &layer.file, scope, layer.ignored.clone().or(forbidden).as_deref()) {
+        let scope = if matches!(layer.owner, Owner::Team | Owner::Local) { Scope::Project } else { Scope::User };
+        let forbidden = layers.forbidden(scope).filter(|_| layer.owner != Owner::Organisation);
+        for mut found in CLAUDE.registered_in(&layer.file, scope, layer.ignored.clone().or(forbidden)) {
             let mistake = types::mistake_in_handler(&found.handler.event, &found.handler.keys);
             found.obstacle = found.obstacle.or(mistake.map(|cause| format!("{cause} in {}", found.file.display())));
             all.push(found);
@@ -67,7 +64,7 @@ fn registered(cwd: &Path) -> Vec<Registered> {
         let path = root.join(SETUP.project_file);
         let unread = format!("Claude Code reads {} only when it starts in {}", path.display(), root.display());
         if let Ok(file) = SettingsFile::read(&path) {
-            all.extend(registered_in(&CLAUDE, &file, Scope::Project, Some(&unread)));
+            all.extend(CLAUDE.registered_in(&file, Scope::Project, Some(unread)));
         }
     }
     all
@@ -88,9 +85,8 @@ fn findings(cwd: &Path) -> Vec<Finding> {
 /// The plugin's handlers, written as the command that its script comes to.
 fn plugin_handlers(layers: &Layers) -> Vec<Registered> {
     let mut all = Vec::new();
-    for Plugin { id, is_on, layer } in layers.plugins("steerhook") {
-        let record =
-            config_folder().and_then(|folder| SettingsFile::read(&folder.join("plugins/installed_plugins.json")).ok());
+    for (id, (is_on, layer)) in layers.plugins("steerhook") {
+        let record = config_folder().and_then(|it| SettingsFile::read(&it.join("plugins/installed_plugins.json")).ok());
         let copy = record.iter().flat_map(|record| items(&record.values["plugins"][id])).find_map(|install| {
             SettingsFile::read(&Path::new(install["installPath"].as_str()?).join("hooks/hooks.json")).ok()
         });
@@ -98,10 +94,8 @@ fn plugin_handlers(layers: &Layers) -> Vec<Registered> {
         let can_fetch = layers.in_force().any(|layer| layer.file.values["extraKnownMarketplaces"][market].is_object());
         let program = plugin_program();
         let obstacle = if !is_on {
-            Some(format!(
-                "{} switches the plugin {id} off; remove that, or run `steerhook install`",
-                layer.file.path.display()
-            ))
+            let file = layer.file.path.display();
+            Some(format!("{file} switches the plugin {id} off; remove that, or run `steerhook install`"))
         } else if copy.is_none() && !can_fetch {
             Some(format!("the plugin {id} is on, but not installed; run `claude plugin install {id}`"))
         } else if program.is_none() {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::client;
-use super::layers::{self, Owner};
+use super::{client, layers};
 use crate::agents::config_folder;
-use crate::agents::setup::file::{SettingsFile, items};
+use crate::agents::json::items;
+use crate::agents::setup::file::SettingsFile;
 use crate::text::paths;
 use crate::world::event::Event;
 use crate::world::{Git, Restricted, Restriction, git};
@@ -15,26 +15,20 @@ use crate::world::{Git, Restricted, Restriction, git};
 /// A file that the client ignores for a mistake counts too, since it still says what the user wants.
 pub fn restrictions(event: &Event) -> Vec<Restriction> {
     let start = event.launch_dir.as_ref().unwrap_or(&event.cwd);
-    let mut files = layers::files(Path::new(start));
+    let mut files: Vec<_> = layers::files(Path::new(start)).into_iter().map(|(_, file)| file).collect();
     // "Don't ask again" and `/permissions` write to the main checkout, whichever worktree the session is in.
     let repositories = git::Repositories::default();
-    let main =
-        repositories.root(start).filter(|root| repositories.is_worktree(root)).map(|it| repositories.main_root(&it));
-    let local = main.map(|main| SettingsFile::read(&Path::new(&main).join(".claude/settings.local.json")));
-    files.extend(local.map(|file| (Owner::Local, file)));
+    if let Some(root) = repositories.root(start).filter(|root| repositories.is_worktree(root)) {
+        files.push(SettingsFile::read(&Path::new(&repositories.main_root(&root)).join(".claude/settings.local.json")));
+    }
     let options = client::options().unwrap_or_default();
     for given in ["--settings", "--managed-settings"].into_iter().flat_map(|it| client::values_of(&options, it)) {
-        let path = Path::new(start).join(given);
-        let file = if given.starts_with('{') {
-            SettingsFile::parse(&path, given.to_owned())
-        } else {
-            SettingsFile::read(&path)
-        };
-        files.push((Owner::Local, file));
+        let (path, is_json) = (Path::new(start).join(given), given.starts_with('{'));
+        files.push(if is_json { SettingsFile::parse(&path, given.to_owned()) } else { SettingsFile::read(&path) });
     }
 
     let mut all = Vec::new();
-    for file in files.into_iter().filter_map(|(_, file)| file.ok()) {
+    for file in files.into_iter().flatten() {
         let rules = ["deny", "ask"].into_iter().flat_map(|list| items(&file.values["permissions"][list]));
         let folder = paths::from_native(file.path.parent().unwrap_or(&file.path));
         all.extend(rules.filter_map(Value::as_str).flat_map(|rule| read(rule, &folder, event)));

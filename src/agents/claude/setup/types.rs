@@ -5,7 +5,8 @@
 
 use serde_json::{Value, json};
 
-use crate::agents::setup::file::{SettingsFile, entries, items};
+use crate::agents::json::{entries, items};
+use crate::agents::setup::file::SettingsFile;
 
 /// A faulty handler of one of these events voids the file. Any other is only skipped.
 const GUARDING_EVENTS: [&str; 3] = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"];
@@ -16,30 +17,20 @@ pub fn mistake(file: &SettingsFile) -> Option<String> {
         return Some("it has comments, which are not JSON".to_owned());
     }
     let types: Value = serde_json::from_str(include_str!("types.json")).ok()?;
-    if let Some(mistake) = mistyped("", &file.values, &types) {
-        return Some(mistake);
-    }
-    for event in GUARDING_EVENTS {
-        if items(&file.values[event]).next().is_some() {
-            return Some(format!("`{event}` must be inside `hooks`"));
-        }
-        if let Some(mistake) = file.values["hooks"].get(event).and_then(|groups| mistake_in_groups(event, groups)) {
-            return Some(mistake);
-        }
-    }
-    None
+    let in_event = |event| mistake_in_event(event, &file.values);
+    mistyped("", &file.values, &types).or_else(|| GUARDING_EVENTS.into_iter().find_map(in_event))
 }
 
-/// The mistake in the list of one event's groups.
-fn mistake_in_groups(event: &str, groups: &Value) -> Option<String> {
-    let name = format!("hooks.{event}");
-    if let Some(mistake) = mistyped(&name, groups, &json!([{ "matcher": "string", "hooks": "list" }])) {
-        return Some(mistake);
+fn mistake_in_event(event: &str, settings: &Value) -> Option<String> {
+    if items(&settings[event]).next().is_some() {
+        return Some(format!("`{event}` must be inside `hooks`"));
     }
-    if items(groups).any(|group| group.get("hooks").is_none()) {
-        return Some(format!("each item of `{name}` must have a list of `hooks`"));
-    }
-    items(groups).flat_map(|group| items(&group["hooks"])).find_map(|handler| mistake_in_handler(event, handler))
+    let (name, groups) = (format!("hooks.{event}"), settings["hooks"].get(event)?);
+    let lacks_list = items(groups).any(|group| group.get("hooks").is_none());
+    let mut handlers = items(groups).flat_map(|group| items(&group["hooks"]));
+    mistyped(&name, groups, &json!([{ "matcher": "string", "hooks": "list" }]))
+        .or_else(|| lacks_list.then(|| format!("each item of `{name}` must have a list of `hooks`")))
+        .or_else(|| handlers.find_map(|handler| mistake_in_handler(event, handler)))
 }
 
 pub fn mistake_in_handler(event: &str, handler: &Value) -> Option<String> {

@@ -1,0 +1,93 @@
+//! Reads the agents' JSON, in which any key may be absent or have an unexpected type.
+
+use serde_json::Value;
+
+use crate::world::event::Object;
+
+/// Empty if it is no string.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// The items of a list. Anything else has none.
+pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// The keys and values of an object. Anything else has none.
+pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// Empty if it is no object.
+pub fn object(value: Value) -> Object {
+    if let Value::Object(object) = value { object } else { Object::new() }
+}
+
+/// Takes a key out of an object. Null if there is no such key.
+pub fn remove(object: &mut Value, key: &str) -> Value {
+    object.as_object_mut().and_then(|object| object.remove(key)).unwrap_or_default()
+}
+
+/// Parses JSON, and mends it only if it must.
+pub fn parse(json: &[u8]) -> serde_json::Result<Value> {
+    serde_json::from_slice(json).or_else(|_| serde_json::from_str(&mend(json)))
+}
+
+/// JSON without what a strict parser refuses: a byte order mark, bytes that are not UTF-8, and lone surrogates.
+/// JavaScript writes half a surrogate pair as an escape, which becomes U+FFFD.
+pub fn mend(json: &[u8]) -> String {
+    let json = String::from_utf8_lossy(json);
+    let json = json.trim_start_matches('\u{FEFF}');
+    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (mut mended, mut at) = (json.to_owned(), 0);
+    while let Some(distance) = json.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        let escape = at + distance;
+        at = escape + 2;
+        match (unit(escape), unit(escape + 6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at = escape + 12,
+            (Some(0xD800..=0xDFFF), _) => mended.replace_range(at..at + 4, "FFFD"),
+            _ => {}
+        }
+    }
+    mended
+}
+
+/// The strings of a tool's response whose nearest key is wanted, in a fixed order. A string with no key counts too,
+/// and nothing in an image does.
+pub fn texts_under(response: &mut Value, is_wanted: fn(&str) -> bool) -> Vec<&mut String> {
+    let mut texts = Vec::new();
+    let mut pending = vec![(true, response)];
+    while let Some((wanted, value)) = pending.pop() {
+        if matches!(value["type"].as_str(), Some("image" | "input_image" | "audio")) {
+            continue;
+        }
+        match value {
+            Value::String(text) if wanted => texts.push(text),
+            Value::Array(items) => pending.extend(items.iter_mut().rev().map(|item| (wanted, item))),
+            Value::Object(object) => pending.extend(object.iter_mut().rev().map(|(key, item)| (is_wanted(key), item))),
+            _ => {}
+        }
+    }
+    texts
+}
+
+/// The same for an MCP server's content blocks: all but their kinds and binary data.
+pub fn texts_of_blocks(response: &mut Value) -> Vec<&mut String> {
+    texts_under(response, |key| !matches!(key, "type" | "mimeType" | "blob"))
+}
+
+/// Moves the texts out. The response keeps its shape, into which a reply can put new ones.
+pub fn take_texts(places: Vec<&mut String>) -> Vec<String> {
+    places.into_iter().map(std::mem::take).collect()
+}
+
+/// The opposite of [`take_texts`].
+pub fn put_texts(places: Vec<&mut String>, texts: &[String]) {
+    places.into_iter().zip(texts).for_each(|(place, text)| text.clone_into(place));
+}
+
+/// A string, or the texts of some content blocks as paragraphs.
+pub fn content(mut blocks: Value) -> String {
+    take_texts(texts_under(&mut blocks, |key| matches!(key, "text" | "content"))).join("\n\n")
+}
