@@ -188,6 +188,26 @@ fn settings_that_cannot_be_read_are_left_alone() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn read_only_settings_are_left_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let home = Home::new();
+    let set_mode = |mode| std::fs::set_permissions(home.path(SETTINGS), PermissionsExt::from_mode(mode)).unwrap();
+    home.write(SETTINGS, "{}");
+    set_mode(0o444);
+    home.run(&["install"]).exits(1).says("settings.json").says("is read-only");
+    assert_eq!(home.read(SETTINGS), "{}");
+
+    set_mode(0o644);
+    home.run(&["install"]).exits(0);
+    set_mode(0o444);
+    let registered = home.read(SETTINGS);
+    home.run(&["install"]).exits(0).says("already registered");
+    home.run(&["uninstall"]).exits(1).says("is read-only");
+    assert_eq!(home.read(SETTINGS), registered);
+}
+
 #[test]
 fn installs_at_the_same_time_register_the_hook_once() {
     let home = Home::new();
