@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::io;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::{Call, File, Subject, own_files};
 use crate::shell::View;
@@ -137,54 +136,47 @@ impl Field {
 
 type Texts<'a> = Vec<Cow<'a, str>>;
 
+fn each<'a>(texts: impl IntoIterator<Item: Into<Cow<'a, str>>>) -> Texts<'a> {
+    texts.into_iter().map(Into::into).collect()
+}
+
 impl Call {
     /// The texts that a field stands for; `None` if the call lacks it. `name` is the field as the rule wrote it.
     pub fn field<'a>(&'a self, subject: Subject<'a>, field: Field, name: &str) -> Option<Texts<'a>> {
         let event = &self.event;
         let file = if let Subject::File(file) = subject { Some(file) } else { None };
-        let text: Option<Cow<'a, str>> = match field.on(self, subject) {
-            Field::Main => return Some(self.whole().into_iter().map(Cow::from).collect()),
-            Field::Command | Field::CommandRaw => self.command().map(Cow::from),
-            Field::CommandView(view) => {
-                self.script().map(|script| script.line.marks.view(&script.line.text, view).into())
-            }
-            Field::NewText => file.and_then(|file| file.new_text(self)),
-            Field::OldText => file.and_then(|file| file.old_text(self)),
-            Field::AddedText => file.and_then(|file| file.added_text(self)),
-            Field::ResultingText => file.and_then(|file| file.resulting_text(self)),
-            Field::FilePath => match self.files_of(subject) {
-                [] => None,
-                files => return Some(files.iter().flat_map(|file| file.forms(self)).map(Cow::from).collect()),
-            },
-            Field::Change => file.map(|file| file.change.name().into()),
-            Field::SteerhookFile => file.map(|file| own_files::kind(self, file).unwrap_or_default().into()),
-            Field::Output => match event.output() {
-                Some(output) => return Some(output.texts.iter().map(Cow::from).collect()),
-                None => None,
-            },
-            Field::Prompt => self.prompt().map(Cow::from),
-            Field::LastMessage => self.last_message().map(Cow::from),
-            Field::Source => self.start_source().map(Cow::from),
-            Field::ToolName => match event.tool() {
-                Some(tool) if event.agent != DEFAULT_AGENT => return Some(tool.names().map(Cow::from).collect()),
-                tool => tool.map(|tool| tool.name.as_str().into()),
-            },
-            Field::Cwd => Some(event.cwd.as_str().into()),
-            Field::Project => Some(self.project().into()),
-            Field::Branch => Some(self.branch_of(file).into()),
-            Field::PermissionMode => Some(event.permission_mode.as_str().into()),
-            Field::Agent => Some(event.agent.into()),
-            Field::AgentType => Some(event.agent_type.as_str().into()),
-            Field::Sql => return Some(self.sql().iter().cloned().map(Cow::from).collect()),
-            Field::InlineCode => return Some(self.inline_code().iter().cloned().map(Cow::from).collect()),
+        let one = |text: &'a str| vec![Cow::from(text)];
+        let texts = match field.on(self, subject) {
+            Field::Main => Some(each(self.whole())),
+            Field::Command | Field::CommandRaw => self.command().map(one),
+            Field::CommandView(view) => self.script().map(|it| each([it.line.marks.view(&it.line.text, view)])),
+            Field::NewText => file.and_then(|file| Some(vec![file.new_text(self)?])),
+            Field::OldText => file.and_then(|file| Some(vec![file.old_text(self)?])),
+            Field::AddedText => file.and_then(|file| Some(vec![file.added_text(self)?])),
+            Field::ResultingText => file.and_then(|file| Some(vec![file.resulting_text(self)?])),
+            Field::FilePath => self.files_of(subject).map(|files| each(files.iter().flat_map(|file| file.forms(self)))),
+            Field::Change => file.map(|file| one(file.change.name())),
+            Field::SteerhookFile => file.map(|file| one(own_files::kind(self, file).unwrap_or_default())),
+            Field::Output => event.output().map(|output| each(&output.texts)),
+            Field::Prompt => self.prompt().map(one),
+            Field::LastMessage => self.last_message().map(one),
+            Field::Source => self.start_source().map(one),
+            Field::ToolName if event.agent == DEFAULT_AGENT => event.tool().map(|tool| one(&tool.name)),
+            Field::ToolName => event.tool().map(|tool| each(tool.names())),
+            Field::Cwd => Some(one(&event.cwd)),
+            Field::Project => Some(one(self.project())),
+            Field::Branch => Some(each([self.branch_of(file)])),
+            Field::PermissionMode => Some(one(&event.permission_mode)),
+            Field::Agent => Some(one(event.agent)),
+            Field::AgentType => Some(one(&event.agent_type)),
+            Field::Sql => Some(each(self.sql().iter().cloned())),
+            Field::InlineCode => Some(each(self.inline_code().iter().cloned())),
             // The engine asks the history and the findings itself.
             Field::Transcript | Field::LastPrompt | Field::CommandsRun | Field::FilesChanged | Field::FilesRead => None,
             Field::Input | Field::ReadOnly | Field::Finding(_) => None,
         };
-        if let Some(text) = text {
-            return Some(vec![text]);
-        }
-        self.input_texts(name).or_else(|| Some(vec![self.common_input(file?, name.trim_start_matches("input."))?]))
+        let common = || Some(vec![self.common_input(file?, name.trim_start_matches("input."))?]);
+        texts.or_else(|| self.input_texts(name)).or_else(common)
     }
 
     /// Each of [`COMMON_KEYS`] that the tool's input lacks, with what it would hold for this file.
@@ -210,12 +202,12 @@ impl Call {
     }
 
     /// The files whose paths `file_path` holds. After a call, those are all that it named.
-    fn files_of<'a>(&'a self, subject: Subject<'a>) -> &'a [File] {
+    fn files_of<'a>(&'a self, subject: Subject<'a>) -> Option<&'a [File]> {
         match subject {
-            Subject::File(file) => std::slice::from_ref(file),
-            _ if self.event.output().is_none() => &[],
-            _ if self.writes().is_empty() => self.reads(),
-            _ => self.writes(),
+            Subject::File(file) => Some(std::slice::from_ref(file)),
+            _ if self.event.output().is_none() => None,
+            _ if self.writes().is_empty() => Some(self.reads()).filter(|files| !files.is_empty()),
+            _ => Some(self.writes()),
         }
     }
 
@@ -254,13 +246,8 @@ impl Call {
             let first = input.get(keys.next()?)?;
             keys.try_fold(first, |value, key| value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?)))
         })?;
-        fn text(value: &Value) -> Cow<'_, str> {
-            value.as_str().map_or_else(|| value.to_string().into(), Cow::from)
-        }
-        match value {
-            Value::Null => None,
-            Value::Array(items) => Some(items.iter().map(text).collect()),
-            value => Some(vec![text(value)]),
-        }
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let texts = items.iter().map(|item| item.as_str().map_or_else(|| item.to_string().into(), Cow::from));
+        (!value.is_null()).then(|| texts.collect())
     }
 }

@@ -10,10 +10,9 @@ pub mod overlay;
 pub mod own_files;
 mod pass;
 pub mod past;
-mod phrases;
 mod read_only;
 pub mod record;
-pub mod scripts;
+mod scripts;
 pub mod substitution;
 
 use std::any::Any;
@@ -23,10 +22,10 @@ use std::sync::Arc;
 
 pub use field::{FIELDS, Field, Finding};
 pub use files::File;
-pub use matching::{Found, Script};
+pub use matching::{Found, Script, command_of};
 pub use memory::Memory;
 pub use pass::{Pass, Step};
-pub use phrases::{command_of, is_selected};
+pub use scripts::is_selected;
 
 use crate::text::paths;
 use crate::text::pattern::Folded;
@@ -51,42 +50,35 @@ pub struct Call {
     pub is_shell_call: bool,
     /// It is set once the rules are known, if any of them needs it.
     pub record: OnceCell<Rc<dyn record::Record>>,
-    script_cache: scripts::Cache,
+    cache: Cache,
+}
+
+/// What is worked out on first use.
+#[derive(Default)]
+struct Cache {
+    script: OnceCell<Script>,
+    scripts_run: OnceCell<Vec<Rc<Call>>>,
     pass: OnceCell<Pass>,
-    file_cache: files::Cache,
-    past_cache: past::Cache,
+    files: files::Cache,
+    changed_files: OnceCell<Rc<past::ChangedFiles>>,
+    transcript: OnceCell<Rc<String>>,
     project: OnceCell<String>,
     session_project: OnceCell<String>,
     folded: OnceCell<Folded>,
     folded_whole: OnceCell<Folded>,
     folded_tool: OnceCell<Folded>,
-    answers: Kept,
+    by_type: Kept,
 }
 
 impl Call {
     pub fn new(event: Event, host: Host, config: Arc<Config>) -> Rc<Call> {
-        Rc::new(Call {
-            is_shell_call: event.is_before_call() && event.tool().is_some_and(|tool| tool.command().is_some()),
-            event,
-            host,
-            config,
-            record: OnceCell::new(),
-            script_cache: Default::default(),
-            pass: OnceCell::new(),
-            file_cache: Default::default(),
-            past_cache: Default::default(),
-            project: OnceCell::new(),
-            session_project: OnceCell::new(),
-            folded: OnceCell::new(),
-            folded_whole: OnceCell::new(),
-            folded_tool: OnceCell::new(),
-            answers: Kept::default(),
-        })
+        let is_shell_call = event.is_before_call() && event.tool().is_some_and(|tool| tool.command().is_some());
+        Rc::new(Call { event, host, config, is_shell_call, record: OnceCell::new(), cache: Cache::default() })
     }
 
     /// The call's one value of this type, made on first use. Modules above this one keep their answers here.
     pub fn once<T: Any>(&self, make: impl FnOnce() -> T) -> Rc<T> {
-        self.answers.once(make)
+        self.cache.by_type.once(make)
     }
 
     /// The same call with another input.
@@ -117,18 +109,16 @@ impl Call {
 
     /// What the call is in the first place: the subject of `event: tool` and `event: all`.
     pub fn subject(&self) -> Subject<'_> {
-        match self.event.tool() {
-            _ if self.is_shell_call => Subject::Command,
-            _ if self.event.output().is_some() => Subject::Whole,
-            Some(tool) if tool.path().is_some() => {
-                self.writes().first().or(self.reads().first()).map_or(Subject::Whole, Subject::File)
-            }
-            _ => Subject::Whole,
+        if self.is_shell_call {
+            return Subject::Command;
         }
+        let is_about_file = self.event.output().is_none() && self.event.tool().and_then(Tool::path).is_some();
+        let file = is_about_file.then(|| self.writes().first().or(self.reads().first()));
+        file.flatten().map_or(Subject::Whole, Subject::File)
     }
 
     pub fn project(&self) -> &str {
-        self.project.get_or_init(|| {
+        self.cache.project.get_or_init(|| {
             let root = self.work_tree_of(&self.event.cwd);
             root.or_else(|| self.event.launch_dir.clone()).unwrap_or_else(|| self.event.cwd.clone())
         })
@@ -136,12 +126,10 @@ impl Call {
 
     /// The project that the session was started in. Unlike [`Call::project`], it does not follow `cd`.
     pub fn session_project(&self) -> &str {
-        match &self.event.launch_dir {
-            Some(start) if *start != self.event.cwd => {
-                self.session_project.get_or_init(|| self.work_tree_of(start).unwrap_or_else(|| start.clone()))
-            }
-            _ => self.project(),
-        }
+        let Some(start) = self.event.launch_dir.as_ref().filter(|it| **it != self.event.cwd) else {
+            return self.project();
+        };
+        self.cache.session_project.get_or_init(|| self.work_tree_of(start).unwrap_or_else(|| start.clone()))
     }
 
     /// Some people keep their dotfiles in a repository that is their whole home. That is not the project of each folder.
@@ -167,18 +155,17 @@ impl Call {
 
     /// The main field, for the literal filter.
     pub fn folded<'a>(&'a self, subject: Subject<'a>) -> &'a Folded {
+        let of_command = || Folded::of_spellings(self.command().unwrap_or_default(), &self.filled_texts());
         match subject {
-            Subject::Command => self
-                .folded
-                .get_or_init(|| Folded::of_spellings(self.command().unwrap_or_default(), &self.filled_texts())),
+            Subject::Command => self.cache.folded.get_or_init(of_command),
             Subject::File(file) if file.writes => file.folded_text(self),
             Subject::File(file) => file.folded_paths(self),
-            Subject::Whole => self.folded_whole.get_or_init(|| Folded::of(self.whole())),
+            Subject::Whole => self.cache.folded_whole.get_or_init(|| Folded::of(self.whole())),
         }
     }
 
     pub fn folded_tool(&self) -> &Folded {
-        self.folded_tool.get_or_init(|| Folded::of(self.event.tool().into_iter().flat_map(Tool::names)))
+        self.cache.folded_tool.get_or_init(|| Folded::of(self.event.tool().into_iter().flat_map(Tool::names)))
     }
 
     fn whole(&self) -> Vec<&str> {

@@ -38,9 +38,7 @@ fn is_among_copies(call: &Call, path: &str, file: &File) -> bool {
     let usual = if cfg!(windows) { "AppData/Roaming" } else { ".local/state" };
     let state = files.variable("XDG_STATE_HOME").filter(|folder| cfg!(unix) && paths::is_absolute(folder));
     let Some(state) = state.or_else(|| Some(paths::join(files.home()?, usual))) else { return false };
-    ["steerhook/copies", "steerhook/log"].iter().map(|name| paths::resolve(&state, name)).any(|place| {
-        paths::is_within(&file.path, &place) || takes_contents_away(file) && paths::is_within(&place, &file.path)
-    })
+    ["steerhook/copies", "steerhook/log"].iter().any(|name| reaches(file, &file.path, &paths::resolve(&state, name)))
 }
 
 /// An installed copy or the plugin, and not a build in a project's `target/`.
@@ -48,9 +46,8 @@ fn is_program(path: &str) -> bool {
     let folder = paths::parent(path).map(paths::basename);
     let is_installed =
         matches!(paths::basename(path), "steerhook" | "steerhook.exe") && matches!(folder, Some("bin" | "scripts"));
-    let in_plugin = path
-        .split_once("/.claude/plugins/")
-        .is_some_and(|(_, rest)| rest.split('/').any(|part| part.starts_with("steerhook")));
+    let mut below_plugins = path.split_once("/.claude/plugins/").unwrap_or_default().1.split('/');
+    let in_plugin = below_plugins.any(|part| part.starts_with("steerhook"));
     is_installed || in_plugin || ["which steerhook", "command -v steerhook"].iter().any(|lookup| path.contains(lookup))
 }
 
@@ -83,28 +80,26 @@ fn may_hold_rules(path: &str, file: &File) -> bool {
 
 fn is_in_places(call: &Call, file: &File) -> bool {
     let real = file.real_path(call);
-    let places = call.once(|| Places::of(call));
-    places
-        .0
-        .iter()
-        .any(|place| paths::is_within(&real, place) || takes_contents_away(file) && paths::is_within(place, &real))
+    call.once(|| places(call)).0.iter().any(|place| reaches(file, &real, place))
 }
 
-impl Places {
-    fn of(call: &Call) -> Places {
-        let files = &call.host.files;
-        let folder = |name: &str| {
-            let value = files.variable(name).filter(|value| !value.is_empty())?;
-            Some(paths::resolve(&call.event.cwd, &paths::expand_home(&value, files.home())))
-        };
-        let config = folder("CLAUDE_CONFIG_DIR").or_else(|| Some(paths::join(files.home()?, ".claude")));
-        let mut places = Vec::new();
-        if let Some(config) = config.map(|config| call.real_path(&config)) {
-            places.push(call.real_path(&paths::join(&config, "steerhook")));
-            places.extend(["steerhook-trust.json", "steerhook-allowed.json"].map(|name| paths::join(&config, name)));
-        }
-        places.extend(folder("STEERHOOK_RULES_DIR").map(|folder| call.real_path(&folder)));
-        places.extend(call.once(Links::default).0.iter().cloned());
-        Places(places)
+/// Whether a change to the file at this path changes what is in that place.
+fn reaches(file: &File, path: &str, place: &str) -> bool {
+    paths::is_within(path, place) || takes_contents_away(file) && paths::is_within(place, path)
+}
+
+fn places(call: &Call) -> Places {
+    let files = &call.host.files;
+    let folder = |name: &str| {
+        let value = files.variable(name).filter(|value| !value.is_empty())?;
+        Some(paths::resolve(&call.event.cwd, &paths::expand_home(&value, files.home())))
+    };
+    let config = folder("CLAUDE_CONFIG_DIR").or_else(|| Some(paths::join(files.home()?, ".claude")));
+    let mut places = call.once(Links::default).0.clone();
+    if let Some(config) = config.map(|config| call.real_path(&config)) {
+        places.push(call.real_path(&paths::join(&config, "steerhook")));
+        places.extend(["steerhook-trust.json", "steerhook-allowed.json"].map(|name| paths::join(&config, name)));
     }
+    places.extend(folder("STEERHOOK_RULES_DIR").map(|folder| call.real_path(&folder)));
+    Places(places)
 }

@@ -24,8 +24,6 @@ use crate::world::event::Change;
 pub struct Pass {
     /// The line's commands by their index, in the order in which they run.
     turns: Vec<usize>,
-    /// The place of each command among the turns.
-    turn_of: Vec<usize>,
     targets: Vec<OnceCell<Vec<Target>>>,
     overlay: Rc<Overlay>,
     /// What each turn so far starts from.
@@ -53,15 +51,8 @@ impl Pass {
     pub fn new(call: &Call, line: &Line) -> Pass {
         let mut turns: Vec<usize> = (0..line.commands.len()).collect();
         turns.sort_by_key(|index| line.commands[*index].order);
-        let mut turn_of = vec![0; turns.len()];
-        turns.iter().enumerate().for_each(|(turn, index)| turn_of[*index] = turn);
-        Pass {
-            targets: turns.iter().map(|_| OnceCell::new()).collect(),
-            turns,
-            turn_of,
-            overlay: Rc::new(Overlay::on(&call.host)),
-            starts: RefCell::new(vec![Start::default()]),
-        }
+        let (targets, overlay) = (turns.iter().map(|_| OnceCell::new()).collect(), Overlay::on(&call.host));
+        Pass { turns, targets, overlay, starts: RefCell::new(vec![Start::default()]) }
     }
 
     pub fn step<'a>(&'a self, call: &'a Call, line: &'a Line, index: usize) -> Step<'a> {
@@ -73,7 +64,8 @@ impl Call {
     /// A command of the call's own line.
     pub fn step(&self, index: usize) -> Option<Step<'_>> {
         let line = &self.script()?.line;
-        (index < line.commands.len()).then(|| self.pass.get_or_init(|| Pass::new(self, line)).step(self, line, index))
+        line.commands.get(index)?;
+        Some(self.cache.pass.get_or_init(|| Pass::new(self, line)).step(self, line, index))
     }
 
     /// All of them, in the order in which they run.
@@ -117,19 +109,21 @@ impl<'a> Step<'a> {
         self.pass.overlay.as_found_by(self, self.start().deeds)
     }
 
+    /// Its place among the turns.
+    fn turn(self) -> usize {
+        self.pass.turns.partition_point(|it| (self.line.commands[*it].order, *it) < (self.command().order, self.index))
+    }
+
     /// Takes the pass up to this command.
     fn start(self) -> Start {
-        let pass = self.pass;
-        loop {
-            let reached = pass.starts.borrow().len() - 1;
-            if let Some(start) = pass.starts.borrow().get(pass.turn_of[self.index]) {
-                return start.clone();
-            }
-            let step = self.other(pass.turns[reached]);
+        let (pass, turn) = (self.pass, self.turn());
+        while pass.starts.borrow().len() <= turn {
+            let step = self.other(pass.turns[pass.starts.borrow().len() - 1]);
             let deeds = pass.overlay.add(overlay::deeds_of(step));
             let folders = step.folders_after().unwrap_or_else(|| step.start().folders);
             pass.starts.borrow_mut().push(Start { deeds, folders });
         }
+        pass.starts.borrow()[turn].clone()
     }
 
     fn folders_after(self) -> Option<Rc<[String]>> {
@@ -145,14 +139,14 @@ impl<'a> Step<'a> {
 
     /// The nearest commands that may run before this one, in their order and without wrappers.
     pub fn earlier(self) -> impl DoubleEndedIterator<Item = Step<'a>> {
-        let turn = self.pass.turn_of[self.index];
+        let turn = self.turn();
         let nearest = &self.pass.turns[turn.saturating_sub(MAX_EARLIER)..turn];
         nearest.iter().map(move |index| self.other(*index)).filter(|step| !step.command().is_wrapper)
     }
 
     /// Whether [`Step::earlier`] leaves some out.
     pub fn is_far_into_line(self) -> bool {
-        self.pass.turn_of[self.index] > MAX_EARLIER
+        self.turn() > MAX_EARLIER
     }
 
     /// The commands that must have succeeded for this one to run, the nearest first.

@@ -9,7 +9,7 @@ mod unknown;
 use std::rc::Rc;
 
 use super::Call;
-use crate::shell::programs::{self, Arguments, Doubt, Phrase, Role, Trait};
+use crate::shell::programs::{self, Arguments, Doubt, Phrase, Role, Trait, Value};
 use crate::shell::{Command, Dialect, Line, Redirect, Values};
 use crate::text::paths;
 
@@ -29,14 +29,6 @@ pub struct Readers {
     pub assignments: bool,
 }
 
-/// A user's own word on some commands, which goes before the table's.
-#[derive(Default)]
-struct Overrides<'a> {
-    /// These only read, whatever arguments follow.
-    add: &'a [Phrase],
-    remove: &'a [Phrase],
-}
-
 impl Call {
     pub fn readers(&self) -> Rc<Readers> {
         self.once(|| self.readers_with(&[], &[]))
@@ -46,7 +38,7 @@ impl Call {
     pub fn readers_with(&self, add: &[Phrase], remove: &[Phrase]) -> Readers {
         let Some(script) = self.script() else { return Readers::default() };
         let line = &script.line;
-        let judge = Judge { call: self, line, overrides: Overrides { add, remove } };
+        let judge = Judge { call: self, line, add, remove };
         let steers = |name: &String| programs::steers_programs(name) || self.host.files.variable(name).is_some();
         Readers {
             commands: line.peeled().map(|(index, _)| index).filter(|index| judge.command(*index).is_ok()).collect(),
@@ -57,14 +49,16 @@ impl Call {
     /// Why a command of the call's line is not known to only read.
     pub fn doubt_about(&self, command: usize) -> Option<Doubt> {
         let Some(script) = self.script() else { return Some("it is no shell command") };
-        Judge { call: self, line: &script.line, overrides: Overrides::default() }.command(command).err()
+        Judge { call: self, line: &script.line, add: &[], remove: &[] }.command(command).err()
     }
 }
 
 struct Judge<'a> {
     call: &'a Call,
     line: &'a Line,
-    overrides: Overrides<'a>,
+    /// The user's own lists go before the table. These only read, whatever arguments follow.
+    add: &'a [Phrase],
+    remove: &'a [Phrase],
 }
 
 fn require(holds: bool, doubt: Doubt) -> Result<(), Doubt> {
@@ -84,8 +78,8 @@ impl Judge<'_> {
 
         let arguments = command.arguments();
         let is_among = |phrases: &[Phrase]| phrases.iter().any(|phrase| phrase.matches(&command.program, &arguments));
-        require(!is_among(self.overrides.remove), "it is in the list `remove`")?;
-        if !is_among(self.overrides.add) {
+        require(!is_among(self.remove), "it is in the list `remove`")?;
+        if !is_among(self.add) {
             self.words(index, &arguments)?;
             self.folder(command, &arguments)?;
         }
@@ -130,12 +124,9 @@ impl Judge<'_> {
 
     /// Judges one way in which a command's words may turn out.
     fn arguments(&self, index: usize, arguments: &Arguments<'_>) -> Result<(), Doubt> {
-        if let Some(doubt) = arguments.doubt() {
-            return Err(doubt);
-        }
-        let runs_more = arguments
-            .values()
-            .any(|value| matches!(value.role, Role::Command | Role::Exec | Role::Script | Role::Line));
+        arguments.doubt().map_or(Ok(()), Err)?;
+        let runs = |value: Value| matches!(value.role, Role::Command | Role::Exec | Role::Script | Role::Line);
+        let runs_more = arguments.values().any(runs);
         require(!runs_more || self.runs_a_command(index), "what it runs is not known")?;
         let mut files = arguments.values().filter(|value| value.role.reads());
         require(!files.any(|file| is_device(arguments.text(file))), "it reads a device")?;
@@ -145,18 +136,16 @@ impl Judge<'_> {
 
 /// `./ls`, `LS` and `ls.cmd` count as `ls` for a guard, but need not be that program.
 fn has_plain_path(command: &Command) -> bool {
-    let (is_in_place, name) = match command.path.value.rsplit_once('/') {
-        Some((folder, name)) => (SYSTEM_FOLDERS.contains(&folder), name),
-        None => (true, command.path.value.as_str()),
-    };
+    let (folder, name) = command.path.value.rsplit_once('/').unzip();
+    let (is_in_place, name) =
+        (folder.is_none_or(|it| SYSTEM_FOLDERS.contains(&it)), name.unwrap_or(&command.path.value));
     is_in_place && !command.path.computed && !name.contains(['@', '$']) && programs::plain_name(name) == name
 }
 
 fn is_harmless(redirect: &Redirect) -> bool {
-    if redirect.writes() || !redirect.reads() {
-        return !redirect.writes();
-    }
     match redirect.target.values() {
+        _ if redirect.writes() => false,
+        _ if !redirect.reads() => true,
         Values::Known(files) => !files.iter().any(|file| is_device(file)),
         Values::Unknown { prefix } => prefix.is_empty() && redirect.target.value.starts_with("<("),
     }

@@ -10,16 +10,9 @@ pub enum Work {
     /// Its path is absolute, with the links above it resolved.
     File(String),
     /// The commits that only these refs lead to.
-    Commits {
-        root: String,
-        refs: Vec<String>,
-        ids: Vec<String>,
-    },
-    Stash {
-        root: String,
-        position: usize,
-        message: String,
-    },
+    Commits { root: String, refs: Vec<String>, ids: Vec<String> },
+    /// The entry `stash@{position}`.
+    Stash { root: String, position: usize, message: String },
 }
 
 /// Work that the call in hand has taken away.

@@ -1,70 +1,51 @@
-//! The scripts that a call runs.
+//! The command line that a call runs, its commands, and the scripts that those run.
 
-use std::cell::OnceCell;
+mod own;
+
+use std::cell::LazyCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Call, Script};
-use crate::shell::{self, Line, Outside, Setting, Word};
+use crate::shell::programs::Phrase;
+use crate::shell::{self, Command, Line, Outside, Setting, Word};
 use crate::text::paths;
 use crate::world::config::Config;
-use crate::world::event::{Dialect, Effect, Source};
+use crate::world::event::{Dialect, Effect};
 use crate::world::{GitSettings, Host};
-
-mod own;
 
 const PROJECT_VARIABLES: &str = include_str!("../../data/project-variables.txt");
 
-#[derive(Default)]
-pub struct Cache {
-    script: OnceCell<Script>,
-    scripts_run: OnceCell<Vec<Rc<Call>>>,
-}
-
-/// What parsing a line needs of a call. A script keeps a copy, to read itself again with its values filled in.
-struct Surroundings {
+/// What reading a line needs of a call. A script keeps it, to read itself again with its values filled in.
+pub struct Parser {
     host: Host,
     config: Arc<Config>,
     /// Where the agent was started, or else where it is now.
     session_folder: String,
     was_started_there: bool,
+    cwd: String,
+    dialect: Dialect,
+    /// For a script in a file, its path and then the words that it is run with.
     parameters: Vec<Word>,
 }
 
-impl Surroundings {
-    fn of(call: &Call) -> Surroundings {
-        Surroundings {
-            host: call.host.clone(),
-            config: call.config.clone(),
-            session_folder: call.event.launch_dir.as_ref().unwrap_or(&call.event.cwd).clone(),
-            was_started_there: call.event.launch_dir.is_some(),
-            parameters: Vec::new(),
-        }
+impl Parser {
+    fn new(call: &Call, cwd: &str, dialect: Dialect, parameters: Vec<Word>) -> Parser {
+        let (host, config, started_in) = (call.host.clone(), call.config.clone(), call.event.launch_dir.as_ref());
+        let (session_folder, was_started_there) = (started_in.unwrap_or(&call.event.cwd).clone(), started_in.is_some());
+        Parser { host, config, session_folder, was_started_there, cwd: cwd.to_owned(), dialect, parameters }
     }
 
-    fn into_script(self, command: &str, cwd: &str, dialect: Dialect) -> Script {
-        let line = self.parse(command, cwd, dialect);
-        let cwd = cwd.to_owned();
-        Script::with_values(line, move |filled| self.parse(filled, &cwd, dialect))
-    }
-
-    fn parse(&self, command: &str, cwd: &str, dialect: Dialect) -> Line {
-        let home = self.host.files.home();
+    pub fn parse(&self, command: &str) -> Line {
+        let (home, programs, parameters) = (self.host.files.home(), &self.config.programs, &self.parameters);
         shell::parse(
             command,
-            Setting {
-                dialect,
-                cwd,
-                home,
-                programs: &self.config.programs,
-                parameters: &self.parameters,
-                outside: self,
-            },
+            Setting { dialect: self.dialect, cwd: &self.cwd, home, programs, parameters, outside: self },
         )
     }
 }
 
-impl Outside for Surroundings {
+impl Outside for Parser {
     fn variable(&self, name: &str) -> Option<String> {
         let given = self.host.files.variable(name).filter(|folder| !folder.is_empty());
         // An agent's sandbox sets it for commands only.
@@ -90,36 +71,48 @@ impl Outside for Surroundings {
     }
 }
 
+/// Whether any of the phrases selects the command, with any of the values that its words take.
+/// A phrase that names a script also selects the shell or the interpreter that runs it.
+pub fn is_selected(command: &Command, phrases: impl IntoIterator<Item: AsRef<str>>) -> bool {
+    let variants = LazyCell::new(|| command.variants());
+    phrases.into_iter().any(|phrase| {
+        let rest = Phrase::rest_for(phrase.as_ref(), &command.program);
+        let rest_for_script = || Phrase::rest_for(phrase.as_ref(), &command.script.as_ref()?.name);
+        rest.is_some_and(|rest| variants.iter().any(|arguments| arguments.matches(rest)))
+            || rest_for_script().is_some_and(|rest| command.script_arguments().is_some_and(|given| given.matches(rest)))
+    })
+}
+
 impl Call {
     /// Reads a bash line.
     pub fn parse(&self, command: &str, cwd: &str) -> Line {
-        self.parse_as(command, cwd, Dialect::Posix)
-    }
-
-    pub fn parse_as(&self, command: &str, cwd: &str, dialect: Dialect) -> Line {
-        Surroundings::of(self).parse(command, cwd, dialect)
-    }
-
-    /// Reads a line, for patterns to be matched against.
-    pub fn script_of(&self, command: &str, cwd: &str, dialect: Dialect) -> Script {
-        Surroundings::of(self).into_script(command, cwd, dialect)
+        Parser::new(self, cwd, Dialect::Posix, Vec::new()).parse(command)
     }
 
     /// The call's own command line.
     pub fn script(&self) -> Option<&Script> {
-        if let Some(script) = self.script_cache.script.get() {
+        if let Some(script) = self.cache.script.get() {
             return Some(script);
         }
         let command = self.command()?;
         let Effect::Run { dialect, folder, .. } = self.event.tool()?.effects.first()? else { return None };
-        Some(self.script_cache.script.get_or_init(|| {
-            let cwd = paths::resolve(&self.event.cwd, folder.as_deref().unwrap_or("."));
-            self.script_of(command, &cwd, *dialect)
-        }))
+        let cwd = paths::resolve(&self.event.cwd, folder.as_deref().unwrap_or("."));
+        Some(self.cache.script.get_or_init(|| Script::new(command, Parser::new(self, &cwd, *dialect, Vec::new()))))
+    }
+
+    /// Every command that would run, wrappers included.
+    pub fn commands(&self) -> &[Command] {
+        self.script().map_or(&[], |script| &script.line.commands)
+    }
+
+    /// The places among [`Call::commands`] of those that the phrases select.
+    pub fn selected(&self, phrases: &[Phrase]) -> Vec<usize> {
+        let commands = self.commands().iter().enumerate();
+        commands.filter(|(_, command)| is_selected(command, phrases)).map(|(index, _)| index).collect()
     }
 
     /// The command with its known values filled in. These texts can hold words that the command does not.
-    pub fn filled_texts(&self) -> Vec<&str> {
+    pub(super) fn filled_texts(&self) -> Vec<&str> {
         if self.unparsed_bash().is_some_and(|command| !shell::may_have_values(command, &self.config.programs)) {
             return Vec::new();
         }
@@ -128,31 +121,16 @@ impl Call {
 
     /// The shell scripts that this call runs and that it or its session wrote, each as a call of its own.
     pub fn scripts_run(&self) -> &[Rc<Call>] {
-        self.script_cache.scripts_run.get_or_init(|| match self.unparsed_bash() {
+        self.cache.scripts_run.get_or_init(|| match self.unparsed_bash() {
             Some(command) if !shell::may_run_script(command, &self.config.programs) => Vec::new(),
-            _ => own::scripts(self, |script| self.running(script)),
+            _ => own::scripts(self),
         })
-    }
-
-    /// This call, as if its command were the text of that script.
-    fn running(&self, script: own::Script) -> Option<Rc<Call>> {
-        let own::Script { text, dialect, cwd, parameters } = script;
-        let parsed = Surroundings { parameters, ..Surroundings::of(self) }.into_script(&text, &cwd, dialect);
-        let tool = self.event.tool()?;
-        let mut tool = tool.aimed_at(&text).unwrap_or_else(|| tool.clone());
-        tool.effects =
-            vec![Effect::Run { script: Source::Derived(text), dialect, folder: Some(cwd), background: false }];
-        let call = self.rewritten(tool);
-        call.script_cache.script.get_or_init(|| parsed);
-        // What that script runs in turn is in this call's list.
-        call.script_cache.scripts_run.get_or_init(Vec::new);
-        Some(call)
     }
 
     /// A bash line that nothing has parsed yet. A glance at its words answers many questions sooner than parsing would.
     fn unparsed_bash(&self) -> Option<&str> {
         let is_bash = matches!(self.event.tool()?.effects.first()?, Effect::Run { dialect: Dialect::Posix, .. });
-        self.command().filter(|_| is_bash && self.script_cache.script.get().is_none())
+        self.command().filter(|_| is_bash && self.cache.script.get().is_none())
     }
 
     pub fn nests_too_deep(&self) -> bool {

@@ -10,7 +10,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::files::search::{Syntax, to_regex};
 use crate::bounds::MAX_SUBSTITUTED;
 use crate::shell::programs::sed::{self, Action, Address, End};
-use crate::shell::programs::{Language, Role};
+use crate::shell::programs::{Language, Role, Value};
 use crate::shell::{Command, inline};
 
 pub struct Editor {
@@ -64,15 +64,13 @@ impl Editor {
 
     pub fn apply(&self, text: &str) -> Option<String> {
         let pieces = if self.unit == Unit::WholeText { vec![text] } else { text.split_inclusive('\n').collect() };
-        // For each step, the line at which its range has begun.
         let (mut result, mut open) = (String::new(), vec![None; self.steps.len()]);
         'pieces: for (piece, number) in pieces.into_iter().zip(1..) {
             let mut line = piece.strip_suffix('\n').filter(|_| self.unit == Unit::Line).unwrap_or(piece).to_owned();
             let end = &piece[line.len()..];
             for (step, open) in self.steps.iter().zip(&mut open) {
                 if step.substitution.is_some() {
-                    line =
-                        step.substituted(line, number).filter(|line| result.len() + line.len() <= MAX_SUBSTITUTED)?;
+                    line = step.substituted(line, number).filter(|it| result.len() + it.len() <= MAX_SUBSTITUTED)?;
                 } else if step.takes(&line, number, open)? {
                     continue 'pieces;
                 }
@@ -88,20 +86,19 @@ impl Step {
         Step { lines: Lines::All, negated: false, substitution: Some(substitution) }
     }
 
+    /// `open` is the line at which its range has begun, while that lasts.
     fn takes(&self, line: &str, number: usize, open: &mut Option<usize>) -> Option<bool> {
+        let matches = |pattern: &Pattern| Some(pattern.regex()?.is_match(line.as_bytes()));
         let is_addressed = match &self.lines {
             Lines::All => true,
             Lines::Numbered(first, last) => number == *first || (*first..=*last).contains(&number),
-            Lines::Matching(pattern) => pattern.regex()?.is_match(line.as_bytes()),
+            Lines::Matching(pattern) => matches(pattern)?,
             Lines::Range(first, end) => {
-                let began = open.or(first.regex()?.is_match(line.as_bytes()).then_some(number));
-                let ends = |began: &usize| match end {
-                    End::Matching(last) => {
-                        number > *began && last.regex().is_some_and(|it| it.is_match(line.as_bytes()))
-                    }
-                    End::After(count) => number - began >= *count,
-                };
-                *open = began.filter(|began| !ends(began));
+                let began = open.or(matches(first)?.then_some(number));
+                *open = began.filter(|began| match end {
+                    End::Matching(last) => number == *began || matches(last) != Some(true),
+                    End::After(count) => number - began < *count,
+                });
                 began.is_some()
             }
         };
@@ -151,10 +148,8 @@ impl Pattern {
         if is_foreign || written.is_empty() || !flags.chars().all(|flag| "gpiIms".contains(flag)) {
             return None;
         }
-        Some(Pattern::new(
-            if is_perl { perl_regex(written) } else { to_regex(&written.replace(r"\t", "\t"), syntax) },
-            flags,
-        ))
+        let source = if is_perl { perl_regex(written) } else { to_regex(&written.replace(r"\t", "\t"), syntax) };
+        Some(Pattern::new(source, flags))
     }
 
     pub fn ignores_case(&self) -> bool {
@@ -174,11 +169,11 @@ impl Pattern {
 
 /// The values in this role, if neither the shell nor `xargs -I` has any of them left to fill in.
 fn written(command: &Command, role: Role) -> Option<Vec<&str>> {
-    let arguments = command.arguments();
-    let values = arguments.values().filter(|value| value.role == role);
-    let texts =
-        values.map(|value| command.args.get(value.word).filter(|word| !word.computed)?.value.get(value.offset..));
-    texts.map(|text| text.filter(|text| !(command.fed && text.contains("{}")))).collect()
+    let text = |value: Value| {
+        let text = command.args.get(value.word).filter(|word| !word.computed)?.value.get(value.offset..)?;
+        (!command.fed || !text.contains("{}")).then_some(text)
+    };
+    command.arguments().values().filter(|value| value.role == role).map(text).collect()
 }
 
 fn of_sed(command: &Command) -> Option<Editor> {
@@ -188,46 +183,45 @@ fn of_sed(command: &Command) -> Option<Editor> {
     if arguments.has_flag(&["-z", "-f", "--posix"]) || is_quiet && given.len() > 1 {
         return None;
     }
-    let mut editor = Editor { steps: Vec::new(), unit: Unit::Line, is_rough: false };
+    let (mut steps, mut is_rough) = (Vec::new(), false);
+    let pattern = |written| Pattern::read(written, syntax, "");
+    let deleting = |lines, negated| Step { lines, negated, substitution: None };
     for sed::Step { address, negated, action } in given {
-        let lines = match address {
-            _ if matches!(action, Action::Insert(_)) && !is_quiet => {
-                editor.is_rough = true;
+        let lines = match (address, action) {
+            (_, Action::Insert(_)) if !is_quiet => {
+                is_rough = true;
                 continue;
             }
-            Address::Everywhere => Lines::All,
-            Address::Lines(first, last) => Lines::Numbered(first, last),
-            Address::Regex(pattern) => Lines::Matching(Pattern::read(pattern, syntax, "")?),
-            Address::Range(first, end) if matches!(action, Action::Delete) => {
-                let end = match end {
-                    End::Matching(last) => End::Matching(Pattern::read(last, syntax, "")?),
-                    End::After(count) => End::After(count),
-                };
-                Lines::Range(Pattern::read(first, syntax, "")?, end)
+            (Address::Everywhere, _) => Lines::All,
+            (Address::Lines(first, last), _) => Lines::Numbered(first, last),
+            (Address::Regex(regex), _) => Lines::Matching(pattern(regex)?),
+            (Address::Range(first, End::Matching(last)), Action::Delete) => {
+                Lines::Range(pattern(first)?, End::Matching(pattern(last)?))
+            }
+            (Address::Range(first, End::After(count)), Action::Delete) => {
+                Lines::Range(pattern(first)?, End::After(count))
             }
             _ => return None,
         };
         match action {
             // `-n /a/p` is `/a/!d`, and `-n s/a/b/p` is `/a/!d; s/a/b/`.
-            Action::Print if is_quiet => editor.steps.push(Step { lines, negated: !negated, substitution: None }),
-            Action::Delete if !is_quiet => editor.steps.push(Step { lines, negated, substitution: None }),
+            Action::Print if is_quiet => steps.push(deleting(lines, !negated)),
+            Action::Delete if !is_quiet => steps.push(deleting(lines, negated)),
             Action::Substitute(found) if found.flags.contains('p') == is_quiet => {
                 // Of several choices that match, sed takes the longest, and the regex crate the first.
-                editor.is_rough |= found.pattern.contains('|');
-                let substitution = substitution(found, syntax, &script)?;
+                is_rough |= found.pattern.contains('|');
+                let step = substitution(found, syntax, &script)?;
                 if is_quiet {
                     let matching = Lines::Matching(Pattern::read(found.pattern, syntax, found.flags)?);
-                    editor.steps.push(Step { lines, negated: !negated, substitution: None });
-                    editor.steps.push(Step { lines: matching, negated: true, substitution: None });
-                    editor.steps.push(Step::on_all_lines(substitution));
+                    steps.extend([deleting(lines, !negated), deleting(matching, true), step]);
                 } else {
-                    editor.steps.push(Step { lines, negated, substitution: Some(substitution) });
+                    steps.push(Step { lines, negated, ..step });
                 }
             }
             _ => return None,
         }
     }
-    Some(editor)
+    Some(Editor { steps, unit: Unit::Line, is_rough })
 }
 
 fn of_perl(command: &Command) -> Option<Editor> {
@@ -251,7 +245,7 @@ fn of_perl(command: &Command) -> Option<Editor> {
             return None;
         }
         let found = sed::Substitution { pattern, replacement, flags };
-        steps.push(Step::on_all_lines(substitution(found, Syntax::Perl, rest)?));
+        steps.push(substitution(found, Syntax::Perl, rest)?);
         rest = next.trim_start();
     }
     Some(Editor { steps, unit, is_rough: false })
@@ -268,51 +262,46 @@ fn of_sd(command: &Command) -> Option<Editor> {
     Some(Editor { steps: vec![Step::on_all_lines((Pattern::new(source, "gm"), new))], unit: Unit::WholeText, is_rough })
 }
 
-fn substitution(found: sed::Substitution<'_>, syntax: Syntax, script: &str) -> Option<(Pattern, String)> {
+fn substitution(found: sed::Substitution<'_>, syntax: Syntax, script: &str) -> Option<Step> {
     // In `s|a\|b|c|`, programs disagree about whether the escaped sign is itself or an operator.
     let pattern = found.pattern;
     let is_delimiter = |sign| pattern.contains(&format!("\\{sign}")) && script.contains(&format!("s{sign}{pattern}"));
     let pattern = Pattern::read(pattern, syntax, found.flags).filter(|_| !"|.+*?^$".chars().any(is_delimiter))?;
-    Some((pattern, replacement(found.replacement, syntax == Syntax::Perl)?))
+    Some(Step::on_all_lines((pattern, replacement(found.replacement, syntax == Syntax::Perl)?)))
 }
 
 /// What stands between `\Q` and `\E` is plain text, and so are `\<` and `\>`.
 fn perl_regex(pattern: &str) -> String {
     let pattern = pattern.replace(r"\\", r"\x5C").replace(r"\<", "<").replace(r"\>", ">");
-    let mut parts = pattern.split(r"\Q");
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts
-        .map(|part| part.split_once(r"\E").unwrap_or((part, "")))
-        .fold(start, |all, (plain, rest)| all + &regex::escape(plain) + rest)
+    let (start, rest) = pattern.split_once(r"\Q").unwrap_or((&pattern, ""));
+    let parts = rest.split(r"\Q").map(|part| part.split_once(r"\E").unwrap_or((part, "")));
+    parts.fold(start.to_owned(), |all, (plain, rest)| all + &regex::escape(plain) + rest)
 }
 
 fn starts_name(text: &str) -> bool {
     text.starts_with(|letter: char| letter.is_alphanumeric() || "_{".contains(letter))
 }
 
+/// As the regex crate writes it.
 fn replacement(text: &str, is_perl: bool) -> Option<String> {
     let mut result = String::new();
     let mut letters = text.chars();
     while let Some(letter) = letters.next() {
-        match letter {
-            '\\' => match letters.next()? {
-                'n' => result.push('\n'),
-                't' => result.push('\t'),
-                '$' => result.push_str("$$"),
-                group @ '1'..='9' => result.push_str(&format!("${{{group}}}")),
-                // Such as `\U`, which changes the case of what follows.
-                other if other.is_alphanumeric() => return None,
-                other => result.push(other),
-            },
-            '&' if !is_perl => result.push_str("${0}"),
-            '$' if !is_perl => result.push_str("$$"),
-            '$' => match letters.next()? {
-                '&' => result.push_str("${0}"),
-                group @ '1'..='9' => result.push_str(&format!("${{{group}}}")),
-                '{' if letters.as_str().starts_with(|next: char| next.is_ascii_digit()) => result.push_str("${"),
-                _ => return None,
-            },
-            '@' if is_perl && starts_name(letters.as_str()) => return None,
+        let is_sign = letter == '\\' || letter == '$' && is_perl;
+        match (letter, if is_sign { Some(letters.next()?) } else { None }) {
+            (_, Some(group @ '1'..='9')) => result.push_str(&format!("${{{group}}}")),
+            ('\\', Some('n')) => result.push('\n'),
+            ('\\', Some('t')) => result.push('\t'),
+            ('\\', Some('$')) | ('$', None) => result.push_str("$$"),
+            ('\\', Some(sign)) if !sign.is_alphanumeric() => result.push(sign),
+            ('&', None) if !is_perl => result.push_str("${0}"),
+            ('$', Some('&')) => result.push_str("${0}"),
+            ('$', Some('{')) if letters.as_str().starts_with(|next: char| next.is_ascii_digit()) => {
+                result.push_str("${")
+            }
+            // A variable, or an escape such as `\U`, which changes the case of what follows.
+            (_, Some(_)) => return None,
+            ('@', _) if is_perl && starts_name(letters.as_str()) => return None,
             _ => result.push(letter),
         }
     }

@@ -4,9 +4,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::NewText;
-use super::beneath::Formatted;
-use super::unseen::{Reach, UnseenFiles};
-use crate::effects::{Call, Step};
+use super::beneath::{Reach, UnseenFiles};
+use crate::effects::Call;
 use crate::text::paths;
 use crate::text::pattern::Folded;
 use crate::world::event::Change;
@@ -37,9 +36,7 @@ pub struct File {
     pub(super) kind: Option<Kind>,
     /// A walk came to it from the folder whose path has this length, so no link lies between them.
     pub(super) walked_from: Option<usize>,
-    /// If it is a folder, only these of its files are changed.
-    pub(super) formatted: Option<Rc<Formatted>>,
-    /// If it is [`Via::Unseen`], which files it stands for.
+    /// Which of a folder's files a formatter takes on, or which ones it stands for as [`Via::Unseen`].
     pub(super) reach: Option<Rc<Reach>>,
     pub text: Option<NewText>,
     /// It becomes a symbolic link to this path.
@@ -88,15 +85,6 @@ struct Forms {
     all: Vec<String>,
     /// How many of them, at the start, are what an approval may go by.
     resolved: usize,
-}
-
-impl Call {
-    /// A path from the root of the work tree that holds a folder above it.
-    fn in_work_tree<'a>(&self, folder: &str, path: &'a str) -> Option<&'a str> {
-        let mut work_trees = self.file_cache.work_trees.borrow_mut();
-        let root = work_trees.entry(folder.to_owned()).or_insert_with(|| self.host.git.root(folder));
-        paths::relative(path, root.as_ref()?)
-    }
 }
 
 impl File {
@@ -165,17 +153,14 @@ impl File {
 
     /// Whether it gets just what it holds already: from an equal file, or from where the line has put it aside.
     pub fn stays_the_same(&self, call: &Call) -> bool {
-        let read = |path: &str| call.host.files.read(path).ok();
-        let source = self.source.as_ref().zip(self.command.and_then(|command| call.step(command)));
-        let comes_back = |(source, step): &(&String, Step)| {
-            step.disk().origin(source) == Some(self.real_path(call)) && step.disk().written(source).is_none()
+        let (Some(source), Some(step)) = (&self.source, self.command.and_then(|command| call.step(command))) else {
+            return false;
         };
-        if source.as_ref().is_some_and(comes_back) {
-            return true;
-        }
+        let (disk, read) = (step.disk(), |path: &str| call.host.files.read(path).ok());
         // Only after commands that change nothing is the source known to be as it is now.
-        let source = source.filter(|(_, step)| step.earlier().all(|earlier| call.doubt_about(earlier.index).is_none()));
-        source.and_then(|(source, _)| read(source)).is_some_and(|text| Some(text) == read(&self.path))
+        let is_as_now = || step.earlier().all(|earlier| call.doubt_about(earlier.index).is_none());
+        disk.origin(source) == Some(self.real_path(call)) && disk.written(source).is_none()
+            || is_as_now() && read(source).is_some_and(|text| Some(text) == read(&self.path))
     }
 
     fn all_forms(&self, call: &Call) -> &Forms {
@@ -184,26 +169,29 @@ impl File {
             let is_link = || self.takes_link() && call.real_path(&real) != real;
             let ending = if self.is_folder(call) && !is_link() { "/" } else { "" };
             let mut all: Vec<String> = Vec::new();
-            let mut add = |form: Option<&str>| {
-                if let Some(form) = form.filter(|form| !form.is_empty()) {
-                    let form = [form, if form.ends_with('/') { "" } else { ending }].concat();
-                    if !all.contains(&form) {
-                        all.push(form);
-                    }
+            let mut add = |forms: &[Option<&str>]| {
+                for form in forms.iter().flatten().filter(|form| !form.is_empty()) {
+                    let form = [*form, if form.ends_with('/') { "" } else { ending }].concat();
+                    all.extend(Some(form).filter(|form| !all.contains(form)));
                 }
                 all.len()
             };
-            add(Some(&real));
-            let resolved = add(paths::relative(&real, &call.real_path(call.project())));
+            let resolved = add(&[Some(&real), paths::relative(&real, &call.real_path(call.project()))]);
             let folder = self.walked_from.map(|length| &self.path[..length]).or(paths::parent(&self.path));
-            add(folder.and_then(|folder| call.in_work_tree(folder, &self.path)));
+            add(&[in_work_tree(call, folder, &self.path)]);
             if real != self.path {
-                add(Some(&self.path));
-                add(paths::relative(&self.path, call.project()));
-                add(paths::parent(&real).and_then(|folder| call.in_work_tree(folder, &real)));
+                let in_project = paths::relative(&self.path, call.project());
+                add(&[Some(&self.path), in_project, in_work_tree(call, paths::parent(&real), &real)]);
             }
-            add(Some(self.given.as_str()).filter(|given| given.contains('\\')));
+            add(&[Some(self.given.as_str()).filter(|given| given.contains('\\'))]);
             Forms { all, resolved }
         })
     }
+}
+
+/// A path from the root of the work tree that holds a folder above it.
+fn in_work_tree<'a>(call: &Call, folder: Option<&str>, path: &'a str) -> Option<&'a str> {
+    let (folder, mut work_trees) = (folder?, call.cache.files.work_trees.borrow_mut());
+    let root = work_trees.entry(folder.to_owned()).or_insert_with(|| call.host.git.root(folder));
+    paths::relative(path, root.as_ref()?)
 }

@@ -18,21 +18,20 @@ mod pipe;
 pub mod search;
 mod target;
 mod text;
-mod tool;
-mod unseen;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 pub use file::{File, Via};
+pub use named::patch_effects;
 pub(super) use named::targets_of;
 pub use target::Target;
 pub use text::NewText;
-pub use tool::patch_effects;
 
 use super::Call;
 use crate::bounds::{MAX_BENEATH, MAX_LISTED, MAX_NAMES, MAX_SEARCHED, MAX_SUBSTITUTED};
-use crate::world::event::Change;
+use crate::text::paths;
+use crate::world::event::{Change, Effect};
 
 /// What each further look may list once a bound is used up, so that one huge folder does not hide the next. At twice
 /// the bound, that ends too.
@@ -73,25 +72,25 @@ impl<const MAX: usize> Budget<MAX> {
 impl Call {
     /// Every file that the call changes, with those beneath the folders that it changes.
     pub fn writes(&self) -> &[File] {
-        self.file_cache.writes.get_or_init(|| {
+        self.cache.files.writes.get_or_init(|| {
             let mut files = self.named_files(|change| change != Change::Read);
             let mut seen = HashSet::new();
             for file in &mut files {
                 file.follows_change = !seen.insert(file.path.clone());
             }
-            beneath::add(self, &mut files);
+            files.append(&mut beneath::files(self, &files));
             files
         })
     }
 
     /// Every file that the call reads. A folder that it searches is one entry.
     pub fn reads(&self) -> &[File] {
-        self.file_cache.reads.get_or_init(|| self.named_files(|change| change == Change::Read))
+        self.cache.files.reads.get_or_init(|| self.named_files(|change| change == Change::Read))
     }
 
     /// The writes, then the reads.
     pub fn files(&self) -> &[File] {
-        self.file_cache.all.get_or_init(|| [self.writes(), self.reads()].concat())
+        self.cache.files.all.get_or_init(|| [self.writes(), self.reads()].concat())
     }
 
     /// What one command of the call says that it reads and changes, its redirections included.
@@ -100,11 +99,34 @@ impl Call {
     }
 
     fn named_files(&self, wanted: fn(Change) -> bool) -> Vec<File> {
-        let mut files = tool::files(self, wanted);
-        for command in 0..self.script().map_or(0, |script| script.line.commands.len()) {
-            for target in self.targets(command).iter().filter(|target| wanted(target.change)) {
-                files.extend_from_slice(target.files(self));
+        let mut files = self.files_of_tool(wanted);
+        let targets = (0..self.commands().len()).flat_map(|command| self.targets(command));
+        targets.filter(|target| wanted(target.change)).for_each(|target| files.extend_from_slice(target.files(self)));
+        files
+    }
+
+    fn files_of_tool(&self, wanted: fn(Change) -> bool) -> Vec<File> {
+        let Some(tool) = self.event.tool() else { return Vec::new() };
+        let mut files: Vec<File> = Vec::new();
+        for (index, effect) in tool.effects.iter().enumerate() {
+            let (path, change, edits) = match effect {
+                Effect::Write { path, change, edits } => (Some(path), *change, &edits[..]),
+                Effect::Read { path } => (Some(path), Change::Read, &[][..]),
+                Effect::Search(search) => (search.path.as_ref(), Change::Read, &[][..]),
+                _ => continue,
+            };
+            let Some(path) = path.and_then(|path| tool.text(path)).filter(|_| wanted(change)) else { continue };
+            let expanded = paths::expand_home(path, self.host.files.home());
+            let given = if paths::is_absolute(&expanded) { expanded } else { paths::join(&self.event.cwd, &expanded) };
+            let text = NewText::new(edits.to_vec(), true);
+            let model = File { effect: Some(index), text, ..File::new(change, Via::Tool) };
+            let mut file = model.at(&*self.host.files, given, None);
+            // A move is two effects: the old path, then the new one.
+            if let Some(old) = files.last_mut().filter(|old| old.change == Change::Move) {
+                old.moved_to = Some(file.path.clone());
+                file.source = Some(old.path.clone());
             }
+            files.push(file);
         }
         files
     }

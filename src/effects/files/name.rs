@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::unseen;
-use crate::effects::overlay::Disk;
+use super::beneath;
+use crate::effects::overlay::{Disk, Written};
 use crate::effects::{Call, Step};
 use crate::shell::programs::Role;
 use crate::shell::{Command, Values, Word};
@@ -29,7 +29,6 @@ pub(super) struct Place {
 }
 
 /// The paths that something stands for on the disk.
-#[derive(Default)]
 pub(super) struct Hits {
     pub list: Vec<Hit>,
     /// There may be others.
@@ -58,6 +57,14 @@ impl Hit {
     }
 }
 
+impl Hits {
+    /// Adds the folders that a look from `start` has not entered.
+    pub fn add_unseen(&mut self, call: &Call, start: &str, folders: &[String]) {
+        self.partial |= !folders.is_empty();
+        self.list.extend(beneath::gathered(call, start, folders).into_iter().map(|it| Hit::unseen(it.to_owned())));
+    }
+}
+
 impl Name {
     pub fn plain(text: &str) -> Name {
         Name { text: text.to_owned(), glob: false, known: true }
@@ -70,25 +77,14 @@ impl Name {
 
     /// An absolute path, as a command that runs in this place would name it.
     pub(super) fn from_place(path: &str, place: &Place) -> Name {
-        Name::plain(match paths::relative(path, &place.folder) {
-            Some("") => ".",
-            Some(rest) => rest,
-            None => path,
-        })
+        Name::plain(paths::relative(path, &place.folder).map_or(path, |rest| if rest.is_empty() { "." } else { rest }))
     }
 
     /// Each value of a word from `offset` on, and the word as written if it may have others.
     pub(super) fn all_of(word: &Word, offset: usize) -> Vec<Name> {
-        let name = |text: &str, known| Name {
-            text: text.get(offset..).unwrap_or_default().to_owned(),
-            glob: word.glob,
-            known,
-        };
-        let mut names: Vec<Name> = word.candidates().iter().map(|text| name(text, true)).collect();
-        if matches!(word.values(), Values::Unknown { .. }) {
-            names.push(name(&word.value, false));
-        }
-        names
+        let name = |text: &str, known| Name { text: text.get(offset..).unwrap_or("").into(), glob: word.glob, known };
+        let as_written = matches!(word.values(), Values::Unknown { .. }).then(|| name(&word.value, false));
+        word.candidates().iter().map(|text| name(text, true)).chain(as_written).collect()
     }
 
     pub(super) fn with_role(command: &Command, role: Role) -> Vec<Name> {
@@ -108,46 +104,45 @@ impl Name {
     }
 
     /// The absolute path, or a glob for it. `None` if it could be anywhere.
-    pub(super) fn said(&self, place: &Place) -> Option<String> {
+    pub(super) fn absolute(&self, place: &Place) -> Option<String> {
         let text = self.starred();
         let starts_unknown =
             !self.known && (self.text.starts_with(['$', '`']) || text.starts_with('*') || text == self.text);
         (!starts_unknown && (place.known || paths::is_absolute(&text))).then(|| paths::join(&place.folder, &text))
     }
 
+    pub(super) fn is_guessed(&self, place: &Place) -> bool {
+        !self.known || !place.known && !paths::is_absolute(&self.text)
+    }
+
     /// What it names now. A glob that matches nothing stays as written, as in a shell.
     pub(super) fn hits(&self, call: &Call, place: &Place) -> Hits {
-        let as_written = paths::join(&place.folder, &self.text);
-        let mut hits =
-            Hits { list: Vec::new(), partial: !self.known || !place.known && !paths::is_absolute(&self.text) };
+        let mut hits = Hits { list: Vec::new(), partial: self.is_guessed(place) };
         if self.glob && self.known {
-            let absolute = paths::portable(&self.text);
-            let root = paths::ancestors(&absolute).last().filter(|_| paths::is_absolute(&absolute));
-            let (folder, pattern) =
-                root.map_or((&*place.folder, self.text.as_str()), |root| (root, &absolute[root.len()..]));
-            let budget = &call.file_cache.listed;
-            let expanded = glob::expand(&place.disk.host(&call.host), folder, pattern, budget.limit());
-            budget.spend(expanded.listed);
-            hits.partial |= !expanded.unseen.is_empty();
-            let ending = if self.text.ends_with('/') { "/" } else { "" };
-            let hit = |(path, kind): (String, Kind)| Hit { given: path + ending, kind: Some(kind), ..Hit::default() };
-            let unseen = unseen::gathered(call, "", &expanded.unseen).into_iter().map(Hit::unseen);
-            hits.list.extend(expanded.matches.into_iter().map(hit).chain(unseen));
-        }
-        // A loop over `*/` may go on to name a file in each that does not exist yet.
-        if let Some((folders, file)) =
-            self.text.rsplit_once('/').filter(|_| self.glob && self.known && hits.list.is_empty())
-            && glob::is_glob(folders)
-            && !glob::is_glob(file)
-            && !file.is_empty()
-        {
-            let folders = Name { text: format!("{folders}/"), ..self.clone() }.hits(call, place).list;
-            hits.list.extend(folders.iter().map(|folder| Hit::at(paths::join(&folder.given, file))));
+            self.add_matches(call, place, &mut hits);
         }
         if hits.list.is_empty() {
-            hits.list.push(Hit::at(as_written));
+            hits.list.push(Hit::at(paths::join(&place.folder, &self.text)));
         }
         hits
+    }
+
+    fn add_matches(&self, call: &Call, place: &Place, hits: &mut Hits) {
+        let (text, budget) = (paths::portable(&self.text), &call.cache.files.listed);
+        let root = paths::ancestors(&text).last().filter(|_| paths::is_absolute(&text));
+        let (folder, pattern) = root.map_or((&*place.folder, &*self.text), |root| (root, &text[root.len()..]));
+        let expanded = glob::expand(&place.disk.host(&call.host), folder, pattern, budget.limit());
+        budget.spend(expanded.listed);
+        let ending = if self.text.ends_with('/') { "/" } else { "" };
+        let hit = |(path, kind): (String, Kind)| Hit { kind: Some(kind), ..Hit::at(path + ending) };
+        hits.list.extend(expanded.matches.into_iter().map(hit));
+        hits.add_unseen(call, "", &expanded.unseen);
+        // A loop over `*/` may go on to name a file in each that does not exist yet.
+        let (folders, file) = self.text.rsplit_once('/').unwrap_or_default();
+        if hits.list.is_empty() && glob::is_glob(folders) && !glob::is_glob(file) && !file.is_empty() {
+            let folders = Name { text: format!("{folders}/"), ..*self }.hits(call, place).list;
+            hits.list.extend(folders.iter().map(|folder| Hit::at(paths::join(&folder.given, file))));
+        }
     }
 }
 
@@ -159,6 +154,11 @@ impl Place {
     pub fn new(step: Step, cwd: Option<&Rc<str>>, remote: bool) -> Place {
         let folder = cwd.cloned().unwrap_or_else(|| step.call.event.cwd.as_str().into());
         Place { folder, known: cwd.is_some(), remote, disk: step.disk() }
+    }
+
+    /// What the line has written to a file by now.
+    pub fn written(&self, name: &str) -> Option<Written> {
+        self.disk.written(&paths::resolve(&self.folder, name))
     }
 
     /// The same machine, in another folder.

@@ -5,34 +5,38 @@
 
 use std::rc::Rc;
 
-use super::listing::{self, Listing, Source, Test, find};
+use super::listing::{self, Listing, Source, find};
 use super::name::{Name, Place};
-use super::search::Search;
+use super::search::{self, Search};
 use crate::bounds::MAX_SMALL_FILE;
 use crate::effects::Step;
-use crate::shell::Word;
 use crate::shell::programs::{Prints, Role, Trait};
+use crate::shell::{Command, Word};
 use crate::text::paths;
 use crate::world::Files;
 
 /// How many commands of a pipe are followed back.
 const MAX_DEPTH: usize = 16;
 
-enum Data {
-    /// The text of these files.
-    Files(Vec<Name>, Place),
-    /// A path on each line.
-    Paths(Paths),
-    /// A path on each line among other things, as in `git status -s` and `grep -n`.
-    Records(Vec<Listing>),
-    Unknown,
-}
-
+/// The paths in what a command prints.
 #[derive(Clone, Default)]
 pub struct Paths {
+    form: Form,
     pub(super) listings: Vec<Listing>,
     /// There are no others.
     pub(super) are_all: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+enum Form {
+    #[default]
+    Unknown,
+    /// The whole text of the files that are the listings' roots.
+    Text,
+    /// A path on each line.
+    Lines,
+    /// A path on each line among other things, as in `git status -s` and `grep -n`.
+    Records,
 }
 
 /// What `xargs`, `find -exec`, `fd -x` or `parallel` gives to the command that it runs.
@@ -53,25 +57,25 @@ impl Feed {
 }
 
 impl Paths {
-    fn all(listings: Vec<Listing>) -> Paths {
-        Paths { listings, are_all: true }
-    }
-}
-
-impl Data {
-    fn into_paths(self) -> Paths {
-        match self {
-            Data::Files(files, place) => Paths::all(
-                files.into_iter().map(|file| Listing::new(file, &place, Source::Lines, Test::Select)).collect(),
-            ),
-            Data::Paths(paths) => paths,
-            Data::Records(_) | Data::Unknown => Paths::default(),
-        }
+    fn all(form: Form, listings: Vec<Listing>) -> Paths {
+        Paths { form, listings, are_all: true }
     }
 
+    fn in_files(files: Vec<Name>, reader: Step) -> Paths {
+        let place = Place::of(reader);
+        let lines = |file| Listing { source: Source::Lines, ..Listing::of_name(file, &place) };
+        Paths::all(Form::Text, files.into_iter().map(lines).collect())
+    }
+
+    /// For a command that takes each line for a path.
+    fn into_operands(self) -> Paths {
+        if self.form == Form::Records { Paths::default() } else { self }
+    }
+
+    /// The files on this machine whose text it is.
     fn into_files(self) -> Vec<String> {
-        let Data::Files(files, place) = self else { return Vec::new() };
-        files.iter().filter(|_| !place.remote).map(|file| paths::resolve(&place.folder, &file.text)).collect()
+        let files = self.listings.iter().filter(|file| self.form == Form::Text && !file.place.remote);
+        files.map(|file| paths::resolve(&file.place.folder, &file.root.text)).collect()
     }
 }
 
@@ -116,8 +120,8 @@ impl Step<'_> {
     pub fn paths_in(self, word: &Word) -> Option<Paths> {
         let [source] = word.sources[..] else { return None };
         let source = self.other(source);
-        let paths = if source.command().program == "read" { fed_by(source, 0) } else { output(source, 0).into_paths() };
-        (!paths.listings.is_empty()).then_some(paths)
+        let paths = if source.command().program == "read" { fed_by(source, 0) } else { output(source, 0) };
+        Some(paths.into_operands()).filter(|paths| !paths.listings.is_empty())
     }
 
     /// `None` if nothing feeds it.
@@ -127,121 +131,108 @@ impl Step<'_> {
 }
 
 fn feed(step: Step, depth: usize) -> Option<Feed> {
-    let command = step.command();
-    let (mut inner, mut through_shell) = (step.index, false);
-    for feeder in step.wrappers().filter(|_| command.fed) {
-        let arguments = feeder.command().arguments();
-        if !arguments.usage.has(Trait::Feeds) {
-            through_shell |= !feeder.command().is_wrapper;
-            inner = feeder.index;
-            continue;
-        }
-        let is_find = arguments.name == "find";
-        let listings = if is_find {
-            let others = &step.line.commands[feeder.index..inner];
-            let earlier = others.iter().filter(|other| other.wrapped_by == Some(feeder.index)).count();
-            Some(find::listings(&feeder.command().args, &arguments, &Place::of(feeder), find::Action::Exec(earlier)))
-        } else {
-            listing::printed_by(feeder, &arguments)
-        };
-        let named = arguments.flag_value(&["-I", "-J"]).filter(|_| listings.is_none());
-        let placeholder = named.unwrap_or("{}").to_owned();
-        let is_placed = command.args.iter().any(|word| word.value.contains(&placeholder) || word.value.contains("{.}"));
-        let appends = !is_placed && !through_shell && named.is_none() && !is_find;
-        let paths = listings.map_or_else(|| fed_by(feeder, depth), Paths::all);
-        return Some(Feed { paths, placeholder, appends, through_shell });
-    }
-    None
+    let command = Some(step.command()).filter(|command| command.fed)?;
+    let feeder = step.wrappers().find(|wrapper| wrapper.command().arguments().usage.has(Trait::Feeds))?;
+    let between: Vec<Step> = step.wrappers().take_while(|wrapper| wrapper.index != feeder.index).collect();
+    let through_shell = between.iter().any(|wrapper| !wrapper.command().is_wrapper);
+
+    let arguments = feeder.command().arguments();
+    let is_find = arguments.name == "find";
+    let listings = if is_find {
+        let others = &step.line.commands[feeder.index..between.last().unwrap_or(&step).index];
+        let earlier = others.iter().filter(|other| other.wrapped_by == Some(feeder.index)).count();
+        Some(find::listings(&feeder.command().args, &arguments, &Place::of(feeder), find::Action::Exec(earlier)))
+    } else {
+        listing::printed_by(feeder, &arguments)
+    };
+    let named = arguments.flag_value(&["-I", "-J"]).filter(|_| listings.is_none());
+    let placeholder = named.unwrap_or("{}").to_owned();
+    let is_placed = command.args.iter().any(|word| word.value.contains(&placeholder) || word.value.contains("{.}"));
+    let appends = !is_placed && !through_shell && named.is_none() && !is_find;
+    let paths = listings.map_or_else(|| fed_by(feeder, depth), |listings| Paths::all(Form::Lines, listings));
+    Some(Feed { paths, placeholder, appends, through_shell })
 }
 
 /// The paths that a command takes from its standard input, from a file, or after the `:::` of `parallel`.
 fn fed_by(reader: Step, depth: usize) -> Paths {
-    let (command, place) = (reader.command(), Place::of(reader));
-    let each = |names: Vec<Name>| Paths::all(names.into_iter().map(|name| Listing::of_name(name, &place)).collect());
-    if let Some(at) = command.args.iter().position(|word| word.value == ":::") {
-        return each(command.args[at + 1..].iter().flat_map(|word| Name::all_of(word, 0)).collect());
-    }
-    match (given(reader, depth), &command.stdin) {
-        (Data::Unknown, Some(text)) => each(text.as_str().split_whitespace().map(Name::as_written).collect()),
-        (data, _) => data.into_paths(),
-    }
+    let (command, place, given) = (reader.command(), Place::of(reader), given(reader, depth));
+    let names: Vec<Name> = match (command.args.iter().position(|word| word.value == ":::"), &command.stdin) {
+        (Some(at), _) => command.args[at + 1..].iter().flat_map(|word| Name::all_of(word, 0)).collect(),
+        (_, Some(text)) if given.form == Form::Unknown => {
+            text.as_str().split_whitespace().map(Name::as_written).collect()
+        }
+        _ => return given.into_operands(),
+    };
+    Paths::all(Form::Lines, names.into_iter().map(|name| Listing::of_name(name, &place)).collect())
 }
 
 /// The files that it names, or else its standard input.
-fn given(step: Step, depth: usize) -> Data {
+fn given(step: Step, depth: usize) -> Paths {
     let files = Name::with_role(step.command(), Role::Read);
-    if files.iter().all(|file| file.text == "-") { input(step, depth) } else { Data::Files(files, Place::of(step)) }
+    if files.iter().all(|file| file.text == "-") { input(step, depth) } else { Paths::in_files(files, step) }
 }
 
-fn input(step: Step, depth: usize) -> Data {
+fn input(step: Step, depth: usize) -> Paths {
     let command = step.command();
     // In `ssh host bash < setup.sh`, the file is opened for `ssh`.
     let mut readers = std::iter::once(step).chain(step.wrappers().take(1).filter(|_| command.remote));
-    let redirected =
-        readers.find_map(|it| Some((it, it.command().redirects.iter().rfind(|redirect| redirect.reads())?)));
-    match (redirected, command.piped_from) {
-        (Some((_, redirect)), _) if redirect.target.value.starts_with("<(") => {
-            redirect.target.sources.first().map_or(Data::Unknown, |source| output(step.other(*source), depth + 1))
+    let writer = match readers.find_map(|it| Some((it, it.command().redirects.iter().rfind(|it| it.reads())?))) {
+        Some((_, redirect)) if redirect.target.value.starts_with("<(") => redirect.target.sources.first().copied(),
+        Some((reader, redirect)) => {
+            let opener = reader.wrappers().next().filter(|_| reader.command().remote).unwrap_or(reader);
+            return Paths::in_files(Name::all_of(&redirect.target, 0), opener);
         }
-        (Some((reader, redirect)), _) => {
-            let opener = if reader.command().remote { reader.wrappers().next().unwrap_or(reader) } else { reader };
-            Data::Files(Name::all_of(&redirect.target, 0), Place::of(opener))
-        }
-        (None, Some(writer)) => output(step.other(writer), depth + 1),
-        (None, None) => Data::Unknown,
-    }
+        None => command.piped_from,
+    };
+    writer.filter(|_| depth < MAX_DEPTH).map(|writer| output(step.other(writer), depth + 1)).unwrap_or_default()
 }
 
-fn output(step: Step, depth: usize) -> Data {
+fn output(step: Step, depth: usize) -> Paths {
     let (command, arguments) = (step.command(), step.command().arguments());
     let (usage, search) = (&arguments.usage, Search::of_step(step));
-    if depth > MAX_DEPTH {
-        return Data::Unknown;
-    }
     if let Some(search) = search.as_ref().filter(|search| !search.roots.is_empty() || command.fed) {
         let fed = feed(step, depth + 1).map(|feed| feed.paths);
         let are_all = fed.as_ref().is_none_or(|paths| paths.are_all);
-        return match listing::searched(step, search, fed.map(|paths| paths.listings)) {
-            Some(listings) if search.shows_lines() && are_all && !search.only_matching => Data::Records(listings),
-            Some(listings) if !search.shows_lines() => Data::Paths(Paths { listings, are_all }),
-            _ => Data::Unknown,
+        let form = match search.prints {
+            search::Prints::Lines if are_all && !search.only_matching => Form::Records,
+            search::Prints::Lines | search::Prints::NoText => return Paths::default(),
+            _ => Form::Lines,
         };
+        Paths { form, listings: listing::searched(step, search, fed.map(|paths| paths.listings)), are_all }
+    } else if let Some(listings) = listing::printed_by(step, &arguments) {
+        Paths::all(if arguments.name == "git status" { Form::Records } else { Form::Lines }, listings)
+    } else if usage.has(Trait::Copies) {
+        given(step, depth)
+    } else if usage.has(Trait::Filter) && matches!(usage.prints, Some(Prints::Content | Prints::Matches)) {
+        filtered(given(step, depth), step.command(), search.as_ref())
+    } else {
+        Paths::default()
     }
-    if let Some(listings) = listing::printed_by(step, &arguments) {
-        return if arguments.name == "git status" {
-            Data::Records(listings)
-        } else {
-            Data::Paths(Paths::all(listings))
-        };
+}
+
+/// What is left after a filter. Only a search is tried on the paths, and any other filter may let them all through.
+fn filtered(mut paths: Paths, filter: &Command, search: Option<&Search>) -> Paths {
+    if paths.form == Form::Unknown {
+        return paths;
     }
-    let is_filter = usage.has(Trait::Filter) && matches!(usage.prints, Some(Prints::Content | Prints::Matches));
-    let data = if is_filter || usage.has(Trait::Copies) { given(step, depth) } else { Data::Unknown };
     let only_chooses =
-        search.as_ref().map_or(usage.has(Trait::ChoosesLines), |it| it.shows_lines() && !it.only_matching);
-    if usage.has(Trait::Copies) || matches!(data, Data::Unknown) {
-        return data;
+        search.map_or(filter.arguments().usage.has(Trait::ChoosesLines), |it| it.shows_lines() && !it.only_matching);
+    let narrowing = search.filter(|search| only_chooses && search.context == (0, 0));
+    let test = narrowing.and_then(|search| Some((Rc::new(search.matcher()?), search.inverted)));
+    let mentions = |sign: &str| filter.args.iter().any(|word| word.value.replace('\\', "").contains(sign));
+    if paths.form != Form::Records {
+        paths.listings.iter_mut().for_each(|listing| listing.filters.extend(test.clone()));
+        return Paths { form: Form::Lines, are_all: paths.are_all && only_chooses, ..paths };
     }
-    let narrowing = search.as_ref().filter(|search| only_chooses && search.context == (0, 0));
-    let filter = narrowing.and_then(|search| Some((Rc::new(search.matcher()?), search.inverted)));
-    match data {
-        Data::Records(mut listings) => {
-            let mentions = |sign: &str| command.args.iter().any(|word| word.value.replace('\\', "").contains(sign));
-            if mentions("??") {
-                let is_inverted = search.is_some_and(|search| search.inverted);
-                listings.retain(|listing| (listing.source == Source::Changed) == is_inverted);
-            } else if !mentions("^") && !mentions(" ") {
-                // Of a status, it is then about the names, and not about the letters before them.
-                let of_status =
-                    listings.iter_mut().filter(|it| matches!(it.source, Source::Changed | Source::Untracked { .. }));
-                of_status.for_each(|listing| listing.filters.extend(filter.clone()));
-            }
-            // Whatever rewrites such lines is there to cut the paths out of them.
-            if only_chooses { Data::Records(listings) } else { Data::Paths(Paths::all(listings)) }
-        }
-        data => {
-            let mut paths = data.into_paths();
-            paths.listings.iter_mut().for_each(|listing| listing.filters.extend(filter.clone()));
-            Data::Paths(Paths { are_all: paths.are_all && only_chooses, ..paths })
-        }
+    if mentions("??") {
+        let is_inverted = search.is_some_and(|search| search.inverted);
+        paths.listings.retain(|listing| (listing.source == Source::Changed) == is_inverted);
+    } else if !mentions("^") && !mentions(" ") {
+        // Of a status, it is then about the names, and not about the letters before them.
+        let of_status =
+            paths.listings.iter_mut().filter(|it| matches!(it.source, Source::Changed | Source::Untracked(_)));
+        of_status.for_each(|listing| listing.filters.extend(test.clone()));
     }
+    // Whatever rewrites records is there to cut the paths out of them.
+    Paths::all(if only_chooses { Form::Records } else { Form::Lines }, paths.listings)
 }

@@ -1,19 +1,19 @@
 //! What a command says about one file or set of files, and what that stands for on the disk.
 //!
-//! `mv *.md docs` has two targets with one [`Origin`], the glob. The one is the files that move away, and the other is
-//! the same files as they arrive in `docs`.
+//! `mv *.md docs` has two targets with one [`Origin`], the glob, and one [`Destination`]. The one is the files that
+//! move away, and the other is the same files as they arrive in `docs`.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::beneath::Reach;
 use super::listing::{Listing, Source};
 use super::name::{Hit, Hits, Name, Place};
-use super::unseen::Reach;
 use super::{File, Via};
 use crate::effects::Call;
 use crate::text::paths;
 use crate::world::event::Change;
-use crate::world::{Ignored, Kind};
+use crate::world::{Ignored, Kind, Untracked};
 
 /// One word, redirection or listing of a command, as it is said.
 #[derive(Clone)]
@@ -34,7 +34,8 @@ pub struct Target {
     /// Each file is a copy of this one, with a path of its own.
     model: File,
     origin: Rc<Origin>,
-    side: Side,
+    /// For a move, where its files go. With any other change, they are the files that arrive there.
+    destination: Option<Destination>,
     found: OnceCell<Vec<File>>,
 }
 
@@ -47,22 +48,9 @@ pub(super) struct Origin {
 
 pub(super) enum Given {
     Name(Name),
-    /// Each path that a listing prints, with text around it, as in `{}.bak`.
-    Listed {
-        listing: Box<Listing>,
-        before: String,
-        after: String,
-    },
+    Listed(Box<Listing>),
     /// Files that cannot be known, such as those that an unknown program feeds to `xargs`.
     Unknown,
-}
-
-/// Which end of a copy or a move a target is.
-#[derive(Clone)]
-pub(super) enum Side {
-    Itself,
-    MovedTo(Destination),
-    Arriving(Destination),
 }
 
 /// Absolute paths.
@@ -87,92 +75,64 @@ impl Origin {
         Rc::new(Origin { given, place: place.clone(), hits: OnceCell::new() })
     }
 
+    pub fn name(&self) -> Option<&Name> {
+        if let Given::Name(name) = &self.given { Some(name) } else { None }
+    }
+
     pub fn hits(&self, call: &Call) -> &Hits {
         self.hits.get_or_init(|| match &self.given {
             Given::Name(name) if !self.place.remote => name.hits(call, &self.place),
-            Given::Listed { listing, before, after } if !self.place.remote => {
-                let mut hits = listing.run(call);
-                let is_as_listed = before.is_empty() && after.is_empty();
-                for hit in hits.list.iter_mut().filter(|hit| !hit.unseen) {
-                    let path = paths::join(&self.place.folder, &[before.as_str(), &hit.given, after].concat());
-                    hit.kind = hit.kind.filter(|_| is_as_listed && listing.leads_from(&self.place));
-                    hit.given = if hit.kind.is_some() { paths::normalize(&path) } else { path };
-                }
-                hits.partial |= !self.place.known;
-                hits
-            }
+            Given::Listed(listing) if !self.place.remote => listing.hits(call, &self.place),
             _ => Hits { list: Vec::new(), partial: true },
         })
     }
 
-    /// The path or glob that is said, and whether it is a glob.
-    pub fn said(&self) -> (Option<String>, bool) {
+    /// As in [`Target::path`].
+    pub fn path(&self) -> Option<String> {
         match &self.given {
-            Given::Name(name) => (name.said(&self.place), name.glob || !name.known),
-            Given::Listed { listing, before, after } => {
-                let name =
-                    listing.said().map(|name| Name { text: [before.as_str(), &name.text, after].concat(), ..name });
-                (name.and_then(|name| name.said(&self.place)), true)
-            }
-            Given::Unknown => (None, true),
+            Given::Name(name) => name.absolute(&self.place),
+            Given::Listed(listing) => listing.as_glob()?.absolute(&self.place),
+            Given::Unknown => None,
         }
     }
 
     pub fn is_guessed(&self) -> bool {
-        match &self.given {
-            Given::Name(name) => !name.known || !self.place.known && !paths::is_absolute(&name.text),
-            _ => !self.place.known,
-        }
+        self.name().map_or(!self.place.known, |name| name.is_guessed(&self.place))
     }
 }
 
 impl Target {
-    pub(super) fn new(mut model: File, origin: Rc<Origin>, side: Side) -> Target {
-        let (mut path, mut glob) = origin.said();
-        let (word, descends) = match &origin.given {
-            Given::Name(name) => (name.text.clone(), false),
-            Given::Listed { listing, .. } => (listing.root.text.clone(), listing.descends()),
-            Given::Unknown => (String::new(), false),
+    pub(super) fn new(mut model: File, origin: Rc<Origin>, destination: Option<Destination>) -> Target {
+        let (word, via, descends) = match &origin.given {
+            Given::Name(name) => (name.text.clone(), if name.glob { Via::Glob } else { Via::Name }, false),
+            Given::Listed(listing) => (listing.root.text.clone(), Via::Listing, *listing.depths.end() > 1),
+            Given::Unknown => (String::new(), Via::Listing, false),
         };
-        match &origin.given {
-            Given::Name(name) if name.glob && model.via == Via::Name => model.via = Via::Glob,
-            Given::Listed { .. } | Given::Unknown if model.via == Via::Name => model.via = Via::Listing,
-            _ => {}
+        if model.via == Via::Name {
+            model.via = via;
         }
         model.guessed |= origin.is_guessed();
-        if let Side::Arriving(destination) = &side {
+        let (mut path, mut glob) = (origin.path(), origin.name().is_none_or(|name| name.glob || !name.known));
+        if let Some(destination) = destination.as_ref().filter(|_| model.change != Change::Move) {
             glob &= matches!(destination, Destination::Into(_));
-            let name = if let Given::Name(name) = &origin.given { Some(name.starred()) } else { path };
-            path = Some(destination.of(name.as_deref().unwrap_or("*")));
+            path = Some(destination.of(origin.name().map(Name::starred).or(path).as_deref().unwrap_or("*")));
         }
-        Target {
-            change: model.change,
-            via: model.via,
-            recursive: model.recursive || descends,
-            word,
-            path,
-            glob,
-            remote: origin.place.remote,
-            model,
-            origin,
-            side,
-            found: OnceCell::new(),
-        }
+        let (change, via, recursive, remote) =
+            (model.change, model.via, model.recursive || descends, origin.place.remote);
+        Target { change, via, recursive, word, path, glob, remote, model, origin, destination, found: OnceCell::new() }
     }
 
     /// The files that it stands for now, without what lies beneath folders. A glob that matches nothing is kept as
     /// written, and so is a word whose value is not known. Devices and remote files are left out.
     pub fn files(&self, call: &Call) -> &[File] {
         self.found.get_or_init(|| {
-            let hits = &self.origin.hits(call).list;
-            let mut files: Vec<File> = hits.iter().map(|hit| self.file(hit)).collect();
+            let mut files: Vec<File> = self.origin.hits(call).list.iter().map(|hit| self.file(hit)).collect();
             // Whatever arrives, it arrives in that folder.
-            if let (Side::Arriving(destination), Given::Unknown) = (&self.side, &self.origin.given) {
-                files.push(File { guessed: true, ..self.model.clone() }.at(
-                    &*call.host.files,
-                    destination.of("*"),
-                    None,
-                ));
+            if let (Some(destination), Given::Unknown) = (&self.destination, &self.origin.given)
+                && self.change != Change::Move
+            {
+                let model = File { guessed: true, ..self.model.clone() };
+                files.push(model.at(&*call.host.files, destination.of("*"), None));
             }
             files.extend(files.iter().filter_map(|file| self.reached_through(file)).collect::<Vec<_>>());
             files.retain(|file| !file.path.starts_with("/dev/") || file.path.starts_with("/dev/shm/"));
@@ -200,16 +160,14 @@ impl Target {
 
     /// Which files of a folder that was not entered it may stand for.
     fn reach(&self) -> Reach {
-        let ignored = match &self.origin.given {
-            Given::Listed { listing, .. } => match listing.source {
-                Source::Disk | Source::Untracked { with_ignored: true } => Ignored::Include,
-                _ => Ignored::Skip,
-            },
-            _ => Ignored::Include,
+        let takes_ignored = match &self.origin.given {
+            Given::Listed(it) => {
+                matches!(it.source, Source::Disk(Ignored::Last) | Source::Untracked(Untracked::WithIgnored))
+            }
+            _ => true,
         };
-        let said = self.origin.said().0;
-        let names = said.iter().map(|glob| paths::basename(glob).to_owned());
-        Reach { names: names.collect(), takes_folders: self.model.recursive, ignored }
+        let names = self.origin.path().iter().map(|glob| paths::basename(glob).to_owned()).collect();
+        Reach { names, takes_folders: self.model.recursive, takes_ignored, ignore_file: None }
     }
 
     fn file(&self, hit: &Hit) -> File {
@@ -218,20 +176,15 @@ impl Target {
             model.via = Via::Unseen;
             model.reach = Some(Rc::new(self.reach()));
         }
-        match &self.side {
-            Side::Itself => {
-                model.walked_from = hit.walked_from.filter(|_| hit.kind.is_some());
-                model.at(disk, hit.given.clone(), hit.kind)
-            }
-            Side::MovedTo(destination) => {
-                model.moved_to = Some(paths::normalize(&destination.of(&hit.given)));
-                model.at(disk, hit.given.clone(), hit.kind)
-            }
-            Side::Arriving(destination) => {
+        match self.destination.as_ref().map(|destination| destination.of(&hit.given)) {
+            None => model.walked_from = hit.walked_from.filter(|_| hit.kind.is_some()),
+            Some(new_path) if self.change == Change::Move => model.moved_to = Some(paths::normalize(&new_path)),
+            Some(new_path) => {
                 model.source = Some(paths::normalize(&hit.given));
                 model.recursive &= hit.kind != Some(Kind::File);
-                model.at(disk, destination.of(&hit.given), None)
+                return model.at(disk, new_path, None);
             }
         }
+        model.at(disk, hit.given.clone(), hit.kind)
     }
 }

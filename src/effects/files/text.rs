@@ -7,11 +7,12 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::{Algorithm, DiffTag};
 
 use super::File;
 use crate::bounds::{MAX_COMPARED_FILE, MAX_TEXT};
 use crate::effects::Call;
+use crate::effects::overlay::Written;
 use crate::effects::substitution::Editor;
 use crate::text::paths;
 use crate::text::pattern::Folded;
@@ -50,13 +51,26 @@ impl NewText {
     pub fn new(edits: Vec<Edit>, is_exact: bool) -> Option<NewText> {
         (!edits.is_empty()).then(|| NewText { edits: edits.into(), is_exact, script: None })
     }
+}
 
-    /// The pieces that are put in beside what is there.
-    pub fn additions(&self) -> impl Iterator<Item = &str> {
-        self.edits.iter().filter_map(|edit| match (&edit.old, &edit.new) {
-            (None, Source::Derived(text)) => Some(text.as_str()),
-            _ => None,
-        })
+impl Written {
+    /// As much of it as the line shows: the pieces that are put in beside what is there.
+    pub fn text(&self) -> String {
+        let added = self.edits().filter(|edit| edit.old.is_none());
+        added.filter_map(|edit| if let Source::Derived(text) = &edit.new { Some(&**text) } else { None }).collect()
+    }
+
+    /// What a copy of the file gets, as in `sed s/a/b/ f > new && mv new f`.
+    pub(super) fn as_new_text(&self) -> Option<NewText> {
+        if let ([(_, only)], false) = (&self.texts[..], self.are_added) {
+            return only.clone();
+        }
+        let are_exact = self.texts.iter().all(|(_, text)| text.as_ref().is_some_and(|text| text.is_exact));
+        NewText::new(self.edits().cloned().collect(), are_exact && !self.are_added)
+    }
+
+    fn edits(&self) -> impl Iterator<Item = &Edit> {
+        self.texts.iter().flat_map(|(_, text)| text).flat_map(|text| text.edits.iter())
     }
 }
 
@@ -69,6 +83,11 @@ pub(super) struct Texts {
     substituted: OnceCell<Option<Substituted>>,
 }
 
+/// An edit whose texts are worked out, and do not stand in the tool's input.
+pub(super) fn edit(old: Option<String>, new: String) -> Edit {
+    Edit { old: old.map(Source::Derived), new: Source::Derived(new), everywhere: false }
+}
+
 fn text<'a>(call: &'a Call, source: &'a Source) -> Option<&'a str> {
     match source {
         Source::Derived(text) => Some(text),
@@ -76,12 +95,10 @@ fn text<'a>(call: &'a Call, source: &'a Source) -> Option<&'a str> {
     }
 }
 
-fn joined<'a>(texts: Vec<&'a str>) -> Option<Cow<'a, str>> {
-    match texts[..] {
-        [] => None,
-        [only] => Some(only.into()),
-        _ => Some(texts.join("\n").into()),
-    }
+/// Several texts are joined by line ends.
+fn joined<'a>(call: &'a Call, sources: impl Iterator<Item = &'a Source>) -> Option<Cow<'a, str>> {
+    let texts = sources.filter_map(|source| text(call, source)).map(Cow::from);
+    texts.reduce(|all, next| (all.into_owned() + "\n" + &next).into())
 }
 
 impl File {
@@ -96,7 +113,7 @@ impl File {
 
     /// Where the result is not sure, as after a command that may change the file, the script's own texts count as well.
     fn substitute(&self, call: &Call, script: &Script) -> Option<Substituted> {
-        let (input, budget) = (script.input.as_ref().unwrap_or(&self.path), &call.file_cache.substituted);
+        let (input, budget) = (script.input.as_ref().unwrap_or(&self.path), &call.cache.files.substituted);
         budget.spend(LEAST_CHARGE);
         if self.guessed || !call.event.is_before_call() || budget.limit() == 0 || is_private(call, input) {
             return None;
@@ -119,7 +136,9 @@ impl File {
             && step.earlier().all(|it| names_its_files(&it.command().program) || call.doubt_about(it.index).is_none());
         let is_in_place = *input == self.path && self.change != Change::Append;
         let is_sure = is_in_place && is_first && !script.editor.is_rough && !self.follows_change;
-        let mut edits = changed_runs(&before, &after);
+        let lines = |text: &str, run: Range<usize>| text[run].trim_start_matches('\u{FEFF}').to_owned();
+        let runs = if before == after { Vec::new() } else { differences(&before, &after) }.into_iter();
+        let mut edits: Vec<Edit> = runs.map(|(old, new)| edit(Some(lines(&before, old)), lines(&after, new))).collect();
         edits.extend(self.edits().iter().filter(|_| !is_sure).cloned());
         Some(Substituted { edits, whole: is_sure.then_some(after) })
     }
@@ -133,19 +152,19 @@ impl File {
         self.lazy.texts.get_or_init(Box::default)
     }
 
-    /// All the text that the call gives for the file. Several edits are joined by line ends.
+    /// All the text that the call gives for the file.
     pub fn new_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
-        joined(self.real_edits(call).iter().filter_map(|edit| text(call, &edit.new)).collect())
+        joined(call, self.real_edits(call).iter().map(|edit| &edit.new))
     }
 
     /// The same as the call spells it out: a substitution's replacement, and not the lines that it makes.
     pub fn given_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
-        joined(self.edits().iter().filter_map(|edit| text(call, &edit.new)).collect())
+        joined(call, self.edits().iter().map(|edit| &edit.new))
     }
 
     /// The text that its edits replace.
     pub fn old_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
-        joined(self.real_edits(call).iter().filter_map(|edit| text(call, edit.old.as_ref()?)).collect())
+        joined(call, self.real_edits(call).iter().filter_map(|edit| edit.old.as_ref()))
     }
 
     pub fn folded_text(&self, call: &Call) -> &Folded {
@@ -160,12 +179,12 @@ impl File {
             for edit in self.real_edits(call) {
                 let Some(new) = text(call, &edit.new) else { continue };
                 let old = match &edit.old {
-                    Some(old) => text(call, old).map(Cow::from),
-                    None if self.change == Change::Replace => before.as_deref().map(Cow::from),
+                    Some(old) => text(call, old),
+                    None if self.change == Change::Replace => before.as_deref(),
                     None => None,
                 };
-                let added = added_lines(&old.unwrap_or_default(), new);
-                ranges.extend(added.into_iter().map(|lines| offset + lines.start..offset + lines.end));
+                let added = differences(old.unwrap_or_default(), new).into_iter().filter(|(_, run)| !run.is_empty());
+                ranges.extend(added.map(|(_, run)| offset + run.start..offset + run.end));
                 offset += new.len() + 1;
             }
             ranges
@@ -187,49 +206,38 @@ impl File {
 
     /// The whole file as it will be, if that is known. It has no byte order mark.
     pub fn resulting_text<'a>(&'a self, call: &'a Call) -> Option<Cow<'a, str>> {
-        let resulting = self.texts().resulting.get_or_init(|| {
-            let NewText { edits, is_exact, .. } = self.text.as_ref()?;
-            if !call.event.is_before_call() {
-                return self.text_on_disk(call, &self.path);
-            }
-            if !is_exact {
-                return self.substituted(call)?.whole.clone();
-            }
-            let is_whole = matches!(self.change, Change::Create | Change::Replace) && edits.first()?.old.is_none();
-            let mut whole = if is_whole {
-                String::new()
-            } else {
-                self.text_before(call, self.source.as_ref().unwrap_or(&self.path))?
-            };
-            for edit in edits.iter() {
-                let new = text(call, &edit.new)?;
-                match &edit.old {
-                    Some(old) => whole = replaced(whole, text(call, old)?, new, edit.everywhere)?,
-                    // Such as a cell of a notebook, whose place in the file is not known.
-                    None if self.change == Change::Edit => return None,
-                    None => whole.push_str(new),
-                }
-            }
-            Some(whole)
+        let whole = self.texts().resulting.get_or_init(|| match self.text.as_ref()? {
+            _ if !call.event.is_before_call() => text_on_disk(call, &self.path),
+            text if text.is_exact => self.edited(call, &text.edits),
+            _ => self.substituted(call)?.whole.clone(),
         });
-        resulting.as_deref().map(|whole| whole.trim_start_matches('\u{FEFF}').into())
+        whole.as_deref().map(|whole| whole.trim_start_matches('\u{FEFF}').into())
+    }
+
+    fn edited(&self, call: &Call, edits: &[Edit]) -> Option<String> {
+        let is_whole = matches!(self.change, Change::Create | Change::Replace) && edits.first()?.old.is_none();
+        let path = self.source.as_ref().unwrap_or(&self.path);
+        let before = if is_whole { String::new() } else { self.text_before(call, path)? };
+        edits.iter().try_fold(before, |whole, edit| match &edit.old {
+            Some(old) => replaced(whole, text(call, old)?, text(call, &edit.new)?, edit.everywhere),
+            // Such as a cell of a notebook, whose place in the file is not known.
+            None if self.change == Change::Edit => None,
+            None => Some(whole + text(call, &edit.new)?),
+        })
     }
 
     /// What its path or its source holds before this change.
     fn text_before(&self, call: &Call, path: &str) -> Option<String> {
-        if self.follows_change || self.guessed || !call.event.is_before_call() {
-            return None;
-        }
-        self.text_on_disk(call, path)
+        let is_as_on_disk = !self.follows_change && !self.guessed && call.event.is_before_call();
+        if is_as_on_disk { text_on_disk(call, path) } else { None }
     }
+}
 
-    /// A file that does not exist is empty. Bytes that are not UTF-8 become U+FFFD.
-    fn text_on_disk(&self, call: &Call, path: &str) -> Option<String> {
-        match call.host.files.read(path) {
-            Ok(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
-            Err(error) if error.kind() == ErrorKind::NotFound => Some(String::new()),
-            Err(_) => None,
-        }
+/// A file that does not exist is empty. Bytes that are not UTF-8 become U+FFFD.
+fn text_on_disk(call: &Call, path: &str) -> Option<String> {
+    match call.host.files.read(path) {
+        Ok(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
+        Err(error) => (error.kind() == ErrorKind::NotFound).then(String::new),
     }
 }
 
@@ -259,29 +267,14 @@ fn replaced(whole: String, old: &str, new: &str, everywhere: bool) -> Option<Str
     (whole.len() + count.saturating_mul(new.len()) <= MAX_TEXT).then(|| whole.replacen(&old, &new, count))
 }
 
-/// The runs of lines in `new` that a diff against `old` shows as added.
-fn added_lines(old: &str, new: &str) -> Vec<Range<usize>> {
-    let starts = line_starts(new);
-    let added = differences(old, new).map(|step| step.new_range()).filter(|lines| !lines.is_empty());
-    added.map(|lines| starts[lines.start]..starts[lines.end]).collect()
-}
-
-/// An edit for each run of lines that differs.
-fn changed_runs(old: &str, new: &str) -> Vec<Edit> {
-    if old == new {
-        return Vec::new();
-    }
-    let run = |text: &str, starts: &[usize], lines: Range<usize>| {
-        let run = &text[starts[lines.start]..starts[lines.end]];
-        Source::Derived(run.trim_start_matches('\u{FEFF}').to_owned())
-    };
-    let (old_starts, new_starts) = (line_starts(old), line_starts(new));
-    let edit = |step: DiffOp| Edit {
-        old: Some(run(old, &old_starts, step.old_range())),
-        new: run(new, &new_starts, step.new_range()),
-        everywhere: false,
-    };
-    differences(old, new).map(edit).collect()
+/// Each run of lines that differs, as its bytes in `old` and in `new`. Line ends do not count as a difference.
+fn differences(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
+    let lines = [old, new].map(|text| Vec::from_iter(text.trim_start_matches('\u{FEFF}').lines()));
+    let deadline = Instant::now() + MAX_COMPARING;
+    let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &lines[0], &lines[1], Some(deadline));
+    let (old, new) = (line_starts(old), line_starts(new));
+    let changes = steps.iter().map(|step| step.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
+    changes.map(|(_, from, to)| (old[from.start]..old[from.end], new[to.start]..new[to.end])).collect()
 }
 
 /// Where each line begins, and then where the last one ends.
@@ -291,14 +284,4 @@ fn line_starts(text: &str) -> Vec<usize> {
         starts.push(starts[starts.len() - 1] + line.len());
     }
     starts
-}
-
-/// The steps of a diff by lines that change something. Line ends do not count as a difference.
-fn differences(old: &str, new: &str) -> impl Iterator<Item = DiffOp> + use<> {
-    fn lines(text: &str) -> Vec<&str> {
-        text.trim_start_matches('\u{FEFF}').lines().collect()
-    }
-    let deadline = Instant::now() + MAX_COMPARING;
-    let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &lines(old), &lines(new), Some(deadline));
-    steps.into_iter().filter(|step| step.tag() != DiffTag::Equal)
 }

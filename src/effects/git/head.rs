@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{GitCommand, Op};
-use crate::effects::{Call, Step};
+use crate::effects::Call;
 use crate::text::paths;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -18,28 +18,12 @@ pub struct Branch {
 struct Branches(Vec<Branch>);
 
 /// Where a work tree's `HEAD` is at some point of the line.
-#[derive(Default)]
 struct Head {
     name: String,
     is_known: bool,
     previous: Option<String>,
     /// The command that put it there, which may have failed.
     moved_by: Option<usize>,
-}
-
-/// Where a command leaves `HEAD`.
-enum Move {
-    /// The name is empty for a detached one.
-    To(String),
-    /// To a new branch whose name is not known, as it is written. That is not the branch that it leaves.
-    ToNew(String),
-    Back,
-    Unknown,
-    /// It makes a work tree in this folder, on this branch.
-    NewTree {
-        folder: String,
-        branch: Option<String>,
-    },
 }
 
 impl Call {
@@ -63,95 +47,88 @@ fn branches(call: &Call) -> Vec<Branch> {
             branches[index].certain = command.cwd.is_some();
             continue;
         };
-        let head = heads.entry(root.clone()).or_insert_with(|| Head {
-            name: call.host.git.branch(&root).unwrap_or_default(),
-            is_known: true,
-            ..Head::default()
-        });
+        let on_disk = || Head::new(Some(call.host.git.branch(&root).unwrap_or_default()), None);
+        let head = heads.entry(root.clone()).or_insert_with(on_disk);
         let has_moved = |switch: usize| step.depends_on(step.other(switch));
         let certain = head.is_known && command.cwd.is_some() && head.moved_by.is_none_or(has_moved);
         branches[index] = Branch { name: head.name.clone(), certain };
 
-        match head_move(step, &root).filter(|_| command.cwd.is_some()) {
+        match GitCommand::of(step) {
+            _ if command.cwd.is_none() => {}
+            Some(git) if git.verb == "worktree" => heads.extend(new_work_tree(&git)),
+            Some(git) => head.follow(&git, &root),
+            None if matches!(&*command.program, "gh" | "glab") => {
+                head.is_known &= !command.arguments().matches("pr|mr checkout");
+            }
             None => {}
-            Some(Move::To(name)) => head.move_to(name, index),
-            Some(Move::ToNew(written)) => {
-                head.move_to(written, index);
-                head.is_known = false;
-            }
-            Some(Move::Back) => match head.previous.take() {
-                Some(previous) => head.move_to(previous, index),
-                None => head.is_known = false,
-            },
-            Some(Move::Unknown) => head.is_known = false,
-            Some(Move::NewTree { folder, branch }) => {
-                let is_known = branch.is_some();
-                heads.insert(
-                    folder,
-                    Head { name: branch.unwrap_or_default(), is_known, previous: None, moved_by: Some(index) },
-                );
-            }
         }
     }
     branches
 }
 
 impl Head {
-    fn move_to(&mut self, name: String, command: usize) {
-        let before = std::mem::replace(&mut self.name, name);
-        self.previous = self.is_known.then_some(before);
-        self.is_known = true;
-        self.moved_by = Some(command);
+    fn new(name: Option<String>, moved_by: Option<usize>) -> Head {
+        Head { is_known: name.is_some(), name: name.unwrap_or_default(), previous: None, moved_by }
+    }
+
+    fn follow(&mut self, git: &GitCommand, root: &str) {
+        let Some(name) = created(git).or_else(|| switched_to(git, root)) else { return };
+        let next = match name {
+            // Whatever a new branch is called, it is not the one that is left.
+            _ if is_unknown(git, name) => created(git).map(str::to_owned),
+            "-" | "@{-1}" => self.previous.take(),
+            _ => Some(name.to_owned()),
+        };
+        let was_known = std::mem::replace(&mut self.is_known, next.is_some() && !is_unknown(git, name));
+        if let Some(next) = next {
+            self.previous = was_known.then_some(std::mem::replace(&mut self.name, next));
+            self.moved_by = Some(git.step.index);
+        }
     }
 }
 
-fn head_move(step: Step, root: &str) -> Option<Move> {
-    let command = step.command();
-    if matches!(&*command.program, "gh" | "glab") {
-        return command.arguments().matches("pr|mr checkout").then_some(Move::Unknown);
+fn is_unknown(git: &GitCommand, name: &str) -> bool {
+    git.step.command().fed || git.step.command().args.iter().any(|word| word.computed && word.value == name)
+}
+
+/// The branch that it makes and goes to.
+fn created<'a>(git: &GitCommand<'a>) -> Option<&'a str> {
+    match git.verb {
+        "switch" => git.arguments.flag_value(&["-c", "-C", "--create", "--force-create", "--orphan"]),
+        "checkout" | "worktree" => git.arguments.flag_value(&["-b", "-B", "--orphan"]),
+        _ => None,
     }
-    let git = GitCommand::of(step)?;
-    let is_unknown = |name: &str| command.fed || command.args.iter().any(|word| word.computed && word.value == name);
-    let created = git.arguments.flag_value(match git.verb {
-        "switch" => &["-c", "-C", "--create", "--force-create", "--orphan"][..],
-        "checkout" | "worktree" => &["-b", "-B", "--orphan"],
-        _ => &[],
-    });
-    let is_detached = git.has(&["--detach"]);
-    let name = match (git.verb, created) {
-        ("worktree", _) => {
-            let path = git.operand(1).filter(|_| git.first() == Some("add"))?;
-            let branch = created.or(git.operand(2)).unwrap_or(paths::basename(path));
-            let branch = (!is_unknown(branch)).then(|| if is_detached { String::new() } else { branch.to_owned() });
-            return Some(Move::NewTree { folder: paths::resolve(step.folder(), path), branch });
-        }
-        (_, Some(name)) if is_unknown(name) => return Some(Move::ToNew(name.to_owned())),
-        (_, Some(name)) => name,
-        ("switch" | "checkout", _) if is_detached => "",
-        ("switch" | "checkout", _) if git.has(&["-t", "--track"]) => {
-            git.first()?.split_once('/').map_or(git.first()?, |(_remote, branch)| branch)
-        }
-        ("checkout", _) => match git.op() {
-            Op::Switch { revision } => checked_out(&git, root, &revision.value)?,
-            Op::PutBack { paths: [], revision, .. } => checked_out(&git, root, revision?)?,
-            _ => return None,
+}
+
+/// The folder of `git worktree add`, and its `HEAD`.
+fn new_work_tree(git: &GitCommand) -> Option<(String, Head)> {
+    let path = git.operand(1).filter(|_| git.first() == Some("add"))?;
+    let branch = created(git).or(git.operand(2)).unwrap_or(paths::basename(path));
+    let name = (!is_unknown(git, branch)).then(|| if git.has(&["--detach"]) { "" } else { branch }.to_owned());
+    Some((paths::resolve(git.step.folder(), path), Head::new(name, Some(git.step.index))))
+}
+
+/// Any other branch that it goes to, or an empty name if it detaches `HEAD`.
+fn switched_to<'a>(git: &'a GitCommand, root: &str) -> Option<&'a str> {
+    match git.verb {
+        "switch" | "checkout" if git.has(&["--detach"]) => Some(""),
+        "switch" | "checkout" if git.has(&["-t", "--track"]) => git.first()?.splitn(2, '/').last(),
+        "checkout" => match git.op() {
+            Op::Switch { revision } => checked_out(git, root, &revision.value),
+            Op::PutBack { paths: [], revision, .. } => checked_out(git, root, revision?),
+            _ => None,
         },
-        ("switch", _) => git.first()?,
-        ("rebase", _) => git.operand(1)?,
-        ("stash", _) if git.first() == Some("branch") => git.operand(1)?,
-        ("branch", _) if git.has(&["-m", "-M", "--move"]) && git.operands.len() == 1 => git.first()?,
-        _ => return None,
-    };
-    Some(match name {
-        _ if is_unknown(name) => Move::Unknown,
-        "-" | "@{-1}" => Move::Back,
-        _ => Move::To(name.to_owned()),
-    })
+        "switch" => git.first(),
+        "rebase" => git.operand(1),
+        "stash" if git.first() == Some("branch") => git.operand(1),
+        "branch" if git.has(&["-m", "-M", "--move"]) && git.operands.len() == 1 => git.first(),
+        _ => None,
+    }
 }
 
 /// The branch that a checkout of this revision is on: empty for a commit or a tag, and `None` if it stays.
 fn checked_out<'a>(git: &GitCommand, root: &str, name: &'a str) -> Option<&'a str> {
-    let has = |kind: &str| git.git().has_ref(root, &format!("refs/{kind}/{name}")).unwrap_or(false);
+    let has = |kind| git.has_ref(root, kind, name);
     let is_hash = name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_commit = !has("heads") && (is_hash || name.contains(['~', '^']) || has("tags") || has("remotes"));
     (name != "HEAD").then_some(if is_commit { "" } else { name })

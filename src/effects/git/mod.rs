@@ -55,6 +55,15 @@ impl<'a> GitCommand<'a> {
         &*self.step.call.host.git
     }
 
+    fn has_ref(&self, root: &str, kind: &str, name: &str) -> bool {
+        self.git().has_ref(root, &format!("refs/{kind}/{name}")).unwrap_or(false)
+    }
+
+    /// Whether it gets more paths when it runs.
+    fn gets_paths(&self) -> bool {
+        self.step.command().fed || self.has(&["--pathspec-from-file"])
+    }
+
     pub fn earlier(&self) -> impl DoubleEndedIterator<Item = GitCommand<'a>> {
         self.step.earlier().filter_map(GitCommand::of)
     }
@@ -76,7 +85,7 @@ impl<'a> GitCommand<'a> {
         const EVERYTHING: &str = ":/";
         let call = self.step.call;
         let mut specs = Pathspecs::new(root, cwd);
-        if self.step.command().fed || self.has(&["--pathspec-from-file"]) {
+        if self.gets_paths() {
             specs.add(call, EVERYTHING, false);
         }
         for word in words {

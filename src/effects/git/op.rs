@@ -13,50 +13,26 @@ type Words<'a> = &'a [&'a Word];
 #[derive(Clone, Copy)]
 pub enum Op<'a> {
     /// Tracked files get another version. `revision` is `None` for `HEAD` and for the index.
-    PutBack {
-        version: Version,
-        paths: Words<'a>,
-        revision: Option<&'a str>,
-    },
+    PutBack { version: Version, paths: Words<'a>, revision: Option<&'a str> },
     /// It goes to another revision, and git refuses if that would lose a file that it does not ignore.
-    Switch {
-        revision: &'a Word,
-    },
+    Switch { revision: &'a Word },
     /// With no paths, it is about the current folder.
-    Clean {
-        paths: Words<'a>,
-        takes: Untracked,
-    },
-    Stash {
-        paths: Words<'a>,
-        takes: Untracked,
-    },
+    Clean { paths: Words<'a>, takes: Untracked },
+    /// Changes are put aside, and with them the untracked files that it `takes`.
+    Stash { paths: Words<'a>, takes: Untracked },
     /// Work that git has kept is in the files again. It is the only copy unless a stash is merely applied.
-    Reopen {
-        is_only_copy: bool,
-    },
+    Reopen { is_only_copy: bool },
     /// `is_whole` is false for `--patch`, which takes only part of a file.
-    Stage {
-        paths: Words<'a>,
-        takes: Untracked,
-        is_whole: bool,
-    },
-    Unstage {
-        paths: Words<'a>,
-    },
+    Stage { paths: Words<'a>, takes: Untracked, is_whole: bool },
+    /// The index gets the last commit's version, or drops the file.
+    Unstage { paths: Words<'a> },
     /// With no paths and no `all`, it takes what is staged.
-    Commit {
-        paths: Words<'a>,
-        all: bool,
-    },
+    Commit { paths: Words<'a>, all: bool },
     /// It writes the changes to a file, as a patch.
-    SavePatch {
-        paths: Words<'a>,
-        with_staged: bool,
-    },
-    Clone {
-        folder: &'a str,
-    },
+    SavePatch { paths: Words<'a>, with_staged: bool },
+    /// It makes this folder.
+    Clone { folder: &'a str },
+    /// It leaves both as they are, or what it does is not followed.
     Other,
 }
 
@@ -76,10 +52,10 @@ impl<'a> GitCommand<'a> {
     pub fn op(&'a self) -> Op<'a> {
         let (all, none) = (self.operands.as_slice(), &[][..]);
         let after = |count: usize| all.get(count..).unwrap_or_default();
-        let put_back = |version, paths, revision: Option<&'a str>| Op::PutBack {
+        let put_back = |version, paths, from: Option<&'a str>| Op::PutBack {
             version,
             paths,
-            revision: revision.filter(|revision| *revision != "HEAD"),
+            revision: from.filter(|it| *it != "HEAD"),
         };
         let source = || self.arguments.flag_value(&["--source"]);
         let is_forced = || self.has(&["--force"]);
@@ -122,15 +98,11 @@ impl<'a> GitCommand<'a> {
             "stash" => self.stash(),
             "add" | "stage" if self.has(&["--intent-to-add"]) => Op::Other,
             "add" | "stage" if all.is_empty() && !self.has(&["--all", "--update"]) && !self.gets_paths() => Op::Other,
-            "add" | "stage" => Op::Stage {
-                paths: all,
-                takes: if self.has(&["--update", "--patch"]) {
-                    Untracked::Skip
-                } else {
-                    self.takes(&["--force"], Untracked::List)
-                },
-                is_whole: self.has_only(&["--all", "--update", "--force", "--verbose"]),
-            },
+            "add" | "stage" => {
+                let only_tracked = self.has(&["--update", "--patch"]);
+                let takes = if only_tracked { Untracked::Skip } else { self.takes(&["--force"], Untracked::List) };
+                Op::Stage { paths: all, takes, is_whole: self.has_only(&["--all", "--update", "--force", "--verbose"]) }
+            }
             "commit" => Op::Commit { paths: all, all: self.has(&["--all"]) },
             "clone" => {
                 let named =
@@ -141,28 +113,23 @@ impl<'a> GitCommand<'a> {
         }
     }
 
-    fn gets_paths(&self) -> bool {
-        self.step.command().fed || self.has(&["--pathspec-from-file"])
-    }
-
     fn takes(&self, options_for_ignored: &[&str], otherwise: Untracked) -> Untracked {
         if self.has(options_for_ignored) { Untracked::WithIgnored } else { otherwise }
     }
 
     fn stash(&'a self) -> Op<'a> {
         let paths = match self.first() {
+            Some(verb @ ("pop" | "branch" | "apply")) if self.before_dashes != Some(0) => {
+                return Op::Reopen { is_only_copy: verb != "apply" };
+            }
+            _ if self.has(&["--patch", "--staged"]) => return Op::Other,
             _ if self.before_dashes == Some(0) => &self.operands[..],
             None | Some("save") => &[],
             Some("push") => &self.operands[1..],
-            Some(verb @ ("pop" | "branch" | "apply")) => return Op::Reopen { is_only_copy: verb != "apply" },
             _ => return Op::Other,
         };
         let untracked = if self.has(&["--include-untracked"]) { Untracked::List } else { Untracked::Skip };
-        if self.has(&["--patch", "--staged"]) {
-            Op::Other
-        } else {
-            Op::Stash { paths, takes: self.takes(&["--all"], untracked) }
-        }
+        Op::Stash { paths, takes: self.takes(&["--all"], untracked) }
     }
 
     /// The revision and the paths of `git checkout`, which takes either or both.
@@ -194,12 +161,9 @@ impl<'a> GitCommand<'a> {
             name.rsplit_once('.').is_some_and(|(_, ending)| is_type(ending)) || self.step.disk().entry(&path).is_some()
         };
         let Some(root) = git.root(self.step.folder()) else { return is_like_file() };
-        let is_ref = |kind: &str| git.has_ref(&root, &format!("refs/{kind}/{name}")).unwrap_or(false);
-        if name.starts_with("HEAD") && !is_like_file() || ["heads", "remotes", "remotes/origin"].into_iter().any(is_ref)
-        {
-            return false;
-        }
-        is_like_file() || git.is_tracked(&root, &path).unwrap_or(false)
+        let is_branch = || ["heads", "remotes", "remotes/origin"].iter().any(|kind| self.has_ref(&root, kind, name));
+        let is_revision = name.starts_with("HEAD") && !is_like_file() || is_branch();
+        !is_revision && (is_like_file() || git.is_tracked(&root, &path).unwrap_or(false))
     }
 
     /// For a verb such as `diff`, which takes any number of each.
@@ -215,11 +179,9 @@ impl<'a> GitCommand<'a> {
     /// `git archive HEAD | tar -x`.
     fn is_unpacked_in_place(&self) -> bool {
         let unpacks_here = |step: Step| {
-            let (command, arguments) = (step.command(), step.command().arguments());
-            command.program == "tar"
-                && command.cwd == self.step.command().cwd
-                && arguments.has_flag(&["-x"])
-                && !arguments.has_flag(&["-C", "-O"])
+            let is_tar_here = step.command().program == "tar" && step.command().cwd == self.step.command().cwd;
+            let arguments = step.command().arguments();
+            is_tar_here && arguments.has_flag(&["-x"]) && !arguments.has_flag(&["-C", "-O"])
         };
         !self.has(&["--prefix", "--remote"]) && self.step.downstream().any(unpacks_here)
     }
@@ -228,9 +190,8 @@ impl<'a> GitCommand<'a> {
     fn is_applied_in_reverse(&self) -> bool {
         let reverses = |step: Step| {
             let arguments = step.command().arguments();
-            arguments.usage.stdin == Some(Role::Patch)
-                && arguments.has_flag(&["-R"])
-                && !arguments.has_flag(&["--cached"])
+            let patches_files = arguments.usage.stdin == Some(Role::Patch) && !arguments.has_flag(&["--cached"]);
+            patches_files && arguments.has_flag(&["-R"])
         };
         let names_older_commit = |word: &&Word| word.value.contains(['~', '^']) || word.value.contains("..");
         self.step.downstream().any(reverses) && !self.operands.iter().any(names_older_commit)

@@ -1,9 +1,8 @@
 //! One pattern on one line: each spelling, each part of it, and the confirmation of what is found there.
 
-use std::ops::ControlFlow::{Break, Continue};
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
-use super::found::Found;
+use super::Found;
 use super::part::Part;
 use crate::shell::Line;
 use crate::shell::spelling::{Form, Spelling, Spellings};
@@ -15,8 +14,20 @@ const FREE_SCAN: usize = 1 << 22;
 /// How far a match may reach that is anchored at one statement and goes on into the next.
 const ANCHORED_REACH: usize = 2048;
 
-/// Whether the search goes on.
-pub type Next = Result<ControlFlow<()>, Error>;
+/// Why a search ends early.
+pub enum Stop {
+    Accepted(Found),
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Stop {
+        Stop::Failed(error)
+    }
+}
+
+/// `Ok` if the search goes on.
+pub type Next = Result<(), Stop>;
 pub type Visit<'a> = dyn FnMut(Found) -> Next + 'a;
 
 /// A search in one spelling.
@@ -51,39 +62,23 @@ impl<'a> Matcher<'a> {
             if only.is_none() && !may_begin_in_code(spelling, opening) {
                 continue;
             }
-            let mut fuller = Vec::new();
-            for other in [Form::Written, Form::Flat].into_iter().filter(|_| features.negates) {
-                if let Some(spelling) = spellings.get(line, other).filter(|_| other != form) {
-                    fuller.push((other, spelling, Search::new(&spelling.text)));
-                }
-            }
+            let others = [Form::Written, Form::Flat].into_iter().filter(|other| features.negates && *other != form);
+            let fuller =
+                others.filter_map(|form| spellings.get(line, form).map(|it| (form, it, Search::new(&it.text))));
+            let (fuller, whole) = (fuller.collect(), Search::new(&spelling.text));
             let written = spellings.get(line, Form::Written).unwrap_or(spelling);
-            let matcher = Matcher {
-                line,
-                pattern,
-                form,
-                spelling,
-                whole: Search::new(&spelling.text),
-                fuller,
-                line_is_not_exempt: features.denial_len > 0 && is_not_exempt(pattern, &written.text)?,
-                only,
-                is_about_quotes: !opening.is_empty() && opening.iter().all(|text| text.starts_with(['"', '\''])),
-            };
-            if matcher.statements(visit)?.is_break() || only.is_none() && matcher.whole_line(visit)?.is_break() {
-                return Ok(Break(()));
+            let line_is_not_exempt = features.denial_len > 0 && is_not_exempt(pattern, &written.text)?;
+            let is_about_quotes = !opening.is_empty() && opening.iter().all(|text| text.starts_with(['"', '\'']));
+            let matcher =
+                Matcher { line, pattern, form, spelling, whole, fuller, line_is_not_exempt, only, is_about_quotes };
+            if let Some(statements) = only {
+                statements.iter().try_for_each(|index| matcher.statement(*index, visit))?;
+            } else {
+                (0..line.statements.len()).try_for_each(|index| matcher.statement(index, visit))?;
+                matcher.whole_line(visit)?;
             }
         }
-        Ok(Continue(()))
-    }
-
-    fn statements(&self, visit: &mut Visit<'_>) -> Next {
-        let count = self.only.map_or(self.line.statements.len(), <[usize]>::len);
-        for index in (0..count).map(|number| self.only.map_or(number, |only| only[number])) {
-            if self.statement(index, visit)?.is_break() {
-                return Ok(Break(()));
-            }
-        }
-        Ok(Continue(()))
+        Ok(())
     }
 
     /// Searches a statement from each place where `^` matches to each place where `$` does.
@@ -101,36 +96,28 @@ impl<'a> Matcher<'a> {
         let ends = if features.dollar { &statement.ends[..] } else { &[] };
         for start in starts {
             let early_ends = ends.iter().rev().map(|at| part.locate(*at, 0)).filter(|end| *end > start);
-            for end in early_ends.chain([part.text.len()]) {
-                if self.window(&part, start..end, visit)?.is_break() {
-                    return Ok(Break(()));
-                }
-            }
+            early_ends.chain([part.text.len()]).try_for_each(|end| self.window(&part, start..end, visit))?;
         }
-        Ok(Continue(()))
+        Ok(())
     }
 
     fn whole_line(&self, visit: &mut Visit<'_>) -> Next {
         let (spelling, features) = (self.spelling, self.pattern.features());
         let (part, len) = (Part::whole(spelling), spelling.text.len());
-        if self.window(&part, 0..len, visit)?.is_break() {
-            return Ok(Break(()));
-        }
+        self.window(&part, 0..len, visit)?;
         if !features.caret || !features.joins || features.denies_start {
-            return Ok(Continue(()));
+            return Ok(());
         }
         // `^sleep 5 &&` begins at any statement, and goes on past its end.
-        for statement in &self.line.statements {
-            for start in std::iter::once(&statement.span.start).chain(&statement.starts).map(|at| spelling.locate(*at))
-            {
-                let end = spelling.text.floor_char_boundary(start + ANCHORED_REACH);
-                let cuts_off_end = features.dollar && end < len;
-                if start > 0 && !cuts_off_end && self.window(&part, start..end, visit)?.is_break() {
-                    return Ok(Break(()));
-                }
+        let starts = self.line.statements.iter().flat_map(|it| std::iter::once(&it.span.start).chain(&it.starts));
+        for start in starts.map(|at| spelling.locate(*at)) {
+            let end = spelling.text.floor_char_boundary(start + ANCHORED_REACH);
+            let cuts_off_end = features.dollar && end < len;
+            if start > 0 && !cuts_off_end {
+                self.window(&part, start..end, visit)?;
             }
         }
-        Ok(Continue(()))
+        Ok(())
     }
 
     /// Searches `window` of a part, as if the text began and ended there. A later window is searched only at its start.
@@ -147,8 +134,8 @@ impl<'a> Matcher<'a> {
             if self.only.is_none() && (marks.is_data(in_line) || is_elsewhere) {
                 next = next.max(part.locate(marks.run_end(in_line), begin) - window.start);
             } else if let Some(confirmed) = self.confirm(part, &window, *real, found.start)? {
-                if !self.has_read_flattened_prose(&confirmed) && visit(confirmed)?.is_break() {
-                    return Ok(Break(()));
+                if !self.has_read_flattened_prose(&confirmed) {
+                    visit(confirmed)?;
                 }
                 // A match that is turned down may reach over later ones, but those are found in their statements.
                 next = next.max(found.end);
@@ -159,15 +146,12 @@ impl<'a> Matcher<'a> {
             }
             from = if next < window.len() { part.text.ceil_char_boundary(next) } else { next };
         }
-        Ok(Continue(()))
+        Ok(())
     }
 
     /// How many blanks and quote marks come before the byte that decides whether a match begins in code.
     fn lead_in(&self, matched: &str) -> usize {
-        if self.is_about_quotes {
-            return 0;
-        }
-        matched.find(|c: char| !c.is_whitespace() && c != '"' && c != '\'').unwrap_or(0)
+        matched.find(|c: char| self.is_about_quotes || !c.is_whitespace() && c != '"' && c != '\'').unwrap_or(0)
     }
 
     /// The flat spelling is for passing over prose. A match that stops in the prose must respect its line ends.
@@ -177,13 +161,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Tries the pattern at `offset` of the window again, on `real`, which masks nothing.
-    fn confirm(
-        &self,
-        part: &Part<'_>,
-        window: &Range<usize>,
-        real: Search<'_>,
-        offset: usize,
-    ) -> Result<Option<Found>, Error> {
+    fn confirm(&self, part: &Part, window: &Range<usize>, real: Search, offset: usize) -> Result<Option<Found>, Error> {
         let features = self.pattern.features();
         let in_spelling = part.to_spelling(window.start + offset);
         if !real.text().is_char_boundary(offset) || !self.whole.text().is_char_boundary(in_spelling) {

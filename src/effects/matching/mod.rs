@@ -20,51 +20,70 @@
 //! If the line has known values, as in `F=--force; git push $F`, it is read once more with those filled in, and the
 //! four steps are repeated on that.
 
-mod found;
 mod matcher;
 mod part;
 
 use std::cell::OnceCell;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::rc::Rc;
 
-pub use found::Found;
-use matcher::{Matcher, Visit};
+use matcher::{Matcher, Next, Stop, Visit};
 
+use super::scripts::Parser;
 use crate::shell::spelling::Spellings;
 use crate::shell::{FilledText, Line};
-use crate::text::pattern::{Error, Pattern};
+use crate::text::pattern::{Error, Groups, Pattern};
 
 /// A parsed line, and the forms of it that patterns are tried on. Each is made on first use.
 pub struct Script {
     pub line: Rc<Line>,
     spellings: Spellings,
     filled: OnceCell<Vec<Filled>>,
-    /// Parses a text as the line was parsed.
-    parse: Option<Box<Parse>>,
+    parser: Parser,
 }
-
-type Parse = dyn Fn(&str) -> Line;
 
 /// The line with its known values filled in.
 struct Filled {
     text: FilledText,
-    script: OnceCell<Script>,
+    parsed: OnceCell<(Line, Spellings)>,
+}
+
+/// A match of a pattern, at its place in the line as written.
+#[derive(Debug, Clone, Default)]
+pub struct Found {
+    pub groups: Groups,
+    pub captures: Vec<Option<String>>,
+    /// The statement in which it begins.
+    pub statement: Option<usize>,
+    /// Nothing but blanks was left out of the text that matched.
+    pub as_written: bool,
+    /// It was found with the line's values filled in, so the line need not hold the text that matched.
+    pub filled: bool,
+}
+
+impl Found {
+    pub fn in_text(text: &str, groups: Groups) -> Found {
+        let captures = groups.iter().map(|group| group.clone().map(|range| text[range].to_owned())).collect();
+        Found { groups, captures, statement: None, as_written: true, filled: false }
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.groups.first().cloned().flatten().unwrap_or_default()
+    }
 }
 
 impl Script {
-    /// A script that is matched only as it is written.
-    pub fn new(line: Line) -> Script {
-        Script { line: Rc::new(line), spellings: Spellings::default(), filled: OnceCell::new(), parse: None }
-    }
-
-    /// A script that is also matched with its values filled in.
-    pub fn with_values(line: Line, parse: impl Fn(&str) -> Line + 'static) -> Script {
-        Script { parse: Some(Box::new(parse)), ..Script::new(line) }
+    pub(super) fn new(command: &str, parser: Parser) -> Script {
+        Script {
+            line: Rc::new(parser.parse(command)),
+            spellings: Spellings::default(),
+            filled: OnceCell::new(),
+            parser,
+        }
     }
 
     fn filled(&self) -> &[Filled] {
-        let unparsed = |text| Filled { text, script: OnceCell::new() };
+        let unparsed = |text| Filled { text, parsed: OnceCell::new() };
         self.filled.get_or_init(|| FilledText::all(&self.line).into_iter().map(unparsed).collect())
     }
 
@@ -88,23 +107,24 @@ impl Script {
         statements: Option<&[usize]>,
         mut accept: impl FnMut(&Found) -> Result<bool, Error>,
     ) -> Result<Option<Found>, Error> {
-        let mut first = None;
-        self.search(pattern, statements, &mut |found| {
-            if !accept(&found)? {
-                return Ok(ControlFlow::Continue(()));
-            }
-            first = Some(found);
-            Ok(ControlFlow::Break(()))
-        })?;
-        Ok(first)
+        let mut visit = |found| if accept(&found)? { Err(Stop::Accepted(found)) } else { Ok(()) };
+        let ending = Matcher::search(&self.line, &self.spellings, pattern, statements, &mut visit).and_then(|()| {
+            self.filled().iter().try_for_each(|it| self.search_filled(it, pattern, statements, &mut visit))
+        });
+        match ending {
+            Ok(()) => Ok(None),
+            Err(Stop::Accepted(found)) => Ok(Some(found)),
+            Err(Stop::Failed(error)) => Err(error),
+        }
     }
 
     /// Every match. One place may be found several times; the find within a statement comes first.
     pub fn each(&self, pattern: &Pattern, mut visit: impl FnMut(Found)) -> Result<(), Error> {
-        self.search(pattern, None, &mut |found| {
-            visit(found);
-            Ok(ControlFlow::Continue(()))
-        })
+        let turn_down = |found: &Found| {
+            visit(found.clone());
+            Ok(false)
+        };
+        self.first(pattern, turn_down).map(drop)
     }
 
     /// The statement in which a match at `range` of the line begins, separators aside.
@@ -112,41 +132,30 @@ impl Script {
         self.line.statement_of(range)
     }
 
-    fn search(&self, pattern: &Pattern, statements: Option<&[usize]>, visit: &mut Visit<'_>) -> Result<(), Error> {
-        if Matcher::search(&self.line, &self.spellings, pattern, statements, visit)?.is_break() {
-            return Ok(());
-        }
-        let Some(parse) = &self.parse else { return Ok(()) };
-        for filled in self.filled() {
-            let script = filled.script.get_or_init(|| Script::new(parse(filled.text.as_str())));
-            if self.search_filled(&filled.text, script, pattern, statements, visit)?.is_break() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Searches `script`, which was read from `text`, and reports each match at its place in this line.
-    fn search_filled(
-        &self,
-        text: &FilledText,
-        script: &Script,
-        pattern: &Pattern,
-        statements: Option<&[usize]>,
-        visit: &mut Visit<'_>,
-    ) -> Result<ControlFlow<()>, Error> {
-        let original =
-            |statement: usize| self.statement_of(text.to_line(script.line.statements[statement].span.clone()));
-        let counterparts = statements.map(|wanted| {
+    /// Reports each match at its place in the line as written.
+    fn search_filled(&self, filled: &Filled, pattern: &Pattern, only: Option<&[usize]>, visit: &mut Visit) -> Next {
+        let text = &filled.text;
+        let (line, spellings) = filled.parsed.get_or_init(|| (self.parser.parse(text.as_str()), Spellings::default()));
+        let original = |statement: usize| self.statement_of(text.to_line(line.statements[statement].span.clone()));
+        let counterparts = only.map(|wanted| {
             let is_wanted = |statement: &usize| original(*statement).is_some_and(|found| wanted.contains(&found));
-            (0..script.line.statements.len()).filter(is_wanted).collect::<Vec<_>>()
+            (0..line.statements.len()).filter(is_wanted).collect::<Vec<_>>()
         });
-        Matcher::search(&script.line, &script.spellings, pattern, counterparts.as_deref(), &mut |mut found| {
-            for group in found.groups.iter_mut().flatten() {
-                *group = text.to_line(group.clone());
-            }
-            let statement = self.statement_of(found.range());
-            visit(Found { statement, as_written: false, filled: true, ..found })
+        Matcher::search(line, spellings, pattern, counterparts.as_deref(), &mut |mut found| {
+            found.groups.iter_mut().flatten().for_each(|group| *group = text.to_line(group.clone()));
+            visit(Found { statement: self.statement_of(found.range()), as_written: false, filled: true, ..found })
         })
     }
+}
+
+/// The command in which a match begins, with its wrappers peeled.
+pub fn command_of(line: &Line, found: &Found) -> Option<usize> {
+    let range = found.range();
+    let lead = line.text.get(range.clone())?.find(|c: char| !c.is_whitespace() && !";&|(".contains(c));
+    let after = line.commands.partition_point(|command| command.at <= range.start + lead.unwrap_or(0));
+    let in_statement = |index: &usize| Some(line.commands[*index].statement) == found.statement;
+    // A match that begins at an assignment belongs to the command after it.
+    let next = Some(after).filter(|_| after < line.commands.len());
+    let nearest = (0..after).rev().take(64).chain(next).find(in_statement)?;
+    (nearest..line.commands.len()).filter(in_statement).find(|index| !line.commands[*index].is_wrapper)
 }

@@ -24,13 +24,12 @@ struct Piece {
 
 impl<'a> Part<'a> {
     pub fn whole(spelling: &'a Spelling) -> Part<'a> {
-        Part {
-            spelling,
-            statement: None,
-            text: Cow::from(&spelling.text),
-            masked: Cow::from(&spelling.code_only),
-            pieces: vec![Piece { start: 0, in_spelling: 0..spelling.text.len() }],
-        }
+        Part::new(spelling, None, &spelling.code_only, 0..spelling.text.len())
+    }
+
+    fn new(spelling: &'a Spelling, statement: Option<usize>, masked: &'a str, span: Range<usize>) -> Part<'a> {
+        let (text, masked) = (spelling.text[span.clone()].into(), masked[span.clone()].into());
+        Part { spelling, statement, text, masked, pieces: vec![Piece { start: 0, in_spelling: span }] }
     }
 
     /// With `reads_mentions`, a flag or a `$NAME` in the statement's data is not masked.
@@ -39,13 +38,7 @@ impl<'a> Part<'a> {
         let masked = if reads_mentions { &spelling.text } else { &spelling.without_mentions };
         let spelt = |range: Range<usize>| spelling.locate(range.start)..spelling.locate(range.end);
         let span = spelt(statement.span.clone());
-        let mut part = Part {
-            spelling,
-            statement: Some(index),
-            text: Cow::from(&spelling.text[span.clone()]),
-            masked: Cow::from(&masked[span.clone()]),
-            pieces: vec![Piece { start: 0, in_spelling: span.clone() }],
-        };
+        let mut part = Part::new(spelling, Some(index), masked, span.clone());
         for heredoc in statement.ranges().skip(1).map(spelt) {
             part.pieces.push(Piece { start: part.text.len() + 1, in_spelling: heredoc.clone() });
             part.text.to_mut().extend(["\n", &spelling.text[heredoc.clone()]]);

@@ -7,7 +7,7 @@ use crate::effects::{Call, Step};
 use crate::shell::programs::{Arguments, Role, Trait};
 use crate::text::paths;
 use crate::world::event::Change;
-use crate::world::{Files, glob, names};
+use crate::world::{Entry, Files, glob, names};
 
 /// With any other option, a copier or an archiver may leave some files out.
 #[rustfmt::skip]
@@ -27,37 +27,19 @@ pub struct Deed {
 #[derive(Clone)]
 pub enum Effect {
     /// It is not certain where a test that cannot be known chooses the files.
-    Removed {
-        is_certain: bool,
-    },
+    Removed { is_certain: bool },
     /// The command asks whether it is there: `[ -f .env ]`.
-    Tested {
-        succeeds_if_missing: bool,
-    },
+    Tested { succeeds_if_missing: bool },
+    /// It is a new, empty folder.
     MadeFolder,
-    Linked {
-        link: String,
-        destination: String,
-    },
+    /// It is `link`, or lies beneath that.
+    Linked { link: String, destination: String },
     /// It gets what `origin` holds on the real disk.
-    Arrived {
-        origin: String,
-        is_move: bool,
-        is_whole: bool,
-    },
+    Arrived { origin: String, is_move: bool, is_whole: bool },
     /// It is an archive of these files and folders.
     Packed(Vec<String>),
     /// The change is `Replace` for a new file too.
-    Written {
-        change: Change,
-        text: Option<NewText>,
-    },
-}
-
-impl Effect {
-    pub fn keeps_content(&self) -> bool {
-        matches!(self, Effect::Tested { .. } | Effect::MadeFolder)
-    }
+    Written { change: Change, text: Option<NewText> },
 }
 
 impl Deed {
@@ -123,8 +105,7 @@ impl Deeds<'_> {
 
     fn make_folder(&mut self, folder: &str) {
         let place = self.disk.real_path(folder);
-        let missing: Vec<&str> =
-            paths::ancestors(&place).take_while(|above| self.disk.entry(above).is_none()).collect();
+        let missing = Vec::from_iter(paths::ancestors(&place).take_while(|above| self.disk.entry(above).is_none()));
         missing.into_iter().for_each(|above| self.push(above.to_owned(), Effect::MadeFolder));
     }
 
@@ -141,37 +122,32 @@ impl Deeds<'_> {
             let members = self.step.targets().iter().filter(|target| target.change == Change::Read);
             let members = members.flat_map(|target| target.files(call)).map(|member| self.disk.locate(&member.path));
             self.push(place, Effect::Packed(members.collect()));
-        } else if file.change != Change::Create {
-            self.push(place, Effect::Written { change: file.change, text: file.text.clone() });
-        } else if self.disk.entry(&place).is_none() {
-            self.push(place, Effect::Written { change: Change::Replace, text: file.text.clone() });
+        } else if file.change != Change::Create || self.disk.entry(&place).is_none() {
+            let change = if file.change == Change::Create { Change::Replace } else { file.change };
+            self.push(place, Effect::Written { change, text: file.text.clone() });
         }
     }
 
     /// What the line has done in the source goes with it.
     fn arrive(&mut self, file: &File, source: &str, place: String) {
         let is_move = self.step.targets().iter().any(|target| target.change == Change::Move);
-        let is_whole = self.copies_all() && !file.guessed && (file.recursive || !self.is_folder(source));
+        let is_whole =
+            self.copies_all() && !file.guessed && (file.recursive || self.disk.entry(source) != Some(Entry::Folder));
         let (origin, was_moved) = self.disk.arrival(source).unwrap_or((source.to_owned(), true));
         self.push(place.clone(), Effect::Arrived { origin, is_move: is_move && was_moved, is_whole });
         for deed in self.disk.beneath(source) {
             let path = paths::resolve(&place, paths::relative(&deed.path, source).unwrap_or_default());
-            match deed.effect.clone() {
+            let mut effect = deed.effect.clone();
+            match &mut effect {
                 Effect::Tested { .. } | Effect::Linked { .. } => {}
                 Effect::Arrived { .. } | Effect::Removed { .. } if path == place => {}
-                Effect::Arrived { origin, is_move: was_moved, is_whole: was_whole } => {
-                    self.push(
-                        path,
-                        Effect::Arrived { origin, is_move: is_move && was_moved, is_whole: is_whole && was_whole },
-                    );
+                Effect::Arrived { is_move: was_moved, is_whole: was_whole, .. } => {
+                    (*was_moved, *was_whole) = (*was_moved && is_move, *was_whole && is_whole);
+                    self.push(path, effect);
                 }
-                effect => self.list.push(Deed { path, command: deed.command, effect }),
+                _ => self.list.push(Deed { path, command: deed.command, effect }),
             }
         }
-    }
-
-    fn is_folder(&self, path: &str) -> bool {
-        self.disk.entry(path) == Some(crate::world::Entry::Folder)
     }
 
     fn copies_all(&self) -> bool {
@@ -188,24 +164,21 @@ impl Deeds<'_> {
 
 /// The path that `[ -f PATH ]` or `ls PATH` asks about, and whether it has a `!`.
 fn tested(step: Step) -> Option<(String, bool)> {
-    let command =
-        Some(step.command()).filter(|command| matches!(&*command.program, "test" | "[" | "[[" | "ls" | "stat"))?;
-    let words: Vec<&str> =
-        command.args.iter().map(|word| word.value.as_str()).filter(|word| !word.starts_with(']')).collect();
-    match words[..] {
-        [name] | ["-l" | "-la" | "-d", name] if matches!(&*command.program, "ls" | "stat") => {
-            Some((paths::resolve(step.folder(), name), false))
-        }
-        _ if matches!(&*command.program, "ls" | "stat") => None,
-        ["-e" | "-f" | "-d" | "-s", name] => Some((paths::resolve(step.folder(), name), false)),
-        ["!", "-e" | "-f" | "-d" | "-s", name] => Some((paths::resolve(step.folder(), name), true)),
-        _ => None,
+    let command = step.command();
+    let is_test = matches!(&*command.program, "test" | "[" | "[[");
+    if !is_test && !matches!(&*command.program, "ls" | "stat") {
+        return None;
     }
+    let words = command.args.iter().map(|word| word.value.as_str()).filter(|word| !word.starts_with(']'));
+    let (name, is_negated) = match (is_test, &Vec::from_iter(words)[..]) {
+        (false, &[name] | &["-l" | "-la" | "-d", name]) | (true, &["-e" | "-f" | "-d" | "-s", name]) => (name, false),
+        (true, &["!", "-e" | "-f" | "-d" | "-s", name]) => (name, true),
+        _ => return None,
+    };
+    Some((paths::resolve(step.folder(), name), is_negated))
 }
 
 fn cloned(step: Step) -> Option<String> {
-    match GitCommand::of(step)?.op() {
-        Op::Clone { folder } => Some(paths::resolve(step.command().cwd.as_deref()?, folder)),
-        _ => None,
-    }
+    let git = GitCommand::of(step)?;
+    if let Op::Clone { folder } = git.op() { Some(paths::resolve(step.command().cwd.as_ref()?, folder)) } else { None }
 }

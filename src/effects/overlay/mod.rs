@@ -50,8 +50,8 @@ pub struct Written {
 }
 
 impl Overlay {
-    pub fn on(host: &Host) -> Overlay {
-        Overlay { real: host.files.clone(), deeds: RefCell::default(), by_path: RefCell::default() }
+    pub fn on(host: &Host) -> Rc<Overlay> {
+        Rc::new(Overlay { real: host.files.clone(), deeds: RefCell::default(), by_path: RefCell::default() })
     }
 
     /// Returns how many deeds there are now.
@@ -125,8 +125,7 @@ impl Disk {
 
     /// The file on the real disk of which this one is a copy, or which was moved here.
     pub fn origin(&self, path: &str) -> Option<String> {
-        let place = Some(path).filter(|_| self.known > 0).map(|path| self.real_path(path))?;
-        self.arrival(&place).map(|(origin, _)| origin)
+        if self.known == 0 { None } else { self.arrival(&self.real_path(path)).map(|(origin, _)| origin) }
     }
 
     /// The same, and whether it was moved. Every earlier command is taken to have succeeded.
@@ -157,7 +156,8 @@ impl Disk {
         let above_doomed: HashSet<&str> = doomed.0.iter().flat_map(|place| paths::ancestors(place)).collect();
         let deeds = self.overlay.deeds.borrow();
         let mut copies: BTreeMap<&str, &[String]> = BTreeMap::new();
-        for deed in deeds[..self.known].iter().filter(|deed| !deed.effect.keeps_content()) {
+        let keeps_content = |deed: &Deed| matches!(deed.effect, Effect::Tested { .. } | Effect::MadeFolder);
+        for deed in deeds[..self.known].iter().filter(|deed| !keeps_content(deed)) {
             // A copy is spoilt by whatever happens to it, to a folder above it or to a file in it.
             let nearby = copies.range(deed.path.as_str()..).take_while(|(path, _)| path.starts_with(&deed.path));
             let within: Vec<&str> = nearby.map(|it| *it.0).filter(|path| paths::is_within(path, &deed.path)).collect();
@@ -186,30 +186,23 @@ impl Disk {
     /// `None` if the line has not written to the file.
     pub fn written(&self, path: &str) -> Option<Written> {
         let place = Some(path).filter(|_| self.known > 0).map(|path| self.real_path(path))?;
-        let mut written = Written { texts: Vec::new(), are_added: true };
+        let (mut texts, mut are_added) = (Vec::new(), true);
         for deed in self.history(&place).take_while(|deed| !matches!(deed.effect, Effect::Arrived { .. })) {
             let Effect::Written { change, text } = deed.effect else { continue };
-            written.texts.push((deed.command, text));
+            texts.push((deed.command, text));
             if change == Change::Replace {
-                written.are_added = false;
+                are_added = false;
                 break;
             }
         }
-        written.texts.reverse();
-        (!written.texts.is_empty()).then_some(written)
+        texts.reverse();
+        (!texts.is_empty()).then_some(Written { texts, are_added })
     }
 }
 
 impl Copies {
     pub fn keep(&self, file: &str) -> bool {
         !self.0.is_empty() && paths::ancestors(file).any(|above| self.0.contains(above))
-    }
-}
-
-impl Written {
-    /// As much as the line shows of it.
-    pub fn text(&self) -> String {
-        self.texts.iter().filter_map(|(_, text)| text.as_ref()).flat_map(NewText::additions).collect()
     }
 }
 

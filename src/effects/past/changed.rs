@@ -15,8 +15,10 @@ pub struct ChangedFile {
     pub path: String,
     /// It differs after each further change.
     pub version: u64,
-    /// By the history, or as the place of the call among those of the record.
-    when: Result<Moment, usize>,
+    /// When it changed, if only the history knows.
+    moment: Option<Moment>,
+    /// Otherwise, the place among the record's calls of the one that changed it.
+    call: Option<usize>,
 }
 
 #[derive(Default)]
@@ -28,11 +30,11 @@ pub struct ChangedFiles {
 
 impl History<'_> {
     pub fn changed_files(self) -> Result<Rc<ChangedFiles>, Error> {
-        if let Some(known) = self.call.past_cache.changed.get() {
+        if let Some(known) = self.call.cache.changed_files.get() {
             return Ok(known.clone());
         }
         let found = self.find_changed_files()?;
-        Ok(self.call.past_cache.changed.get_or_init(|| Rc::new(found)).clone())
+        Ok(self.call.cache.changed_files.get_or_init(|| Rc::new(found)).clone())
     }
 
     fn find_changed_files(self) -> Result<ChangedFiles, Error> {
@@ -47,18 +49,20 @@ impl History<'_> {
             |step| has_record && self.call.host.past.call(step).is_ok_and(|it| seen.contains(&subject_of(&it.tool)));
 
         let mut files = BTreeMap::new();
-        let mut add = |path: String, version, when| files.insert(path.clone(), ChangedFile { path, version, when });
+        let mut add = |path: String, version, moment, call| {
+            files.insert(path.clone(), ChangedFile { path, version, moment, call })
+        };
         for (path, moment, is_gone) in edits.last_touches() {
             if !(is_gone && self.made_in_session(path) || is_seen(moment.step)) {
-                add(path.to_owned(), moment.step as u64, Ok(moment));
+                add(path.to_owned(), moment.step as u64, Some(moment), None);
             }
         }
         // The history gets the call in hand only once it has been judged.
-        if !has_record && self.call.event.output().is_some_and(|output| !output.failed || self.call.command().is_some())
-        {
+        let has_run = self.call.event.output().is_some_and(|output| !output.failed || self.call.command().is_some());
+        if has_run && !has_record {
             let now = Moment { step: self.call.host.past.count()?, command: 0 };
             for file in self.call.writes().iter().filter(|file| paths::is_within(&file.path, self.call.project())) {
-                add(file.path.clone(), now.step as u64, Ok(now));
+                add(file.path.clone(), now.step as u64, Some(now), None);
             }
         }
         let projects = [self.call.project(), self.call.session_project()].map(|it| (it, self.call.real_path(it)));
@@ -71,7 +75,7 @@ impl History<'_> {
                     || paths::parent(&file.path).is_some_and(|folder| self.call.is_in_session_project(folder))
             };
             if let Some(path) = inside.or_else(|| counts().then(|| file.path.clone())) {
-                add(path, file.at, Err(file.call));
+                add(path, file.at, None, Some(file.call));
             }
         }
         Ok(ChangedFiles { files: files.into_values().collect(), calls: recorded.calls })
@@ -79,8 +83,8 @@ impl History<'_> {
 
     /// The moment of the last change to any of these files. `None` if that came before all of the history.
     pub fn last_change(self, files: &[&ChangedFile]) -> Result<Option<Moment>, Error> {
-        let by_history = files.iter().filter_map(|file| file.when.ok()).max();
-        let Some(call) = files.iter().filter_map(|file| file.when.err()).max() else { return Ok(by_history) };
+        let by_history = files.iter().filter_map(|file| file.moment).max();
+        let Some(call) = files.iter().filter_map(|file| file.call).max() else { return Ok(by_history) };
         let step = self.step_of(self.changed_files()?.calls.get(call..).unwrap_or_default())?;
         // Where the line does not name the file, the change is taken to come first, as in `make generate && make test`.
         let line_start = step.checked_sub(1).map(|step| Moment { step, command: usize::MAX });

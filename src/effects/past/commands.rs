@@ -35,14 +35,6 @@ pub struct Runs {
     pub hidden: Option<Moment>,
 }
 
-/// A command of a line that a pattern matches.
-#[derive(Clone, Copy)]
-struct Match {
-    command: usize,
-    is_proven_by_line: bool,
-    is_mention: bool,
-}
-
 /// Whether a match in this command begins among the arguments of one that runs none of them.
 pub fn is_mention(line: &Line, command: &Command, found: &Found) -> bool {
     let before = line.text.get(command.at..found.range().start).unwrap_or_default();
@@ -55,17 +47,21 @@ pub fn is_mention(line: &Line, command: &Command, found: &Found) -> bool {
     ONLOOKERS.contains(&&*command.program) || before.split_whitespace().any(is_naming) && has_naming_verb()
 }
 
-fn matches_in(script: &Script, pattern: &Pattern) -> Result<Vec<Match>, pattern::Error> {
-    let mut matches = Vec::new();
+/// What a line that succeeded as step 0 says about a pattern.
+fn runs_in(script: &Script, pattern: &Pattern) -> Result<Runs, pattern::Error> {
+    let mut runs = Runs::default();
     script.each(pattern, |found| {
         let command = command_of(&script.line, &found).map(|index| &script.line.commands[index]);
-        matches.push(Match {
-            command: command.map_or(0, |command| command.order),
-            is_proven_by_line: command.is_some_and(|command| command.proven),
-            is_mention: command.is_some_and(|command| is_mention(&script.line, command, &found)),
-        });
+        let moment = Some(Moment { step: 0, command: command.map_or(0, |command| command.order) });
+        runs.matched = runs.matched.max(moment);
+        if !command.is_some_and(|command| is_mention(&script.line, command, &found)) {
+            runs.ran = runs.ran.max(moment);
+            let outcome =
+                if command.is_some_and(|command| command.proven) { &mut runs.passed } else { &mut runs.hidden };
+            *outcome = moment.max(*outcome);
+        }
     })?;
-    Ok(matches)
+    Ok(runs)
 }
 
 impl History<'_> {
@@ -90,7 +86,7 @@ impl History<'_> {
 
     /// Finds earlier commands as the field `command` would: `echo "cargo test"` ran no tests.
     pub fn last_run(self, pattern: &Pattern) -> Result<Runs, Error> {
-        let mut remembered: HashMap<String, Vec<Match>> = HashMap::new();
+        let mut remembered: HashMap<String, Runs> = HashMap::new();
         let question = format!("runs of {}", pattern.source());
         let runs = self.go_through(&question, &[Sort::Runs], |runs: &mut Runs, step, past| {
             let text = past.tool.command().unwrap_or_default().to_owned();
@@ -98,27 +94,20 @@ impl History<'_> {
                 return Ok(());
             }
             let ok = past.ending.ok();
-            let matches = match remembered.get(&text) {
-                Some(matches) => matches.clone(),
-                None => {
-                    self.look_back_at(past).script().map_or(Ok(Vec::new()), |script| matches_in(script, pattern))?
-                }
+            let read = || self.look_back_at(past).script().map_or(Ok(Runs::default()), |it| runs_in(it, pattern));
+            let in_line = remembered.get(&text).copied().map_or_else(read, Ok)?;
+            let (passed, hidden) = match ok {
+                Some(true) => (in_line.passed, in_line.hidden),
+                Some(false) => (None, None),
+                None => (None, in_line.ran),
             };
-            for found in &matches {
-                let moment = Some(Moment { step, command: found.command });
-                runs.matched = runs.matched.max(moment);
-                if found.is_mention {
-                    continue;
-                }
-                runs.ran = runs.ran.max(moment);
-                match ok {
-                    Some(true) if found.is_proven_by_line => runs.passed = runs.passed.max(moment),
-                    Some(true) | None => runs.hidden = runs.hidden.max(moment),
-                    Some(false) => {}
-                }
-            }
+            let here = |moment: Option<Moment>| moment.map(|moment| Moment { step, ..moment });
+            runs.matched = here(in_line.matched).or(runs.matched);
+            runs.ran = here(in_line.ran).or(runs.ran);
+            runs.passed = here(passed).or(runs.passed);
+            runs.hidden = here(hidden).or(runs.hidden);
             if remembered.len() < MAX_REMEMBERED {
-                remembered.insert(text, matches);
+                remembered.insert(text, in_line);
             }
             Ok(())
         })?;

@@ -5,7 +5,6 @@ mod changed;
 mod commands;
 mod touches;
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 use std::{fmt, io};
 
@@ -21,15 +20,6 @@ use crate::world::Host;
 use crate::world::event::{Event, Kind};
 use crate::world::made_up::World;
 use crate::world::past::{Answers, PastCall, Sort};
-
-#[derive(Default)]
-pub struct Cache {
-    /// For a history that keeps none of its own.
-    answers: Answers,
-    changed: OnceCell<Rc<ChangedFiles>>,
-    origins: OnceCell<touches::Origins>,
-    transcript: OnceCell<Rc<String>>,
-}
 
 /// When something happened in the session. In `make && rm a`, the command comes before the change to the file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -81,18 +71,16 @@ impl Call {
 impl<'a> History<'a> {
     /// Gives `add` each earlier call of these sorts, with its step. The result is remembered under `question`, which
     /// must therefore name all that `add` depends on.
-    fn go_through<T>(
+    fn go_through<T: Serialize + DeserializeOwned + Default + Clone + 'static>(
         self,
         question: &str,
         sorts: &[Sort],
         mut add: impl FnMut(&mut T, usize, PastCall) -> Result<(), Error>,
-    ) -> Result<Rc<T>, Error>
-    where
-        T: Serialize + DeserializeOwned + Default + Clone + 'static,
-    {
+    ) -> Result<Rc<T>, Error> {
         let past = &self.call.host.past;
         let count = past.count()?;
-        past.answers().unwrap_or(&self.call.past_cache.answers).work_out(question, count, |answer, step| {
+        let in_memory = self.call.once(Answers::default);
+        past.answers().unwrap_or(&in_memory).work_out(question, count, |answer, step| {
             if sorts.contains(&past.sort(step)) { add(answer, step, past.call(step)?) } else { Ok(()) }
         })
     }
@@ -113,9 +101,7 @@ impl<'a> History<'a> {
         let is_named = |name: &str| globs.split('|').any(|glob| fast_glob::glob_match(glob.trim(), name));
         let all = [Sort::Runs, Sort::Writes, Sort::Reads, Sort::Other];
         self.go_through(&format!("calls of {tool}"), &all, |steps: &mut Vec<usize>, step, past| {
-            if past.tool.names().any(|name| is_named(&name.to_lowercase())) {
-                steps.push(step);
-            }
+            steps.extend(past.tool.names().any(|name| is_named(&name.to_lowercase())).then_some(step));
             Ok(())
         })
     }
@@ -126,11 +112,11 @@ impl<'a> History<'a> {
 
     /// The whole conversation, for a test that may span its rows.
     pub fn transcript(self) -> io::Result<&'a str> {
-        if let Some(transcript) = self.call.past_cache.transcript.get() {
+        if let Some(transcript) = self.call.cache.transcript.get() {
             return Ok(transcript);
         }
         let transcript = self.call.host.past.transcript()?;
-        Ok(self.call.past_cache.transcript.get_or_init(|| transcript))
+        Ok(self.call.cache.transcript.get_or_init(|| transcript))
     }
 
     /// Whether `is_match` holds for some run of the conversation's rows. `question` names the test.
@@ -140,14 +126,8 @@ impl<'a> History<'a> {
         is_match: impl Fn(&str) -> Result<bool, pattern::Error>,
     ) -> Result<bool, Error> {
         let mut fault = None;
-        let found = self
-            .call
-            .host
-            .past
-            .search_transcript(question, &mut |rows| is_match(rows).map_err(|error| fault = Some(error)).ok());
-        match fault {
-            Some(error) => Err(error.into()),
-            None => Ok(found?),
-        }
+        let mut test = |rows: &str| is_match(rows).map_err(|error| fault = Some(error)).ok();
+        let found = self.call.host.past.search_transcript(question, &mut test);
+        if let Some(error) = fault { Err(error.into()) } else { Ok(found?) }
     }
 }

@@ -12,7 +12,7 @@ use crate::effects::{Call, File};
 use crate::shell::Command;
 use crate::text::paths;
 use crate::world::event::Change;
-use crate::world::past::{Ending, PastCall, Sort};
+use crate::world::past::{Ending, Sort};
 
 /// Each time that a file was touched, in order. A path is stored once, however often it comes.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub struct Touch {
 
 /// What the session's touches say about where a file's contents came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Origin {
+enum Origin {
     /// It was there before.
     Older,
     /// The session wrote all of it.
@@ -56,7 +56,7 @@ pub(super) enum Origin {
     Moved,
 }
 
-pub(super) type Origins = HashMap<String, Origin>;
+type Origins = HashMap<String, Origin>;
 
 impl Touch {
     pub fn step(&self) -> usize {
@@ -67,7 +67,7 @@ impl Touch {
 impl Touches {
     /// The files that were or may have been touched.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().filter(|file| file.latest.is_some()).map(|file| file.path.as_str())
+        self.last_touches().map(|(path, ..)| path)
     }
 
     /// Each of those files with its last touch, and whether that took it away.
@@ -89,13 +89,10 @@ impl Touches {
         if self.places.len() < self.files.len() {
             self.places = self.files.iter().zip(0..).map(|(file, place)| (file.path.clone(), place)).collect();
         }
-        if let Some(place) = self.places.get(path) {
-            return *place;
-        }
-        let place = self.files.len() as u32;
-        self.files.push(Touched { path: path.to_owned(), latest: None, is_gone: false, origin });
-        self.places.insert(path.to_owned(), place);
-        place
+        *self.places.entry(path.to_owned()).or_insert_with(|| {
+            self.files.push(Touched { path: path.to_owned(), latest: None, is_gone: false, origin });
+            self.files.len() as u32 - 1
+        })
     }
 
     fn add(&mut self, touched: &File, moment: Moment, ok: Option<bool>, origin: Origin) {
@@ -108,47 +105,21 @@ impl Touches {
     }
 }
 
-/// The lines that touched no file, by their hashes. A session repeats them, and each needs to be parsed only once.
-#[derive(Default)]
-struct IdleLines(HashSet<u64>);
-
-impl IdleLines {
-    /// `look` says whether the call touched a file.
-    fn unless_known(&mut self, past: PastCall, look: impl FnOnce(PastCall) -> bool) {
-        let line = past.tool.command().map(|text| xxh3_64_with_seed(text.as_bytes(), xxh3_64(past.cwd.as_bytes())));
-        if !line.is_some_and(|line| self.0.contains(&line)) && !look(past) {
-            self.0.extend(line);
-        }
-    }
-}
-
 /// What an earlier call wrote, or read. A folder stands for its files: today's disk cannot say which of them
 /// `cargo fmt` changed, nor today's git which of them `git clean` found.
 fn files_named_by(call: &Call, writes: bool) -> Vec<&File> {
     if call.command().is_none() {
         return if writes { call.writes() } else { call.reads() }.iter().collect();
     }
-    let mut files = Vec::new();
-    for (index, command) in call.commands().iter().enumerate() {
-        for target in call.targets(index).iter().filter(|target| (target.change != Change::Read) == writes) {
-            if target.via != Via::Listing || command.program != "git" {
-                files.extend(target.files(call));
-            }
-        }
-    }
-    files
+    let steps = (0..call.commands().len()).filter_map(|index| call.step(index));
+    let targets = steps.flat_map(|step| {
+        let known = step.targets().iter().filter(move |it| it.via != Via::Listing || step.command().program != "git");
+        known.filter(|target| (target.change != Change::Read) == writes)
+    });
+    targets.flat_map(|target| target.files(call)).collect()
 }
 
-fn command_of<'a>(call: &'a Call, file: &File) -> Option<&'a Command> {
-    call.commands().get(file.command?)
-}
-
-fn moment_of(call: &Call, file: &File, step: usize) -> Moment {
-    Moment { step, command: command_of(call, file).map_or(0, |command| command.order) }
-}
-
-fn origin(call: &Call, file: &File, ending: Ending) -> Origin {
-    let command = command_of(call, file);
+fn origin(file: &File, command: Option<&Command>, ending: Ending) -> Origin {
     let runs = |program: &str| command.is_some_and(|command| command.program == program);
     let has_options = command.is_some_and(|command| command.args.iter().any(|arg| arg.value.starts_with('-')));
     let is_named = matches!(file.via, Via::Tool | Via::Name | Via::Redirection | Via::Source | Via::Patch);
@@ -165,66 +136,52 @@ fn origin(call: &Call, file: &File, ending: Ending) -> Origin {
     }
 }
 
-impl<'a> History<'a> {
+impl History<'_> {
     /// What tools changed, and what shell commands changed in the project.
     pub fn edits(self) -> Result<Rc<Touches>, Error> {
-        let question = format!("edits in {}", self.call.project());
-        let mut idle = IdleLines::default();
-        self.go_through(&question, &[Sort::Runs, Sort::Writes], |edits: &mut Touches, step, past| {
-            idle.unless_known(past, |past| self.add_edits(edits, step, past));
-            Ok(())
-        })
-    }
-
-    /// `false` if the call wrote nothing.
-    fn add_edits(self, edits: &mut Touches, step: usize, past: PastCall) -> bool {
-        let (ending, by_shell) = (past.ending, past.tool.command().is_some());
-        // `sed -i … && make` has changed the file even if `make` failed.
-        let ok = if by_shell { Some(true) } else { ending.ok() };
-        let call = self.look_back_at(past);
-        let files = files_named_by(&call, true);
-        let moved: HashSet<&String> = files.iter().filter_map(|file| file.moved_to.as_ref()).collect();
-        for file in &files {
-            let origin = if moved.contains(&file.path) { Origin::Moved } else { origin(&call, file, ending) };
-            if !by_shell || paths::is_within(&file.path, self.call.project()) {
-                edits.add(file, moment_of(&call, file, step), ok, origin);
-            } else {
-                edits.entry(&file.path, origin);
-            }
-        }
-        !files.is_empty()
+        self.touches(&format!("edits in {}", self.call.project()), Sort::Writes)
     }
 
     /// The files whose text tools and shell commands read.
     pub fn reads(self) -> Result<Rc<Touches>, Error> {
-        let mut idle = IdleLines::default();
-        self.go_through("reads", &[Sort::Runs, Sort::Reads], |reads: &mut Touches, step, past| {
-            idle.unless_known(past, |past| self.add_reads(reads, step, past));
+        self.touches("reads", Sort::Reads)
+    }
+
+    fn touches(self, question: &str, sort: Sort) -> Result<Rc<Touches>, Error> {
+        // The lines that touched no file, by their hashes. A session repeats them, and each is parsed only once.
+        let (mut idle, writes) = (HashSet::new(), sort == Sort::Writes);
+        self.go_through(question, &[Sort::Runs, sort], |touches: &mut Touches, step, past| {
+            let line = past.tool.command().map(|text| xxh3_64_with_seed(text.as_bytes(), xxh3_64(past.cwd.as_bytes())));
+            if line.is_some_and(|line| idle.contains(&line)) {
+                return Ok(());
+            }
+            let (ending, call) = (past.ending, self.look_back_at(past));
+            let ok = match ending.ok() {
+                // `sed -i … && make` has changed its file even if `make` failed, and `cat a && make` may have read it.
+                _ if line.is_some() && writes => Some(true),
+                Some(false) if line.is_some() => None,
+                ok => ok,
+            };
+            let files = files_named_by(&call, writes);
+            idle.extend(line.filter(|_| files.is_empty()));
+            let moved: HashSet<&String> = files.iter().filter_map(|file| file.moved_to.as_ref()).collect();
+            for file in &files {
+                let command = file.command.and_then(|index| call.commands().get(index));
+                let origin = if moved.contains(&file.path) { Origin::Moved } else { origin(file, command, ending) };
+                if line.is_some() && writes && !paths::is_within(&file.path, self.call.project()) {
+                    touches.entry(&file.path, origin);
+                } else {
+                    touches.add(file, Moment { step, command: command.map_or(0, |it| it.order) }, ok, origin);
+                }
+            }
             Ok(())
         })
     }
 
-    /// `false` if the call read nothing.
-    fn add_reads(self, reads: &mut Touches, step: usize, past: PastCall) -> bool {
-        let ok = match past.ending.ok() {
-            // `cat a && make` has read the file even if `make` failed.
-            Some(false) if past.tool.command().is_some() => None,
-            ok => ok,
-        };
-        let call = self.look_back_at(past);
-        let files = files_named_by(&call, false);
-        for file in &files {
-            reads.add(file, moment_of(&call, file, step), ok, Origin::Older);
-        }
-        !files.is_empty()
-    }
-
     /// Empty if the history is not known.
-    fn origins(self) -> &'a Origins {
-        self.call.past_cache.origins.get_or_init(|| {
-            let edits = self.edits().unwrap_or_default();
-            edits.files.iter().map(|file| (file.path.clone(), file.origin)).collect()
-        })
+    fn origins(self) -> Rc<Origins> {
+        let all = || self.edits().unwrap_or_default().files.iter().map(|it| (it.path.clone(), it.origin)).collect();
+        self.call.once(all)
     }
 
     /// Whether an earlier call of this session wrote to the file.
@@ -235,7 +192,7 @@ impl<'a> History<'a> {
     /// Whether a file or folder is known to be this session's own work: it made it, or a folder above it.
     pub fn made_in_session(self, path: &str) -> bool {
         let origins = self.origins();
-        for place in std::iter::successors(Some(path), |place| paths::parent(place)) {
+        for place in paths::ancestors(path) {
             let is_younger = || self.call.host.past.is_younger_than_session(place);
             match origins.get(place) {
                 Some(Origin::New) => return true,

@@ -11,24 +11,12 @@ use crate::text::paths;
 
 const MAX_ENTRIES: usize = 200;
 /// What `git init` and `git clone` write, and a user's name. None of these names a program.
-const PLAIN_SETTINGS: [(&str, &[&str]); 5] = [
-    (
-        "core",
-        &[
-            "repositoryformatversion",
-            "filemode",
-            "bare",
-            "logallrefupdates",
-            "ignorecase",
-            "precomposeunicode",
-            "symlinks",
-            "autocrlf",
-        ],
-    ),
-    ("remote", &["url", "pushurl", "fetch", "gh-resolved"]),
-    ("branch", &["remote", "merge", "rebase", "vscode-merge-base"]),
-    ("user", &["name", "email"]),
-    ("pull", &["rebase", "ff"]),
+const PLAIN_SETTINGS: [(&str, &str); 5] = [
+    ("core", "repositoryformatversion filemode bare logallrefupdates ignorecase precomposeunicode symlinks autocrlf"),
+    ("remote", "url pushurl fetch gh-resolved"),
+    ("branch", "remote merge rebase vscode-merge-base"),
+    ("user", "name email"),
+    ("pull", "rebase ff"),
 ];
 
 impl Judge<'_> {
@@ -54,11 +42,11 @@ impl Judge<'_> {
     }
 
     fn are_risky(&self, settings: &Settings, folder: &str) -> bool {
-        let files =
-            paths::ancestors(folder).flat_map(|at| settings.files.iter().map(move |name| paths::join(at, name)));
+        let files = paths::ancestors(folder).flat_map(|at| settings.files.iter().map(|name| paths::join(at, name)));
+        let is_risky = |text: String| settings.risky.iter().any(|risky| text.contains(risky));
         files
             .filter(|file| self.call.host.files.entry(file).is_some())
-            .any(|file| self.text_of(&file).is_none_or(|text| settings.risky.iter().any(|risky| text.contains(risky))))
+            .any(|file| self.text_of(&file).is_none_or(is_risky))
     }
 
     /// `None` if the file cannot be read whole.
@@ -83,31 +71,23 @@ impl Judge<'_> {
     fn git_runs_nothing(&self, folder: &str, arguments: &Arguments<'_>) -> bool {
         let files = &self.call.host.files;
         let Some(root) = self.call.host.git.root(folder) else {
-            let is_in_bare_repository =
-                paths::ancestors(folder).any(|at| files.entry(&paths::join(at, "HEAD")).is_some());
-            return !is_in_bare_repository;
+            // A folder that holds `HEAD` is a bare repository.
+            return paths::ancestors(folder).all(|at| files.entry(&paths::join(at, "HEAD")).is_none());
         };
         // A look at the work tree also runs hooks, and whatever each nested repository configures.
         arguments.usage.has(Trait::HistoryOnly)
-            && self.text_of(&paths::join(&root, ".git/config")).is_some_and(|settings| are_plain(&settings))
+            && self.text_of(&paths::join(&root, ".git/config")).is_some_and(|text| are_plain(&text.to_lowercase()))
     }
 }
 
 fn are_plain(settings: &str) -> bool {
-    let mut plain_keys: &[&str] = &[];
-    for line in settings.to_lowercase().lines().map(str::trim) {
+    let mut section = "";
+    settings.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', ';'])).all(|line| {
         if let Some((header, after)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            let section = header.split(' ').next().unwrap_or(header);
-            plain_keys = PLAIN_SETTINGS.iter().find(|(name, _)| *name == section).map_or(&[], |(_, keys)| keys);
-            if !after.is_empty() {
-                return false;
-            }
-        } else if !line.is_empty() && !line.starts_with(['#', ';']) {
-            let key = line.split('=').next().unwrap_or(line).trim_end();
-            if !plain_keys.contains(&key) {
-                return false;
-            }
+            section = header.split(' ').next().unwrap_or(header);
+            return after.is_empty();
         }
-    }
-    true
+        let key = line.split('=').next().unwrap_or(line).trim_end();
+        PLAIN_SETTINGS.iter().any(|(name, keys)| *name == section && keys.split(' ').any(|plain| plain == key))
+    })
 }

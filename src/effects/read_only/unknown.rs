@@ -12,6 +12,8 @@ use crate::world::glob;
 /// Stands for an operand that is only known when the command runs.
 const SOME_NAME: &str = "name";
 const MAX_LISTED: usize = 5000;
+const UNKNOWN_SCRIPT: Doubt = "its verb or its script is not known";
+const UNKNOWN_FILES: Doubt = "which files it shows is not known";
 
 fn is_unknown(word: &Word) -> bool {
     matches!(word.values(), Values::Unknown { .. })
@@ -35,7 +37,9 @@ impl Judge<'_> {
 
         // The words of a command that it runs are judged with that command.
         let inner = arguments.values().filter(|value| matches!(value.role, Role::Command | Role::Exec));
-        let inner: Vec<_> = inner.map(|value| value.word..end_of_inner(arguments, value)).collect();
+        let end =
+            |first: Value| if first.role == Role::Exec { arguments.exec_end(first.word) } else { command.args.len() };
+        let inner: Vec<_> = inner.map(|first| first.word..end(first)).collect();
         let own_words = command.args.iter().enumerate().filter(|(at, _)| !inner.iter().any(|words| words.contains(at)));
         let (mut may_grow, mut variants) = (command.fed, 1usize);
         for (at, word) in own_words.filter(|(_, word)| !is_pipe(word)) {
@@ -47,10 +51,8 @@ impl Judge<'_> {
             may_grow |= word.glob || is_unknown(word) && word.may_split;
             variants = variants.saturating_mul(word.candidates().len().max(1));
         }
-        let has_computed_source = arguments
-            .values()
-            .any(|value| matches!(value.role, Role::Source | Role::Query) && command.args[value.word].computed);
-        require(!has_computed_source, "its verb or its script is not known")?;
+        let is_source = |value: &Value| matches!(value.role, Role::Source | Role::Query);
+        require(arguments.values().filter(is_source).all(|value| !command.args[value.word].computed), UNKNOWN_SCRIPT)?;
         require(variants <= MAX_VALUES, "its words have too many values")?;
         if command.fed {
             self.fed(index, arguments)?;
@@ -72,29 +74,30 @@ impl Judge<'_> {
     fn unknown_word(&self, index: usize, arguments: &Arguments<'_>, at: usize) -> Result<(), Doubt> {
         let word = &self.line.commands[index].args[at];
         let Values::Unknown { prefix } = word.values() else { return Ok(()) };
-        if arguments.usage.has(Trait::Prints) && (at > 0 || !prefix.is_empty() && !prefix.starts_with('-')) {
+        let is_printed =
+            arguments.usage.has(Trait::Prints) && (at > 0 || !prefix.is_empty() && !prefix.starts_with('-'));
+        if is_printed || arguments.name == "sed" && programs::is_computed_range(&word.value) {
             return Ok(());
         }
-        if arguments.name == "sed" && programs::is_computed_range(&word.value) {
-            return Ok(());
-        }
-        let Some(value) = arguments.values().find(|value| value.word == at && value.offset <= prefix.len()) else {
-            return Err("an option's name is not known");
-        };
-        require(may_be_unknown(arguments, value), "its verb or its script is not known")?;
+        let value = arguments.values().find(|value| value.word == at && value.offset <= prefix.len());
+        let value = value.ok_or("an option's name is not known")?;
+        require(may_be_unknown(arguments, value), UNKNOWN_SCRIPT)?;
 
         let is_plain = word.only_sources && word.sources.iter().all(|source| self.prints_plain_words(*source));
         let is_value_of_option = !arguments.operand_values().iter().any(|operand| operand.word == at);
         let cannot_be_option = !word.may_split && (is_value_of_option || !prefix.is_empty());
-        require(is_plain || cannot_be_option && is_mere_text(value.role), "a word may turn out to be an option")?;
+        // It names no file to show and no folder to work in.
+        let is_mere_text = matches!(value.role, Role::Text | Role::Pattern | Role::List);
+        require(is_plain || cannot_be_option && is_mere_text, "a word may turn out to be an option")?;
 
-        if value.role.reads() && shows_content(arguments) {
-            let is_in_a_tools_folder = word.sources.iter().all(|source| self.prints_own_folder(*source));
-            let is_named_there =
-                is_plain && !word.sources.is_empty() && is_in_a_tools_folder && !word.value.contains("..");
-            require(is_named_there || self.knows_its_files(index), "which files it shows is not known")?;
-        }
-        Ok(())
+        let prints_folder =
+            |source: &usize| self.line.commands[*source].arguments().usage.prints == Some(Prints::Folder);
+        let is_in_tools_folder = is_plain && !word.sources.is_empty() && word.sources.iter().all(prints_folder);
+        let shows_it = value.role.reads() && shows_content(arguments);
+        require(
+            !shows_it || is_in_tools_folder && !word.value.contains("..") || self.knows_its_files(index),
+            UNKNOWN_FILES,
+        )
     }
 
     /// `xargs` or `find -exec` gives it more words.
@@ -109,14 +112,11 @@ impl Judge<'_> {
         require(feeds_plain_words, "what it is fed may turn out to be an option")?;
 
         let mut filled_in = arguments.values().filter(|value| arguments.text(*value).contains("{}"));
-        require(filled_in.all(|value| may_be_unknown(arguments, value)), "its verb or its script is not known")?;
+        require(filled_in.all(|value| may_be_unknown(arguments, value)), UNKNOWN_SCRIPT)?;
         let lacks_script = arguments.usage.has(Trait::Computes) && arguments.with_role(Role::Pattern).next().is_none();
-        require(!lacks_script, "its verb or its script is not known")?;
+        require(!lacks_script, UNKNOWN_SCRIPT)?;
         let reads_files = arguments.usage.operands.iter().any(|(role, _)| role.reads());
-        require(
-            !reads_files || !shows_content(arguments) || self.knows_its_files(index),
-            "which files it shows is not known",
-        )
+        require(!reads_files || !shows_content(arguments) || self.knows_its_files(index), UNKNOWN_FILES)
     }
 
     fn knows_its_files(&self, index: usize) -> bool {
@@ -141,13 +141,8 @@ impl Judge<'_> {
         let command = &self.line.commands[index];
         let mut feeders = self.line.feeders(index).peekable();
         let is_redirected = command.redirects.iter().any(|redirect| redirect.operator.starts_with('<'));
-        !is_redirected
-            && feeders.peek().is_some()
-            && feeders.all(|feeder| feeder < index && self.prints_plain_words(feeder))
-    }
-
-    fn prints_own_folder(&self, index: usize) -> bool {
-        self.line.commands[index].arguments().usage.prints == Some(Prints::Folder)
+        let is_plain = |feeder: usize| feeder < index && self.prints_plain_words(feeder);
+        !is_redirected && feeders.peek().is_some() && feeders.all(is_plain)
     }
 
     /// A glob is an option if it matches a file with a name such as `-delete`.
@@ -168,18 +163,9 @@ impl Judge<'_> {
     }
 }
 
-fn end_of_inner(arguments: &Arguments<'_>, first: Value) -> usize {
-    if first.role == Role::Exec { arguments.exec_end(first.word) } else { arguments.words().len() }
-}
-
 fn may_be_unknown(arguments: &Arguments<'_>, value: Value) -> bool {
     let is_script = value.role == Role::Pattern && arguments.usage.has(Trait::Computes);
     !is_script && !value.role.runs() && value.role != Role::Verb
-}
-
-/// It names no file to show and no folder to work in.
-fn is_mere_text(role: Role) -> bool {
-    matches!(role, Role::Text | Role::Pattern | Role::List)
 }
 
 fn shows_content(arguments: &Arguments<'_>) -> bool {

@@ -6,19 +6,13 @@ use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::Parser;
 use crate::bounds::MAX_SCRIPTS;
-use crate::effects::{Call, Step};
+use crate::effects::{Call, Script, Step};
 use crate::shell::programs::{Role, Trait, Value};
 use crate::shell::{self, Command, Dialect, Word};
 use crate::text::paths;
-
-pub struct Script {
-    pub text: String,
-    pub dialect: Dialect,
-    pub cwd: String,
-    /// Its path, and then the words that it is run with.
-    pub parameters: Vec<Word>,
-}
+use crate::world::event::{Effect, Source};
 
 /// A file that a command runs as a script.
 struct Run<'a> {
@@ -28,21 +22,21 @@ struct Run<'a> {
     words: &'a [Word],
 }
 
-/// `as_call` makes a call of each script that is found.
-pub fn scripts(call: &Call, as_call: impl Fn(Script) -> Option<Rc<Call>>) -> Vec<Rc<Call>> {
-    let mut search = Search { as_call: &as_call, seen: Vec::new(), found: Vec::new() };
+/// Each script as a call of its own.
+pub fn scripts(call: &Call) -> Vec<Rc<Call>> {
+    let mut search = Search::default();
     search.line(call, &[]);
     search.found
 }
 
-struct Search<'a> {
-    as_call: &'a dyn Fn(Script) -> Option<Rc<Call>>,
+#[derive(Default)]
+struct Search {
     /// The text and the words of each script so far. One that is run twice in the same way is judged once.
     seen: Vec<(String, Vec<String>)>,
     found: Vec<Rc<Call>>,
 }
 
-impl Search<'_> {
+impl Search {
     /// `outer` are the commands that run this line as a script, the outermost first.
     fn line(&mut self, call: &Call, outer: &[Step]) {
         for step in call.steps() {
@@ -76,7 +70,17 @@ impl Search<'_> {
             return None;
         }
         self.seen.push(key);
-        let call = (self.as_call)(Script { text, dialect, cwd: steps.last()?.folder().to_owned(), parameters })?;
+        // It is the outermost call again, as if its command were this text.
+        let (outermost, cwd) = (steps.first()?.call, steps.last()?.folder());
+        let script = Script::new(&text, Parser::new(outermost, cwd, dialect, parameters));
+        let tool = outermost.event.tool()?;
+        let mut tool = tool.aimed_at(&text).unwrap_or_else(|| tool.clone());
+        let folder = Some(cwd.to_owned());
+        tool.effects = vec![Effect::Run { script: Source::Derived(text), dialect, folder, background: false }];
+        let call = outermost.rewritten(tool);
+        call.cache.script.get_or_init(|| script);
+        // What it runs in turn is in the outermost call's list.
+        call.cache.scripts_run.get_or_init(Vec::new);
         self.found.push(call.clone());
         self.line(&call, steps);
         Some(())
@@ -95,10 +99,8 @@ fn runs(step: Step<'_>) -> Vec<Run<'_>> {
         return named(&command.path, None, &command.args);
     }
     let usage = command.usage();
-    if usage.stdin != Some(Role::Script) && !usage.has(Trait::Here)
-        || command.is_wrapper
-        || command.only_checks_syntax()
-    {
+    let takes_script = usage.stdin == Some(Role::Script) || usage.has(Trait::Here);
+    if !takes_script || command.is_wrapper || command.only_checks_syntax() {
         return Vec::new();
     }
     let dialect = Some(if usage.has(Trait::Here) { command.dialect } else { Dialect::of_shell(&command.program) });
@@ -128,10 +130,6 @@ fn encoded(command: &Command) -> Option<String> {
     Some(String::from_utf16_lossy(&units))
 }
 
-fn extension(path: &str) -> Option<String> {
-    paths::basename(path).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase())
-}
-
 /// The shell that runs a file, by its first line or its extension. `None` if it is in another language.
 fn dialect_of(path: &str, text: &str, call: &Call) -> Option<Dialect> {
     if let Some(first_line) = text.lines().next().and_then(|line| line.strip_prefix("#!")) {
@@ -139,9 +137,9 @@ fn dialect_of(path: &str, text: &str, call: &Call) -> Option<Dialect> {
         let shell = names.find(|name| name != "env" && !name.starts_with('-'))?;
         return (call.config.programs.usage(&shell).stdin == Some(Role::Script)).then(|| Dialect::of_shell(&shell));
     }
-    Some(match extension(path).as_deref() {
-        Some("ps1") => Dialect::PowerShell,
-        Some("bat" | "cmd") => Dialect::Cmd,
+    Some(match path.to_ascii_lowercase().rsplit_once('.') {
+        Some((_, "ps1")) => Dialect::PowerShell,
+        Some((_, "bat" | "cmd")) => Dialect::Cmd,
         _ => Dialect::Posix,
     })
 }

@@ -3,130 +3,131 @@
 use std::rc::Rc;
 
 use super::find::{self, Action};
-use super::{Listing, Source, Test, git};
-use crate::effects::Step;
+use super::{Listing, Source, Test, or_here};
+use crate::bounds::MAX_SMALL_FILE;
 use crate::effects::files::name::{Name, Place};
-use crate::effects::files::search::{Matcher, Prints, Search, Syntax};
-use crate::effects::git::GitCommand;
+use crate::effects::files::search::{Prints, Search};
+use crate::effects::git::{GitCommand, Pathspecs};
+use crate::effects::{Call, Step};
 use crate::shell::programs::{Arguments, Role, Trait};
-use crate::world::Kind;
+use crate::text::paths;
+use crate::world::git::few_paths;
+use crate::world::{Ignored, Kind, Untracked};
 
 /// `None` if the command is no lister, or what it lists is not known.
-pub fn printed_by(step: Step, arguments: &Arguments<'_>) -> Option<Vec<Listing>> {
+pub fn printed_by(step: Step, arguments: &Arguments) -> Option<Vec<Listing>> {
     let (command, place) = (step.command(), &Place::of(step));
-    let names = |role: Role| Name::with_role(command, role);
-    let each = |mut roots: Vec<Name>, listing: &dyn Fn(Name) -> Listing| {
-        if roots.is_empty() {
-            roots.push(Name::plain("."));
-        }
-        Some(roots.into_iter().map(listing).collect())
-    };
     match arguments.name.as_str() {
-        "find" => {
-            Some(find::listings(&command.args, arguments, place, Action::Print)).filter(|found| !found.is_empty())
-        }
-        "fd" => {
-            let source = if arguments.usage.has(Trait::SkipsIgnored) { Source::NotIgnored } else { Source::Disk };
-            let (test, depths) = (fd(arguments), 1..=number(arguments, "--max-depth"));
-            each(names(Role::List), &|root| Listing {
-                depths: depths.clone(),
-                ..Listing::new(root, place, source, test.clone())
-            })
-        }
+        "find" => Some(find::listings(&command.args, arguments, place, Action::Print)).filter(|it| !it.is_empty()),
+        "fd" => Some(find::of_fd(command, arguments, place)),
         "ls" if !arguments.has_flag(&["-l", "-R", "-F", "-s", "-i"]) => {
-            let hidden = if arguments.has_flag(&["-a", "-A"]) { Vec::new() } else { vec![Test::name(".*")] };
-            let depths = if arguments.has_flag(&["-d"]) { 0..=0 } else { 1..=1 };
-            each(names(Role::List), &|root| {
-                let test = if root.text.contains("/.") || root.text.starts_with('.') && root.glob {
-                    Test::Select
-                } else {
-                    Test::selecting(Vec::new(), hidden.clone())
-                };
-                Listing {
-                    depths: depths.clone(),
-                    names_only: *depths.end() > 0,
-                    ..Listing::new(root, place, Source::Disk, test)
-                }
-            })
+            Some(or_here(Name::with_role(command, Role::List)).map(|root| of_ls(root, arguments, place)).collect())
         }
         _ if arguments.usage.has(Trait::Prints) => {
-            let words = names(Role::Text).into_iter().filter(|name| !name.text.contains('%'));
+            let words = Name::with_role(command, Role::Text).into_iter().filter(|name| !name.text.contains('%'));
             Some(words.flat_map(each_line).map(|name| Listing::of_name(name, place)).collect())
         }
-        _ => git::lister(&GitCommand::of(step)?, place),
+        _ => of_git(&GitCommand::of(step)?, place),
     }
+}
+
+fn of_ls(root: Name, arguments: &Arguments, place: &Place) -> Listing {
+    let names_hidden = root.text.contains("/.") || root.text.starts_with('.') && root.glob;
+    let hidden = (!names_hidden && !arguments.has_flag(&["-a", "-A"])).then(|| Test::Name(".*".to_owned()));
+    let (test, depth) =
+        (Test::selecting(Vec::new(), Vec::from_iter(hidden)), usize::from(!arguments.has_flag(&["-d"])));
+    Listing { names_only: depth > 0, ..Listing::new(root, place, Source::Disk(Ignored::Last), test, depth..=depth) }
 }
 
 fn each_line(name: Name) -> Vec<Name> {
     let lines = name.text.split('\n').flat_map(|line| line.split("\\n")).filter(|line| !line.is_empty());
-    lines.map(|line| Name { text: line.to_owned(), ..name.clone() }).collect()
+    lines.map(|line| Name { text: line.to_owned(), ..name }).collect()
 }
 
-fn number(arguments: &Arguments<'_>, option: &str) -> usize {
-    arguments.flag_value(&[option]).and_then(|number| number.parse().ok()).unwrap_or(usize::MAX)
-}
-
-fn fd(arguments: &Arguments<'_>) -> Test {
-    let mut tests = Vec::new();
-    if let Some(pattern) = arguments.with_role(Role::Pattern).next().filter(|pattern| !matches!(*pattern, "" | ".")) {
-        let ignores_case =
-            !pattern.contains(char::is_uppercase) && !arguments.has_flag(&["-s"]) || arguments.has_flag(&["-i"]);
-        let syntax = if arguments.has_flag(&["--fixed-strings"]) { Syntax::Fixed } else { Syntax::Perl };
-        let matcher = || Matcher::new(&[pattern.to_owned()], syntax, ignores_case).map(Rc::new);
-        tests.push(match (arguments.has_flag(&["--glob"]), arguments.has_flag(&["--full-path"])) {
-            (true, false) if !pattern.contains('{') => Test::Name { glob: pattern.to_owned(), ignores_case },
-            (false, false) if !pattern.trim_end_matches('$').contains('$') => {
-                matcher().map_or(Test::Unknown, Test::NameRegex)
-            }
-            _ => Test::Unknown,
-        });
-    }
-    let ending = |extension: &str| Test::name(&format!("*.{}", extension.trim_start_matches('.')));
-    let kind = |kind: &str| match kind {
-        "f" | "file" => Test::Kind(Kind::File),
-        "d" | "dir" | "directory" => Test::Kind(Kind::Folder),
-        _ => Test::Unknown,
+/// `git ls-files`, `git diff --name-only`, or a short status whose letters are cut off.
+fn of_git(git: &GitCommand, place: &Place) -> Option<Vec<Listing>> {
+    let untracked = |all| Source::Untracked(if all { Untracked::WithIgnored } else { Untracked::List });
+    let (sources, words) = match git.verb {
+        "diff" if git.has(&["--name-only"]) => {
+            let (revisions, words) = git.revisions_and_paths();
+            // Against another revision, it is not known what differs.
+            revisions.iter().all(|word| word.value == "HEAD").then(|| (vec![Source::Changed], words))?
+        }
+        "status" if git.has(&["-s", "--short", "--porcelain"]) => {
+            (vec![Source::Changed, untracked(git.has(&["--ignored"]))], &git.operands[..])
+        }
+        "ls-files" if !git.has(&["--stage", "-t", "-v"]) => {
+            let options = [
+                (untracked(!git.has(&["--exclude-standard"]) || git.has(&["-i"])), ["--others", "-o"]),
+                (Source::Changed, ["--modified", "-m"]),
+                (Source::Deleted, ["--deleted", "-d"]),
+                (Source::Tracked, ["--cached", "-c"]),
+            ];
+            let asked: Vec<Source> = options.iter().filter(|(_, flags)| git.has(flags)).map(|it| it.0).collect();
+            (if asked.is_empty() { vec![Source::Tracked] } else { asked }, &git.operands[..])
+        }
+        _ => return None,
     };
-    let endings = arguments.flag_values(&["--extension"]).into_iter().map(ending).collect::<Vec<_>>();
-    for mut choices in [endings, arguments.flag_values(&["--type"]).into_iter().map(kind).collect()] {
-        tests.extend(if choices.len() > 1 { Some(Test::Any(choices)) } else { choices.pop() });
-    }
-    let mut left_out: Vec<Test> = arguments.flag_values(&["--exclude"]).into_iter().map(excluding).collect();
-    if arguments.usage.has(Trait::SkipsHidden) {
-        left_out.push(Test::name(".*"));
-    }
-    Test::selecting(tests, left_out)
+    let names: Vec<Name> = words.iter().flat_map(|word| Name::all_of(word, 0)).collect();
+    Some(sources.into_iter().flat_map(|source| pathspec(git.step.call, &names, place, source)).collect())
 }
 
-/// A glob that names an entry at any depth, as in an ignore file.
-pub fn excluding(glob: &str) -> Test {
-    match glob.trim_matches('/') {
-        name if !name.contains('/') => Test::name(name),
-        path => Test::Path { glob: format!("*/{path}"), ignores_case: false },
+/// The files of `source` that git's pathspecs select. With none, all beneath the current folder.
+pub fn pathspec(call: &Call, names: &[Name], place: &Place, source: Source) -> Vec<Listing> {
+    let root = call.host.git.root(&place.folder).unwrap_or_else(|| place.folder.to_string());
+    let mut specs = Pathspecs::new(&root, &place.folder);
+    names.iter().for_each(|name| specs.add(call, &name.starred(), name.glob));
+    let specs = specs.or_here();
+    let starts = specs.starts();
+    let asked: Rc<[String]> = few_paths(&starts).into_iter().map(str::to_owned).collect();
+
+    let narrow_or_broad = if specs.has_globs() { Test::Narrow } else { Test::Broad };
+    let mut tests =
+        vec![narrow_or_broad(Rc::new(move |entry| Some(specs.matches(paths::relative(entry.path, &specs.root)?))))];
+    // Git names an untracked folder, but never a tracked one.
+    if !matches!(source, Source::Untracked(_)) {
+        tests.push(Test::broad(|entry| Some(entry.kind != Kind::Folder)));
     }
+    let test = Test::selecting(tests, Vec::new());
+    let listing = |start: &String| {
+        let start = Name::from_place(&paths::resolve(&root, start), place);
+        Listing { asked: asked.clone(), ..Listing::new(start, place, source, test.clone(), 0..=usize::MAX) }
+    };
+    starts.iter().map(listing).collect()
 }
 
 /// The files in which a search finds something, among those that it is `fed`, if any.
-pub fn searched(step: Step, search: &Search, fed: Option<Vec<Listing>>) -> Option<Vec<Listing>> {
-    let place = Place::of(step);
-    let search = Rc::new(Some(search.clone()).filter(|search| search.prints != Prints::NoText)?);
-    let found = Test::Found(search.clone(), search.matcher().map(Rc::new));
+pub fn searched(step: Step, search: &Search, fed: Option<Vec<Listing>>) -> Vec<Listing> {
     if let Some(mut listings) = fed {
-        listings.iter_mut().for_each(|listing| listing.test.narrow(&found));
-        return Some(listings);
+        let found = is_found_by(search);
+        listings.iter_mut().for_each(|listing| listing.test.require(&found));
+        return listings;
     }
-    let test =
-        Test::selecting(vec![Test::Kind(Kind::File), found], vec![Test::Not(Box::new(Test::InReach(search.clone())))]);
-    let source = match (search.only_tracked, search.respects_ignore) {
-        (true, _) => Source::Tracked,
-        (_, true) => Source::NotIgnored,
-        _ => Source::Disk,
-    };
-    let depths = 0..=if search.recursive { usize::MAX } else { 0 };
+    let (place, options) = (Place::of(step), search.clone());
+    let is_out_of_reach = Test::broad(move |entry| {
+        Some(!entry.relative.is_empty() && !options.selects(entry.path, entry.kind == Kind::Folder))
+    });
+    let test = Test::selecting(vec![Test::kind(Kind::File), is_found_by(search)], vec![is_out_of_reach]);
+    let on_disk = Source::Disk(if search.respects_ignore { Ignored::Skip } else { Ignored::Last });
+    let source = if search.only_tracked { Source::Tracked } else { on_disk };
     let listing = |root: &String| {
         let text = Name::from_place(root, &place).text;
         let root = Name { glob: text.contains(['*', '?']), ..Name::as_written(&text) };
-        Listing { depths: depths.clone(), ..Listing::new(root, &place, source, test.clone()) }
+        Listing::new(root, &place, source, test.clone(), 0..=if search.recursive { usize::MAX } else { 0 })
     };
-    Some(search.roots.iter().map(listing).collect())
+    search.roots.iter().map(listing).collect()
+}
+
+/// The test that a search would print a file's name.
+fn is_found_by(search: &Search) -> Test {
+    let (prints, matcher) = (search.prints, search.matcher().filter(|_| !search.inverted));
+    Test::narrow(move |entry| {
+        if prints == Prints::AllNames {
+            return Some(true);
+        }
+        let (matcher, budget) = (matcher.as_ref()?, &entry.call.cache.files.searched);
+        let bytes = entry.call.host.files.read_at_most(entry.path, MAX_SMALL_FILE.min(budget.limit() as u64)).ok()?;
+        budget.spend(bytes.len());
+        Some(matcher.is_match(&String::from_utf8_lossy(&bytes)) != (prints == Prints::OtherNames))
+    })
 }

@@ -5,12 +5,12 @@
 
 use std::rc::Rc;
 
-use crate::bounds::MAX_SMALL_FILE;
 use crate::effects::Call;
-use crate::effects::files::search::{Matcher, Prints, Search};
-use crate::effects::git::Pathspecs;
 use crate::text::paths;
 use crate::world::{Kind, glob};
+
+/// The glob for names of which only some are selected.
+pub const SOME_NAMES: &str = "?*";
 
 #[derive(Clone)]
 pub enum Test {
@@ -19,42 +19,20 @@ pub enum Test {
     /// Any of them, until one holds.
     Any(Vec<Test>),
     Not(Box<Test>),
-    Name {
-        glob: String,
-        ignores_case: bool,
-    },
-    /// A glob for the path as it is printed.
-    Path {
-        glob: String,
-        ignores_case: bool,
-    },
-    NameRegex(Rc<Matcher>),
-    PathRegex(Rc<Matcher>),
-    Pathspecs(Rc<Pathspecs>),
-    Kind(Kind),
-    Empty,
-    /// The search's options let it read this file, or enter this folder.
-    InReach(Rc<Search>),
-    /// The search would print this file's name.
-    Found(Rc<Search>, Option<Rc<Matcher>>),
-    /// This other folder has nothing at the same place.
-    AbsentFrom(String),
-    /// Such as a test of the file's age.
-    Unknown,
-    /// Not known either, but few entries pass it, such as a test of the inode's number.
-    Rare,
+    /// A glob for the entry's name.
+    Name(String),
+    /// Any other test that few entries pass.
+    Narrow(Rc<Question>),
+    /// One that nearly all may pass, such as a test of the age or the kind.
+    Broad(Rc<Question>),
     /// It holds, and keeps the walk out of this folder.
     Prune,
     /// It holds, and this is where an entry is printed, deleted or given to the command.
     Select,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Holds {
-    No,
-    Maybe,
-    Yes,
-}
+/// It gives `None` if the answer is not known.
+type Question = dyn Fn(&Candidate) -> Option<bool>;
 
 pub struct Candidate<'a> {
     pub call: &'a Call,
@@ -74,8 +52,32 @@ pub struct Outcome {
 }
 
 impl Test {
-    pub fn name(glob: &str) -> Test {
-        Test::Name { glob: glob.to_owned(), ignores_case: false }
+    pub fn narrow(question: impl Fn(&Candidate) -> Option<bool> + 'static) -> Test {
+        Test::Narrow(Rc::new(question))
+    }
+
+    pub fn broad(question: impl Fn(&Candidate) -> Option<bool> + 'static) -> Test {
+        Test::Broad(Rc::new(question))
+    }
+
+    pub fn unknown() -> Test {
+        Test::broad(|_| None)
+    }
+
+    /// A link may pass, since `find -L` takes it for what it leads to.
+    pub fn kind(kind: Kind) -> Test {
+        Test::broad(move |entry| (entry.kind != Kind::Link).then_some(entry.kind == kind))
+    }
+
+    /// A glob for the path as it is printed.
+    pub fn path(glob: String) -> Test {
+        Test::narrow(move |entry| Some(glob::matches_across(&glob, entry.printed)))
+    }
+
+    /// A glob that names an entry at any depth, as in an ignore file.
+    pub fn at_any_depth(glob: &str) -> Test {
+        let glob = glob.trim_matches('/');
+        if glob.contains('/') { Test::path(format!("*/{glob}")) } else { Test::Name(glob.to_owned()) }
     }
 
     /// Selects the entries that pass `tests`, and neither selects nor enters those that pass `left_out`.
@@ -85,114 +87,57 @@ impl Test {
     }
 
     /// Selects only those of its entries that also pass another test.
-    pub fn narrow(&mut self, other: &Test) {
+    pub fn require(&mut self, other: &Test) {
         match self {
-            Test::All(tests) | Test::Any(tests) => tests.iter_mut().for_each(|test| test.narrow(other)),
+            Test::All(tests) | Test::Any(tests) => tests.iter_mut().for_each(|test| test.require(other)),
             Test::Select => *self = Test::All(vec![other.clone(), Test::Select]),
             _ => {}
         }
     }
 
-    pub fn apply(&self, entry: &Candidate<'_>) -> Outcome {
+    pub fn apply(&self, entry: &Candidate) -> Outcome {
         let mut outcome = Outcome::default();
-        self.evaluate(entry, true, &mut outcome);
+        self.holds(entry, true, &mut outcome);
         outcome
     }
 
-    /// `surely` says that the tests before this one are sure to lead here.
-    fn evaluate(&self, entry: &Candidate<'_>, surely: bool, outcome: &mut Outcome) -> Holds {
+    /// `None` if that is not known. `surely` says that the tests before this one are sure to lead here.
+    fn holds(&self, entry: &Candidate, surely: bool, outcome: &mut Outcome) -> Option<bool> {
         match self {
-            Test::All(tests) => {
-                let mut all = Holds::Yes;
+            Test::All(tests) | Test::Any(tests) => {
+                let (decisive, mut are_known) = (matches!(self, Test::Any(_)), true);
                 for test in tests {
-                    all = all.min(test.evaluate(entry, surely && all == Holds::Yes, outcome));
-                    if all == Holds::No {
-                        break;
+                    let holds = test.holds(entry, surely && are_known, outcome);
+                    if holds == Some(decisive) {
+                        return holds;
                     }
+                    are_known &= holds.is_some();
                 }
-                all
+                return are_known.then_some(!decisive);
             }
-            Test::Any(tests) => {
-                let mut any = Holds::No;
-                for test in tests {
-                    any = any.max(test.evaluate(entry, surely && any == Holds::No, outcome));
-                    if any == Holds::Yes {
-                        break;
-                    }
-                }
-                any
-            }
-            Test::Not(test) => match test.evaluate(entry, surely, outcome) {
-                Holds::No => Holds::Yes,
-                Holds::Maybe => Holds::Maybe,
-                Holds::Yes => Holds::No,
-            },
-            Test::Prune => {
-                outcome.pruned |= surely;
-                Holds::Yes
-            }
-            Test::Select => {
-                outcome.selected = true;
-                Holds::Yes
-            }
-            _ => match self.holds(entry) {
-                Some(true) => Holds::Yes,
-                Some(false) => Holds::No,
-                None => Holds::Maybe,
-            },
+            Test::Not(test) => return test.holds(entry, surely, outcome).map(|holds| !holds),
+            Test::Name(glob) => return Some(glob::matches(glob, paths::basename(entry.printed))),
+            Test::Narrow(question) | Test::Broad(question) => return question(entry),
+            Test::Prune => outcome.pruned |= surely,
+            Test::Select => outcome.selected = true,
         }
+        Some(true)
     }
 
-    /// `None` if that is not known.
-    fn holds(&self, entry: &Candidate<'_>) -> Option<bool> {
-        let files = &entry.call.host.files;
-        let name = paths::basename(entry.printed);
-        Some(match self {
-            Test::Name { glob, ignores_case: false } => glob::matches(glob, name),
-            Test::Name { glob, .. } => glob::matches(&glob.to_lowercase(), &name.to_lowercase()),
-            Test::Path { glob, ignores_case: false } => glob::matches_across(glob, entry.printed),
-            Test::Path { glob, .. } => glob::matches_across(&glob.to_lowercase(), &entry.printed.to_lowercase()),
-            Test::NameRegex(matcher) => matcher.is_match(name),
-            Test::PathRegex(matcher) => matcher.is_match(entry.printed),
-            Test::Pathspecs(specs) => specs.matches(paths::relative(entry.path, &specs.root)?),
-            // `find -L` takes a link for what it leads to.
-            Test::Kind(kind) if entry.kind == Kind::Link && *kind != Kind::Link => return None,
-            Test::Kind(kind) => entry.kind == *kind,
-            Test::Empty if entry.kind == Kind::Folder => files.entries(entry.path, 1).ok()?.is_empty(),
-            Test::Empty => files.read_at_most(entry.path, 0).is_ok(),
-            Test::InReach(search) => {
-                entry.relative.is_empty() || search.selects(entry.path, entry.kind == Kind::Folder)
-            }
-            Test::Found(search, _) if search.prints == Prints::AllNames => true,
-            Test::Found(search, matcher) => {
-                let matcher = matcher.as_ref().filter(|_| !search.inverted)?;
-                let budget = &entry.call.file_cache.searched;
-                let bytes = files.read_at_most(entry.path, MAX_SMALL_FILE.min(budget.limit() as u64)).ok()?;
-                budget.spend(bytes.len());
-                matcher.is_match(&String::from_utf8_lossy(&bytes)) != (search.prints == Prints::OtherNames)
-            }
-            Test::AbsentFrom(folder) => files.entry(&paths::join(folder, entry.relative)).is_none(),
-            _ => return None,
-        })
-    }
-
-    /// A glob for the name of every entry that it selects: `*.log`, `?*` if another test narrows it, or none.
+    /// A glob for the name of every entry that it selects, such as `*.log`. `None` if those may be nearly all.
     pub fn name_glob(&self) -> Option<&str> {
         match self {
             Test::All(tests) => {
                 let before = tests.iter().take_while(|test| !matches!(test, Test::Select));
-                let named = before.clone().find(|test| matches!(test, Test::Name { ignores_case: false, .. }));
+                let named = before.clone().find(|test| matches!(test, Test::Name(_)));
                 named.into_iter().chain(before).find_map(Test::name_glob)
             }
             Test::Any(tests) => match tests.iter().filter(|test| test.selects()).collect::<Vec<_>>()[..] {
                 [only] => only.name_glob(),
-                _ => Some("?*"),
+                _ => Some(SOME_NAMES),
             },
-            Test::Name { glob, ignores_case: false } => Some(glob),
-            Test::Path { .. } | Test::Name { .. } | Test::NameRegex(_) | Test::PathRegex(_) => Some("?*"),
-            Test::Kind(Kind::Link) | Test::Rare | Test::Empty | Test::Found(..) | Test::AbsentFrom(_) => Some("?*"),
-            Test::Pathspecs(specs) if specs.has_globs() => Some("?*"),
-            // What an age, a kind or an exception leaves may still be nearly everything.
+            Test::Name(glob) => Some(glob),
+            Test::Narrow(_) => Some(SOME_NAMES),
             _ => None,
         }
     }

@@ -4,103 +4,99 @@
 mod copies;
 mod git;
 mod new_text;
-mod renaming;
-mod texts;
+mod patches;
+mod programs;
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::beneath::Formatted;
-use super::listing::{Listing, find};
+pub use patches::patch_effects;
+
+use super::beneath::Reach;
+use super::listing::Listing;
 use super::name::{Name, Place, split_expansion};
 use super::pipe::{Feed, Paths};
-use super::target::{Given, Origin, Side};
-use super::{File, Target, Via};
+use super::target::{Destination, Given, Origin};
+use super::{File, NewText, Target, Via};
 use crate::effects::git::GitCommand;
-use crate::effects::{Call, Step};
+use crate::effects::{Step, inline};
 use crate::shell::programs::{Arguments, InFolders, Role, Trait, Value};
 use crate::shell::{Command, Opened, Word};
 use crate::text::paths;
 use crate::world::event::Change;
+use crate::world::{Entry, Files};
 
 pub fn targets_of(step: Step) -> Vec<Target> {
-    let place = Place::of(step);
-    let mut targets = Vec::new();
-    for folder in step.possible_folders().iter() {
-        targets.extend(targets_in(step, Place { folder: folder.as_str().into(), known: true, ..place.clone() }));
-    }
-    targets.extend(targets_in(step, place));
-    targets
+    let (command, place, feed) = (step.command(), Place::of(step), step.feed());
+    let added = Word::literal(&added_operand(command, feed.as_ref()).unwrap_or_default());
+    let words = command.args.iter().chain([&added]).map(|word| word.value.as_str());
+    let programs = &step.call.config.programs;
+    let arguments =
+        &if added.value.is_empty() { command.arguments() } else { programs.read(&command.program, words.collect()) };
+
+    let folders = step.possible_folders();
+    let others = folders.iter().map(|folder| Place { folder: folder.as_str().into(), known: true, ..place.clone() });
+    let read =
+        |place| Reader { step, command, arguments, added: &added, feed: &feed, place, targets: Vec::new() }.read();
+    others.chain([place.clone()]).flat_map(read).collect()
 }
 
-fn targets_in(step: Step, place: Place) -> Vec<Target> {
-    let (call, command) = (step.call, step.command());
-    let mut reader =
-        Reader { call, step, command, place, added: Word::default(), feed: OnceCell::new(), targets: Vec::new() };
-    // A cmdlet is a wrapper around its POSIX equal, which names the same files.
-    if !(command.is_wrapper && command.usage().acts_as().is_some()) {
-        reader.add_arguments();
+/// The operand that `xargs` adds, or that a formatter assumes.
+fn added_operand(command: &Command, feed: Option<&Feed>) -> Option<String> {
+    if feed.is_some_and(|feed| feed.appends) && !command.is_wrapper {
+        return Some("{}".to_owned());
     }
-    reader.add_inline_source();
-    command.opens.iter().for_each(|opened| reader.add_redirection(opened));
-    reader.targets
+    let arguments = command.arguments();
+    let assumed = arguments.usage.in_folders()?.default.clone();
+    assumed.filter(|_| !arguments.operand_values().iter().any(|operand| operand.role.is_path()))
 }
 
-/// One command, and the targets found in it so far.
+/// One command in one place, and the targets found in it so far.
 struct Reader<'a> {
-    call: &'a Call,
     step: Step<'a>,
     command: &'a Command,
+    /// Those of its words, and of `added` after them.
+    arguments: &'a Arguments<'a>,
+    /// It is empty if no operand is added.
+    added: &'a Word,
+    feed: &'a Option<Feed>,
     place: Place,
-    /// The operand that `xargs` adds, or that a formatter assumes.
-    added: Word,
-    feed: OnceCell<Option<Feed>>,
     targets: Vec<Target>,
 }
 
-impl Reader<'_> {
-    fn add_arguments(&mut self) {
-        let command = self.command;
-        let mut arguments = command.arguments();
-        let is_fed = self.feed().is_some_and(|feed| feed.appends) && !command.is_wrapper;
-        let names_no_file = || !arguments.operand_values().iter().any(|operand| operand.role.is_path());
-        let assumed =
-            arguments.usage.in_folders().and_then(|folders| folders.default.clone()).filter(|_| names_no_file());
-        let added = if is_fed { Some("{}".to_owned()) } else { assumed };
-        if let Some(added) = &added {
-            self.added = Word::literal(added);
-            let words = command.args.iter().map(|word| word.value.as_str()).chain([added.as_str()]);
-            arguments = self.call.config.programs.read(&command.program, words.collect());
-        }
-
-        if GitCommand::of(self.step).is_some_and(|git| self.add_git_paths(&git)) {
-            return;
-        }
-        match arguments.name.as_str() {
-            "find" => {
-                let listings = find::listings(&command.args, &arguments, &self.place, find::Action::Delete);
-                self.add_listings(listings, self.model(Change::Delete, Via::Listing));
+impl<'a> Reader<'a> {
+    fn read(mut self) -> Vec<Target> {
+        // A cmdlet is a wrapper around its POSIX equal, which names the same files.
+        let is_cmdlet = self.command.is_wrapper && self.command.usage().acts_as().is_some();
+        if !is_cmdlet && !GitCommand::of(self.step).is_some_and(|git| self.add_git_paths(&git)) {
+            self.add_patches();
+            self.add_implied();
+            match self.arguments.values().find(|value| value.role == Role::Target) {
+                _ if let Some(folder) = self.folder_of_members() => self.add_packed(folder),
+                Some(destination) => self.add_copies(destination),
+                None => self.add_roles(|_| true),
             }
-            "sed" => self.add_sed_outputs(&arguments),
-            _ => {}
         }
-        self.add_patches(&arguments);
-        self.add_database(&arguments);
-        if !self.add_renamed(&arguments) && !self.add_copies(&arguments) {
-            self.add_roles(&arguments, |_| true);
+        if self.command.usage().language.is_some() {
+            self.add_inline_source();
         }
+        self.command.opens.iter().for_each(|opened| self.add_redirection(opened));
+        self.targets
     }
 
     /// Adds a target for each wanted value whose role is that of a file.
-    fn add_roles(&mut self, arguments: &Arguments<'_>, wanted: impl Fn(Value) -> bool) {
-        let usage = &arguments.usage;
+    fn add_roles(&mut self, wanted: impl Fn(&Value) -> bool) {
+        let (arguments, usage) = (self.arguments, &self.arguments.usage);
+        let formatted = usage.in_folders().map(|folders: &InFolders| {
+            let ignore_file = folders.ignore_file.as_ref().map(|name| paths::join(&self.place.folder, name));
+            Rc::new(Reach { names: folders.names.clone(), ignore_file, ..Reach::default() })
+        });
+        let is_formatter = formatted.is_some();
         // As in `cargo fmt -- --check`.
-        let only_checks = usage.in_folders().is_some() && arguments.operands().any(|word| word == "--check");
-        let formatted = usage.in_folders().map(|folders| self.formatted(folders));
-        let inserted = arguments.with_role(Role::Edit).next().and_then(|_| self.inserted_by(self.step.index));
-        for value in arguments.values().filter(|value| wanted(*value)) {
+        let only_checks = is_formatter && arguments.operands().any(|word| word == "--check");
+        let inserted = arguments.with_role(Role::Edit).next().and_then(|_| self.inserted_by(self.step));
+        for value in arguments.values().filter(wanted) {
             let change = match value.role {
-                role if role.reads() && self.word(value).value == "." && formatted.is_some() => continue,
+                role if role.reads() && self.word(value).value == "." && is_formatter => continue,
                 role if role.reads() => Change::Read,
                 _ if only_checks => continue,
                 Role::Write if usage.has(Trait::KeepsExisting) => Change::Create,
@@ -112,47 +108,70 @@ impl Reader<'_> {
                 Role::Move => Change::Move,
                 _ => continue,
             };
-            let mut model = self.model(change, Via::Name);
-            model.recursive = value.role != Role::Folder && (usage.has(Trait::Recursive) || formatted.is_some());
-            model.formatted.clone_from(&formatted);
+            let recursive = value.role != Role::Folder && (usage.has(Trait::Recursive) || is_formatter);
+            let mut model = File { recursive, reach: formatted.clone(), ..self.model(change, Via::Name) };
             if model.writes && usage.has(Trait::Copies) {
-                let source = self.command.piped_from.unwrap_or(self.step.index);
+                let source = self.step.upstream().next().unwrap_or(self.step);
                 model.text = self.output_of(source, self.command.printed.as_ref());
             } else if value.role == Role::Edit {
                 model.text.clone_from(&inserted);
             }
             for given in self.givens(self.word(value), value.offset) {
-                let expands_globs = formatted.is_some() || usage.has(Trait::PackageTool);
-                let givens = match given {
-                    Given::Name(name) if expands_globs => own_globs(name).into_iter().map(Given::Name).collect(),
-                    given => vec![given],
-                };
-                givens.into_iter().for_each(|given| self.add(given, model.clone()));
+                match given {
+                    Given::Name(name) if is_formatter || usage.has(Trait::PackageTool) => {
+                        own_globs(name).into_iter().for_each(|name| self.add(Given::Name(name), model.clone()));
+                    }
+                    given => self.add(given, model.clone()),
+                }
+            }
+        }
+    }
+
+    fn add_inline_source(&mut self) {
+        let given = self.command.texts.iter().map(|(_, source)| source.as_str().to_owned());
+        // A script that this line has just written is as good as inline.
+        let written = self.arguments.with_role(Role::File).filter_map(|file| self.place.written(file));
+        let sources: Vec<String> = given.chain(written.map(|written| written.text())).collect();
+        let home = self.step.call.host.files.home();
+        let given = |name: Name| match name.starred().as_str() {
+            "*" if !name.known => Given::Unknown,
+            _ => Given::Name(Name { text: paths::expand_home(&name.text, home), ..name }),
+        };
+        for access in sources.iter().flat_map(|source| inline::accesses(self.command, source)) {
+            let (recursive, text) = (access.recursive, NewText::new(access.edits, false));
+            let model = File { recursive, text, ..self.model(access.change, Via::Source) };
+            match (given(access.name), access.source.map(given)) {
+                (Given::Name(to), Some(from)) if to.known && !to.glob && self.place.known => {
+                    let path = paths::join(&self.place.folder, &to.text);
+                    let copies_tree = recursive && self.targets.last().is_none_or(|last| last.change != Change::Move);
+                    let into = self.is_folder(&path) && !copies_tree;
+                    let destination = if into { Destination::Into(path) } else { Destination::Exactly(path) };
+                    self.targets.push(Target::new(model, Origin::new(from, &self.place), Some(destination)));
+                }
+                (given, _) => self.add(given, model),
             }
         }
     }
 
     fn add_redirection(&mut self, opened: &Opened) {
         let redirect = &opened.redirect;
-        let mut model = match redirect.operator {
+        let change = match redirect.operator {
             _ if !redirect.reads() && !redirect.writes() => return,
-            "<" => self.model(Change::Read, Via::Redirection),
-            "<>" => self.model(Change::Edit, Via::Redirection),
-            operator if operator.ends_with(">>") => self.model(Change::Append, Via::Redirection),
-            _ => self.model(Change::Replace, Via::Redirection),
+            "<" => Change::Read,
+            "<>" => Change::Edit,
+            operator if operator.ends_with(">>") => Change::Append,
+            _ => Change::Replace,
         };
+        let mut model = self.model(change, Via::Redirection);
         // What goes to `2> log` is not what the command prints.
         if model.writes && (opened.printed.is_some() || redirect.descriptor.unwrap_or(1) == 1) {
-            model.text = self.output_of(self.step.index, opened.printed.as_ref());
+            model.text = self.output_of(self.step, opened.printed.as_ref());
         }
-        let is_where_it_runs = opened.cwd == self.command.cwd && opened.remote == self.command.remote;
-        let place = if is_where_it_runs {
-            self.place.clone()
-        } else {
-            Place::new(self.step, opened.cwd.as_ref(), opened.remote)
-        };
+        let is_elsewhere = opened.cwd != self.command.cwd || opened.remote != self.command.remote;
+        let elsewhere = is_elsewhere.then(|| Place::new(self.step, opened.cwd.as_ref(), opened.remote));
         for given in self.givens(&redirect.target, 0) {
-            self.targets.push(Target::new(model.clone(), Origin::new(given, &place), Side::Itself));
+            let origin = Origin::new(given, elsewhere.as_ref().unwrap_or(&self.place));
+            self.targets.push(Target::new(model.clone(), origin, None));
         }
     }
 
@@ -161,24 +180,23 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, given: Given, model: File) {
-        self.targets.push(Target::new(model, Origin::new(given, &self.place), Side::Itself));
+        self.targets.push(Target::new(model, Origin::new(given, &self.place), None));
+    }
+
+    fn add_name(&mut self, name: Name, change: Change) {
+        self.add(Given::Name(name), self.model(change, Via::Name));
     }
 
     fn add_listings(&mut self, listings: Vec<Listing>, model: File) {
-        for listing in listings {
-            self.add(
-                Given::Listed { listing: Box::new(listing), before: String::new(), after: String::new() },
-                model.clone(),
-            );
-        }
+        listings.into_iter().for_each(|listing| self.add(Given::Listed(listing.into()), model.clone()));
     }
 
-    fn word(&self, value: Value) -> &Word {
-        self.command.args.get(value.word).unwrap_or(&self.added)
+    fn word(&self, value: Value) -> &'a Word {
+        self.command.args.get(value.word).unwrap_or(self.added)
     }
 
-    fn feed(&self) -> Option<&Feed> {
-        self.feed.get_or_init(|| self.step.feed()).as_ref()
+    fn is_folder(&self, path: &str) -> bool {
+        self.place.disk.entry(path) == Some(Entry::Folder)
     }
 
     /// What a word stands for from `offset` on: its values, or the listings that fill it in.
@@ -187,53 +205,41 @@ impl Reader<'_> {
         if matches!(text, "" | "-") || text.starts_with("<(") || text.starts_with(">(") {
             return Vec::new();
         }
-        let listed = |paths: &Paths, before: &str, after: &str| {
-            let (before, after) = (before.to_owned(), after.to_owned());
-            let other = match format!("{before}${{…}}{after}") {
-                _ if before.is_empty() && after.is_empty() => Given::Unknown,
-                text => Given::Name(Name { text, glob: false, known: false }),
-            };
-            let given = |listing: &Listing| Given::Listed {
-                listing: Box::new(listing.clone()),
-                before: before.clone(),
-                after: after.clone(),
-            };
-            paths.listings.iter().map(given).chain((!paths.are_all).then_some(other)).collect()
-        };
-        let feed = self.feed();
-        let placeholder = feed.map(|feed| if std::ptr::eq(word, &self.added) { "{}" } else { &feed.placeholder });
-        if let (Some(feed), Some((before, after))) = (feed, placeholder.and_then(|it| text.split_once(it))) {
-            return if word.computed {
-                listed(&Paths::default(), before, after)
-            } else {
-                listed(&feed.paths, before, after)
-            };
+        if let Some(feed) = self.feed
+            && let placeholder = if std::ptr::eq(word, self.added) { "{}" } else { &feed.placeholder }
+            && let Some((before, after)) = text.split_once(placeholder)
+        {
+            return each_path(if word.computed { Paths::default() } else { feed.paths.clone() }, before, after);
         }
         if let Some((before, expansion, after)) = split_expansion(text).filter(|_| word.computed)
             && split_expansion(after).is_none()
             && let Some(paths) = self.paths_in(word, expansion)
         {
-            return listed(&paths, before, after);
+            return each_path(paths, before, after);
         }
         Name::all_of(word, offset).into_iter().map(Given::Name).collect()
     }
 
     /// The paths in `$(find …)`, in a variable that a loop or `read` fills from them, or in a fed shell's `$1`.
     fn paths_in(&self, word: &Word, expansion: &str) -> Option<Paths> {
-        let variable = expansion.trim_matches(['$', '{', '}']);
-        if !expansion.starts_with("$(") && !expansion.starts_with('`') && variable.contains(['%', '#', '/', ':']) {
+        if !expansion.starts_with("$(") && !expansion.starts_with('`') && expansion.contains(['%', '#', '/', ':']) {
             return None;
         }
         if word.sources.is_empty() && word.variables.iter().all(|name| !name.starts_with(char::is_alphabetic)) {
-            return self.feed().filter(|feed| feed.through_shell && feed.lists_paths()).map(|feed| feed.paths.clone());
+            return Some(self.feed.as_ref().filter(|feed| feed.through_shell && feed.lists_paths())?.paths.clone());
         }
         self.step.paths_in(word)
     }
+}
 
-    fn formatted(&self, folders: &InFolders) -> Rc<Formatted> {
-        let ignore_file = folders.ignore_file.as_ref().map(|name| paths::join(&self.place.folder, name));
-        Rc::new(Formatted { names: folders.names.clone(), ignore_file })
-    }
+/// Each of these paths, and any that are not known, with text around it.
+fn each_path(paths: Paths, before: &str, after: &str) -> Vec<Given> {
+    let others = match (before, after) {
+        ("", "") => Given::Unknown,
+        _ => Given::Name(Name { text: format!("{before}${{…}}{after}"), glob: false, known: false }),
+    };
+    let given = |listing| Given::Listed(Listing { around: [before, after].map(str::to_owned), ..listing }.into());
+    paths.listings.into_iter().map(given).chain((!paths.are_all).then_some(others)).collect()
 }
 
 /// What a program that expands globs itself makes of `"src/**/*.{js,ts}"`, or Go of `./...`.
@@ -241,10 +247,6 @@ fn own_globs(name: Name) -> Vec<Name> {
     let text = name.text.strip_suffix("/...").unwrap_or(&name.text);
     let with_text = |text: String| Name { glob: name.glob || text.contains('*'), text, known: name.known };
     let braces = text.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
-    match braces.filter(|_| name.known) {
-        Some((before, (choices, after))) => {
-            choices.split(',').map(|choice| with_text([before, choice, after].concat())).collect()
-        }
-        None => vec![with_text(text.to_owned())],
-    }
+    let Some((before, (choices, after))) = braces.filter(|_| name.known) else { return vec![with_text(text.into())] };
+    choices.split(',').map(|choice| with_text([before, choice, after].concat())).collect()
 }

@@ -3,107 +3,71 @@
 use std::rc::Rc;
 
 use super::Reader;
-use crate::effects::files::name::{Name, split_expansion};
-use crate::effects::files::target::Given;
-use crate::effects::files::text::Script;
-use crate::effects::files::{NewText, Via};
-use crate::effects::inline;
+use crate::effects::files::NewText;
+use crate::effects::files::name::split_expansion;
+use crate::effects::files::text::{Script, edit};
 use crate::effects::substitution::Editor;
+use crate::effects::{Step, inline};
+use crate::shell::inline::insertions;
 use crate::shell::programs::sed::{self, Action};
 use crate::shell::programs::{Arguments, Language, Role};
 use crate::shell::{Command, Printed};
 use crate::text::paths;
-use crate::world::event::{Change, Edit, Source};
+use crate::world::event::Edit;
 
 impl Reader<'_> {
     /// What a command of the line prints: all of it where that is known, or else what the command inserts.
-    pub(super) fn output_of(&self, command: usize, printed: Option<&Printed>) -> Option<NewText> {
-        match printed {
-            Some(printed) => NewText::new(vec![addition(printed.text.as_str())], printed.exact),
-            None => self.inserted_by(command),
-        }
-    }
-
-    /// What the line has written to a file by now, as in `sed s/a/b/ f > new && mv new f`.
-    pub(super) fn text_written_to(&self, name: &str) -> Option<NewText> {
-        let written = self.place.disk.written(&paths::resolve(&self.place.folder, name))?;
-        if let [(_, only)] = &written.texts[..]
-            && !written.are_added
-        {
-            return only.clone();
-        }
-        let texts = written.texts.iter().map(|(_, text)| text.as_ref());
-        let is_exact = !written.are_added && texts.clone().all(|text| text.is_some_and(|text| text.is_exact));
-        NewText::new(texts.flatten().flat_map(|text| text.edits.iter().cloned()).collect(), is_exact)
+    pub(super) fn output_of(&self, step: Step, printed: Option<&Printed>) -> Option<NewText> {
+        printed.map_or_else(|| self.inserted_by(step), |it| NewText::new(vec![addition(it.text.as_str())], it.exact))
     }
 
     /// What a filter such as `sed` puts into the text that passes through it.
-    pub(super) fn inserted_by(&self, index: usize) -> Option<NewText> {
-        let command = &self.step.line.commands[index];
+    pub(super) fn inserted_by(&self, step: Step) -> Option<NewText> {
+        let command = step.command();
         let input = command.stdin.as_ref().map(|text| text.as_str());
+        let of_sed = |step: sed::Step| match step.action {
+            Action::Substitute(found) => Some(inline::replacement(Some(found.pattern), found.replacement)),
+            Action::Insert(text) => Some(inline::replacement(None, text.strip_prefix([' ', '\n']).unwrap_or(text))),
+            Action::Read("/dev/stdin") => input.map(addition),
+            Action::Read(file) => {
+                Some(edit(None, self.place.written(&paths::join(command.cwd.as_ref()?, file))?.text()))
+            }
+            _ => None,
+        };
+        let arguments = command.arguments();
         let edits = match (command.program.as_str(), command.usage().language) {
             (_, Some(Language::Sed)) => {
-                let script = sed_script(command, &command.arguments());
-                let edit = |step: sed::Step<'_>| match step.action {
-                    Action::Substitute(found) => Some(inline::replacement(Some(found.pattern), found.replacement)),
-                    Action::Insert(text) => {
-                        Some(inline::replacement(None, text.strip_prefix([' ', '\n']).unwrap_or(text)))
-                    }
-                    Action::Read("/dev/stdin") => input.map(addition),
-                    Action::Read(file) => {
-                        let path = paths::resolve(command.cwd.as_deref()?, file);
-                        Some(addition(&self.place.disk.written(&path)?.text()))
-                    }
-                    _ => None,
-                };
-                sed::steps(&script).into_iter().filter_map(edit).collect()
+                sed::steps(&sed_script(command, &arguments)).into_iter().flat_map(of_sed).collect()
             }
-            ("sd", _) => match command.arguments().operands().collect::<Vec<_>>()[..] {
-                [old, new, ..] => vec![inline::replacement(Some(old), new)],
-                _ => Vec::new(),
-            },
+            ("sd", _) if let [old, new, ..] = Vec::from_iter(arguments.operands())[..] => {
+                vec![inline::replacement(Some(old), new)]
+            }
             ("ed" | "ex", _) => inserted_by_ed(input?),
             (_, Some(language @ (Language::Perl | Language::Ruby | Language::Awk))) => {
-                let sources = command.texts.iter().map(|(_, source)| source.as_str());
-                sources
-                    .flat_map(|source| crate::shell::inline::insertions(source, language))
-                    .map(inline::edit)
-                    .collect()
+                command.texts.iter().flat_map(|(_, it)| insertions(it.as_str(), language)).map(inline::edit).collect()
             }
             _ => Vec::new(),
         };
-        match self.script_of(index) {
-            Some(script) => Some(NewText { edits: edits.into(), is_exact: false, script: Some(Rc::new(script)) }),
-            None => NewText::new(edits, false),
-        }
-    }
-
-    /// The substitutions of a command that edits files in place, or that reads one file.
-    fn script_of(&self, index: usize) -> Option<Script> {
-        let command = &self.step.line.commands[index];
-        let (mut script, arguments) = (Script { editor: Editor::of(command)?, input: None }, command.arguments());
-        if arguments.with_role(Role::Edit).next().is_none() && !command.fed {
-            script.input = Some(match arguments.with_role(Role::Read).collect::<Vec<_>>()[..] {
-                [] => self.step.other(index).input_files().pop()?,
-                [name] => paths::resolve(command.cwd.as_deref()?, name),
-                _ => return None,
-            });
-        }
-        Some(script)
-    }
-
-    /// The files of sed's `w` command.
-    pub(super) fn add_sed_outputs(&mut self, arguments: &Arguments<'_>) {
-        for step in sed::steps(&sed_script(self.command, arguments)) {
-            if let Action::Write(file) = step.action {
-                self.add(Given::Name(Name::as_written(file)), self.model(Change::Replace, Via::Name));
-            }
-        }
+        let script = script_of(step).map(Rc::new);
+        (script.is_some() || !edits.is_empty()).then(|| NewText { edits: edits.into(), is_exact: false, script })
     }
 }
 
+/// The substitutions of a command that edits files in place, or that reads one file.
+fn script_of(step: Step) -> Option<Script> {
+    let (command, arguments) = (step.command(), step.command().arguments());
+    let editor = Editor::of(command)?;
+    let input = match arguments.with_role(Role::Read).collect::<Vec<_>>()[..] {
+        _ if command.fed || arguments.with_role(Role::Edit).next().is_some() => None,
+        [] => Some(step.input_files().pop()?),
+        [name] => Some(paths::resolve(command.cwd.as_deref()?, name)),
+        _ => return None,
+    };
+    Some(Script { editor, input })
+}
+
 fn addition(text: &str) -> Edit {
-    Edit { old: None, new: Source::Derived(text.to_owned()), everywhere: false }
+    edit(None, text.to_owned())
 }
 
 /// Its commands are those of sed, but the text of `a`, `i` and `c` goes on to a line that holds only a dot.
@@ -121,7 +85,7 @@ fn inserted_by_ed(script: &str) -> Vec<Edit> {
 }
 
 /// All of sed's scripts as one. Line numbers that only the shell knows, as in `"${first},${last}c text"`, are left out.
-fn sed_script(command: &Command, arguments: &Arguments<'_>) -> String {
+pub(super) fn sed_script(command: &Command, arguments: &Arguments<'_>) -> String {
     let mut scripts = Vec::new();
     for value in arguments.values().filter(|value| value.role == Role::Pattern) {
         let mut script = arguments.text(value);
