@@ -156,6 +156,30 @@ fn uninstall_removes_only_what_install_added() {
 }
 
 #[test]
+fn uninstall_removes_an_empty_file_only_if_install_made_it() {
+    for (agent, file, empty) in [("claude", SETTINGS, "{}"), ("cursor", "~/.cursor/hooks.json", r#"{"version":1}"#)] {
+        let home = Home::new();
+        let run = |command| drop(home.run(&[command, "--agent", agent]).exits(0));
+        run("install");
+        run("uninstall");
+        assert!(!home.path(file).exists());
+
+        run("install");
+        change_json(&home, file, |settings| settings["model"] = "mine".into());
+        run("uninstall");
+        assert_eq!(read_json(&home, file)["model"], "mine");
+
+        // The user's own file takes the place of one that `install` made.
+        std::fs::remove_file(home.path(file)).unwrap();
+        run("install");
+        home.write(file, empty);
+        run("install");
+        run("uninstall");
+        assert_eq!(read_json(&home, file).to_string(), empty);
+    }
+}
+
+#[test]
 fn the_user_s_text_survives_install_and_uninstall() {
     let text = "\u{FEFF}// Mine\r\n{\r\n\t\"big\": 123456789012345678901234567890, /* why */\r\n\t\"odd\": [1.50, 1e400, \
                 \"\\u00e9\\/\"],\r\n\t\"last\": {}\r\n}\r\n";
@@ -197,6 +221,7 @@ fn read_only_settings_are_left_alone() {
     home.write(SETTINGS, "{}");
     set_mode(0o444);
     home.run(&["install"]).exits(1).says("settings.json").says("is read-only");
+    home.run(&["install", "--dry-run"]).exits(0).says("onFailure");
     assert_eq!(home.read(SETTINGS), "{}");
 
     set_mode(0o644);
@@ -240,7 +265,7 @@ fn a_project_s_hook_goes_in_its_root_and_names_nothing_on_this_machine() {
         assert!(!written.contains("failClosed"));
         assert!(written.contains("--project") && !written.contains('/') && !written.contains("onFailure"), "{written}");
         home.run(&["uninstall", "--project", "--agent", agent]).exits(0).says("Removed");
-        assert!(!home.path(file).exists() || read_json(&home, file) == json!({}));
+        assert!(!home.path(file).exists());
     }
     assert!(!home.path("~/.claude").exists() && !home.path(COPY).exists());
     finish(home.command(program()).args(["install", "--project"]).current_dir(&home.home), b"").exits(1).says("home");

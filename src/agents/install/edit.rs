@@ -63,7 +63,7 @@ impl Registration<'_> {
             }
         }
         remove(&hooks, &spare);
-        if_writable(file, file.with(&tree, setup.plugin))
+        Ok(file.with(&tree, setup.plugin))
     }
 
     /// The arguments that the hook is started with.
@@ -147,14 +147,6 @@ impl Registration<'_> {
     }
 }
 
-/// A file is saved by replacing it, which its permissions would not prevent.
-fn if_writable(file: &SettingsFile, new: String) -> io::Result<String> {
-    if new != file.text && file.path.metadata().is_ok_and(|found| found.permissions().readonly()) {
-        return Err(io::Error::other(format!("{} is read-only; make it writable first", file.path.display())));
-    }
-    Ok(new)
-}
-
 fn check_version(agent: &Agent, file: &SettingsFile) -> io::Result<()> {
     if agent.setup.has_version { disk::check_format(&file.path, &file.values) } else { Ok(()) }
 }
@@ -171,7 +163,7 @@ pub fn unregistered(agent: &Agent, file: &SettingsFile) -> io::Result<String> {
     if holds_nothing(&hooks.object_value_or_set().into()) {
         hooks.remove();
     }
-    if_writable(file, file.with(&tree, agent.setup.plugin))
+    Ok(file.with(&tree, agent.setup.plugin))
 }
 
 /// Of two keys with one name, the last counts.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::out::{self, GREEN, paint};
-use super::{doctor, hook, save, target};
+use super::{doctor, hook, target};
 use crate::agents::install::edit::{self, Registration};
 use crate::agents::install::program::{self, Program};
 use crate::agents::setup::file::SettingsFile;
@@ -93,6 +93,10 @@ fn tell(line: impl AsRef<str>) {
     let _ = out::say(line);
 }
 
+fn save(file: &SettingsFile, text: &str) -> Result<()> {
+    agents::install::save(file, text).with_context(|| format!("cannot write {}", file.path.display()))
+}
+
 fn put_commands(args: &Args, commands: Option<Commands>, are_wanted: bool) -> Result<()> {
     commands.map_or(Ok(()), |it| it.sync(args, are_wanted)).context("the hook is done, but not the slash commands")
 }
@@ -119,7 +123,7 @@ fn register(args: &Args, agent: &Agent, program: &mut Program) -> Result<()> {
             tell(format!("  {}: {}", found.event, out::harmless(&found.keys.to_string())));
         }
     } else {
-        save(&file.path, &new).map_err(|error| anyhow!("{error:#}; `--dry-run` shows what to add yourself"))?;
+        save(&file, &new).map_err(|error| anyhow!("{error:#}; `--dry-run` shows what to add yourself"))?;
         tell(format!("{} the hook with {place}", paint(GREEN, "Registered")));
     }
     put_commands(args, commands, (agent.setup.takes_commands)())
@@ -202,11 +206,8 @@ fn unregister(args: &Args, agent: &Agent) -> Result<bool> {
     let new = SettingsFile::parse(&file.path, edit::unregistered(agent, &file).context("nothing was changed")?)?;
     let changes = new.text != file.text;
     if changes {
-        let is_bare = agent.setup.has_version && new.values == serde_json::json!({ "version": 1 }) && !new.has_comments;
-        if !args.dry_run && is_bare {
-            std::fs::remove_file(&file.path).with_context(|| format!("cannot remove {}", file.path.display()))?;
-        } else if !args.dry_run {
-            save(&file.path, &new.text)?;
+        if !args.dry_run {
+            save(&file, &new.text)?;
         }
         tell(format!("{} the hook from {}", args.verb("Removed", "Would remove"), out::path(&file.path)));
     }
