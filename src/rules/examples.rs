@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::{Action, Checked, Rule, frontmatter, yaml};
 use crate::text::diagnostic::{Diagnostic, did_you_mean};
 use crate::text::paths;
-use crate::world::event::Object;
+use crate::world::event::{Change, Dialect, Effect, Object, Source, Tool};
 use crate::world::made_up::{HOME, PROJECT, World};
-use crate::world::{Deed, History, Standing, Status, Step};
+use crate::world::{Ending, PastCall, Standing, Status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Expected {
@@ -126,15 +126,20 @@ enum Past {
 }
 
 impl Past {
-    fn step(self) -> Step {
-        let ok = !matches!(self, Past::Failed(_));
-        let deed = match self {
-            Past::Ran(text) | Past::Failed(text) => Deed::Command { text, cwd: PROJECT.to_owned() },
-            Past::Edited(path) => Deed::Edit { path: absolute(&path) },
-            Past::Made(path) => Deed::Made { path: absolute(&path) },
-            Past::Read(path) => Deed::Read { path: absolute(&path) },
+    fn into_call(self) -> PastCall {
+        let ending = if matches!(self, Past::Failed(_)) { Ending::Failed } else { Ending::Succeeded };
+        let file = |path: String| Source::Derived(absolute(&path));
+        let write = |path, change| Effect::Write { path: file(path), change, edits: Vec::new() };
+        let (name, effect) = match self {
+            Past::Ran(text) | Past::Failed(text) => {
+                let script = Source::Derived(text);
+                ("Bash", Effect::Run { script, dialect: Dialect::Posix, folder: None, background: false })
+            }
+            Past::Edited(path) => ("Edit", write(path, Change::Edit)),
+            Past::Made(path) => ("Write", write(path, Change::Replace)),
+            Past::Read(path) => ("Read", Effect::Read { path: file(path) }),
         };
-        Step { deed, ok }
+        PastCall { tool: Tool::with_effect(name, effect), cwd: PROJECT.to_owned(), ending }
     }
 }
 
@@ -168,10 +173,8 @@ impl Example {
             refs: self.refs(),
             stashes: self.stashes.clone(),
             branch_changes: self.changed_on_branch.clone(),
-            history: Rc::new(History {
-                steps: self.past().map(Past::step).collect(),
-                last_prompt: self.last_prompt.clone(),
-            }),
+            calls: self.past().map(Past::into_call).collect(),
+            last_prompt: self.last_prompt.clone(),
             transcript: Rc::new(self.transcript.clone()),
         }
     }

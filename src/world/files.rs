@@ -5,13 +5,11 @@ mod ignore;
 pub mod names;
 mod walk;
 
-use std::collections::BTreeSet;
 use std::io;
 
 pub use ignore::{IgnoreFile, is_ignored};
 pub use walk::{Ignored, Next, Visit, walk};
 
-use super::made_up::{HOME, PROJECT, World};
 use crate::text::paths;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,45 +79,5 @@ pub trait Files {
     fn read_at_most(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
         let bytes = self.read(path)?;
         if bytes.len() as u64 > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
-    }
-}
-
-impl World {
-    fn beneath<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
-        self.files.keys().map(String::as_str).chain([PROJECT]).filter_map(move |path| paths::relative(path, folder))
-    }
-}
-
-impl Files for World {
-    fn home(&self) -> Option<&str> {
-        Some(HOME)
-    }
-
-    fn variable(&self, name: &str) -> Option<String> {
-        self.variables.get(name).cloned()
-    }
-
-    fn variables(&self) -> Vec<(String, String)> {
-        self.variables.clone().into_iter().collect()
-    }
-
-    fn real_path(&self, path: &str) -> String {
-        paths::normalize(path)
-    }
-
-    fn entry(&self, path: &str) -> Option<Entry> {
-        if self.files.contains_key(path) { Some(Entry::File) } else { self.beneath(path).next().map(|_| Entry::Folder) }
-    }
-
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        self.files.get(path).map(|text| text.clone().into_bytes()).ok_or(io::ErrorKind::NotFound.into())
-    }
-
-    fn list(&self, path: &str) -> io::Result<Vec<String>> {
-        if self.entry(path) != Some(Entry::Folder) {
-            return Err(io::ErrorKind::NotFound.into());
-        }
-        let names: BTreeSet<&str> = self.beneath(path).filter_map(|rest| rest.split('/').next()).collect();
-        Ok(names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect())
     }
 }

@@ -1,11 +1,11 @@
 //! A made-up world, so that a rule's examples need no repository and give the same result on every machine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::rc::Rc;
 
 use super::state::InMemory;
-use super::{Git, History, Host, RefChange, Revised, Standing, Status, Untracked};
+use super::{Entry, Files, Git, Host, Past, PastCall, RefChange, Revised, Sort, Standing, Status, Untracked};
 use crate::text::paths;
 
 pub const HOME: &str = "/home/user";
@@ -25,7 +25,8 @@ pub struct World {
     pub refs: BTreeMap<String, bool>,
     pub stashes: Vec<String>,
     pub branch_changes: Vec<String>,
-    pub history: Rc<History>,
+    pub calls: Vec<PastCall>,
+    pub last_prompt: Option<String>,
     pub transcript: Rc<String>,
 }
 
@@ -51,6 +52,66 @@ impl World {
         self.statuses.push(Status::new("unsaved-notes.md", Standing::Untracked));
         self.stashes.push("unfinished work".to_owned());
         self
+    }
+
+    fn beneath<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
+        self.files.keys().map(String::as_str).chain([PROJECT]).filter_map(move |path| paths::relative(path, folder))
+    }
+}
+
+impl Files for World {
+    fn home(&self) -> Option<&str> {
+        Some(HOME)
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.variables.get(name).cloned()
+    }
+
+    fn variables(&self) -> Vec<(String, String)> {
+        self.variables.clone().into_iter().collect()
+    }
+
+    fn real_path(&self, path: &str) -> String {
+        paths::normalize(path)
+    }
+
+    fn entry(&self, path: &str) -> Option<Entry> {
+        if self.files.contains_key(path) { Some(Entry::File) } else { self.beneath(path).next().map(|_| Entry::Folder) }
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.files.get(path).map(|text| text.clone().into_bytes()).ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        if self.entry(path) != Some(Entry::Folder) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        let names: BTreeSet<&str> = self.beneath(path).filter_map(|rest| rest.split('/').next()).collect();
+        Ok(names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect())
+    }
+}
+
+impl Past for World {
+    fn count(&self) -> io::Result<usize> {
+        Ok(self.calls.len())
+    }
+
+    fn sort(&self, step: usize) -> Sort {
+        self.calls.get(step).map_or(Sort::Other, |call| Sort::of(&call.tool))
+    }
+
+    fn call(&self, step: usize) -> io::Result<PastCall> {
+        self.calls.get(step).cloned().ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn last_prompt(&self) -> io::Result<Option<String>> {
+        Ok(self.last_prompt.clone())
+    }
+
+    fn transcript(&self) -> io::Result<Rc<String>> {
+        Ok(self.transcript.clone())
     }
 }
 

@@ -11,8 +11,7 @@ use std::rc::Rc;
 pub use answers::Answers;
 use serde::{Deserialize, Serialize};
 
-use super::made_up::World;
-use crate::world::event::{Change, Dialect, Effect, Source, Tool};
+use crate::world::event::{Effect, Tool};
 
 /// Any of these fails if the history is not known.
 pub trait Past {
@@ -97,68 +96,5 @@ impl Sort {
             Some(Effect::Read { .. }) => Sort::Reads,
             _ => Sort::Other,
         }
-    }
-}
-
-/// The session of a made-up world.
-#[derive(Debug, Clone, Default)]
-pub struct History {
-    pub steps: Vec<Step>,
-    pub last_prompt: Option<String>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Step {
-    pub deed: Deed,
-    pub ok: bool,
-}
-
-#[derive(Debug, Clone)]
-pub enum Deed {
-    Command { text: String, cwd: String },
-    Edit { path: String },
-    Made { path: String },
-    Read { path: String },
-}
-
-impl Step {
-    pub fn as_call(&self) -> PastCall {
-        let given = |text: &String| Source::Derived(text.clone());
-        let write = |path, change| Effect::Write { path: given(path), change, edits: Vec::new() };
-        let (name, effect) = match &self.deed {
-            Deed::Command { text, .. } => {
-                ("Bash", Effect::Run { script: given(text), dialect: Dialect::Posix, folder: None, background: false })
-            }
-            Deed::Edit { path } => ("Edit", write(path, Change::Edit)),
-            Deed::Made { path } => ("Write", write(path, Change::Replace)),
-            Deed::Read { path } => ("Read", Effect::Read { path: given(path) }),
-        };
-        PastCall {
-            tool: Tool::with_effect(name, effect),
-            cwd: if let Deed::Command { cwd, .. } = &self.deed { cwd.clone() } else { String::new() },
-            ending: if self.ok { Ending::Succeeded } else { Ending::Failed },
-        }
-    }
-}
-
-impl Past for World {
-    fn count(&self) -> io::Result<usize> {
-        Ok(self.history.steps.len())
-    }
-
-    fn sort(&self, step: usize) -> Sort {
-        self.call(step).map_or(Sort::Other, |call| Sort::of(&call.tool))
-    }
-
-    fn call(&self, step: usize) -> io::Result<PastCall> {
-        self.history.steps.get(step).map(Step::as_call).ok_or(io::ErrorKind::NotFound.into())
-    }
-
-    fn last_prompt(&self) -> io::Result<Option<String>> {
-        Ok(self.history.last_prompt.clone())
-    }
-
-    fn transcript(&self) -> io::Result<Rc<String>> {
-        Ok(self.transcript.clone())
     }
 }

@@ -1,7 +1,6 @@
 //! What rules may ask about a git repository. [`Repositories`] answers for real ones.
 
 pub mod commits;
-mod conflicts;
 mod folder;
 mod index;
 mod real;

@@ -9,7 +9,7 @@ use super::folder::GitFolder;
 use super::index::Index;
 use super::run::Run;
 use super::status::{self, few_paths};
-use super::{Conflict, Git, Log, Mark, RefChange, Status, Untracked, commits, conflicts};
+use super::{Conflict, Git, Log, Mark, RefChange, Status, Untracked, commits};
 use crate::text::paths;
 use crate::world::disk;
 
@@ -127,7 +127,7 @@ impl Git for Repositories {
     }
 
     fn conflicts(&self, root: &str, files: &[String]) -> io::Result<Vec<Conflict>> {
-        if files.is_empty() { Ok(Vec::new()) } else { conflicts::among(root, files) }
+        if files.is_empty() { Ok(Vec::new()) } else { status::conflicts(root, files) }
     }
 
     fn hidden_changes(&self, root: &str, paths: &[String], marks: &[Mark]) -> io::Result<Vec<String>> {

@@ -5,7 +5,7 @@ use std::io;
 
 use super::index::Index;
 use super::run::Run;
-use super::{Mark, Standing, Status, Untracked};
+use super::{Conflict, Mark, Standing, Status, Untracked};
 use crate::bounds::MAX_COMPARED;
 use crate::text::paths;
 
@@ -82,13 +82,7 @@ pub fn hidden_changes(root: &str, paths: &[String], marks: &[Mark]) -> io::Resul
     if hidden.is_empty() || hidden.len() > MAX_COMPARED {
         return Ok(hidden);
     }
-    // Each reads `MODE HASH STAGE`, a tab, and the path.
-    let records = Run::new(root, &["ls-files", "-z", "--stage"]).about(&hidden).records()?;
-    let version = |record: &String| {
-        let (details, path) = record.split_once('\t')?;
-        Some(Version { path: path.to_owned(), hash: details.split(' ').nth(1)?.to_owned() })
-    };
-    differing(root, records.iter().filter_map(version).collect())
+    differing(root, versions(Run::new(root, &["ls-files", "-z", "--stage"]).about(&hidden), 1)?)
 }
 
 pub fn in_the_way(root: &str, revision: &str, paths: &[String]) -> io::Result<Vec<String>> {
@@ -103,12 +97,47 @@ pub fn in_the_way(root: &str, revision: &str, paths: &[String]) -> io::Result<Ve
 
 /// The files whose text on the disk is not that version.
 fn differing(root: &str, mut versions: Vec<Version>) -> io::Result<Vec<String>> {
-    if (1..=MAX_COMPARED).contains(&versions.len()) {
-        let paths = versions.iter().map(|version| &version.path);
-        let mut on_disk = Run::on_files(root, &["hash-object"])?.about(paths).lines()?.into_iter();
-        versions.retain(|version| on_disk.next().as_ref() != Some(&version.hash));
-    }
+    let mut on_disk = hashes(root, &Vec::from_iter(versions.iter().map(|version| &version.path)))?.into_iter();
+    versions.retain(|version| on_disk.next().as_ref() != Some(&version.hash));
     Ok(versions.into_iter().map(|version| version.path).collect())
+}
+
+/// Those of the files that have a conflict, or had one until they were staged.
+pub fn conflicts(root: &str, files: &[String]) -> io::Result<Vec<Conflict>> {
+    let sides = Run::new(root, &["ls-files", "-z", "--unmerged", "--resolve-undo"]).about(few_paths(files));
+    // The texts that git can make again.
+    let mut known = versions(sides, 1)?;
+    let conflicted: HashSet<&String> = known.iter().map(|version| &version.path).collect();
+    let paths: Vec<&String> = files.iter().filter(|file| conflicted.contains(file)).collect();
+    let on_disk = hashes(root, &paths)?;
+    if !on_disk.is_empty() {
+        // The tree as the merge left it, with its markers. An older git does not keep it.
+        known.extend(versions(Run::new(root, &["ls-tree", "-z", "AUTO_MERGE"]).about(&paths), 2).unwrap_or_default());
+    }
+    let conflict = |(position, path): (usize, &String)| Conflict {
+        path: path.clone(),
+        is_edited: on_disk
+            .get(position)
+            .is_none_or(|hash| !known.iter().any(|it| it.path == *path && it.hash == *hash)),
+    };
+    Ok(paths.into_iter().enumerate().map(conflict).collect())
+}
+
+/// Reads records of a few fields with blanks between them, a tab, and the path. The hash is the field at this position.
+fn versions(listing: Run, position: usize) -> io::Result<Vec<Version>> {
+    let version = |record: &String| {
+        let (fields, path) = record.split_once('\t')?;
+        Some(Version { path: path.to_owned(), hash: fields.split(' ').nth(position)?.to_owned() })
+    };
+    Ok(listing.records()?.iter().filter_map(version).collect())
+}
+
+/// The hashes of these files as they are on the disk, or none if they are too many.
+fn hashes(root: &str, files: &[&String]) -> io::Result<Vec<String>> {
+    if !(1..=MAX_COMPARED).contains(&files.len()) {
+        return Ok(Vec::new());
+    }
+    Run::on_files(root, &["hash-object"])?.about(files).lines()
 }
 
 fn covers(folders: &BTreeSet<&str>, path: &str) -> bool {
