@@ -169,8 +169,8 @@ impl Call {
             Field::PermissionMode => Some(one(&event.permission_mode)),
             Field::Agent => Some(one(event.agent)),
             Field::AgentType => Some(one(&event.agent_type)),
-            Field::Sql => Some(each(self.sql().iter().cloned())),
-            Field::InlineCode => Some(each(self.inline_code().iter().cloned())),
+            Field::Sql => Some(each(self.sql())),
+            Field::InlineCode => Some(each(self.inline_code())),
             // The engine asks the history and the findings itself.
             Field::Transcript | Field::LastPrompt | Field::CommandsRun | Field::FilesChanged | Field::FilesRead => None,
             Field::Input | Field::ReadOnly | Field::Finding(_) => None,

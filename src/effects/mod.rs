@@ -3,16 +3,17 @@
 mod field;
 pub mod files;
 pub mod git;
-pub mod inline;
 mod matching;
 mod memory;
 pub mod overlay;
 pub mod own_files;
 mod pass;
 pub mod past;
+mod queries;
 mod read_only;
 pub mod record;
 mod scripts;
+mod sql;
 pub mod substitution;
 
 use std::any::Any;
@@ -25,6 +26,7 @@ pub use files::File;
 pub use matching::{Found, Script, command_of};
 pub use memory::Memory;
 pub use pass::{Pass, Step};
+pub use read_only::Vouched;
 pub use scripts::is_selected;
 
 use crate::text::paths;
@@ -58,6 +60,8 @@ pub struct Call {
 struct Cache {
     script: OnceCell<Script>,
     scripts_run: OnceCell<Vec<Rc<Call>>>,
+    sql: OnceCell<Vec<String>>,
+    inline_code: OnceCell<Vec<String>>,
     pass: OnceCell<Pass>,
     files: files::Cache,
     changed_files: OnceCell<Rc<past::ChangedFiles>>,

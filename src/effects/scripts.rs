@@ -38,10 +38,8 @@ impl Parser {
 
     pub fn parse(&self, command: &str) -> Line {
         let (home, programs, parameters) = (self.host.files.home(), &self.config.programs, &self.parameters);
-        shell::parse(
-            command,
-            Setting { dialect: self.dialect, cwd: &self.cwd, home, programs, parameters, outside: self },
-        )
+        let setting = Setting { dialect: self.dialect, cwd: &self.cwd, home, programs, parameters, outside: self };
+        shell::parse(command, setting)
     }
 }
 
@@ -103,12 +101,6 @@ impl Call {
     /// Every command that would run, wrappers included.
     pub fn commands(&self) -> &[Command] {
         self.script().map_or(&[], |script| &script.line.commands)
-    }
-
-    /// The places among [`Call::commands`] of those that the phrases select.
-    pub fn selected(&self, phrases: &[Phrase]) -> Vec<usize> {
-        let commands = self.commands().iter().enumerate();
-        commands.filter(|(_, command)| is_selected(command, phrases)).map(|(index, _)| index).collect()
     }
 
     /// The command with its known values filled in. These texts can hold words that the command does not.

@@ -47,7 +47,7 @@ pub enum Lines {
 /// It is compiled when a text needs it, and matches byte by byte.
 pub struct Pattern {
     pub source: String,
-    flags: String,
+    pub flags: String,
     regex: OnceCell<Option<Regex>>,
 }
 
@@ -150,10 +150,6 @@ impl Pattern {
         }
         let source = if is_perl { perl_regex(written) } else { to_regex(&written.replace(r"\t", "\t"), syntax) };
         Some(Pattern::new(source, flags))
-    }
-
-    pub fn ignores_case(&self) -> bool {
-        self.flags.contains('i')
     }
 
     fn regex(&self) -> Option<&Regex> {

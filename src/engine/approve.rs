@@ -3,9 +3,8 @@
 use super::conditions::{Trial, if_held, try_filter};
 use super::restricted;
 use super::verdict::Reason;
-use crate::effects::{Call, Field, Script, Subject};
+use crate::effects::{Call, Field, Script, Subject, Vouched};
 use crate::facts::secrets;
-use crate::lua::Listed;
 use crate::rules::{Rule, Test};
 use crate::shell::{Command, Line};
 use crate::text::diagnostic::Diagnostic;
@@ -20,9 +19,9 @@ pub enum Cover {
     /// Commands that a pattern matches, by their index in the line.
     Matched(Vec<usize>),
     /// Commands that a predicate has looked at.
-    Listed(Listed),
+    Listed(Vouched),
     /// Commands that only read. They are covered unless the line may show a secret.
-    Readers(Listed),
+    Readers(Vouched),
 }
 
 /// What a rule's own pattern and conditions approve. `selected` are the commands that its other tests hold for.
@@ -46,7 +45,7 @@ pub fn by_rule(trial: &Trial<'_>, selected: Option<&[usize]>) -> Result<Cover, R
         }
         (Subject::Command, Some(_), None) if trial.rule.selects_readers() => {
             let commands = selected.unwrap_or_default().to_vec();
-            Ok(Cover::Readers(Listed { commands, assignments: trial.call.readers().assignments }))
+            Ok(Cover::Readers(Vouched { commands, assignments: trial.call.readers().assignments }))
         }
         (Subject::Command, ..) => Err(refusal("only a `pattern` can approve a shell command")),
         (_, Some(_), _) => Err(refusal("a `file` or `read` rule never approves a shell command")),

@@ -126,7 +126,7 @@ impl Judge<'_> {
         }
         if let Kind::Stop { repeated, .. } = call.event.kind {
             // The output is no part of it, since timings and temporary names differ from run to run.
-            let changed = call.history().changed_files().unwrap_or_default();
+            let changed = call.changed_files().unwrap_or_default();
             let failure = Some(digest(changed.files.iter().map(|file| file.version).chain([checked.status as u64])));
             if self.action_of(action) == Action::Block && notes.blocked == failure {
                 return Ok(Decision::Notice(format!("**[{}]**\n{UNCHANGED}\n{message}", rule.name)));

@@ -1,13 +1,13 @@
 //! What follows once each rule has had its say: rewrites in turn, approval, what the session remembers, and a verdict
 //! that the agent can carry out.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::judge::{self, Decision, Fired};
-use super::verdict::{Reason, Verdict};
+use super::verdict::{Cause, Reason, Verdict};
 use super::{Run, approve, once, rewrite};
 use crate::effects::Call;
-use crate::lua::Rewritten;
 use crate::rules::{Action, Rule, allow_command};
 use crate::world::event::Event;
 
@@ -19,11 +19,7 @@ impl Run<'_> {
         let offers = std::mem::take(&mut self.rewrites);
         let offered: Vec<usize> = offers.iter().map(|(index, _)| *index).collect();
         let (mut next, mut current) = (offers.into_iter().min_by_key(|(index, _)| *index), None);
-        while let Some((index, (Decision::Rewrite(changed, message), reason))) = next {
-            let call = match changed {
-                Rewritten::Input(tool) => original.rewritten(tool),
-                Rewritten::Output(texts) => original.with_output(texts),
-            };
+        while let Some((index, (Decision::Rewrite(call, message), reason))) = next {
             self.trace(index, reason);
             self.hit(index, self.rule(index)?, Action::Rewrite, message);
             let rewrites = |(other, rule): &(usize, &Rule)| {
@@ -166,4 +162,66 @@ impl Verdict {
             hit.message = format!("{}\n{}", hit.message, note(&hit.rule)).trim().to_owned();
         }
     }
+}
+
+/// A shorter word tells nothing, and is as likely a part of the error itself.
+const SHORTEST_TELLING: usize = 4;
+
+/// Output that a rule has redacted or withheld is kept out of what the other rules say.
+impl Run<'_> {
+    /// A predicate's message may quote the output, and must not bring back what a rewrite has taken out of it. So
+    /// each says what it makes of the `changed` output, or else gives its rule's own message.
+    fn reword(&mut self, changed: &Rc<Call>) {
+        for at in 0..self.verdict.hits.len() {
+            let (index, action) = (self.verdict.hits[at].index, self.verdict.hits[at].action);
+            let Some(rule) = self.rule(index).filter(|rule| rule.predicate.is_some()) else { continue };
+            if action == Action::Rewrite || self.verdict.hits[at].message.is_empty() {
+                continue;
+            }
+            self.memory.next_round();
+            let said = self.judge(changed, index, rule).into_iter().find_map(|outcome| match outcome {
+                Ok((Decision::Say(_, message), _)) => Some(message),
+                _ => None,
+            });
+            self.verdict.hits[at].message = said.unwrap_or_else(|| rule.message.clone());
+        }
+    }
+
+    /// Where a block withholds the output, the advice of other predicates must not quote it either.
+    fn keep_withheld(&mut self) {
+        for hit in self.verdict.hits.iter_mut().filter(|hit| hit.action < Action::Rewrite && !hit.message.is_empty()) {
+            if let Some(rule) = self.rules.entries[hit.index].rule().filter(|rule| rule.predicate.is_some()) {
+                hit.message.clone_from(&rule.message);
+            }
+        }
+    }
+
+    /// An error that a predicate raises may quote the `original` output. Each word that is hidden becomes `…`.
+    fn hide_in_failures(&mut self, original: &[String]) {
+        let Some(shown) = self.verdict.output.as_ref().filter(|_| !self.verdict.failures.is_empty()) else { return };
+        let (original, shown) = (words(original), words(shown));
+        let tried = self.verdict.trace.iter().filter_map(|step| self.rule(step.index));
+        let ran_predicate = tried.filter(|rule| rule.predicate.is_some() && rule.first_error().is_none());
+        let names: Vec<&String> = ran_predicate.map(|rule| &rule.name).collect();
+        let hide = |piece: &str| {
+            let word = piece.trim_end_matches(is_between_words);
+            let is_hidden = original.contains(word) && !shown.contains(word);
+            [if is_hidden { "…" } else { word }, &piece[word.len()..]].concat()
+        };
+        for failure in &mut self.verdict.failures {
+            if let (Some(rule), Cause::Rule(problem)) = (&failure.rule, &mut failure.cause)
+                && names.contains(&rule)
+            {
+                problem.message = problem.message.split_inclusive(is_between_words).map(hide).collect();
+            }
+        }
+    }
+}
+
+fn words(texts: &[String]) -> HashSet<&str> {
+    texts.iter().flat_map(|text| text.split(is_between_words)).filter(|word| word.len() >= SHORTEST_TELLING).collect()
+}
+
+fn is_between_words(character: char) -> bool {
+    !character.is_alphanumeric()
 }

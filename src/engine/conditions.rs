@@ -6,11 +6,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::verdict::Reason;
-use crate::effects::{Call, Field, Found, Script, Subject, past};
+use crate::effects::files::Via;
+use crate::effects::{Call, Field, File, Found, Script, Subject, past};
 use crate::rules::{Operator, Rule, Test};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::paths;
-use crate::text::pattern::{self, Groups, Pattern, Search};
+use crate::text::pattern::{self, Groups, Search};
 
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
@@ -97,7 +98,7 @@ impl<'a> Trial<'a> {
     fn on_code(&self, script: &Script, index: usize, test: &Test) -> Result<Found, Reason> {
         let mut tried = BTreeSet::new();
         let counts = |found: &Found| Ok(tried.insert(found.statement) && !self.excludes(script, found.statement)?);
-        match script.first(&test.pattern, counts).map_err(self.fault(test.line))? {
+        match script.first(&test.pattern, None, counts).map_err(self.fault(test.line))? {
             Some(found) => Ok(found),
             None if !tried.is_empty() => Err(Reason::Excluded),
             None => Err(match test.pattern.find(Search::new(&script.line.text)).ok().flatten() {
@@ -114,7 +115,7 @@ impl<'a> Trial<'a> {
         let (fault, mut tried) = (self.fault(test.line), BTreeSet::new());
         for groups in test.pattern.all(&script.line.text).map_err(&fault)? {
             let found = Found::in_text(&script.line.text, groups);
-            let statement = script.statement_of(found.range());
+            let statement = script.line.statement_of(found.range());
             if tried.insert(statement) && !self.excludes(script, statement).map_err(&fault)? {
                 return Ok(found);
             }
@@ -166,33 +167,23 @@ impl<'a> Trial<'a> {
     }
 
     /// Once one test or `runs` has matched a statement, another test may match in that statement's data.
-    fn in_data_of(
-        &self,
-        script: &Script,
-        test: &Test,
-        met: &[&Test],
-        selected: &[usize],
-    ) -> Result<Option<Found>, Reason> {
-        let mut statements = BTreeSet::from_iter(selected.iter().map(|index| script.line.commands[*index].statement));
+    fn in_data_of(&self, script: &Script, test: &Test, met: &[&Test], runs: &[usize]) -> Result<Option<Found>, Reason> {
+        let mut statements = BTreeSet::from_iter(runs.iter().map(|index| script.line.commands[*index].statement));
         for other in met {
-            script.each(&other.pattern, |found| statements.extend(found.statement)).map_err(self.fault(other.line))?;
+            let matches = script.all(&other.pattern).map_err(self.fault(other.line))?;
+            statements.extend(matches.iter().filter_map(|found| found.statement));
         }
         if statements.is_empty() {
             return Ok(None);
         }
         let counts = |found: &Found| Ok(!self.excludes(script, found.statement)?);
-        Ok(script.first_in(&test.pattern, Some(&Vec::from_iter(statements)), counts).map_err(self.fault(test.line))?)
+        Ok(script.first(&test.pattern, Some(&Vec::from_iter(statements)), counts).map_err(self.fault(test.line))?)
     }
 }
 
 /// The value, or `None` if the rule simply does not hold.
 pub fn if_held<T>(outcome: Result<T, Reason>) -> Result<Option<T>, Diagnostic> {
     if let Err(Reason::Failed(problem)) = outcome { Err(problem) } else { Ok(outcome.ok()) }
-}
-
-pub fn all_matches(script: &Script, pattern: &Pattern) -> Result<Vec<Found>, pattern::Error> {
-    let mut matches = Vec::new();
-    script.each(pattern, |found| matches.push(found)).map(|()| matches)
 }
 
 /// Whether a match touches one of these ranges, which are in order. An empty match is about the whole text.
@@ -209,4 +200,49 @@ pub fn try_any<T, E>(items: impl IntoIterator<Item = T>, test: impl FnMut(T) -> 
 /// `filter`, for a test that can fail.
 pub fn try_filter<T, E>(items: impl IntoIterator<Item = T>, test: impl Fn(&T) -> Result<bool, E>) -> Result<Vec<T>, E> {
     items.into_iter().filter_map(|item| test(&item).map(|holds| holds.then_some(item)).transpose()).collect()
+}
+
+/// A test of a path, on a folder that stands for files past the bound of a look.
+///
+/// `^src/generated/` cannot match beneath `assets/`, which settles it at no cost. `\.ts$` can, so the names of the files
+/// there are listed and tried. If they are too many even for that, a guard holds.
+impl<'a> Trial<'a> {
+    fn unseen_folder(&self) -> Option<&'a File> {
+        match self.subject {
+            Subject::File(file) if file.via == Via::Unseen && !self.strict => Some(file),
+            _ => None,
+        }
+    }
+
+    /// Whether the test holds for one of the files that the subject stands for, or must be taken to.
+    fn holds_beneath(&self, test: &Test) -> Result<bool, pattern::Error> {
+        let is_on_path = !test.negated && test.field.on(self.call, self.subject) == Field::FilePath;
+        let Some(folder) = self.unseen_folder().filter(|_| is_on_path) else { return Ok(false) };
+        let mut forms = self.texts(test).unwrap_or_default();
+        // The project and the work tree have no path of their own from themselves.
+        if folder.holds_root(self.call) {
+            forms.push("".into());
+        }
+        forms.retain(|form| test.pattern.may_match_after(form));
+        if forms.is_empty() {
+            return Ok(false);
+        }
+        let unseen = folder.unseen_files(self.call);
+        if unseen.is_partial && self.rule.guards {
+            return Ok(true);
+        }
+        // The filter knows nothing of a path that is respelt with `~/` or `./`.
+        if test.path_prefix().is_none() && !test.pattern.filter().passes(folder.folded_unseen_paths(self.call)) {
+            return Ok(false);
+        }
+        let paths = forms.iter().flat_map(|form| unseen.paths.iter().map(move |rest| [form, rest.as_str()].concat()));
+        try_any(paths, |path| Ok(test.find(&path, Field::FilePath, false)?.is_some()))
+    }
+
+    /// Why a rule fires on a folder whose own path it may not match.
+    fn remark_on_unseen(&self) -> Option<String> {
+        let folder = self.unseen_folder().filter(|folder| self.call.host.files.entry(&folder.path).is_some())?;
+        let folder = crate::text::quoted(&folder.path);
+        Some(format!("This call reaches too many files to judge one by one, and this rule may cover some in {folder}."))
+    }
 }

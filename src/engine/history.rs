@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::conditions::{Held, Trial, all_matches, try_any, try_filter};
+use super::conditions::{Held, Trial, try_any, try_filter};
 use super::verdict::Reason;
 use crate::effects::past::{ChangedFile, ChangedFiles, Error, Moment, Runs, is_mention};
 use crate::effects::{Field, command_of};
@@ -25,19 +25,19 @@ impl Trial<'_> {
     /// Whether a test on the history, if it were positive, would match. Each is put as a question whose answer the
     /// history can remember.
     pub fn matches_history(&self, test: &Test) -> Result<bool, Error> {
-        let (call, history) = (self.call, self.call.history());
+        let call = self.call;
         let is_match = |text: &str| self.find(test, text).map(|found| found.is_some());
         let is_path_match = |path: &str| try_any(call.past_forms(path), is_match);
         Ok(match test.field {
-            Field::CommandsRun => history.last_run(&test.pattern)?.matched.is_some(),
-            Field::Transcript if spans_rows(test) => is_match(history.transcript()?)?,
-            Field::Transcript => history.transcript_matches(&format!("{:?} {}", test.operator, test.text), is_match)?,
+            Field::CommandsRun => call.last_run(&test.pattern)?.matched.is_some(),
+            Field::Transcript if spans_rows(test) => is_match(call.transcript()?)?,
+            Field::Transcript => call.transcript_matches(&format!("{:?} {}", test.operator, test.text), is_match)?,
             Field::LastPrompt => match call.prompt() {
                 Some(prompt) => is_match(prompt)?,
-                None => is_match(&history.last_prompt()?.unwrap_or_default())?,
+                None => is_match(&call.last_prompt()?.unwrap_or_default())?,
             },
-            Field::FilesRead => try_any(history.reads()?.paths(), is_path_match)?,
-            _ => try_any(&history.changed_files()?.files, |file| is_path_match(&file.path))?,
+            Field::FilesRead => try_any(call.past_reads()?.paths(), is_path_match)?,
+            _ => try_any(&call.changed_files()?.files, |file| is_path_match(&file.path))?,
         })
     }
 
@@ -79,7 +79,7 @@ impl Trial<'_> {
         if self.rule.requirement.after_changing.is_none() {
             return Ok(Rc::default());
         }
-        self.call.history().changed_files().map_err(self.fault(self.rule.line_of("after_changing")))
+        self.call.changed_files().map_err(self.fault(self.rule.line_of("after_changing")))
     }
 
     /// When a command of the line in hand runs, if that is before the rule's `own`.
@@ -106,15 +106,15 @@ impl Trial<'_> {
             return Err(Reason::NotDue("no file that matches `after_changing` has changed"));
         }
         // Only a command that is required has to be put in order with the changes.
-        let moment = if self.requires_command() { call.history().last_change(&files) } else { Ok(None) };
+        let moment = if self.requires_command() { call.last_change(&files) } else { Ok(None) };
         Ok(moment.map_err(self.fault(self.rule.line_of("after_changing")))?)
     }
 
     fn last_run(&self, pattern: &Pattern, own: Option<usize>) -> Result<Runs, Error> {
-        let mut runs = self.call.history().last_run(pattern)?;
+        let mut runs = self.call.last_run(pattern)?;
         let (Some(own), Some(script)) = (own, self.call.script()) else { return Ok(runs) };
         let succeeded: BTreeSet<usize> = script.line.succeeded_before(own).collect();
-        for found in all_matches(script, pattern)? {
+        for found in script.all(pattern)? {
             if let Some(command) = command_of(&script.line, &found)
                 && !is_mention(&script.line, &script.line.commands[command], &found)
             {

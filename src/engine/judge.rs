@@ -9,7 +9,7 @@ use super::verdict::{Reason, ToKeep};
 use super::{Run, once, rewrite};
 use crate::effects::{Call, Field, File, Subject};
 use crate::facts::loss;
-use crate::lua::{self, Answer, Rewritten};
+use crate::lua::{self, Answer};
 use crate::rules::{Action, Checked, Origin, Rule};
 use crate::world::event::{Change, Kind};
 
@@ -21,7 +21,7 @@ pub enum Decision {
     Say(Action, String),
     Approve(Cover),
     Keep(Vec<ToKeep>),
-    Rewrite(Rewritten, String),
+    Rewrite(Rc<Call>, String),
     /// Only the user is told.
     Notice(String),
 }
@@ -195,12 +195,10 @@ impl Judge<'_> {
         Err(rule.error(inline.map_or_else(|| rule.line_of("lua"), |predicate| predicate.line), cause).into())
     }
 
-    fn if_different(&self, changed: Rewritten, message: String) -> Result<Decision, Reason> {
-        let event = &self.trial.call.event;
-        let differs = match &changed {
-            Rewritten::Input(after) => event.tool().is_some_and(|before| before.input != after.input),
-            Rewritten::Output(after) => event.output().is_some_and(|before| before.texts != *after),
-        };
+    fn if_different(&self, changed: Rc<Call>, message: String) -> Result<Decision, Reason> {
+        let (before, after) = (&self.trial.call.event, &changed.event);
+        let differs = before.tool().map(|tool| &tool.input) != after.tool().map(|tool| &tool.input)
+            || before.output().map(|output| &output.texts) != after.output().map(|output| &output.texts);
         if differs { Ok(Decision::Rewrite(changed, message)) } else { Err(Reason::NoOpinion) }
     }
 

@@ -10,12 +10,8 @@ use crate::text::paths;
 pub fn is_repair(call: &Call, rule: &Rule, problem: &Diagnostic) -> bool {
     let real = |path: &str| call.real_path(path);
     let own = [Some(&rule.path), Some(&problem.path), rule.predicate.as_ref().map(|predicate| &predicate.path)];
-    let own: Vec<String> = own
-        .into_iter()
-        .flatten()
-        .filter_map(|path| std::path::absolute(path).ok())
-        .map(|path| real(&paths::from_native(&path)))
-        .collect();
+    let own = own.into_iter().flatten().filter_map(|path| std::path::absolute(path).ok());
+    let own: Vec<String> = own.map(|path| real(&paths::from_native(&path))).collect();
     let mut files = call.writes().iter().chain(call.reads()).peekable();
     let touches_files = files.peek().is_some();
     if !files.all(|file| own.contains(&real(&file.path))) {
@@ -34,8 +30,6 @@ pub fn is_repair(call: &Call, rule: &Rule, problem: &Diagnostic) -> bool {
 
 /// A redirection into the rule's file does not make any command a repair.
 fn is_editor(command: &Command) -> bool {
-    matches!(
-        command.program.as_str(),
-        "cat" | "head" | "tail" | "nl" | "grep" | "sed" | "tee" | "echo" | "printf" | "rm"
-    ) && !command.is_dynamic()
+    ["cat", "head", "tail", "nl", "grep", "sed", "tee", "echo", "printf", "rm"].contains(&&*command.program)
+        && !command.is_dynamic()
 }

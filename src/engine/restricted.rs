@@ -7,8 +7,9 @@
 use std::collections::BTreeSet;
 
 use crate::bounds::MAX_LISTED;
+use crate::effects::files::Target;
 use crate::effects::files::search::Search;
-use crate::effects::{Call, File};
+use crate::effects::{Call, File, Step};
 use crate::shell::programs::{Arguments, Phrase, Role};
 use crate::shell::{Command, Values};
 use crate::text::paths;
@@ -91,46 +92,39 @@ impl Files {
         })
     }
 
-    fn hold_either(&self, call: &Call, path: &str) -> bool {
-        self.hold(&paths::normalize(path)) || self.hold(&call.real_path(path))
-    }
-
     fn may_be_touched(&self, call: &Call) -> bool {
         let counts = |change: Change| self.reading || change != Change::Read;
         let files = call.writes().iter().chain(if self.reading { call.reads() } else { &[] });
-        let is_unknown = |index: usize| {
-            call.targets(index)
-                .iter()
-                .any(|target| counts(target.change) && !target.remote && !target.is_complete(call))
+        let is_unknown = |target: &Target| counts(target.change) && !target.remote && !target.is_complete(call);
+        let may_touch = |step: Step| {
+            let may_name = (self.reading || !call.readers().commands.contains(&step.index)) && !step.command().remote;
+            step.targets().iter().any(is_unknown)
+                || may_name && self.are_named(step)
+                || self.reading && (self.are_searched(step) || self.are_shown_by_git(call, step.command()))
         };
-        call.commands().iter().enumerate().any(|(index, command)| {
-            let may_touch = self.reading || !call.readers().commands.contains(&index);
-            is_unknown(index)
-                || may_touch && !command.remote && self.are_named(call, command)
-                || self.reading && (self.are_searched(call, index) || self.are_shown_by_git(call, command))
-        }) || files.into_iter().any(|file| self.are_reached(call, file))
+        call.steps().any(may_touch) || files.into_iter().any(|file| self.are_reached(call, file))
     }
 
     /// Not every program is in the table, so any word may be a path, also after `--file=` or `HEAD:`.
-    fn are_named(&self, call: &Call, command: &Command) -> bool {
-        let folder = command.cwd.as_deref().unwrap_or(&call.event.cwd);
-        let words = command.args.iter().flat_map(|word| word.candidates());
+    fn are_named(&self, step: Step) -> bool {
+        let words = step.command().args.iter().flat_map(|word| word.candidates());
         let mut names = words.flat_map(|word| [word.as_str(), word.rsplit(['=', ':', '@']).next().unwrap_or(word)]);
-        names.any(|name| !name.is_empty() && self.hold_either(call, &paths::join(folder, name)))
+        let is_held = |path: &str| self.hold(&paths::normalize(path)) || self.hold(&step.call.real_path(path));
+        names.any(|name| !name.is_empty() && is_held(&paths::join(step.folder(), name)))
     }
 
     /// A search that names no folder goes through its own.
-    fn are_searched(&self, call: &Call, command: usize) -> bool {
-        let Some(search) = Search::of(call, command).filter(|search| search.recursive) else { return false };
-        let follows_links = call.commands()[command].arguments().has_flag(&FOLLOWING);
-        let named = call.reads().iter().filter(|file| file.command == Some(command)).map(|file| &file.path);
+    fn are_searched(&self, step: Step) -> bool {
+        let Some(search) = Search::of(step).filter(|search| search.recursive) else { return false };
+        let (call, follows_links) = (step.call, step.command().arguments().has_flag(&FOLLOWING));
+        let named = call.reads().iter().filter(|file| file.command == Some(step.index)).map(|file| &file.path);
         let roots: BTreeSet<String> = search.roots.iter().chain(named).map(|root| call.real_path(root)).collect();
         roots.iter().any(|root| self.hold(root) || self.lie_beneath(call, root, Some(&search), follows_links))
     }
 
     fn are_reached(&self, call: &Call, file: &File) -> bool {
         let real = file.real_path(call);
-        let is_searched = || !file.writes && file.command.is_some_and(|command| Search::of(call, command).is_some());
+        let is_searched = || !file.writes && file.command.and_then(|at| Search::of(call.step(at)?)).is_some();
         self.hold(&file.path)
             || self.hold(&real)
             || file.recursive

@@ -1,28 +1,29 @@
 //! Applies a rule's `replacement` to a call's main field.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
-use super::conditions::{Trial, all_matches, touches};
+use super::conditions::{Trial, touches};
 use super::verdict::Reason;
-use crate::effects::{Field, File, Found, Script, Subject, command_of};
-use crate::lua::Rewritten;
+use crate::effects::{Call, Field, File, Found, Script, Subject, command_of};
 use crate::rules::Test;
 use crate::text::pattern::{Error, Groups, Replacement, Search};
 use crate::world::event::{Kind, Tool};
 
 /// `None` if something matches that cannot be changed safely, and nothing else does. `selected` are the commands that
 /// the rule's other tests hold for.
-pub fn by_rule(trial: &Trial<'_>, selected: Option<&[usize]>) -> Result<Option<Rewritten>, Reason> {
-    let rule = trial.rule;
+pub fn by_rule(trial: &Trial<'_>, selected: Option<&[usize]>) -> Result<Option<Rc<Call>>, Reason> {
+    let Trial { call, rule, .. } = trial;
     let lacking = || rule.error(rule.line_of("action"), "`rewrite` needs a `pattern` and a `replacement`");
     let (test, replacement) = rule.pattern().zip(rule.replacement.as_ref()).ok_or_else(lacking)?;
     let edit = Edit { trial, test, replacement, selected };
-    let changed = match (&trial.call.event.kind, trial.subject) {
+    let changed = match (&call.event.kind, trial.subject) {
         (Kind::Tool(_), Subject::File(file)) if file.from_shell => return Err(Reason::OtherTool),
-        (Kind::Tool(tool), _) => edit.in_input(tool).map(|tool| tool.map(Rewritten::Input)),
+        (Kind::Tool(tool), _) => edit.in_input(tool).map(|tool| tool.map(|tool| call.rewritten(tool))),
         (Kind::Output(_, output), _) => {
             let replace = |text: &String| test.regex_on(Field::Output, false)?.replace_all(text, replacement);
-            output.texts.iter().map(replace).collect::<Result<_, _>>().map(|texts| Some(Rewritten::Output(texts)))
+            output.texts.iter().map(replace).collect::<Result<_, _>>().map(|texts| Some(call.with_output(texts)))
         }
         _ => return Err(Reason::OtherEvent),
     };
@@ -90,7 +91,7 @@ impl Edit<'_> {
 
     /// Changes code as written, within one local command for each match.
     fn in_code(&self, script: &Script) -> Result<Option<String>, Error> {
-        let mut candidates = all_matches(script, &self.test.pattern)?;
+        let mut candidates = script.all(&self.test.pattern)?;
         candidates.sort_by_key(|found| (found.range().start, !found.as_written));
         candidates.dedup_by_key(|found| found.range().start);
         let (mut matches, mut stuck) = (Vec::new(), false);

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::conditions::{Held, Trial, all_matches, try_filter};
+use super::conditions::{Held, Trial, try_filter};
 use super::verdict::Reason;
 use crate::effects::{Field, Finding, Subject, command_of, is_selected};
 use crate::rules::{Action, Test, findings};
@@ -19,11 +19,12 @@ impl Trial<'_> {
     /// The commands that `runs` selects; `None` if the rule has no `runs`.
     pub fn by_phrases(&self) -> Result<Option<Vec<usize>>, Reason> {
         let (call, runs) = (self.call, &self.rule.runs);
-        let selected = match self.subject {
+        let mut selected = match self.subject {
             _ if runs.is_empty() => return Ok(None),
-            Subject::File(file) => Vec::from_iter(file.command.filter(|own| is_selected(&call.commands()[*own], runs))),
-            _ => call.selected(runs),
+            Subject::File(file) => Vec::from_iter(file.command),
+            _ => Vec::from_iter(0..call.commands().len()),
         };
+        selected.retain(|index| is_selected(&call.commands()[*index], runs));
         if selected.is_empty() { Err(Reason::NotRun) } else { self.not_excluded(selected).map(Some) }
     }
 
@@ -76,7 +77,7 @@ impl Trial<'_> {
         };
         let mut commands = BTreeSet::new();
         if let Some(test) = self.rule.tests.iter().find(|test| self.script_for(test).is_some()) {
-            for found in all_matches(script, &test.pattern).map_err(self.fault(test.line))? {
+            for found in script.all(&test.pattern).map_err(self.fault(test.line))? {
                 if !self.excludes(script, found.statement).map_err(self.fault(test.line))? {
                     commands.extend(command_of(&script.line, &found));
                 }
@@ -101,7 +102,7 @@ impl Trial<'_> {
     fn on_findings(&self, test: &Test, finding: Finding, held: &mut Held) -> Result<bool, pattern::Error> {
         let is_ours = |own: usize| held.commands.as_ref().is_none_or(|commands| commands.binary_search(&own).is_ok());
         let items = try_filter(findings::of(self.call, self.subject, finding), |item| {
-            Ok(item.command.is_none_or(is_ours) && test.find(item.kind, test.field, false)?.is_some())
+            Ok(item.command.is_none_or(is_ours) && test.find(&item.kind, test.field, false)?.is_some())
         })?;
         if test.negated || items.is_empty() {
             return Ok(test.negated == items.is_empty());

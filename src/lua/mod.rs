@@ -18,7 +18,7 @@ use mlua::{MultiValue, Value};
 use crate::effects::Subject;
 use crate::rules::{Action, Predicate, Rule};
 use crate::text::diagnostic::Diagnostic;
-pub use api::answer::{Answer, Listed, Rewritten};
+pub use api::answer::Answer;
 pub use check::check;
 pub use sandbox::skip_clean_up;
 pub use types::BUNDLED;

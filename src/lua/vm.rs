@@ -111,11 +111,8 @@ impl Vm {
         body: impl Fn(&Vm, A) -> Result<R> + 'static,
     ) -> Result<Value> {
         let this = self.this.clone();
-        self.value(
-            self.lua.create_function(move |_, arguments| {
-                body(&*this.upgrade().ok_or(Error::CallbackDestructed)?, arguments)
-            })?,
-        )
+        let run = move |_: &Lua, arguments| body(&*this.upgrade().ok_or(Error::CallbackDestructed)?, arguments);
+        self.value(self.lua.create_function(run)?)
     }
 
     /// A metatable that gets each missing key from `get`, so that a predicate pays only for what it touches. `pairs`

@@ -11,7 +11,7 @@ use crate::facts::{loss, secrets};
 const OWNERS: [&str; 2] = ["session", "user"];
 
 pub struct Item {
-    pub kind: &'static str,
+    pub kind: String,
     /// The command that it comes from.
     pub command: Option<usize>,
     /// A sentence for the message. It never holds a secret's value.
@@ -20,7 +20,7 @@ pub struct Item {
 
 pub fn of(call: &Call, subject: Subject<'_>, finding: Finding) -> Vec<Item> {
     let of_stake = |it: &loss::Stake| Item { kind: it.kind.name(), command: it.command, summary: it.summary.clone() };
-    let of_lost = |it: Lost| Item { kind: OWNERS[usize::from(it.is_users)], command: None, summary: it.summary };
+    let of_lost = |it: Lost| Item { kind: OWNERS[usize::from(it.is_users)].into(), command: None, summary: it.summary };
     let of_secret = |it: &secrets::Secret| Item { kind: it.kind.name(), command: it.command, summary: it.summary() };
     match finding {
         Finding::Losses => loss::stakes(call).iter().map(of_stake).collect(),
@@ -32,10 +32,10 @@ pub fn of(call: &Call, subject: Subject<'_>, finding: Finding) -> Vec<Item> {
 }
 
 /// Every kind that the field can hold.
-pub fn kinds(finding: Finding) -> Vec<&'static str> {
+pub fn kinds(finding: Finding) -> Vec<String> {
     match finding {
         Finding::Losses => loss::Kind::ALL.iter().map(|kind| kind.name()).collect(),
-        Finding::Lost => OWNERS.to_vec(),
+        Finding::Lost => OWNERS.map(str::to_owned).to_vec(),
         Finding::SecretsShown => secrets::Kind::SHOWN.iter().map(|kind| kind.name()).collect(),
         Finding::SecretsAtRisk => secrets::Kind::AT_RISK.iter().map(|kind| kind.name()).collect(),
         Finding::SecretsFound => secrets::Kind::FOUND.iter().map(|kind| kind.name()).collect(),

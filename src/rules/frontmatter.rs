@@ -187,20 +187,13 @@ fn map<'a>(item: &[Numbered<'a>]) -> Result<Vec<Entry<'a>>, Error> {
     // hookify lets a condition stand on one line. The pattern runs to the end, commas and all.
     while !is_blank(rest) {
         let mut next = entry(number, rest).ok_or_else(|| fault(number))?;
-        let (value, later) = next
-            .inline
-            .split_once(',')
-            .filter(|_| matches!(next.key.as_str(), "field" | "operator"))
-            .unwrap_or((next.inline, ""));
+        let is_short = matches!(next.key.as_str(), "field" | "operator");
+        let (value, later) = next.inline.split_once(',').filter(|_| is_short).unwrap_or((next.inline, ""));
         (next.inline, rest) = (value.trim(), later.trim());
         found.push(next);
     }
-    let starts_key = |(_, line): &Numbered<'_>| {
-        !is_blank(line)
-            && (found.is_empty()
-                || indent(line) <= column
-                || !found[found.len() - 1].inline.starts_with(['|', '>']) && !found[found.len() - 1].inline.is_empty())
-    };
+    let takes_more = found.last().is_some_and(|last| last.inline.is_empty() || last.inline.starts_with(['|', '>']));
+    let starts_key = |(_, line): &Numbered<'_>| !is_blank(line) && (!takes_more || indent(line) <= column);
     let (continued, others) = item[1..].split_at(item[1..].iter().position(starts_key).unwrap_or(item.len() - 1));
     if let Some(last) = found.last_mut() {
         last.more = continued.to_vec();
@@ -235,9 +228,8 @@ fn unquote(text: &str) -> Option<String> {
             break;
         }
     }
-    let close = strict
-        .filter(closes)
-        .or_else(|| text.rmatch_indices(quote).map(|(at, _)| at).filter(|at| *at > 0).find(closes))?;
+    let last = || text.rmatch_indices(quote).map(|(at, _)| at).filter(|at| *at > 0).find(closes);
+    let close = strict.filter(closes).or_else(last)?;
     let inside = &text[1..close];
     Some(if quote == '\'' { inside.replace("''", "'") } else { undouble(inside).unwrap_or_else(|| inside.to_owned()) })
 }

@@ -163,13 +163,13 @@ impl<'a> Need<'a> {
             (Need::Path(words), Subject::File(file)) => file.folded_paths(call).meets(words),
             (Need::NewText(words), Subject::File(file)) => file.folded_text(call).meets(words),
             (Need::Change(kinds), Subject::File(file)) => is_among(kinds, file.change.name()),
-            (Need::Sql(words), _) => any_meets(&call.sql(), words),
-            (Need::InlineCode(words), _) => any_meets(&call.inline_code(), words),
+            (Need::Sql(words), _) => any_meets(call.sql(), words),
+            (Need::InlineCode(words), _) => any_meets(call.inline_code(), words),
             (Need::SteerhookFile(kinds), Subject::File(file)) => {
                 own_files::kind(call, file).is_some_and(|kind| is_among(kinds, kind))
             }
             (Need::Finding(finding, kinds), _) => {
-                findings::of(call, subject, *finding).iter().any(|item| is_among(kinds, item.kind))
+                findings::of(call, subject, *finding).iter().any(|item| is_among(kinds, &item.kind))
             }
             (Need::Readers, _) => !call.readers().commands.is_empty(),
             _ => true,

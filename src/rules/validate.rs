@@ -70,8 +70,9 @@ fn approval_lacks(rule: &Rule) -> Option<&'static str> {
 /// A test on a field of kinds that names a kind which the field never holds.
 pub fn unknown_kind(rule: &Rule, test: &Test) -> Option<Diagnostic> {
     let mut named = test.kinds()?;
+    let of_finding = if let Field::Finding(finding) = test.field { findings::kinds(finding) } else { Vec::new() };
     let known = match test.field {
-        Field::Finding(finding) => findings::kinds(finding),
+        Field::Finding(_) => of_finding.iter().map(String::as_str).collect(),
         Field::ReadOnly => vec!["true", "false"],
         Field::SteerhookFile => vec!["rules", "program", "copies"],
         _ => Change::ALL.map(Change::name).to_vec(),
@@ -97,9 +98,8 @@ impl Rule {
         if self.origin.project.is_some() {
             Some(format!("a project's rule may not {}; `steerhook add` makes it your own", action.name()))
         } else if let Some(key) = self.unknown_key.as_ref().filter(|_| action == Action::Approve) {
-            Some(format!(
-                "a rule approves nothing while it has the unknown key `{key}`, which may be meant to narrow it"
-            ))
+            let why = "which may be meant to narrow it";
+            Some(format!("a rule approves nothing while it has the unknown key `{key}`, {why}"))
         } else if self.check.is_some() && action == Action::Rewrite {
             Some("a rule with a `check` may not rewrite".to_owned())
         } else {

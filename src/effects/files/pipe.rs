@@ -109,7 +109,7 @@ impl Step<'_> {
         let (written, origin) = (disk.written(path), disk.origin(path));
         let origin = origin.as_deref().unwrap_or(path);
         let is_kept = written.as_ref().is_none_or(|written| written.are_added);
-        let is_own = is_kept && call.host.files.entry(origin).is_some() && call.history().written_in_session(origin);
+        let is_own = is_kept && call.host.files.entry(origin).is_some() && call.written_in_session(origin);
         let before =
             is_own.then(|| call.host.files.read_at_most(origin, MAX_SMALL_FILE).ok()).flatten().unwrap_or_default();
         let text = String::from_utf8_lossy(&before).into_owned() + &written.map(|it| it.text()).unwrap_or_default();
@@ -189,7 +189,7 @@ fn input(step: Step, depth: usize) -> Paths {
 
 fn output(step: Step, depth: usize) -> Paths {
     let (command, arguments) = (step.command(), step.command().arguments());
-    let (usage, search) = (&arguments.usage, Search::of_step(step));
+    let (usage, search) = (&arguments.usage, Search::of(step));
     if let Some(search) = search.as_ref().filter(|search| !search.roots.is_empty() || command.fed) {
         let fed = feed(step, depth + 1).map(|feed| feed.paths);
         let are_all = fed.as_ref().is_none_or(|paths| paths.are_all);

@@ -148,11 +148,6 @@ impl Target {
         Some(File { walked_from: None, change: self.change, ..file.clone() }.at(disk, reached, None))
     }
 
-    /// Whether the program itself is given it, and it is not a script's or the shell's doing.
-    pub fn is_argument(&self) -> bool {
-        !matches!(self.via, Via::Redirection | Via::Source)
-    }
-
     /// Whether [`Target::files`] are surely all.
     pub fn is_complete(&self, call: &Call) -> bool {
         !self.origin.hits(call).partial && !self.model.guessed

@@ -14,9 +14,6 @@ pub struct Branch {
     pub certain: bool,
 }
 
-/// The branch of each command, in the order of the line's commands.
-struct Branches(Vec<Branch>);
-
 /// Where a work tree's `HEAD` is at some point of the line.
 struct Head {
     name: String,
@@ -29,10 +26,11 @@ struct Head {
 impl Call {
     /// The branch where this command of the call's line runs.
     pub fn branch_at(&self, command: usize) -> Branch {
-        self.once(|| Branches(branches(self))).0.get(command).cloned().unwrap_or_default()
+        self.once(|| branches(self)).get(command).cloned().unwrap_or_default()
     }
 }
 
+/// The branch of each command, in the order of the line's commands.
 fn branches(call: &Call) -> Vec<Branch> {
     let mut branches = vec![Branch::default(); call.commands().len()];
     // By the root of their work tree.

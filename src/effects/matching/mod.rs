@@ -21,7 +21,6 @@
 //! four steps are repeated on that.
 
 mod matcher;
-mod part;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -74,12 +73,8 @@ impl Found {
 
 impl Script {
     pub(super) fn new(command: &str, parser: Parser) -> Script {
-        Script {
-            line: Rc::new(parser.parse(command)),
-            spellings: Spellings::default(),
-            filled: OnceCell::new(),
-            parser,
-        }
+        let line = Rc::new(parser.parse(command));
+        Script { line, spellings: Spellings::default(), filled: OnceCell::new(), parser }
     }
 
     fn filled(&self) -> &[Filled] {
@@ -91,17 +86,8 @@ impl Script {
         self.filled().iter().map(|filled| filled.text.as_str())
     }
 
-    /// The first match that `accept` takes.
+    /// The first match that `accept` takes. With `statements`, only those are searched, and it may begin in their data.
     pub fn first(
-        &self,
-        pattern: &Pattern,
-        accept: impl FnMut(&Found) -> Result<bool, Error>,
-    ) -> Result<Option<Found>, Error> {
-        self.first_in(pattern, None, accept)
-    }
-
-    /// The same, but with `statements` only in those, where a match may then also begin in data.
-    pub fn first_in(
         &self,
         pattern: &Pattern,
         statements: Option<&[usize]>,
@@ -119,31 +105,27 @@ impl Script {
     }
 
     /// Every match. One place may be found several times; the find within a statement comes first.
-    pub fn each(&self, pattern: &Pattern, mut visit: impl FnMut(Found)) -> Result<(), Error> {
+    pub fn all(&self, pattern: &Pattern) -> Result<Vec<Found>, Error> {
+        let mut all = Vec::new();
         let turn_down = |found: &Found| {
-            visit(found.clone());
+            all.push(found.clone());
             Ok(false)
         };
-        self.first(pattern, turn_down).map(drop)
-    }
-
-    /// The statement in which a match at `range` of the line begins, separators aside.
-    pub fn statement_of(&self, range: Range<usize>) -> Option<usize> {
-        self.line.statement_of(range)
+        self.first(pattern, None, turn_down).map(|_| all)
     }
 
     /// Reports each match at its place in the line as written.
     fn search_filled(&self, filled: &Filled, pattern: &Pattern, only: Option<&[usize]>, visit: &mut Visit) -> Next {
         let text = &filled.text;
         let (line, spellings) = filled.parsed.get_or_init(|| (self.parser.parse(text.as_str()), Spellings::default()));
-        let original = |statement: usize| self.statement_of(text.to_line(line.statements[statement].span.clone()));
+        let original = |statement: usize| self.line.statement_of(text.to_line(line.statements[statement].span.clone()));
         let counterparts = only.map(|wanted| {
             let is_wanted = |statement: &usize| original(*statement).is_some_and(|found| wanted.contains(&found));
             (0..line.statements.len()).filter(is_wanted).collect::<Vec<_>>()
         });
         Matcher::search(line, spellings, pattern, counterparts.as_deref(), &mut |mut found| {
             found.groups.iter_mut().flatten().for_each(|group| *group = text.to_line(group.clone()));
-            visit(Found { statement: self.statement_of(found.range()), as_written: false, filled: true, ..found })
+            visit(Found { statement: self.line.statement_of(found.range()), as_written: false, filled: true, ..found })
         })
     }
 }

@@ -75,10 +75,8 @@ pub fn deeds_of(step: Step) -> Vec<Deed> {
         deeds.push(deeds.disk.real_path(&path), Effect::Tested { succeeds_if_missing });
     }
     // `mv a a.old` and a swap both remove first.
-    let (removed, made): (Vec<&File>, Vec<&File>) = changes
-        .flat_map(|target| target.files(step.call))
-        .filter(|file| file.via != Via::Unseen)
-        .partition(|file| matches!(file.change, Change::Delete | Change::Move));
+    let files = changes.flat_map(|target| target.files(step.call)).filter(|file| file.via != Via::Unseen);
+    let (removed, made): (Vec<_>, Vec<_>) = files.partition(|it| matches!(it.change, Change::Delete | Change::Move));
     for file in removed {
         let is_certain = !file.guessed && file.via != Via::Listing && !deeds.arguments.usage.has(Trait::KeepsExisting);
         // A glob that could not be listed may take anything in its folder.

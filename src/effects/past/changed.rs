@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
-use super::{Error, History, Moment};
+use super::{Error, Moment};
+use crate::effects::Call;
 use crate::effects::record::subject_of;
 use crate::text::paths;
 use crate::world::past::Sort;
@@ -28,25 +29,25 @@ pub struct ChangedFiles {
     calls: Vec<u64>,
 }
 
-impl History<'_> {
-    pub fn changed_files(self) -> Result<Rc<ChangedFiles>, Error> {
-        if let Some(known) = self.call.cache.changed_files.get() {
+impl Call {
+    pub fn changed_files(&self) -> Result<Rc<ChangedFiles>, Error> {
+        if let Some(known) = self.cache.changed_files.get() {
             return Ok(known.clone());
         }
         let found = self.find_changed_files()?;
-        Ok(self.call.cache.changed_files.get_or_init(|| Rc::new(found)).clone())
+        Ok(self.cache.changed_files.get_or_init(|| Rc::new(found)).clone())
     }
 
-    fn find_changed_files(self) -> Result<ChangedFiles, Error> {
-        let recorded = self.call.record.get().and_then(|record| record.changed(self.call));
-        let edits = match self.edits() {
+    fn find_changed_files(&self) -> Result<ChangedFiles, Error> {
+        let recorded = self.record.get().and_then(|record| record.changed(self));
+        let edits = match self.past_edits() {
             Err(_) if recorded.is_some() => Rc::default(),
             edits => edits?,
         };
         let (has_record, recorded) = (recorded.is_some(), recorded.unwrap_or_default());
         let seen: HashSet<u64> = recorded.calls.iter().copied().collect();
         let is_seen =
-            |step| has_record && self.call.host.past.call(step).is_ok_and(|it| seen.contains(&subject_of(&it.tool)));
+            |step| has_record && self.host.past.call(step).is_ok_and(|it| seen.contains(&subject_of(&it.tool)));
 
         let mut files = BTreeMap::new();
         let mut add = |path: String, version, moment, call| {
@@ -58,21 +59,21 @@ impl History<'_> {
             }
         }
         // The history gets the call in hand only once it has been judged.
-        let has_run = self.call.event.output().is_some_and(|output| !output.failed || self.call.command().is_some());
+        let has_run = self.event.output().is_some_and(|output| !output.failed || self.command().is_some());
         if has_run && !has_record {
-            let now = Moment { step: self.call.host.past.count()?, command: 0 };
-            for file in self.call.writes().iter().filter(|file| paths::is_within(&file.path, self.call.project())) {
+            let now = Moment { step: self.host.past.count()?, command: 0 };
+            for file in self.writes().iter().filter(|file| paths::is_within(&file.path, self.project())) {
                 add(file.path.clone(), now.step as u64, Some(now), None);
             }
         }
-        let projects = [self.call.project(), self.call.session_project()].map(|it| (it, self.call.real_path(it)));
+        let projects = [self.project(), self.session_project()].map(|it| (it, self.real_path(it)));
         for file in recorded.files {
             // Outside the project and its other work trees, only what a file tool changed counts.
             let inside =
                 projects.iter().find_map(|(it, real)| Some(paths::join(it, paths::relative(&file.path, real)?)));
             let counts = || {
                 edits.paths().any(|path| path == file.path)
-                    || paths::parent(&file.path).is_some_and(|folder| self.call.is_in_session_project(folder))
+                    || paths::parent(&file.path).is_some_and(|folder| self.is_in_session_project(folder))
             };
             if let Some(path) = inside.or_else(|| counts().then(|| file.path.clone())) {
                 add(path, file.at, None, Some(file.call));
@@ -82,33 +83,33 @@ impl History<'_> {
     }
 
     /// The moment of the last change to any of these files. `None` if that came before all of the history.
-    pub fn last_change(self, files: &[&ChangedFile]) -> Result<Option<Moment>, Error> {
+    pub fn last_change(&self, files: &[&ChangedFile]) -> Result<Option<Moment>, Error> {
         let by_history = files.iter().filter_map(|file| file.moment).max();
         let Some(call) = files.iter().filter_map(|file| file.call).max() else { return Ok(by_history) };
         let step = self.step_of(self.changed_files()?.calls.get(call..).unwrap_or_default())?;
         // Where the line does not name the file, the change is taken to come first, as in `make generate && make test`.
         let line_start = step.checked_sub(1).map(|step| Moment { step, command: usize::MAX });
         let is_wanted = |path: &str| files.binary_search_by_key(&path, |file| &file.path).is_ok();
-        let edits = self.edits()?;
+        let edits = self.past_edits()?;
         let named = edits.last_touches().filter(|(path, moment, _)| moment.step == step && is_wanted(path));
         Ok(named.map(|(_, moment, _)| moment).max().max(line_start).max(by_history))
     }
 
     /// The step of the first of these calls, which are the record's last. If the history lacks it, that of a later one.
-    fn step_of(self, mut calls: &[u64]) -> Result<usize, Error> {
-        if self.call.event.output().is_some() && self.call.may_change_files() {
+    fn step_of(&self, mut calls: &[u64]) -> Result<usize, Error> {
+        if self.event.output().is_some() && self.may_change_files() {
             calls = calls.split_last().map_or(calls, |(_in_hand, earlier)| earlier);
         }
-        let count = self.call.host.past.count()?;
+        let count = self.host.past.count()?;
         let (mut left, mut earliest) = (BTreeMap::<u64, usize>::new(), count);
         calls.iter().for_each(|subject| *left.entry(*subject).or_default() += 1);
         // A read has the same subject as an edit of that file.
-        let may_change = |step: &usize| self.call.host.past.sort(*step) != Sort::Reads;
+        let may_change = |step: &usize| self.host.past.sort(*step) != Sort::Reads;
         for step in (count.saturating_sub(MAX_SEARCHED)..count).rev().filter(may_change) {
             if calls.first().is_none_or(|first| left[first] == 0) {
                 break;
             }
-            let past = self.call.host.past.call(step)?;
+            let past = self.host.past.call(step)?;
             let has_run = past.tool.command().is_some() || past.ending.ok() != Some(false);
             if let Some(times @ 1..) = left.get_mut(&subject_of(&past.tool)).filter(|_| has_run) {
                 *times -= 1;

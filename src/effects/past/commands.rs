@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, History, Moment};
+use super::{Error, Moment};
 use crate::bounds::MAX_REMEMBERED;
-use crate::effects::{Found, Script, command_of};
+use crate::effects::{Call, Found, Script, command_of};
 use crate::shell::programs::Role;
 use crate::shell::{Command, Line, Output};
 use crate::text::pattern::{self, Folded, Pattern};
@@ -50,7 +50,7 @@ pub fn is_mention(line: &Line, command: &Command, found: &Found) -> bool {
 /// What a line that succeeded as step 0 says about a pattern.
 fn runs_in(script: &Script, pattern: &Pattern) -> Result<Runs, pattern::Error> {
     let mut runs = Runs::default();
-    script.each(pattern, |found| {
+    for found in script.all(pattern)? {
         let command = command_of(&script.line, &found).map(|index| &script.line.commands[index]);
         let moment = Some(Moment { step: 0, command: command.map_or(0, |command| command.order) });
         runs.matched = runs.matched.max(moment);
@@ -60,19 +60,19 @@ fn runs_in(script: &Script, pattern: &Pattern) -> Result<Runs, pattern::Error> {
                 if command.is_some_and(|command| command.proven) { &mut runs.passed } else { &mut runs.hidden };
             *outcome = moment.max(*outcome);
         }
-    })?;
+    }
     Ok(runs)
 }
 
-impl History<'_> {
+impl Call {
     /// The steps that ran a command.
-    pub fn commands(self) -> Result<Rc<Vec<usize>>, Error> {
-        let past = &self.call.host.past;
+    pub fn past_commands(&self) -> Result<Rc<Vec<usize>>, Error> {
+        let past = &self.host.past;
         Ok(Rc::new((0..past.count()?).filter(|step| past.sort(*step) == Sort::Runs).collect()))
     }
 
     /// Whether an earlier line succeeded as a whole; `None` if the status of some command in it is not known.
-    pub fn succeeded(self, past: &PastCall) -> Option<bool> {
+    pub fn has_succeeded(&self, past: &PastCall) -> Option<bool> {
         let ok = past.ending.ok()?;
         if !ok || past.tool.command().is_none_or(|text| !text.contains(['|', '&', ';', '\n', '!'])) {
             return Some(ok);
@@ -85,7 +85,7 @@ impl History<'_> {
     }
 
     /// Finds earlier commands as the field `command` would: `echo "cargo test"` ran no tests.
-    pub fn last_run(self, pattern: &Pattern) -> Result<Runs, Error> {
+    pub fn last_run(&self, pattern: &Pattern) -> Result<Runs, Error> {
         let mut remembered: HashMap<String, Runs> = HashMap::new();
         let question = format!("runs of {}", pattern.source());
         let runs = self.go_through(&question, &[Sort::Runs], |runs: &mut Runs, step, past| {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Error, History, Moment};
+use super::{Error, Moment};
 use crate::effects::files::Via;
 use crate::effects::{Call, File};
 use crate::shell::Command;
@@ -37,7 +37,7 @@ struct Touched {
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Touch {
     file: u32,
-    step: u32,
+    pub step: usize,
     pub ok: Option<bool>,
 }
 
@@ -57,12 +57,6 @@ enum Origin {
 }
 
 type Origins = HashMap<String, Origin>;
-
-impl Touch {
-    pub fn step(&self) -> usize {
-        self.step as usize
-    }
-}
 
 impl Touches {
     /// The files that were or may have been touched.
@@ -97,7 +91,7 @@ impl Touches {
 
     fn add(&mut self, touched: &File, moment: Moment, ok: Option<bool>, origin: Origin) {
         let file = self.entry(&touched.path, origin);
-        self.all.push(Touch { file, step: moment.step as u32, ok });
+        self.all.push(Touch { file, step: moment.step, ok });
         let file = &mut self.files[file as usize];
         if ok != Some(false) && Some(moment) >= file.latest {
             (file.latest, file.is_gone) = (Some(moment), matches!(touched.change, Change::Delete | Change::Move));
@@ -136,18 +130,18 @@ fn origin(file: &File, command: Option<&Command>, ending: Ending) -> Origin {
     }
 }
 
-impl History<'_> {
+impl Call {
     /// What tools changed, and what shell commands changed in the project.
-    pub fn edits(self) -> Result<Rc<Touches>, Error> {
-        self.touches(&format!("edits in {}", self.call.project()), Sort::Writes)
+    pub fn past_edits(&self) -> Result<Rc<Touches>, Error> {
+        self.past_touches(&format!("edits in {}", self.project()), Sort::Writes)
     }
 
     /// The files whose text tools and shell commands read.
-    pub fn reads(self) -> Result<Rc<Touches>, Error> {
-        self.touches("reads", Sort::Reads)
+    pub fn past_reads(&self) -> Result<Rc<Touches>, Error> {
+        self.past_touches("reads", Sort::Reads)
     }
 
-    fn touches(self, question: &str, sort: Sort) -> Result<Rc<Touches>, Error> {
+    fn past_touches(&self, question: &str, sort: Sort) -> Result<Rc<Touches>, Error> {
         // The lines that touched no file, by their hashes. A session repeats them, and each is parsed only once.
         let (mut idle, writes) = (HashSet::new(), sort == Sort::Writes);
         self.go_through(question, &[Sort::Runs, sort], |touches: &mut Touches, step, past| {
@@ -168,7 +162,7 @@ impl History<'_> {
             for file in &files {
                 let command = file.command.and_then(|index| call.commands().get(index));
                 let origin = if moved.contains(&file.path) { Origin::Moved } else { origin(file, command, ending) };
-                if line.is_some() && writes && !paths::is_within(&file.path, self.call.project()) {
+                if line.is_some() && writes && !paths::is_within(&file.path, self.project()) {
                     touches.entry(&file.path, origin);
                 } else {
                     touches.add(file, Moment { step, command: command.map_or(0, |it| it.order) }, ok, origin);
@@ -179,21 +173,22 @@ impl History<'_> {
     }
 
     /// Empty if the history is not known.
-    fn origins(self) -> Rc<Origins> {
-        let all = || self.edits().unwrap_or_default().files.iter().map(|it| (it.path.clone(), it.origin)).collect();
-        self.call.once(all)
+    fn origins(&self) -> Rc<Origins> {
+        let all =
+            || self.past_edits().unwrap_or_default().files.iter().map(|it| (it.path.clone(), it.origin)).collect();
+        self.once(all)
     }
 
     /// Whether an earlier call of this session wrote to the file.
-    pub fn written_in_session(self, path: &str) -> bool {
+    pub fn written_in_session(&self, path: &str) -> bool {
         self.origins().contains_key(path)
     }
 
     /// Whether a file or folder is known to be this session's own work: it made it, or a folder above it.
-    pub fn made_in_session(self, path: &str) -> bool {
+    pub fn made_in_session(&self, path: &str) -> bool {
         let origins = self.origins();
         for place in paths::ancestors(path) {
-            let is_younger = || self.call.host.past.is_younger_than_session(place);
+            let is_younger = || self.host.past.is_younger_than_session(place);
             match origins.get(place) {
                 Some(Origin::New) => return true,
                 Some(Origin::Session) if place == path && is_younger() != Some(false) => return true,

@@ -93,11 +93,9 @@ impl Judge<'_> {
         let prints_folder =
             |source: &usize| self.line.commands[*source].arguments().usage.prints == Some(Prints::Folder);
         let is_in_tools_folder = is_plain && !word.sources.is_empty() && word.sources.iter().all(prints_folder);
+        let is_tools_file = is_in_tools_folder && !word.value.contains("..");
         let shows_it = value.role.reads() && shows_content(arguments);
-        require(
-            !shows_it || is_in_tools_folder && !word.value.contains("..") || self.knows_its_files(index),
-            UNKNOWN_FILES,
-        )
+        require(!shows_it || is_tools_file || self.knows_its_files(index), UNKNOWN_FILES)
     }
 
     /// `xargs` or `find -exec` gives it more words.

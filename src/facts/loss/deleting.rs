@@ -7,8 +7,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::place::{self, Landmarks, Place};
-use super::stake::{Kind, Stake, shown};
-use super::{git, only_copies};
+use super::{Kind, Stake, git, only_copies, shown};
 use crate::effects::files::{Target, Via};
 use crate::effects::{Call, Step};
 use crate::text::{paths, quoted};
@@ -88,7 +87,7 @@ fn outcome(step: Step, target: &Target, given: &str) -> Outcome {
     let path = &if target.remote { paths::normalize(given) } else { step.disk().locate(given) };
     let folder = place::swept_folder(path);
     let sweeping = |kind| Outcome::Sweeping(kind, shown(call, path));
-    let is_the_sessions = || step.disk().is_new(folder) || call.history().made_in_session(folder);
+    let is_the_sessions = || step.disk().is_new(folder) || call.made_in_session(folder);
     // The project's own history is guarded even if this session began it.
     let is_own_history = || paths::is_within(path, &paths::join(&call.real_path(call.session_project()), ".git"));
     let is_one_file = || !sweeps || call.host.files.entry(path) == Some(Entry::File);

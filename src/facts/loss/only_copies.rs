@@ -8,12 +8,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::rc::Rc;
 
-use super::stake::{Kind, Noun, Stake};
+use super::{Kind, Noun, Stake};
 use crate::bounds::MAX_NAMES;
 use crate::effects::Call;
 use crate::text::paths;
-use crate::world::names;
-use crate::world::{self, Entry, IgnoreFile, Ignored, Mark, Next, Standing, Status, Untracked};
+use crate::world::{self, Entry, IgnoreFile, Ignored, Mark, Next, Standing, Status, Untracked, names};
 
 const FILES: Noun = Noun { one: "1 file that has no other copy", many: "# files that have no other copy" };
 
@@ -57,7 +56,7 @@ pub fn unsaved_at(call: &Call, wanted: &[String]) -> io::Result<Vec<String>> {
 
 pub fn not_the_sessions(call: &Call, mut files: Vec<String>) -> Vec<String> {
     let is_users = |file: &str| call.record.get().is_some_and(|record| record.is_users(call, file));
-    files.retain(|file| !call.history().made_in_session(file) || is_users(file));
+    files.retain(|file| !call.made_in_session(file) || is_users(file));
     files.sort();
     files.dedup();
     files

@@ -102,17 +102,9 @@ impl Place {
         }
     }
 
-    /// The word for it in rules.
-    pub fn name(self) -> &'static str {
-        match self {
-            Place::Scratch => "scratch",
-            Place::Inside => "inside",
-            Place::History => "history",
-            Place::Project => "project",
-            Place::Outside => "outside",
-            Place::System => "system",
-            Place::Everything => "everything",
-        }
+    /// The word for it in rules, which is the name of its variant.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 }
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::place::{self, Landmarks, Place};
-use super::stake::{Kind, Noun, Stake, shown};
-use super::{is_tracked, only_copies};
+use super::{Kind, Noun, Stake, is_tracked, only_copies, shown};
 use crate::effects::files::{File, Target, Via};
 use crate::effects::{Call, Step};
 use crate::shell::{Dialect, Output};
@@ -117,7 +116,7 @@ fn is_only_copy(call: &Call, path: &str) -> bool {
     };
     let is_empty = || call.host.files.read(path).is_ok_and(|bytes| bytes.trim_ascii().is_empty());
     let is_committed = || is_tracked(call, &real) && !is_unsaved(call, &real);
-    matters && !is_empty() && !is_committed() && !call.history().made_in_session(path)
+    matters && !is_empty() && !is_committed() && !call.made_in_session(path)
 }
 
 fn is_unsaved(call: &Call, path: &str) -> bool {

@@ -180,8 +180,8 @@ fn marks_in_tool<'a>(call: &Call, tool: &'a Tool) -> Vec<&'a str> {
 /// In the text that a call writes to a file: where the file holds the real value, or where a value would be used.
 fn marks_in_file<'a>(call: &'a Call, file: &File, new_text: &'a str) -> Vec<&'a str> {
     // `sed -i` and inline scripts have their new text somewhere in their words.
-    let writer = file.command.filter(|at| !new_text.contains(MARK_START) && Search::of(call, *at).is_none());
-    let writer = writer.and_then(|at| call.commands().get(at));
+    let writer = file.command.filter(|_| !new_text.contains(MARK_START)).and_then(|at| call.step(at));
+    let writer = writer.filter(|step| Search::of(*step).is_none()).map(Step::command);
     let source = writer.and_then(|writer| writer.stdin.as_ref()).filter(|_| file.via == Via::Source);
     let text = source.map(|text| text.as_str()).or(writer.map(|writer| &*writer.text)).unwrap_or(new_text);
     if !text.contains(MARK_START) {

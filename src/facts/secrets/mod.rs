@@ -78,21 +78,9 @@ impl Kind {
     pub const AT_RISK: [Kind; 3] = [Kind::Sent, Kind::Staged, Kind::Replaced];
     pub const FOUND: [Kind; 3] = [Kind::Key, Kind::Password, Kind::Mark];
 
-    /// The word for it in rules.
-    pub fn name(self) -> &'static str {
-        match self {
-            Kind::File => "file",
-            Kind::Search => "search",
-            Kind::Variable => "variable",
-            Kind::Environment => "environment",
-            Kind::Token => "token",
-            Kind::Sent => "sent",
-            Kind::Staged => "staged",
-            Kind::Replaced => "replaced",
-            Kind::Key => "key",
-            Kind::Password => "password",
-            Kind::Mark => "mark",
-        }
+    /// The word for it in rules, which is the name of its variant.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 }
 

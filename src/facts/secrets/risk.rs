@@ -54,7 +54,7 @@ fn replaced<'a>(call: &Call, files: impl Iterator<Item = &'a File>) -> Vec<Strin
         let is_link = file.change == Change::Delete && holder.path != file.path;
         let is_scratch = || Place::of(call, &call.host.files.locate(&holder.path)) == Place::Scratch;
         let is_kept = || is_tracked(call, &holder.path) || file.stays_the_same(call);
-        !(is_empty || is_link || is_kept() || is_scratch() || call.history().made_in_session(&holder.path))
+        !(is_empty || is_link || is_kept() || is_scratch() || call.made_in_session(&holder.path))
     };
     let replaced = files.filter(|file| file.path.ends_with("/.ssh/authorized_keys") || is_lost(file));
     replaced.map(|file| label(call, &file.path)).collect()

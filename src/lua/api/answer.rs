@@ -1,15 +1,17 @@
 //! The functions that make an answer, and what a predicate has returned. Anything that is not plainly an answer is an
 //! error.
 
+use std::rc::Rc;
+
 use mlua::{Error, MultiValue, Result, Table, Value};
 use serde_json::Value as Json;
 
 use super::listed;
+use crate::effects::{Call, Vouched};
 use crate::lua::{Vm, json};
 use crate::rules::Action;
 use crate::text::diagnostic::did_you_mean;
 use crate::text::paths;
-use crate::world::event::Tool;
 
 /// What a predicate returned.
 pub enum Answer {
@@ -17,23 +19,11 @@ pub enum Answer {
     /// The rule's own action and body, and perhaps a sentence to go before the body.
     AsDeclared(Option<String>),
     Say(Action, Option<String>),
-    Approve(Option<Listed>),
+    Approve(Option<Vouched>),
     /// With absolute paths, if it names any.
     Keep(Option<Vec<String>>),
-    Rewrite(Rewritten, Option<String>),
-}
-
-/// What a rewrite has made.
-pub enum Rewritten {
-    Input(Tool),
-    Output(Vec<String>),
-}
-
-/// The commands that a predicate approves, by their index in the line.
-pub struct Listed {
-    pub commands: Vec<usize>,
-    /// It also approves whatever variables and functions the line defines.
-    pub assignments: bool,
+    /// With the call as it becomes.
+    Rewrite(Rc<Call>, Option<String>),
 }
 
 /// The global function for an action. It only makes a table, which the predicate has to return.
@@ -94,17 +84,14 @@ pub fn read(vm: &Vm, returned: MultiValue) -> Result<Answer> {
 }
 
 fn not_an_answer(what: &str) -> Error {
-    Error::runtime(format!(
-        "the predicate returned {what}; return `block()`, `warn()`, `ask()`, `allow()`, true, false or nil"
-    ))
+    let remedy = "return `block()`, `warn()`, `ask()`, `allow()`, true, false or nil";
+    Error::runtime(format!("the predicate returned {what}; {remedy}"))
 }
 
 /// Lua's own searches give what they have found, and not true.
 fn not_a_match(what: &str, search: &str) -> Error {
-    Error::runtime(format!(
-        "the predicate returned {what}, which is no answer; to fire on a match, write \
-         `return text:{search}(…) ~= nil`, or else return `block()`, true or false"
-    ))
+    let remedy = format!("write `return text:{search}(…) ~= nil`, or else return `block()`, true or false");
+    Error::runtime(format!("the predicate returned {what}, which is no answer; to fire on a match, {remedy}"))
 }
 
 fn action(word: &str) -> Result<Action> {
@@ -139,7 +126,7 @@ fn from_table(vm: &Vm, table: &Table) -> Result<Answer> {
         Action::Approve => {
             let assignments = table.raw_get::<Option<bool>>("assignments")?.unwrap_or(false);
             let commands = table.raw_get::<Option<Table>>("commands")?.map(|list| vm.indices_in_call(&list));
-            Ok(Answer::Approve(commands.transpose()?.map(|commands| Listed { commands, assignments })))
+            Ok(Answer::Approve(commands.transpose()?.map(|commands| Vouched { commands, assignments })))
         }
         Action::Keep => Ok(Answer::Keep(table.raw_get("paths")?)),
         Action::Rewrite => Ok(Answer::Rewrite(rewritten(vm, table.raw_get("changes")?)?, message)),
@@ -147,7 +134,7 @@ fn from_table(vm: &Vm, table: &Table) -> Result<Answer> {
     }
 }
 
-fn rewritten(vm: &Vm, changes: Value) -> Result<Rewritten> {
+fn rewritten(vm: &Vm, changes: Value) -> Result<Rc<Call>> {
     let event = &vm.call.event;
     match (event.output(), changes) {
         (Some(output), Value::Function(change)) => {
@@ -156,7 +143,7 @@ fn rewritten(vm: &Vm, changes: Value) -> Result<Rewritten> {
                 Value::String(text) => Ok(text.to_string_lossy()),
                 other => Err(not_text(other.type_name())),
             };
-            output.texts.iter().map(changed).collect::<Result<_>>().map(Rewritten::Output)
+            output.texts.iter().map(changed).collect::<Result<_>>().map(|texts| vm.call.with_output(texts))
         }
         (Some(_), _) => Err(Error::runtime("on `output`, write `rewrite(function(text) return … end)`")),
         (None, Value::Table(changes)) if changes.raw_len() == 0 => {
@@ -173,7 +160,7 @@ fn rewritten(vm: &Vm, changes: Value) -> Result<Rewritten> {
                 }
                 Ok(())
             })?;
-            Ok(Rewritten::Input(tool.with_input(input)))
+            Ok(vm.call.rewritten(tool.with_input(input)))
         }
         _ => Err(Error::runtime("`rewrite` takes a table of the input's keys, as in `rewrite({ command = … })`")),
     }

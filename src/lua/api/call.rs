@@ -43,7 +43,7 @@ pub fn member(vm: &Vm, name: &str) -> Result<Value> {
         "call.files" => records(vm, call.writes().iter().chain(call.reads())),
         "call.writes" => paths(vm, call.writes().iter()),
         "call.reads" => paths(vm, call.reads().iter()),
-        "call.sql" => vm.value(Vec::clone(&call.sql())),
+        "call.sql" => vm.value(call.sql().to_vec()),
         "call.matched" => vm.command_list(vm.line(), request.matched.iter().copied()),
         "call.commands" => vm.commands_where(vm.line(), |command| !command.is_wrapper),
         "call.assigned" => vm.value(vm.line().map(|line| line.assigned.clone()).unwrap_or_default()),

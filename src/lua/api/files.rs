@@ -70,7 +70,7 @@ pub fn member(vm: &Vm, name: &str) -> Result<Value> {
         }),
         "loss.place" => vm.function(|vm, (path, base): (Option<String>, Option<String>)| {
             let located = path.map(|path| vm.call.host.files.locate(&vm.absolute(&path, base.as_deref())));
-            Ok(located.map_or("unknown", |path| Place::of(&vm.call, &path).name()))
+            Ok(located.map_or("unknown".to_owned(), |path| Place::of(&vm.call, &path).name()))
         }),
         _ => unknown(name),
     }

@@ -14,26 +14,24 @@ const MAX_PLAIN_LIST: usize = 200;
 
 pub fn member(vm: &Vm, name: &str) -> Result<Value> {
     match name {
-        "session.commands" => {
-            vm.function(|vm, ()| calls(vm, vm.call.history().commands().map_err(Error::runtime)?, false))
-        }
+        "session.commands" => vm.function(|vm, ()| calls(vm, vm.call.past_commands().map_err(Error::runtime)?, false)),
         "session.calls" => vm.function(|vm, tool: Option<String>| {
-            calls(vm, vm.call.history().calls(tool.as_deref()).map_err(Error::runtime)?, true)
+            calls(vm, vm.call.past_calls(tool.as_deref()).map_err(Error::runtime)?, true)
         }),
-        "session.edits" => vm.function(|vm, ()| files(vm, vm.call.history().edits().map_err(Error::runtime)?)),
-        "session.reads" => vm.function(|vm, ()| files(vm, vm.call.history().reads().map_err(Error::runtime)?)),
+        "session.edits" => vm.function(|vm, ()| files(vm, vm.call.past_edits().map_err(Error::runtime)?)),
+        "session.reads" => vm.function(|vm, ()| files(vm, vm.call.past_reads().map_err(Error::runtime)?)),
         "session.changed" => vm.function(|vm, ()| {
-            let changed = vm.call.history().changed_files().map_err(Error::runtime)?;
+            let changed = vm.call.changed_files().map_err(Error::runtime)?;
             vm.lua.create_sequence_from(changed.files.iter().map(|file| file.path.as_str()))
         }),
         "session.ran" => vm.function(|vm, (source, after): (String, Option<usize>)| {
-            let runs = vm.call.history().last_run(&*text::pattern(&source)?).map_err(Error::runtime)?;
+            let runs = vm.call.last_run(&*text::pattern(&source)?).map_err(Error::runtime)?;
             Ok(match after {
                 Some(after) => runs.passed.is_some_and(|moment| index_of_call(moment.step) > after),
                 None => runs.matched.is_some(),
             })
         }),
-        "session.last_prompt" => vm.function(|vm, ()| vm.call.history().last_prompt().map_err(Error::runtime)),
+        "session.last_prompt" => vm.function(|vm, ()| vm.call.last_prompt().map_err(Error::runtime)),
 
         "state.get" => vm.function(|vm, key: String| vm.json(&recall(vm, &key)?)),
         "state.set" => vm.function(|vm, (key, value): (String, Value)| remember(vm, &key, json::from_lua(&value)?)),
@@ -64,7 +62,7 @@ fn index_of_call(step: usize) -> usize {
 fn files(vm: &Vm, touches: Rc<Touches>) -> Result<Table> {
     list(vm, touches.count(), move |vm, n| match touches.get(n) {
         Some((path, touch)) => {
-            vm.json(&json!({ "path": path, "ok": touch.ok, "index": index_of_call(touch.step()) - 1 }))
+            vm.json(&json!({ "path": path, "ok": touch.ok, "index": index_of_call(touch.step) - 1 }))
         }
         None => vm.json(&json!({})),
     })
@@ -74,7 +72,7 @@ fn files(vm: &Vm, touches: Rc<Touches>) -> Result<Table> {
 fn calls(vm: &Vm, steps: Rc<Vec<usize>>, whole: bool) -> Result<Table> {
     list(vm, steps.len(), move |vm, n| {
         let past = vm.call.host.past.call(steps[n]).map_err(Error::runtime)?;
-        let ok = vm.call.history().succeeded(&past);
+        let ok = vm.call.has_succeeded(&past);
         let mut item = json!({ "command": past.tool.command(), "ok": ok, "index": index_of_call(steps[n]) });
         if whole {
             item["tool"] = past.tool.name.as_str().into();

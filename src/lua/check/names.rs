@@ -3,8 +3,8 @@
 use full_moon::ast::{Call, Index, Prefix, Suffix};
 use full_moon::tokenizer::TokenReference;
 
+use super::Search;
 use super::scopes::text;
-use super::search::Search;
 use super::shapes::{Shape, arguments, string};
 use super::values::begins_with_name;
 use crate::effects::Field;
@@ -155,7 +155,7 @@ impl Search<'_> {
         let needs_text = [Field::Main, Field::NewText, Field::OldText, Field::AddedText, Field::ResultingText];
         self.rule.tools.is_some()
             || self.rule.tests.iter().any(|test| needs_text.contains(&test.field))
-            || self.code().matches("_text").count() > self.code().matches("_text:").count()
+            || self.source.code.matches("_text").count() > self.source.code.matches("_text:").count()
             || self.code_has(&["call.change", "call.tool", "pcall"])
     }
 
@@ -248,11 +248,8 @@ impl Search<'_> {
         let is_word = |part: &&str| part.len() > 1 && part.chars().all(char::is_alphanumeric);
         let has_choices = pattern.contains('|') && pattern.split(['|', '(', ')', '^', '$']).filter(is_word).count() > 1;
         if has_choices || [r"\s", r"\d", r"\w", r"\."].iter().any(|class| pattern.contains(class)) {
-            self.doubt(
-                token,
-                "this looks like a regex, but Lua's own patterns are not",
-                "use `re.test(pattern, text)`",
-            );
+            let help = "use `re.test(pattern, text)`";
+            self.doubt(token, "this looks like a regex, but Lua's own patterns are not", help);
         } else if let Some((before, after)) = pattern.rsplit_once('-')
             && before.len() > 1
             && before.trim_start_matches('-').chars().all(char::is_alphabetic)

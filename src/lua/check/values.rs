@@ -3,8 +3,8 @@
 use full_moon::ast::{BinOp, Call, Expression, Suffix, UnOp};
 use full_moon::node::Node;
 
+use super::Search;
 use super::scopes::text;
-use super::search::Search;
 use super::shapes::{Shape, string, written};
 use crate::lua::hints;
 
@@ -44,11 +44,8 @@ impl Search<'_> {
 
     pub fn uncalled(&mut self, shape: Shape, node: &impl Node) {
         if let Some(name) = shape.function() {
-            self.doubt(
-                node,
-                "this is a function, and it is not called",
-                &format!("write `{}`", hints::as_written(name)),
-            );
+            let help = format!("write `{}`", hints::as_written(name));
+            self.doubt(node, "this is a function, and it is not called", &help);
         }
     }
 
@@ -72,11 +69,8 @@ impl Search<'_> {
                 }
             }
             "command.program" if given.contains([' ', '/']) => {
-                self.doubt(
-                    other,
-                    &never,
-                    &format!("it is the program's name alone; write `command:matches(\"{given}\")`"),
-                );
+                let help = format!("it is the program's name alone; write `command:matches(\"{given}\")`");
+                self.doubt(other, &never, &help);
             }
             "command.args" if written(value).ends_with("[1]") && self.only_sees_program(&given) => {
                 let help = format!("write `.program == \"{given}\"`; `args[1]` is the word after it");

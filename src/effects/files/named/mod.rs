@@ -9,21 +9,23 @@ mod programs;
 
 use std::rc::Rc;
 
-pub use patches::patch_effects;
-
 use super::beneath::Reach;
 use super::listing::Listing;
 use super::name::{Name, Place, split_expansion};
 use super::pipe::{Feed, Paths};
 use super::target::{Destination, Given, Origin};
 use super::{File, NewText, Target, Via};
+use crate::bounds::MAX_TEXT;
+use crate::effects::Step;
 use crate::effects::git::GitCommand;
-use crate::effects::{Step, inline};
+use crate::shell::inline::{self, Insertion};
 use crate::shell::programs::{Arguments, InFolders, Role, Trait, Value};
 use crate::shell::{Command, Opened, Word};
 use crate::text::paths;
 use crate::world::event::Change;
 use crate::world::{Entry, Files};
+
+pub use patches::patch_effects;
 
 pub fn targets_of(step: Step) -> Vec<Target> {
     let (command, place, feed) = (step.command(), Place::of(step), step.feed());
@@ -77,7 +79,10 @@ impl<'a> Reader<'a> {
             }
         }
         if self.command.usage().language.is_some() {
-            self.add_inline_source();
+            self.command.texts.iter().for_each(|(_, source)| self.add_inline_source(source.as_str()));
+            // A script that this line has just written is as good as inline.
+            let written = Vec::from_iter(self.arguments.with_role(Role::File).filter_map(|it| self.place.written(it)));
+            written.iter().for_each(|written| self.add_inline_source(&written.text()));
         }
         self.command.opens.iter().for_each(|opened| self.add_redirection(opened));
         self.targets
@@ -100,12 +105,7 @@ impl<'a> Reader<'a> {
                 role if role.reads() => Change::Read,
                 _ if only_checks => continue,
                 Role::Write if usage.has(Trait::KeepsExisting) => Change::Create,
-                Role::Write | Role::Target => Change::Replace,
-                Role::Append => Change::Append,
-                Role::Edit | Role::Folder => Change::Edit,
-                Role::Create => Change::Create,
-                Role::Delete => Change::Delete,
-                Role::Move => Change::Move,
+                role if let Some(change) = change_by(role) => change,
                 _ => continue,
             };
             let recursive = value.role != Role::Folder && (usage.has(Trait::Recursive) || is_formatter);
@@ -127,20 +127,24 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn add_inline_source(&mut self) {
-        let given = self.command.texts.iter().map(|(_, source)| source.as_str().to_owned());
-        // A script that this line has just written is as good as inline.
-        let written = self.arguments.with_role(Role::File).filter_map(|file| self.place.written(file));
-        let sources: Vec<String> = given.chain(written.map(|written| written.text())).collect();
+    fn add_inline_source(&mut self, source: &str) {
         let home = self.step.call.host.files.home();
-        let given = |name: Name| match name.starred().as_str() {
-            "*" if !name.known => Given::Unknown,
-            _ => Given::Name(Name { text: paths::expand_home(&name.text, home), ..name }),
+        let given = |word: inline::Word| {
+            let name = Name { text: paths::expand_home(&word.text, home), glob: word.glob, known: word.known };
+            if !name.known && name.starred() == "*" { Given::Unknown } else { Given::Name(name) }
         };
-        for access in sources.iter().flat_map(|source| inline::accesses(self.command, source)) {
-            let (recursive, text) = (access.recursive, NewText::new(access.edits, false));
-            let model = File { recursive, text, ..self.model(access.change, Via::Source) };
-            match (given(access.name), access.source.map(given)) {
+        let mut written = 0;
+        for effect in inline::effects(self.command, source) {
+            let inline::Effect::File(access) = effect else { continue };
+            let fits = |text: &Insertion| {
+                written += text.new.len() + text.old.as_deref().map_or(0, str::len) + 64;
+                written <= MAX_TEXT
+            };
+            let text =
+                NewText::new(access.texts.into_iter().take_while(fits).map(new_text::insertion).collect(), false);
+            let (recursive, change) = (access.recursive, change_by(access.role).unwrap_or(Change::Read));
+            let model = File { recursive, text, ..self.model(change, Via::Source) };
+            match (given(access.path), access.source.map(given)) {
                 (Given::Name(to), Some(from)) if to.known && !to.glob && self.place.known => {
                     let path = paths::join(&self.place.folder, &to.text);
                     let copies_tree = recursive && self.targets.last().is_none_or(|last| last.change != Change::Move);
@@ -230,6 +234,19 @@ impl<'a> Reader<'a> {
         }
         self.step.paths_in(word)
     }
+}
+
+/// What happens to a file in this role, if it changes.
+fn change_by(role: Role) -> Option<Change> {
+    Some(match role {
+        Role::Write | Role::Target => Change::Replace,
+        Role::Append => Change::Append,
+        Role::Edit | Role::Folder => Change::Edit,
+        Role::Create => Change::Create,
+        Role::Delete => Change::Delete,
+        Role::Move => Change::Move,
+        _ => return None,
+    })
 }
 
 /// Each of these paths, and any that are not known, with text around it.

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::Reader;
+use crate::effects::Step;
 use crate::effects::files::NewText;
 use crate::effects::files::name::split_expansion;
 use crate::effects::files::text::{Script, edit};
 use crate::effects::substitution::Editor;
-use crate::effects::{Step, inline};
-use crate::shell::inline::insertions;
+use crate::shell::inline::{Insertion, insertions};
 use crate::shell::programs::sed::{self, Action};
 use crate::shell::programs::{Arguments, Language, Role};
 use crate::shell::{Command, Printed};
@@ -26,8 +26,8 @@ impl Reader<'_> {
         let command = step.command();
         let input = command.stdin.as_ref().map(|text| text.as_str());
         let of_sed = |step: sed::Step| match step.action {
-            Action::Substitute(found) => Some(inline::replacement(Some(found.pattern), found.replacement)),
-            Action::Insert(text) => Some(inline::replacement(None, text.strip_prefix([' ', '\n']).unwrap_or(text))),
+            Action::Substitute(found) => Some(replacement(Some(found.pattern), found.replacement)),
+            Action::Insert(text) => Some(replacement(None, text.strip_prefix([' ', '\n']).unwrap_or(text))),
             Action::Read("/dev/stdin") => input.map(addition),
             Action::Read(file) => {
                 Some(edit(None, self.place.written(&paths::join(command.cwd.as_ref()?, file))?.text()))
@@ -40,11 +40,11 @@ impl Reader<'_> {
                 sed::steps(&sed_script(command, &arguments)).into_iter().flat_map(of_sed).collect()
             }
             ("sd", _) if let [old, new, ..] = Vec::from_iter(arguments.operands())[..] => {
-                vec![inline::replacement(Some(old), new)]
+                vec![replacement(Some(old), new)]
             }
             ("ed" | "ex", _) => inserted_by_ed(input?),
             (_, Some(language @ (Language::Perl | Language::Ruby | Language::Awk))) => {
-                command.texts.iter().flat_map(|(_, it)| insertions(it.as_str(), language)).map(inline::edit).collect()
+                command.texts.iter().flat_map(|(_, it)| insertions(it.as_str(), language)).map(insertion).collect()
             }
             _ => Vec::new(),
         };
@@ -66,6 +66,15 @@ fn script_of(step: Step) -> Option<Script> {
     Some(Script { editor, input })
 }
 
+pub(super) fn insertion(text: Insertion) -> Edit {
+    edit(text.old.as_deref().map(str::to_owned), text.new.to_string())
+}
+
+/// The edit for a regex and its replacement, as sed, Perl or `sd` takes them.
+fn replacement(pattern: Option<&str>, new: &str) -> Edit {
+    insertion(Insertion::of_substitution(pattern, new))
+}
+
 fn addition(text: &str) -> Edit {
     edit(None, text.to_owned())
 }
@@ -77,7 +86,7 @@ fn inserted_by_ed(script: &str) -> Vec<Edit> {
     while let Some(line) = lines.next() {
         match sed::steps(line.trim_start_matches(['%', ','])).first().map(|step| step.action) {
             Some(Action::Insert(_)) => edits.extend(lines.by_ref().take_while(|line| *line != ".").map(addition)),
-            Some(Action::Substitute(found)) => edits.push(inline::replacement(Some(found.pattern), found.replacement)),
+            Some(Action::Substitute(found)) => edits.push(replacement(Some(found.pattern), found.replacement)),
             _ => {}
         }
     }

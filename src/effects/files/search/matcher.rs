@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use crate::text::cursor::Cursor;
+
 /// The dialect of a pattern.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Syntax {
@@ -67,17 +69,14 @@ pub fn to_regex(pattern: &str, syntax: Syntax) -> String {
         Syntax::Basic | Syntax::Extended => {}
     }
     let is_basic = syntax == Syntax::Basic;
-    let mut regex = String::new();
-    let mut rest = pattern;
-    while let Some(letter) = rest.chars().next() {
-        rest = &rest[letter.len_utf8()..];
+    let (mut regex, mut rest) = (String::new(), Cursor(pattern));
+    while let Some(letter) = rest.take_char() {
         let begins =
             regex.is_empty() || regex.ends_with(['(', '|']) && !regex.ends_with("\\(") && !regex.ends_with("\\|");
         let ends = rest.is_empty() || rest.starts_with("\\|") || rest.starts_with("\\)");
         match letter {
             '\\' => {
-                let Some(escaped) = rest.chars().next() else { break };
-                rest = &rest[escaped.len_utf8()..];
+                let Some(escaped) = rest.take_char() else { break };
                 match escaped {
                     '(' | ')' | '{' | '}' | '|' | '+' | '?' if is_basic => regex.push(escaped),
                     '<' | '>' => regex.push_str("\\b"),
@@ -90,34 +89,28 @@ pub fn to_regex(pattern: &str, syntax: Syntax) -> String {
             '*' if begins => regex.push_str("\\*"),
             '^' if is_basic && !begins => regex.push_str("\\^"),
             '$' if is_basic && !ends => regex.push_str("\\$"),
-            '[' => rest = copy_class(rest, &mut regex),
+            '[' => copy_class(&mut rest, &mut regex),
             _ => regex.push(letter),
         }
     }
     regex
 }
 
-/// Copies what follows a `[`, where POSIX has no escapes, and returns what follows the `]`.
-fn copy_class<'a>(class: &'a str, regex: &mut String) -> &'a str {
-    let mut rest = class.strip_prefix('^').unwrap_or(class);
-    regex.push_str(if class.starts_with('^') { "[^" } else { "[" });
+/// Copies what follows a `[`, where POSIX has no escapes, up to its `]`.
+fn copy_class(rest: &mut Cursor, regex: &mut String) {
+    regex.push_str(if rest.eat("^") { "[^" } else { "[" });
     let first = rest.len();
-    while let Some(letter) = rest.chars().next() {
-        let mut length = letter.len_utf8();
-        if letter == ']' && rest.len() < first {
-            regex.push(']');
-            return &rest[1..];
-        } else if let Some((name, _)) = rest.strip_prefix("[:").and_then(|named| named.split_once(":]")) {
-            length = name.len() + 4;
-            regex.push_str(&rest[..length]);
-        } else if "[]\\&~".contains(letter) || letter == '-' && regex.ends_with('-') {
-            regex.extend(['\\', letter]);
-        } else {
-            regex.push(letter);
+    while let Some(letter) = rest.take_char() {
+        match letter {
+            ']' if rest.len() + 1 < first => return regex.push(']'),
+            '[' if let Some(end) = rest.strip_prefix(':').and_then(|named| named.find(":]")) => {
+                regex.extend(["[", rest.take(end + 3)])
+            }
+            '[' | ']' | '\\' | '&' | '~' => regex.extend(['\\', letter]),
+            '-' if regex.ends_with('-') => regex.push_str("\\-"),
+            _ => regex.push(letter),
         }
-        rest = &rest[length..];
     }
-    rest
 }
 
 #[cfg(test)]

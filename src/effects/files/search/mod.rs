@@ -68,11 +68,7 @@ enum Family {
 
 impl Search {
     /// The search that a command of the call makes, if it is one.
-    pub fn of(call: &Call, command: usize) -> Option<Search> {
-        Search::of_step(call.step(command)?)
-    }
-
-    pub fn of_step(step: Step) -> Option<Search> {
+    pub fn of(step: Step) -> Option<Search> {
         let (call, command) = (step.call, step.command());
         let program = command.program.as_str();
         let family = match program {

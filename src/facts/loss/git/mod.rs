@@ -7,14 +7,14 @@ mod tree;
 
 use std::io;
 
-pub use refs::on_branch;
-
 use super::place::Place;
-use super::stake::{Kind, Stake};
+use super::{Kind, Stake};
 use crate::effects::git::{GitCommand, Op};
 use crate::effects::{Call, Step};
 use crate::text::{paths, quoted};
 use crate::world::Untracked;
+
+pub use refs::on_branch;
 
 /// The repository where a command runs.
 struct Repository {

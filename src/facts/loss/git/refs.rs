@@ -8,7 +8,7 @@ use std::io;
 use super::{Repository, look, root_of};
 use crate::effects::git::{GitCommand, Op};
 use crate::effects::record::Work;
-use crate::facts::loss::stake::{Kind, Noun, Stake, may_go};
+use crate::facts::loss::{Kind, Noun, Stake, may_go};
 use crate::shell::{Values, Word};
 use crate::world::{Git, RefChange};
 

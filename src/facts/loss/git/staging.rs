@@ -10,6 +10,8 @@ use crate::effects::git::{GitCommand, Op};
 use crate::text::paths;
 use crate::world::{self, Entry, Host, Ignored, Next, Standing, Untracked};
 
+type Wanted<'a> = &'a dyn Fn(&str) -> bool;
+
 /// The paths from the root that this `git commit` would change, given what the line stages first.
 /// `None` for another command, and outside a repository.
 pub fn committed(call: &Call, index: usize) -> io::Result<Option<Vec<String>>> {
@@ -25,7 +27,7 @@ fn folder_of<'a>(git: &GitCommand<'a>) -> io::Result<&'a str> {
 ///
 /// This runs on everyday calls, so it starts git only to tell whether a wanted file that is tracked has changed.
 /// It lists folders through `host`, which may leave out the files that are not wanted.
-pub fn added(git: &GitCommand, host: &Host, wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<String>> {
+pub fn added(git: &GitCommand, host: &Host, wanted: Wanted) -> io::Result<Vec<String>> {
     let (words, untracked) = match git.op() {
         Op::Stage { paths, takes, .. } => (paths, takes),
         Op::Commit { paths, all } if all || !paths.is_empty() => (paths, Untracked::Skip),
@@ -57,13 +59,7 @@ pub fn added(git: &GitCommand, host: &Host, wanted: &dyn Fn(&str) -> bool) -> io
 }
 
 /// The wanted files at or beneath a path that a command which `takes` these untracked ones could stage.
-fn candidates_at(
-    host: &Host,
-    root: &str,
-    path: &str,
-    takes: Untracked,
-    wanted: &dyn Fn(&str) -> bool,
-) -> io::Result<Vec<String>> {
+fn candidates_at(host: &Host, root: &str, path: &str, takes: Untracked, wanted: Wanted) -> io::Result<Vec<String>> {
     let (git, entry) = (&host.git, host.files.entry(path));
     if takes == Untracked::Skip {
         let tracked = git.tracked(root, path)?.into_iter().map(|it| [root.trim_end_matches('/'), "/", &it].concat());

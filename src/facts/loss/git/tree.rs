@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 use std::io;
 
+use crate::effects::files::{Target, Via};
 use crate::effects::git::{GitCommand, Op, Pathspecs};
 use crate::effects::{File, Step};
 use crate::shell::Word;
@@ -170,7 +171,8 @@ pub fn check_no_hidden_work(step: Step, needed: Untracked, sweeps: bool) -> io::
             }
             _ => {}
         }
-        let names_its_files = || earlier.targets().iter().any(|it| it.change != Change::Read && it.is_argument());
+        let is_argument = |target: &&Target| !matches!(target.via, Via::Redirection | Via::Source);
+        let names_its_files = || earlier.targets().iter().filter(is_argument).any(|it| it.change != Change::Read);
         let is_quiet = is_among(QUIET_PROGRAMS, &earlier.command().program) || names_its_files();
         if sweeps && !is_quiet && step.call.doubt_about(earlier.index).is_some() {
             return Err(earlier.runs_first());

@@ -74,7 +74,7 @@ fn sed(call: &Call, step: &substitution::Step, stream: Stream) -> Option<Stream>
         (Lines::Numbered(from, to), None) if step.negated => at_places(&stream, from.saturating_sub(1)..*to.max(from)),
         (Lines::Matching(pattern), None) => {
             let mut search = search_for(pattern.source.trim_end_matches(".*"), Syntax::Perl);
-            (search.ignores_case, search.inverted) = (pattern.ignores_case(), !step.negated);
+            (search.ignores_case, search.inverted) = (pattern.flags.contains('i'), !step.negated);
             Some(searched(call, &search, &stream))
         }
         (Lines::Numbered(..), _) | (_, None) => None,

@@ -52,7 +52,7 @@ impl Flow {
             }
             return Vec::new();
         }
-        let search = Search::of(call, step.index);
+        let search = Search::of(step);
         let hides_text = matches!(usage.prints, Some(Prints::Names | Prints::Summary | Prints::Nothing));
         if search.as_ref().map_or(hides_text, |search| !search.shows_lines()) {
             return Vec::new();

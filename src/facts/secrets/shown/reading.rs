@@ -71,12 +71,8 @@ pub fn elsewhere(call: &Call, name: &str) -> Option<Stream> {
     let is_aimed = glob::is_glob(name) && files::aims_at_credentials(call, name);
     let class = if is_aimed { Class::Credentials } else { files::classify(call, name) };
     let holder = (class >= Class::Suspect).then(|| Holder { path: name.to_owned(), class })?;
-    Some(Stream::new(
-        Kind::File,
-        &label(call, name),
-        Vec::new(),
-        guess(&holder, About::Unseen, holder.is_credentials()),
-    ))
+    let guess = guess(&holder, About::Unseen, holder.is_credentials());
+    Some(Stream::new(Kind::File, &label(call, name), Vec::new(), guess))
 }
 
 /// What one word of a command stands for, without what lies beneath folders.

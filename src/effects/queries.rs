@@ -1,8 +1,6 @@
 //! The fields `sql` and `inline_code`: what a call gives to a database or an interpreter, in a form that a short
 //! pattern can judge.
 
-use std::rc::Rc;
-
 use super::sql;
 use crate::effects::{Call, Step};
 use crate::shell::Output;
@@ -16,13 +14,10 @@ fn is_sql_key(key: &str) -> bool {
     key.starts_with("sql") || matches!(&*key, "query" | "queries" | "statement" | "statements")
 }
 
-struct Sql(Rc<Vec<String>>);
-struct Code(Rc<Vec<String>>);
-
 impl Call {
     /// Each SQL statement that the call would run, in the plain form of [`super::sql`].
-    pub fn sql(&self) -> Rc<Vec<String>> {
-        let find = || match self.script() {
+    pub fn sql(&self) -> &[String] {
+        self.cache.sql.get_or_init(|| match self.script() {
             Some(_) => self.steps().flat_map(Step::statements).collect(),
             None => {
                 let input = self.event.tool().into_iter().flat_map(|tool| &tool.input);
@@ -30,18 +25,16 @@ impl Call {
                 let items = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
                 sql::statements(items.filter_map(|item| item.as_str()), sql::Client::default())
             }
-        };
-        self.once(|| Sql(Rc::new(find()))).0.clone()
+        })
     }
 
     /// Each inline script, without its comments, the text of its strings, and spaces that divide no names.
-    pub fn inline_code(&self) -> Rc<Vec<String>> {
-        let commands = self.script().into_iter().flat_map(|script| &script.line.commands);
-        let scripts = commands.flat_map(|command| {
+    pub fn inline_code(&self) -> &[String] {
+        let scripts = self.commands().iter().flat_map(|command| {
             let language = command.usage().language.filter(|it| !matches!(it, Language::Awk | Language::Sed));
             command.texts.iter().filter_map(move |(_, source)| Some(inline::bare(source.as_str(), language?)))
         });
-        self.once(|| Code(Rc::new(scripts.collect()))).0.clone()
+        self.cache.inline_code.get_or_init(|| scripts.collect())
     }
 }
 
