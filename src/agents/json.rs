@@ -1,6 +1,7 @@
 //! Reads the agents' JSON, in which any key may be absent or have an unexpected type.
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::world::event::Object;
 
@@ -87,7 +88,17 @@ pub fn put_texts(places: Vec<&mut String>, texts: &[String]) {
     places.into_iter().zip(texts).for_each(|(place, text)| text.clone_into(place));
 }
 
+/// A part of a transcript's row that comes in several shapes and may be long, so that it is decoded only if needed.
+pub type Part<'a> = Option<&'a RawValue>;
+
+pub fn decode(part: Part<'_>) -> Value {
+    part.and_then(|raw| parse(raw.get().as_bytes()).ok()).unwrap_or_default()
+}
+
 /// A string, or the texts of some content blocks as paragraphs.
-pub fn content(mut blocks: Value) -> String {
-    take_texts(texts_under(&mut blocks, |key| matches!(key, "text" | "content"))).join("\n\n")
+pub fn text_of(part: Part<'_>) -> String {
+    match decode(part) {
+        Value::String(text) => text,
+        mut blocks => take_texts(texts_under(&mut blocks, |key| matches!(key, "text" | "content"))).join("\n\n"),
+    }
 }

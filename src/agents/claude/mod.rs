@@ -120,13 +120,13 @@ fn texts_of<'a>(tool_name: &str, response: &'a mut Value) -> Vec<&'a mut String>
     }
 }
 
-/// How a call ended that the client does not count as failed.
-fn ending_of(response: &Value) -> Ending {
+/// How a call ended that the client does not count as failed. `response` gives the value under a key.
+fn ending_of(response: impl Fn(&str) -> Value) -> Ending {
     // A command goes on in the background when it passes its time-out, and `grep` may find nothing.
-    let is_open = ["backgroundTaskId", "returnCodeInterpretation"].iter().any(|key| !response[key].is_null());
-    if is_open || response["interrupted"] == true {
+    let is_open = ["backgroundTaskId", "returnCodeInterpretation"].iter().any(|key| !response(key).is_null());
+    if is_open || response("interrupted") == true {
         Ending::Unknown
-    } else if response["type"] == "update" {
+    } else if response("type") == "update" {
         Ending::Overwrote
     } else {
         Ending::Succeeded
@@ -141,7 +141,7 @@ fn output(payload: &mut Value, tool: &Tool) -> (Vec<String>, Ending) {
     {
         response["stdout"] = whole.into();
     }
-    (json::take_texts(texts_of(&tool.own_name, response)), ending_of(response))
+    (json::take_texts(texts_of(&tool.own_name, response)), ending_of(|key| response[key].clone()))
 }
 
 /// A finished background task arrives as a prompt, with nothing else to tell it from one that was typed.

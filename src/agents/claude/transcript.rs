@@ -1,6 +1,7 @@
 //! The rows of Claude Code's transcript. Only the keys in use are decoded.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -12,7 +13,7 @@ use serde_json::value::RawValue;
 
 use super::{CLAUDE, ending_of, is_typed};
 use crate::agents::history::{Anchor, Detail, Entry, Lag, Row, Said, Transcripts, Way};
-use crate::agents::json::{self, text};
+use crate::agents::json::{self, Part, decode, text, text_of};
 use crate::agents::reply::{NEEDS_A_PERSON, REWRITTEN};
 use crate::rules::Action;
 use crate::world::event::{Phase, Tool};
@@ -50,9 +51,6 @@ const REFUSALS: [&str; 7] = [
 static UNUSUAL_ENDINGS: LazyLock<[Finder<'static>; 4]> = LazyLock::new(|| {
     ["backgroundTaskId", "returnCodeInterpretation", "\"interrupted\":true", "\"update\""].map(Finder::new)
 });
-
-/// A part of a row that comes in several shapes and may be long, so that it is decoded only if it is needed.
-type Part<'a> = Option<&'a RawValue>;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -145,14 +143,6 @@ fn blocks<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Bloc
     deserializer.deserialize_any(Content)
 }
 
-fn decode(part: Part<'_>) -> Value {
-    part.and_then(|raw| json::parse(raw.get().as_bytes()).ok()).unwrap_or_default()
-}
-
-fn text_of(part: Part<'_>) -> String {
-    json::content(decode(part))
-}
-
 fn tool(name: &str, input: Value) -> Tool {
     (CLAUDE.tool)(name, json::object(input))
 }
@@ -236,7 +226,10 @@ impl<'a> Line<'a> {
             return (!self.is_refused(result)).then_some(Ending::Failed);
         }
         let is_unusual = |raw: &&RawValue| UNUSUAL_ENDINGS.iter().any(|mark| mark.find(raw.get().as_bytes()).is_some());
-        Some(ending_of(&decode(self.tool_use_result.filter(is_unusual))))
+        // The response may hold a whole file, which is skipped.
+        let keys = self.tool_use_result.filter(is_unusual).and_then(|raw| serde_json::from_str(raw.get()).ok());
+        let keys: BTreeMap<String, &RawValue> = keys.unwrap_or_default();
+        Some(ending_of(|key| decode(keys.get(key).copied())))
     }
 
     fn of_user(&self, detail: Detail, row: &mut Row) {

@@ -1,12 +1,15 @@
 //! The rows of Codex's transcript. A call has one row, which is written when it ends. A denied call has none.
+//!
+//! Most of its bytes are outputs, each written several times, so only the keys in use are decoded.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::CODEX;
 use crate::agents::history::{Anchor, Detail, Entry, Lag, Row, Transcripts, Way};
-use crate::agents::json::{self, entries, items, text};
+use crate::agents::json::{self, Part, items, text, text_of};
 use crate::rules::Action;
-use crate::world::event::{Phase, Tool};
+use crate::world::event::{Object, Phase, Tool};
 use crate::world::past::Ending;
 
 pub const FORMAT: Transcripts = Transcripts {
@@ -21,6 +24,51 @@ pub const FORMAT: Transcripts = Transcripts {
 };
 
 const DENIED: &str = "blocked by PreToolUse hook: ";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Line<'a> {
+    timestamp: String,
+    #[serde(borrow)]
+    payload: Payload<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    role: &'a str,
+    call_id: &'a str,
+    cwd: String,
+    git: Value,
+    num_turns: usize,
+    item: Option<Item<'a>>,
+    content: Part<'a>,
+    output: Part<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Item<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    id: String,
+    status: &'a str,
+    #[serde(alias = "fragments")]
+    content: Value,
+    /// The shell, its options, and last the command.
+    command: Vec<String>,
+    cwd: String,
+    exit_code: Option<i64>,
+    changes: Object,
+    server: String,
+    tool: String,
+    arguments: Value,
+    path: String,
+    #[serde(alias = "aggregated_output", alias = "result")]
+    output: Part<'a>,
+}
 
 /// The path of a `file://` address.
 fn path_of(address: &str) -> String {
@@ -38,9 +86,9 @@ fn path_of(address: &str) -> String {
 }
 
 /// The patch that makes these changes.
-fn patch_of(changes: &Value) -> String {
+fn patch_of(changes: &Object) -> String {
     let mut patch = vec!["*** Begin Patch".to_owned()];
-    for (path, change) in entries(changes) {
+    for (path, change) in changes {
         let lines = |key: &str| text(&change[key]).lines();
         if change["type"] == "add" {
             patch.push(format!("*** Add File: {path}"));
@@ -57,74 +105,71 @@ fn patch_of(changes: &Value) -> String {
     patch.join("\n") + "\n*** End Patch\n"
 }
 
-fn call_in(item: &Value) -> Option<Tool> {
-    let (name, input) = match text(&item["type"]) {
-        // The list has the shell, its options, and last the command.
-        "CommandExecution" => ("Bash".to_owned(), json!({ "command": items(&item["command"]).last()? })),
-        "FileChange" => ("apply_patch".to_owned(), json!({ "command": patch_of(&item["changes"]) })),
-        "McpToolCall" => {
-            (format!("mcp__{}__{}", text(&item["server"]), text(&item["tool"])), item["arguments"].clone())
+impl Item<'_> {
+    fn as_call(&self) -> Option<Tool> {
+        let (name, input) = match self.kind {
+            "CommandExecution" => ("Bash".to_owned(), json!({ "command": self.command.last()? })),
+            "FileChange" => ("apply_patch".to_owned(), json!({ "command": patch_of(&self.changes) })),
+            "McpToolCall" => (format!("mcp__{}__{}", self.server, self.tool), self.arguments.clone()),
+            "ImageView" => ("view_image".to_owned(), json!({ "path": path_of(&self.path) })),
+            _ => return None,
+        };
+        Some((CODEX.tool)(&name, json::object(input)))
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        match (self.status, self.exit_code) {
+            ("declined", _) => None,
+            (status, code) if status == "failed" || code.is_some_and(|code| code != 0) => Some(Ending::Failed),
+            ("completed" | "", code) if code.is_some() || self.command.is_empty() => Some(Ending::Succeeded),
+            _ => Some(Ending::Unknown),
         }
-        "ImageView" => ("view_image".to_owned(), json!({ "path": path_of(text(&item["path"])) })),
-        _ => return None,
-    };
-    Some((CODEX.tool)(&name, json::object(input)))
-}
-
-fn ending(item: &Value) -> Option<Ending> {
-    match (text(&item["status"]), item["exit_code"].as_i64()) {
-        ("declined", _) => None,
-        (status, code) if status == "failed" || code.is_some_and(|code| code != 0) => Some(Ending::Failed),
-        ("completed" | "", code) if code.is_some() || item["type"] != "CommandExecution" => Some(Ending::Succeeded),
-        _ => Some(Ending::Unknown),
     }
-}
 
-fn add_item(mut item: Value, row: &mut Row, detail: Detail) {
-    row.id = text(&item["id"]).to_owned();
-    row.is_conversation = item["type"] != "HookPrompt";
-    if let Some(tool) = call_in(&item) {
-        let output = ["aggregated_output", "result", "output"].map(|key| json::remove(&mut item, key));
-        let output = if detail.outputs { json::content(output.into()) } else { String::new() };
-        row.cwd = path_of(text(&item["cwd"]));
-        row.entries.push(Entry::Call { id: row.id.clone(), tool });
-        row.entries.push(Entry::Result { id: row.id.clone(), ending: ending(&item), output });
-    }
-    let parts = items(&item["content"]).chain(items(&item["fragments"]));
-    let words = parts.filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n");
-    match text(&item["type"]) {
-        "UserMessage" => row.entries.push(Entry::Prompt(words)),
-        "AgentMessage" => row.entries.push(Entry::Words(words)),
-        "ContextCompaction" => row.entries.push(Entry::Start("compact")),
-        "HookPrompt" => row.add_stop_reason(&words),
-        _ => {}
+    fn add_to(self, row: &mut Row, detail: Detail) {
+        row.is_conversation = self.kind != "HookPrompt";
+        if let Some(tool) = self.as_call() {
+            let output = text_of(self.output.filter(|_| detail.outputs));
+            row.cwd = path_of(&self.cwd);
+            row.entries.push(Entry::Call { id: self.id.clone(), tool });
+            row.entries.push(Entry::Result { id: self.id.clone(), ending: self.ending(), output });
+        }
+        let words = items(&self.content).filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n");
+        match self.kind {
+            "UserMessage" => row.entries.push(Entry::Prompt(words)),
+            "AgentMessage" => row.entries.push(Entry::Words(words)),
+            "ContextCompaction" => row.entries.push(Entry::Start("compact")),
+            "HookPrompt" => row.add_stop_reason(&words),
+            _ => {}
+        }
+        row.id = self.id;
     }
 }
 
 /// What steerhook said is only in the rows of what the model was sent.
-fn add_said(payload: &mut Value, row: &mut Row) {
-    let [context, result] = ["content", "output"].map(|key| json::content(json::remove(payload, key)));
-    if payload["role"] == "developer" && context.starts_with("**[") {
+fn add_said(payload: &Payload<'_>, row: &mut Row) {
+    let has_heading = |raw: &&serde_json::value::RawValue| raw.get().contains("**[");
+    let [context, result] = [payload.content, payload.output].map(|part| text_of(part.filter(has_heading)));
+    if payload.role == "developer" && context.starts_with("**[") {
         row.add_said(&context, Phase::Call, "", Action::Warn);
     }
     let is_denial = |(before, _): &(&str, &str)| !before.contains('\n') || before.contains("Script error:\n");
     if let Some((_, reason)) = result.split_once(DENIED).filter(is_denial) {
-        row.add_said(reason, Phase::Call, text(&payload["call_id"]), Action::Block);
+        row.add_said(reason, Phase::Call, payload.call_id, Action::Block);
     }
 }
 
 fn row(bytes: &[u8], detail: Detail) -> serde_json::Result<Row> {
-    let mut line = Value::Object(serde_json::from_slice(bytes)?);
-    let (time, mut payload) = (text(&line["timestamp"]).to_owned(), line["payload"].take());
-    let branch = payload["git"]["branch"].as_str().map(str::to_owned);
-    let mut row = Row { time, cwd: text(&payload["cwd"]).to_owned(), branch, ..Row::default() };
+    let Line { timestamp, payload } = serde_json::from_slice(bytes)?;
+    let branch = payload.git["branch"].as_str().map(str::to_owned);
+    let mut row = Row { time: timestamp, cwd: payload.cwd.clone(), branch, ..Row::default() };
     if detail.messages {
-        add_said(&mut payload, &mut row);
+        add_said(&payload, &mut row);
     }
-    match (text(&payload["type"]), payload["num_turns"].as_u64()) {
-        ("item_completed", _) if payload["item"].is_object() => add_item(payload["item"].take(), &mut row, detail),
-        ("thread_rolled_back", Some(turns @ 1..)) => {
-            let prompt = Anchor { key: "type", value: Some("UserMessage".to_owned()), nth: turns as usize };
+    match (payload.kind, payload.item) {
+        ("item_completed", Some(item)) => item.add_to(&mut row, detail),
+        ("thread_rolled_back", _) if payload.num_turns > 0 => {
+            let prompt = Anchor { key: "type", value: Some("UserMessage".to_owned()), nth: payload.num_turns };
             row.entries.push(Entry::GoesOnFrom(prompt));
         }
         _ => {}
