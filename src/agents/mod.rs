@@ -9,7 +9,7 @@ mod gemini;
 pub mod history;
 #[cfg(feature = "cli")]
 pub mod install;
-mod json;
+pub mod json;
 mod neutral;
 pub mod payload;
 pub mod reply;
@@ -49,7 +49,7 @@ pub static ALL: [&Agent; 8] = [
 #[derive(Debug)]
 pub struct Agent {
     /// As in `--agent`, and in the field `agent`.
-    name: &'static str,
+    pub name: &'static str,
     /// The name that people know it by.
     pub title: &'static str,
     /// The folder of the user's settings. `None` if there is no home folder, or steerhook does not know the agent.
@@ -77,7 +77,7 @@ pub struct Agent {
     reply: fn(&Reply<'_>) -> Vec<Value>,
     /// What the hook prints when it has nothing to say.
     pub silence: &'static str,
-    transcripts: Transcripts,
+    pub transcripts: Transcripts,
     #[cfg(feature = "cli")]
     pub setup: &'static setup::Setup,
 }
@@ -126,10 +126,6 @@ impl Trigger {
 }
 
 impl Agent {
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
     /// An event of this agent, outside any session.
     pub fn new_event(&self, kind: Kind, cwd: &str) -> Event {
         let grep_obeys_ignore_files = self.name == claude::CLAUDE.name;
@@ -157,11 +153,6 @@ impl Agent {
 
     pub fn transcript_folder(&self) -> Option<PathBuf> {
         Some((self.folder)()?.join(self.transcripts.folder?))
-    }
-
-    /// The kind of subagent that wrote a transcript.
-    pub fn subagent_type(&self, transcript: &Path) -> String {
-        (self.transcripts.subagent_type)(transcript)
     }
 }
 

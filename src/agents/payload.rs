@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::json::{self, text};
@@ -71,14 +72,10 @@ pub fn parse(bytes: &[u8], agent: Option<&'static Agent>) -> Parsed {
 /// What to answer to a payload that cannot be read whole. When in doubt, it is a tool call.
 pub fn occasion_of_unread(bytes: &[u8], agent: Option<&'static Agent>) -> Occasion {
     let agent = agent.unwrap_or(super::DEFAULT);
-    Occasion::unread(agent, &string_after(bytes, &format!("\"{}\"", agent.hook_key)).unwrap_or_default())
-}
-
-/// The string that follows the first `key` in some JSON, found without parsing the rest.
-fn string_after(json: &[u8], key: &str) -> Option<String> {
-    let after = &json[memchr::memmem::find(json, key.as_bytes())? + key.len()..];
-    let value = after.trim_ascii_start().strip_prefix(b":")?;
-    serde_json::Deserializer::from_slice(value).into_iter().next()?.ok()
+    let key = format!("\"{}\"", agent.hook_key);
+    let after_key = memchr::memmem::find(bytes, key.as_bytes()).map(|at| bytes[at + key.len()..].trim_ascii_start());
+    let value = after_key.and_then(|after| after.strip_prefix(b":")).unwrap_or_default();
+    Occasion::unread(agent, &String::deserialize(&mut serde_json::Deserializer::from_slice(value)).unwrap_or_default())
 }
 
 /// The text of a file in which a client has put an output that was too long for its payload.

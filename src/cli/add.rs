@@ -76,7 +76,7 @@ impl Addition {
 pub fn run(args: &Args) -> Result<()> {
     let (target, _lock) = (target::find(args.project)?, settings::lock()?);
     // Everything is checked before anything is written.
-    let (mut additions, mut imports) = (Vec::new(), Imports::new(&target));
+    let (mut additions, mut imports) = (Vec::new(), Imports { target: &target, prepared: Vec::new() });
     for source in &args.sources {
         let name = source.to_string_lossy();
         match Addition::named(&name) {

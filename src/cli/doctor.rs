@@ -119,7 +119,7 @@ pub fn run(args: &Args) -> Result<bool> {
         }
         text += "\n";
     }
-    let is_left_out = |agent: &&Agent| agent.is_found() && chosen.iter().all(|other| other.name() != agent.name());
+    let is_left_out = |agent: &&Agent| agent.is_found() && chosen.iter().all(|other| other.name != agent.name);
     for agent in agents::ALL.into_iter().filter(is_left_out).filter(|_| args.agent.is_none()) {
         let install = agent.install_command(Scope::User);
         text += &line(Warn, &format!("{} is on this machine, and has no hook; run `{install}`", agent.title));

@@ -120,7 +120,7 @@ pub fn run(args: &Args) -> Result<bool> {
     if matches!(payload, Some(None)) {
         super::rules(&args.paths, &cwd)?;
         out::complain("Rules have no say in this event.");
-        return report(args, &Verdict::default(), &Occasion::default(), Vec::new(), None);
+        return report(args, &Verdict::default(), &Occasion::unread(agents::DEFAULT, "Stop"), Vec::new(), None);
     }
     let (payload, no_rule) = (payload.flatten(), Rule::default());
     if args.world.is_none() && args.example.is_none() {

@@ -41,7 +41,7 @@ pub struct Args {
 
 /// Reads the value of `--agent`, which names one of the agents that fit.
 pub fn agent_parser(fits: fn(&Agent) -> bool) -> impl TypedValueParser<Value = &'static Agent> {
-    let names = agents::ALL.into_iter().filter(|agent| fits(agent)).map(Agent::name);
+    let names = agents::ALL.into_iter().filter(|agent| fits(agent)).map(|agent| agent.name);
     PossibleValuesParser::new(names).map(|name| agents::named(&name).unwrap_or(agents::DEFAULT))
 }
 
@@ -119,16 +119,6 @@ fn scope(args: &Args, event: &Event) -> Option<Scope> {
     }
 }
 
-fn judge(event: Event, scope: Scope, occasion: &Occasion, options: Options<'_>) -> String {
-    let (host, held) = (agents::host(&event, true), Held::of(&event, scope != Scope::User));
-    let verdict = session::judge_in(scope, event, host, options);
-    let mut reply = Reply::new(&verdict, occasion);
-    if let Some(held) = held {
-        held.pass_on(&mut reply);
-    }
-    reply.to_json()
-}
-
 fn answer(args: &Args, event: Event) -> String {
     let occasion = Occasion { may_show_progress: args.progress, ..Occasion::of(&event) };
     let prepare = |verdict: &Verdict, rule: Option<&Rule>| {
@@ -146,7 +136,11 @@ fn answer(args: &Args, event: Event) -> String {
         let Some(scope) = scope(args, &event) else { return occasion.agent.silence.to_owned() };
         let options =
             Options { progress: Some(&prepare), put_off_deadline: Some(&signals::put_off), ..Options::default() };
-        judge(event, scope, &occasion, options)
+        let (host, held) = (agents::host(&event, true), Held::of(&event, scope != Scope::User));
+        let verdict = session::judge_in(scope, event, host, options);
+        let mut reply = Reply::new(&verdict, &occasion);
+        held.and_then(|held| held.pass_on(&mut reply));
+        reply.to_json()
     }));
     let reply = judged.unwrap_or_else(|_| signals::crashed());
     signals::stand_down();

@@ -16,7 +16,7 @@ use crate::text::paths;
 use crate::world::disk;
 
 /// A rule with the Lua files that it needs, or one file of `lib/` or `programs/`.
-struct Import {
+pub struct Import {
     name: String,
     /// What the user should know about it.
     notes: String,
@@ -25,15 +25,11 @@ struct Import {
 }
 
 pub struct Imports<'a> {
-    target: &'a Origin,
-    prepared: Vec<Import>,
+    pub target: &'a Origin,
+    pub prepared: Vec<Import>,
 }
 
 impl Imports<'_> {
-    pub fn new(target: &Origin) -> Imports<'_> {
-        Imports { target, prepared: Vec::new() }
-    }
-
     /// Checks that a rule, or each rule of a folder, works and can be copied. It writes nothing.
     pub fn prepare(&mut self, source: &Path) -> Result<()> {
         if !source.is_dir() {

@@ -76,7 +76,7 @@ struct Archive {
 impl Archive {
     /// If there are no transcripts, it says where it looked. Only JSON then has anything more to print.
     fn open(args: &Args) -> Result<Option<Archive>> {
-        let is_wanted = |agent: &Agent| args.agent.is_none_or(|wanted| wanted.name() == agent.name());
+        let is_wanted = |agent: &Agent| args.agent.is_none_or(|wanted| wanted.name == agent.name);
         let (mut folders, mut sessions) = (Vec::new(), Vec::new());
         if let Some(folder) = &args.transcripts {
             ensure!(folder.exists(), "there are no transcripts in {}, which does not exist", folder.display());
@@ -86,7 +86,7 @@ impl Archive {
             for agent in agents::ALL.into_iter().filter(|agent| agent.keeps_transcripts() && is_wanted(agent)) {
                 let folder = agent.transcript_folder();
                 let folder = folder.context("there is no home folder; name the transcripts with --transcripts")?;
-                sessions.extend(archive::find(&folder).into_iter().filter(|found| found.agent.name() == agent.name()));
+                sessions.extend(archive::find(&folder).into_iter().filter(|found| found.agent.name == agent.name));
                 folders.push(folder.display().to_string());
             }
         }
@@ -171,18 +171,8 @@ pub fn replay(args: &ReplayArgs) -> Result<bool> {
 
 fn replay_json(tally: &Tally, found: &[(&str, Fired)]) -> Value {
     let errors = tally.failures.iter().map(|(message, times)| json!({ "message": message, "count": times }));
-    json!({
-        "calls": tally.calls,
-        "outputs": tally.outputs,
-        "starts": tally.starts,
-        "prompts": tally.prompts,
-        "stops": tally.stops,
-        "sessions": tally.sessions,
-        "approved": tally.approved,
-        "damaged_lines": tally.damaged,
-        "rules": Value::from_iter(found.iter().map(|(name, fired)| named(name, fired))),
-        "errors": Value::from_iter(errors),
-    })
+    let rules = found.iter().map(|(name, fired)| named(name, fired));
+    agents::setup::joined(json!(tally), json!({ "rules": Value::from_iter(rules), "errors": Value::from_iter(errors) }))
 }
 
 fn sample(label: &str, Sample { time, before, matched, after, .. }: &Sample) -> String {
@@ -193,7 +183,7 @@ fn sample(label: &str, Sample { time, before, matched, after, .. }: &Sample) -> 
 
 fn replay_text(tally: &Tally, found: &[(&str, Fired)]) -> String {
     let (calls, prompts) = (count(tally.calls, "tool call"), count(tally.prompts, "prompt"));
-    let (stops, sessions) = (count(tally.stops, "stop"), from_sessions(tally.sessions, tally.damaged));
+    let (stops, sessions) = (count(tally.stops, "stop"), from_sessions(tally.sessions, tally.damaged_lines));
     let mut text = format!("Replayed {calls}, {prompts} and {stops} {sessions}");
     let active = Vec::from_iter(found.iter().filter(|(_, fired)| fired.fired + fired.near_misses > 0));
     if !active.is_empty() {

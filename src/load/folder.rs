@@ -59,13 +59,6 @@ pub struct Header<'a> {
     pub linked: Vec<String>,
 }
 
-/// What an earlier reading found.
-#[derive(Default)]
-pub struct Known {
-    pub files: HashMap<String, File<'static>>,
-    pub shipped: Vec<Shipped<'static>>,
-}
-
 #[derive(Default)]
 pub struct Contents {
     pub header: Header<'static>,
@@ -114,14 +107,15 @@ impl File<'static> {
 
 impl Contents {
     pub fn afresh(origin: &Arc<Origin>) -> Contents {
-        Contents::read(origin, None, Known::default())
+        Contents::read(origin, None, Contents::default())
     }
 
-    /// Lists the folder, and reads the files that `known` does not vouch for. Without stamps, it vouches for none.
-    pub fn read(origin: &Arc<Origin>, stamps: Option<&Stamps>, mut known: Known) -> Contents {
+    /// Lists the folder, and reads the files that an `earlier` reading does not vouch for. That takes `stamps`.
+    pub fn read(origin: &Arc<Origin>, stamps: Option<&Stamps>, earlier: Contents) -> Contents {
         // Taken before anything is listed or read, so that a change made meanwhile counts as recent.
         let began = SystemTime::now();
         let mut contents = Contents::default();
+        let mut known: HashMap<_, _> = earlier.files.into_iter().map(|file| (file.path.clone(), file)).collect();
         for found in scan::folder(&origin.folder) {
             let path = paths::from_native(&found.path);
             if found.is_link || path.is_empty() {
@@ -132,7 +126,7 @@ impl Contents {
             let stamp = stamps.filter(|_| found.path.to_str().is_some()).map(|stamps| stamps.of(&path));
             let stamp = stamp.filter(|stamp| stamp.is_settled(began)).map_or(UNSETTLED, |stamp| stamp.digest);
             let is_file = matches!(found.kind, Kind::Rule | Kind::Other);
-            let file = match known.files.remove(&path) {
+            let file = match known.remove(&*path) {
                 _ if is_support(&path) => {
                     let stamp = if contents.read_support(&path, origin) { stamp } else { UNSETTLED };
                     File { path: path.into(), stamp, watched: true, ..File::default() }
@@ -145,7 +139,7 @@ impl Contents {
         for stray in contents.files.iter().filter(|file| file.stray) {
             contents.header.notes.push(stray_note(&origin.folder.join(&*stray.path)));
         }
-        shipped::choose(&mut contents, origin, known.shipped);
+        shipped::choose(&mut contents, origin, earlier.header.shipped);
         contents.header.file_count = contents.files.len();
         contents
     }

@@ -161,12 +161,13 @@ impl Loader {
         let cwd = &call.event.cwd;
         self.visit(&Place::at(cwd));
         for part in std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script)) {
-            let Touched { mut paths, trees } = Touched::by(part);
-            paths.extend(projects::working_folders(part).into_iter().map(str::to_owned));
-            paths.iter().filter(|path| *path != cwd).for_each(|path| self.visit(&Place::at(path)));
+            let Touched { paths: mut places, trees } = Touched::by(part);
+            places.extend(projects::working_folders(part).into_iter().map(str::to_owned));
+            places.iter().filter(|path| *path != cwd).for_each(|path| self.visit(&Place::at(path)));
             for tree in trees.iter().map(|tree| Place::at(tree)) {
                 self.visit(&tree);
-                let beneath = Vec::from_iter(self.trusted.iter().filter(|root| tree.is_above(root)).cloned());
+                let beneath =
+                    Vec::from_iter(self.trusted.iter().filter(|it| paths::is_within(it, &tree.real)).cloned());
                 beneath.into_iter().for_each(|root| self.add_project(Project { trusted: root.clone(), root }));
             }
         }

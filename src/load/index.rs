@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::folder::{Contents, File, Header, Known};
+use super::folder::{Contents, File, Header};
 use super::freshness::{Freshness, Watched};
 use crate::bounds::MAX_OWN_FILE;
 use crate::rules::{Entry, Origin};
@@ -86,8 +86,8 @@ pub fn apply(
     }
     entries.truncate(before);
 
-    let files = records::decode(files).map(|file: File<'static>| (file.path.to_string(), file)).collect();
-    let contents = Contents::read(origin, Some(stamps), Known { files, shipped: header.shipped });
+    let earlier = Contents { header, files: records::decode(files).collect(), faults: Vec::new() };
+    let contents = Contents::read(origin, Some(stamps), earlier);
     let body = encode(&contents).filter(|body| body != stored);
     (contents.into_entries(origin, entries), body)
 }

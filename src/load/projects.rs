@@ -23,7 +23,7 @@ pub struct Project {
 
 /// A folder or a file that the work touches.
 pub struct Place {
-    real: String,
+    pub real: String,
     worktree: Option<Worktree>,
 }
 
@@ -69,10 +69,6 @@ impl Place {
             _ => return None,
         };
         Some(Project { root, trusted: trusted.to_owned() })
-    }
-
-    pub fn is_above(&self, folder: &str) -> bool {
-        paths::is_within(folder, &self.real)
     }
 }
 

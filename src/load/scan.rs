@@ -65,7 +65,7 @@ pub fn sample(root: &Path, origin: &Arc<Origin>) -> impl Iterator<Item = Rule> {
     folder(root).take(MAX_LOOKED_AT).filter_map(|found| found.read(root, origin))
 }
 
-pub fn is_skipped(path: &Path) -> bool {
+fn is_skipped(path: &Path) -> bool {
     path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes().first(), Some(b'.' | b'_')))
 }
 

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::folder::text_of;
-use crate::agents;
+use crate::agents::{self, json};
 use crate::rules::set::{Choice, Entry};
 use crate::rules::{Origin, packs};
 use crate::text::diagnostic::{Diagnostic, nearest};
@@ -93,15 +93,12 @@ fn misspelling(settings: &Value) -> Option<(String, &'static str)> {
     };
     let in_keys = |object: &Value, known: &[&'static str]| object.as_object()?.keys().find_map(|key| near(key, known));
     let pack_names: Vec<&str> = packs::all().map(|pack| pack.name).collect();
-    let mut added = settings["packs"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut added = json::items(&settings["packs"]).filter_map(Value::as_str);
+    let values = |object| json::entries(object).map(|(_, value)| value);
     let places = std::iter::once(&settings["rules"]).chain(values(&settings["projects"]));
     in_keys(settings, &["version", "packs", "rules", "projects"])
         .or_else(|| added.find_map(|name| near(name, &pack_names)))
         .or_else(|| places.flat_map(values).find_map(|choice| in_keys(choice, &["enabled", "action"])))
-}
-
-fn values(object: &Value) -> impl Iterator<Item = &Value> {
-    object.as_object().into_iter().flat_map(|object| object.values())
 }
 
 pub fn read(origin: &Origin) -> Result<Settings, Diagnostic> {

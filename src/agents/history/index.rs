@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::lines::{self, Lines};
-use super::row::{Anchor, Detail, Entry, Row};
+use super::row::{Detail, Entry, Row};
 use crate::agents::Agent;
 use crate::text::paths;
 use crate::world::past::{Ending, PastCall, Sort};
@@ -58,40 +58,6 @@ impl Place {
 
 pub fn hash_of(id: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(id.as_bytes()) as u32
-}
-
-/// What a row means for the index.
-pub struct Fact {
-    time: String,
-    file: u16,
-    offset: u64,
-    kind: FactKind,
-}
-
-enum FactKind {
-    Called { id: u32, sort: Sort, has_started: bool },
-    Ended { id: u32, ending: Option<Ending>, may_repeat: bool },
-    Prompt,
-    GoesOnFrom(Anchor),
-}
-
-impl Fact {
-    pub fn of(row: &Row, entry: &Entry, file: usize, offset: u64) -> Option<Fact> {
-        let is_main = file == 0 && !row.in_subagent;
-        let kind = match entry {
-            Entry::Call { id, tool } | Entry::Rewritten { id, tool } | Entry::Started { id, tool } => {
-                let has_started = matches!(entry, Entry::Started { .. });
-                FactKind::Called { id: hash_of(id), sort: Sort::of(tool), has_started }
-            }
-            Entry::Result { id, ending, .. } => {
-                FactKind::Ended { id: hash_of(id), ending: *ending, may_repeat: row.may_repeat }
-            }
-            Entry::Prompt(_) if is_main => FactKind::Prompt,
-            Entry::GoesOnFrom(anchor) if is_main => FactKind::GoesOnFrom(anchor.clone()),
-            _ => return None,
-        };
-        Some(Fact { time: row.time.clone(), file: u16::try_from(file).ok()?, offset, kind })
-    }
 }
 
 /// A call that has no result yet.
@@ -154,43 +120,49 @@ impl Index {
         self.waiting.iter().filter(is_under_way).map(|call| call.place)
     }
 
-    /// `transcript` is the session's own.
-    pub fn learn(&mut self, fact: Fact, transcript: &Path) -> io::Result<()> {
-        if self.began.is_empty() {
-            self.began.clone_from(&fact.time);
-        }
-        match fact.kind {
-            FactKind::Called { id, sort, has_started } => self.wait_for(&fact, id, sort, has_started),
-            FactKind::Ended { id, ending, may_repeat } => {
-                let call = self.waiting.iter().position(|call| call.place.id == id && call.place.file == fact.file);
+    /// Takes in one entry of the row at `offset` in one of the session's files. `transcript` is the first of those.
+    pub fn learn(&mut self, row: &Row, entry: &Entry, file: usize, offset: u64, transcript: &Path) -> io::Result<()> {
+        let Ok(file) = u16::try_from(file) else { return Ok(()) };
+        let is_main = file == 0 && !row.in_subagent;
+        match entry {
+            Entry::Call { id, tool } | Entry::Rewritten { id, tool } | Entry::Started { id, tool } => {
+                let place = Place { offset, id: hash_of(id), file, sort: Sort::of(tool), ending: Ending::Unknown };
+                self.wait_for(place, &row.time, matches!(entry, Entry::Started { .. }));
+            }
+            Entry::Result { id, ending, .. } => {
+                let id = hash_of(id);
+                let call = self.waiting.iter().position(|call| call.place.id == id && call.place.file == file);
                 let call = call.map(|at| self.waiting.remove(at));
                 // A subagent's call may have begun in the session's own file.
                 self.waiting.retain(|other| other.place.id != id || !other.has_started);
-                if let Some((call, ending)) = call.zip(ending).filter(|_| !(may_repeat && self.has_lately(id))) {
+                if let Some((call, ending)) = call.zip(*ending).filter(|_| !(row.may_repeat && self.has_lately(id))) {
                     self.places.extend(Place { ending, ..call.place }.to_bytes());
                 }
-                self.ended = fact.time.max(std::mem::take(&mut self.ended));
+                self.ended = (&row.time).max(&self.ended).clone();
             }
-            FactKind::Prompt => (self.last_prompt, self.prompted) = (Some(fact.offset), fact.time),
-            FactKind::GoesOnFrom(anchor) if self.count() > 0 => {
+            Entry::Prompt(_) if is_main => (self.last_prompt, self.prompted) = (Some(offset), row.time.clone()),
+            Entry::GoesOnFrom(anchor) if is_main && self.count() > 0 => {
                 let mut budget = MAX_SEARCHED - self.searched;
-                if let Some(offset) = lines::find_back(transcript, fact.offset, &anchor, &mut budget)? {
-                    self.rewind_to(offset);
+                if let Some(earlier) = lines::find_back(transcript, offset, anchor, &mut budget)? {
+                    self.rewind_to(earlier);
                 }
                 self.searched = MAX_SEARCHED - budget;
             }
-            FactKind::GoesOnFrom(_) => {}
+            Entry::GoesOnFrom(_) if is_main => {}
+            _ => return Ok(()),
+        }
+        if self.began.is_empty() {
+            self.began.clone_from(&row.time);
         }
         Ok(())
     }
 
-    fn wait_for(&mut self, fact: &Fact, id: u32, sort: Sort, has_started: bool) {
-        let place = Place { offset: fact.offset, id, file: fact.file, sort, ending: Ending::Unknown };
-        match self.waiting.iter_mut().find(|call| call.place.id == id && call.place.file == fact.file) {
+    fn wait_for(&mut self, place: Place, time: &str, has_started: bool) {
+        match self.waiting.iter_mut().find(|call| call.place.id == place.id && call.place.file == place.file) {
             // The row that says that a call has begun has it as it was before any rewrite.
             Some(call) if has_started => call.has_started = true,
             Some(call) => call.place = place,
-            None => self.waiting.push(Waiting { place, time: fact.time.clone(), has_started }),
+            None => self.waiting.push(Waiting { place, time: time.to_owned(), has_started }),
         }
         if self.waiting.len() > RECENT {
             self.waiting.remove(0);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::index::{Fact, Index};
+use super::index::Index;
 use super::lines;
 use crate::agents::Agent;
 use crate::bounds::MAX_OWN_FILE;
@@ -93,8 +93,8 @@ impl Progress {
         let (paths, mut unsaved) = (self.paths(), 0);
         let files: Vec<_> = paths.iter().zip(&self.files).map(|(path, read)| (path.as_path(), read.to)).collect();
         lines::new_rows(agent, &files, |file, row, line| {
-            for fact in row.entries.iter().filter_map(|entry| Fact::of(&row, entry, file, line.start)) {
-                self.index.learn(fact, &paths[0])?;
+            for entry in &row.entries {
+                self.index.learn(&row, entry, file, line.start, &paths[0])?;
                 self.settled = self.settled.min(self.index.count());
             }
             unsaved += line.end - std::mem::replace(&mut self.files[file].to, line.end);

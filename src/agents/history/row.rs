@@ -113,7 +113,7 @@ pub enum Entry {
 }
 
 /// An earlier row: counted from the end, the `nth` that has this key with this value.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Anchor {
     pub key: &'static str,
     /// `None` for the session's very start.

@@ -47,12 +47,6 @@ pub struct Occasion {
     pub(crate) response: Value,
 }
 
-impl Default for Occasion {
-    fn default() -> Occasion {
-        Occasion::unread(super::DEFAULT, "Stop")
-    }
-}
-
 impl Occasion {
     pub(crate) fn of(event: &Event) -> Occasion {
         let agent = super::of(event);
@@ -87,18 +81,11 @@ impl Occasion {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Decision {
-    /// The call is denied, the prompt is rejected, or the agent is sent back to work.
-    Block,
-    Ask,
-    Approve,
-}
-
 #[derive(Debug)]
 pub struct Reply<'a> {
     pub occasion: &'a Occasion,
-    pub decision: Option<Decision>,
+    /// A block, a question or an approval. A block denies the call, rejects the prompt, or sends the agent back to work.
+    pub decision: Option<Action>,
     /// Why it is blocked, or the question.
     pub reason: String,
     /// What else the model is told.
@@ -113,11 +100,15 @@ pub struct Reply<'a> {
     pub output: Option<&'a [String]>,
 }
 
+/// An `allow` that has no message says nothing, and counts as nothing.
+pub fn speaks(hit: &Hit) -> bool {
+    hit.action != Action::Allow || !hit.message.is_empty()
+}
+
 /// The messages of the rules that took one of these actions, each under its rule's name.
 fn messages(verdict: &Verdict, actions: &[Action]) -> Vec<String> {
-    let speaks = |hit: &&Hit| actions.contains(&hit.action) && (hit.action != Action::Allow || !hit.message.is_empty());
     let headed = |hit: &Hit| format!("**[{}]**\n{}", hit.rule, hit.message).trim_end().to_owned();
-    verdict.hits.iter().filter(speaks).map(headed).collect()
+    verdict.hits.iter().filter(|hit| actions.contains(&hit.action) && speaks(hit)).map(headed).collect()
 }
 
 /// How the user can get past the blocks. One of steerhook's own has no file, and no way past.
@@ -147,7 +138,7 @@ impl<'a> Reply<'a> {
 
         match (occasion.phase, verdict.action()) {
             (Phase::Call, Some(Ask)) if occasion.can.ask => {
-                decision = Some(Decision::Ask);
+                decision = Some(Ask);
                 reason = [said(&[Ask]), failed(true)].concat();
                 failures = failed(false);
                 // The model gets a question only if nobody can be asked, and then as the call's result.
@@ -158,16 +149,14 @@ impl<'a> Reply<'a> {
                 }
             }
             (Phase::Call, Some(Block | Ask)) => {
-                decision = Some(Decision::Block);
+                decision = Some(Block);
                 reason = said(&[Block]);
                 if reason.is_empty() || !occasion.can.ask {
                     reason = [said(&[Block, Ask]), failed(true)].concat();
                 }
                 notice = [said(&[Block, Warn]), way_through.clone()].concat();
             }
-            (Phase::Call, _) => {
-                decision = verdict.hits.iter().any(|hit| hit.action == Approve).then_some(Decision::Approve)
-            }
+            (Phase::Call, _) => decision = verdict.hits.iter().any(|hit| hit.action == Approve).then_some(Approve),
             (Phase::Output, _) => {
                 context = [said(&[Block]), context].concat();
                 notice = [said(&[Block]), notice, way_through.clone()].concat();
@@ -176,13 +165,13 @@ impl<'a> Reply<'a> {
                 }
             }
             (Phase::Prompt, Some(Block)) => {
-                decision = Some(Decision::Block);
+                decision = Some(Block);
                 reason = [said(&[Block]), way_through.clone()].concat();
                 context.clear();
             }
             // Any context on a stop would start another turn, so all but a block goes to the user.
             (Phase::Stop, Some(Block)) if !occasion.repeated_stop => {
-                decision = Some(Decision::Block);
+                decision = Some(Block);
                 reason.extend(occasion.agent.echoes_stop_reason.then(|| STOP_FEEDBACK.to_owned()));
                 reason.extend(said(&[Block]));
                 notice = [std::mem::take(&mut context), way_through.clone()].concat();
@@ -192,7 +181,7 @@ impl<'a> Reply<'a> {
         }
 
         let for_terminal = |paragraphs: Vec<String>| paragraphs.iter().map(|text| harmless(text)).collect::<Vec<_>>();
-        if decision == Some(Decision::Ask) || occasion.phase == Phase::Prompt {
+        if decision == Some(Ask) || occasion.phase == Phase::Prompt {
             reason = for_terminal(reason);
         }
         if !occasion.can.tell {
@@ -205,7 +194,7 @@ impl<'a> Reply<'a> {
             context: fit::paragraphs(&context, occasion.agent.context_limit),
             notice: fit::paragraphs(&for_terminal([notice, failures, verdict.notices.clone()].concat()), USER_LIMIT),
             way_through: way_through.concat(),
-            input: verdict.rewritten.as_ref().filter(|_| decision != Some(Decision::Block)),
+            input: verdict.rewritten.as_ref().filter(|_| decision != Some(Block)),
             output: verdict.output.as_deref().filter(|texts| occasion.can.rewrite && !texts.is_empty()),
         }
     }
@@ -229,7 +218,7 @@ impl<'a> Reply<'a> {
     }
 
     pub fn for_user(&self) -> String {
-        let hears_reason = self.decision == Some(Decision::Ask) || self.occasion.phase == Phase::Prompt;
+        let hears_reason = self.decision == Some(Action::Ask) || self.occasion.phase == Phase::Prompt;
         joined(&[if hears_reason { &self.reason } else { "" }, &self.notice])
     }
 
@@ -241,15 +230,15 @@ impl<'a> Reply<'a> {
     }
 
     pub fn is_block(&self) -> bool {
-        self.decision == Some(Decision::Block)
+        self.decision == Some(Action::Block)
     }
 
     /// An agent's word for the decision.
     pub fn decided(&self, block: &'static str, ask: &'static str, approve: &'static str) -> Option<&'static str> {
         self.decision.map(|decision| match decision {
-            Decision::Block => block,
-            Decision::Ask => ask,
-            Decision::Approve => approve,
+            Action::Block => block,
+            Action::Ask => ask,
+            _ => approve,
         })
     }
 }

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::out::{self, GREEN, paint};
 use super::{doctor, hook, target};
-use crate::agents::install::edit::{self, Registration};
 use crate::agents::install::program::{self, Program};
+use crate::agents::install::{Registration, unregistered};
 use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::{Scope, handler};
 use crate::agents::{self, Agent};
@@ -56,7 +56,7 @@ impl Args {
 
     /// Those of `--agent`, or else the usual ones.
     fn agents(&self, is_usual: impl Fn(&Agent) -> bool) -> Vec<&'static Agent> {
-        let is_named = |agent: &Agent| self.agent.iter().any(|named| named.name() == agent.name());
+        let is_named = |agent: &Agent| self.agent.iter().any(|named| named.name == agent.name);
         let is_chosen = |agent: &&Agent| if self.agent.is_empty() { is_usual(agent) } else { is_named(agent) };
         agents::ALL.into_iter().filter(is_chosen).collect()
     }
@@ -203,7 +203,7 @@ pub fn note_offered(pack: &str, target: &Origin) {
 /// Returns whether the agent had the hook.
 fn unregister(args: &Args, agent: &Agent) -> Result<bool> {
     let (file, commands) = args.read(agent).context("nothing was changed")?;
-    let new = SettingsFile::parse(&file.path, edit::unregistered(agent, &file).context("nothing was changed")?)?;
+    let new = SettingsFile::parse(&file.path, unregistered(agent, &file).context("nothing was changed")?)?;
     let changes = new.text != file.text;
     if changes {
         if !args.dry_run {

@@ -1,7 +1,7 @@
 //! Warnings about one `pattern` or condition.
 
 use super::{Warnings, captures, is_match};
-use crate::agents::{self, Agent};
+use crate::agents;
 use crate::effects::{FIELDS, Field};
 use crate::rules::{Action, Events, Operator, Rule, Test};
 use crate::text::diagnostic::nearest;
@@ -86,7 +86,7 @@ fn is_on_code(rule: &Rule, test: &Test) -> bool {
 
 /// All that the test's field can hold, where that is only a few words.
 fn possible_values(rule: &Rule, test: &Test) -> Option<Vec<&'static str>> {
-    let agents = agents::ALL.map(Agent::name);
+    let agents = agents::ALL.map(|agent| agent.name);
     Some(match test.field {
         Field::Main | Field::Source if rule.events == Events::START => {
             vec!["startup", "resume", "clear", "compact", "fork"]

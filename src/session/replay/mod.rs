@@ -1,6 +1,5 @@
 //! What rules would have done in a past session. It goes through the one evaluator, and changes nothing.
 
-mod repository;
 mod tally;
 mod world;
 
@@ -11,7 +10,7 @@ use std::rc::Rc;
 pub use tally::{Fired, Sample, Tally};
 
 use crate::agents::history::archive::{Selection, Session};
-use crate::agents::history::index::Fact;
+use crate::agents::history::index::Reader;
 use crate::agents::history::lines::Lines;
 use crate::agents::history::{Detail, Entry, Row};
 use crate::effects::{Call, Field};
@@ -20,7 +19,9 @@ use crate::rules::{Events, Rule, Rules};
 use crate::text::paths;
 use crate::world::event::{Event, Kind, Output, Tool};
 use crate::world::past::Ending;
-use world::Then;
+use crate::world::state::InMemory;
+use crate::world::{Host, disk::Disk};
+use world::{GitThen, History};
 
 pub struct Replay<'a> {
     pub rules: &'a Rules,
@@ -40,7 +41,9 @@ struct Moment {
 struct Player<'a> {
     replay: &'a Replay<'a>,
     session: &'a Session,
-    then: Rc<Then>,
+    history: Rc<History>,
+    git: Rc<GitThen>,
+    host: Host,
     tally: Tally,
     permission_mode: String,
     agent_types: BTreeMap<usize, String>,
@@ -59,10 +62,21 @@ struct Player<'a> {
 impl Replay<'_> {
     pub fn session(&self, session: &Session) -> io::Result<Tally> {
         let enabled = || self.rules.iter().filter(|rule| rule.enabled);
+        let history = Rc::new(History {
+            index: Default::default(),
+            reader: Reader::new(session.agent, session.files.clone()).into(),
+            answers: Default::default(),
+            transcript: Default::default(),
+            searches: Default::default(),
+        });
+        let (git, files, store) = (Rc::<GitThen>::default(), Rc::<Disk>::default(), Rc::<InMemory>::default());
+        let restrictions = |_: &_| Vec::new();
         let mut player = Player {
+            host: Host { files, git: git.clone(), past: history.clone(), store, kept: Rc::default(), restrictions },
+            history,
+            git,
             replay: self,
             session,
-            then: Rc::new(Then::at_start_of(session)),
             tally: Tally::default(),
             permission_mode: "default".to_owned(),
             agent_types: BTreeMap::new(),
@@ -75,7 +89,7 @@ impl Replay<'_> {
             has_state: enabled().any(|rule| rule.once || rule.predicate.is_some()),
         };
         let detail = Detail { outputs: player.wants_outputs, messages: false };
-        player.tally.damaged =
+        player.tally.damaged_lines =
             session.each_row(detail, self.progress, |file, row, line| player.row(file, row, line))?;
         player.stop();
         // Such a rule is also quiet because of today's files, and then no verdict names it.
@@ -90,58 +104,60 @@ impl Replay<'_> {
 }
 
 impl Player<'_> {
-    fn row(&mut self, file: usize, mut row: Row, line: &Lines) -> io::Result<()> {
+    fn row(&mut self, file: usize, row: Row, line: &Lines) -> io::Result<()> {
         let is_main = file == 0 && !row.in_subagent;
-        let entries = std::mem::take(&mut row.entries);
-        if is_main && entries.iter().any(|entry| matches!(entry, Entry::Prompt(_) | Entry::Resumed(_))) {
+        if is_main && row.entries.iter().any(|entry| matches!(entry, Entry::Prompt(_) | Entry::Resumed(_))) {
             self.stop();
         }
         if !row.permission_mode.is_empty() {
             self.permission_mode.clone_from(&row.permission_mode);
         }
-        self.then.repositories.arrive(&row.cwd, row.branch.as_deref());
+        self.git.arrive(&row.cwd, row.branch.as_deref());
         if !self.has_begun && row.is_conversation {
             self.has_begun = true;
             self.start(&row, "startup");
         }
-        for entry in entries {
-            let fact = Fact::of(&row, &entry, file, line.start);
+        for entry in &row.entries {
+            // An event is no part of its own history.
             self.entry(file, &row, entry);
-            if let Some(fact) = fact {
-                self.then.learn(fact)?;
+            let mut index = self.history.index.borrow_mut();
+            let before = index.count();
+            index.learn(&row, entry, file, line.start, &self.session.files[0])?;
+            if index.count() < before {
+                self.history.answers.forget();
             }
         }
         if self.keeps_transcript && file == 0 && row.is_conversation {
             let text = String::from_utf8_lossy(line.line.trim_ascii_end());
-            Rc::make_mut(&mut self.then.transcript.borrow_mut()).extend([&text, "\n"]);
+            Rc::make_mut(&mut self.history.transcript.borrow_mut()).extend([&text, "\n"]);
         }
         Ok(())
     }
 
-    fn entry(&mut self, file: usize, row: &Row, entry: Entry) {
+    fn entry(&mut self, file: usize, row: &Row, entry: &Entry) {
         let (selection, is_main) = (self.replay.selection, file == 0 && !row.in_subagent);
         match entry {
             Entry::Start(source) if is_main => self.start(row, source),
-            Entry::Resumed(by_stop_hook) if is_main => self.sent_back = by_stop_hook,
+            Entry::Resumed(by_stop_hook) if is_main => self.sent_back = *by_stop_hook,
             Entry::Prompt(prompt) if is_main => {
                 self.sent_back = false;
-                self.happen(file, row, Kind::Prompt(prompt), selection.claims(row, None));
+                self.happen(file, row, Kind::Prompt(prompt.clone()), selection.claims(row, None));
             }
-            Entry::Words(last_message) if is_main => {
-                let stop = Kind::Stop { last_message, repeated: self.sent_back };
+            Entry::Words(words) if is_main => {
+                let stop = Kind::Stop { last_message: words.clone(), repeated: self.sent_back };
                 self.last_words = Some(self.moment(file, row, stop, selection.claims(row, None)));
             }
             Entry::Call { id, tool } => {
                 self.last_words.take_if(|_| is_main);
-                let counts = selection.claims(row, Some((&id, &tool)));
+                let counts = selection.claims(row, Some((id, tool)));
                 if self.wants_outputs {
-                    self.under_way.insert((file, id), (tool.clone(), counts));
+                    self.under_way.insert((file, id.clone()), (tool.clone(), counts));
                 }
-                self.happen(file, row, Kind::Tool(tool), counts);
+                self.happen(file, row, Kind::Tool(tool.clone()), counts);
             }
             Entry::Result { id, ending, output } => {
-                if let Some(((tool, counts), ending)) = self.under_way.remove(&(file, id)).zip(ending) {
-                    let output = Output { texts: vec![output], failed: ending == Ending::Failed };
+                if let Some(((tool, counts), ending)) = self.under_way.remove(&(file, id.clone())).zip(*ending) {
+                    let output = Output { texts: vec![output.clone()], failed: ending == Ending::Failed };
                     self.happen(file, row, Kind::Output(tool, output), counts);
                 }
             }
@@ -168,16 +184,14 @@ impl Player<'_> {
     fn moment(&mut self, file: usize, row: &Row, kind: Kind, counts: bool) -> Moment {
         let Session { agent, files, .. } = self.session;
         let mut event = Event {
-            launch_dir: self.then.repositories.launch_dir.get().cloned(),
+            launch_dir: self.git.launch_dir.get().cloned(),
             session_id: files[0].file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             permission_mode: self.permission_mode.clone(),
             ..agent.new_event(kind, &paths::join("/", &row.cwd))
         };
         if file > 0 {
-            event.subagent_id = file.to_string();
-            event
-                .agent_type
-                .clone_from(self.agent_types.entry(file).or_insert_with(|| agent.subagent_type(&files[file])));
+            let kind = self.agent_types.entry(file).or_insert_with(|| (agent.transcripts.subagent_type)(&files[file]));
+            (event.subagent_id, event.agent_type) = (file.to_string(), kind.clone());
         }
         Moment { event, time: row.time.clone(), counts }
     }
@@ -185,7 +199,7 @@ impl Player<'_> {
     /// An event that does not count is still played if rules may remember it.
     fn play(&mut self, Moment { event, time, counts }: Moment) {
         if counts || self.has_state {
-            let call = Call::new(event, self.then.host(), self.replay.rules.config.clone());
+            let call = Call::new(event, self.host.clone(), self.replay.rules.config.clone());
             let verdict = (self.replay.judge)(&call);
             if counts {
                 self.tally.count(&call, &verdict, &time);
