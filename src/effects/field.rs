@@ -1,7 +1,6 @@
 //! The fields that a condition can test, and their values on a call.
 
 use std::borrow::Cow;
-use std::io;
 
 use serde::{Deserialize, Serialize};
 
@@ -195,10 +194,6 @@ impl Call {
             ("old_string", Change::Edit) => file.old_text(self),
             _ => None,
         }
-    }
-
-    pub fn texts<'a>(&'a self, subject: Subject<'a>, field: Field, name: &str) -> io::Result<Option<Texts<'a>>> {
-        Ok(self.field(subject, field, name))
     }
 
     /// The files whose paths `file_path` holds. After a call, those are all that it named.

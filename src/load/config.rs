@@ -30,7 +30,7 @@ pub fn read(origin: &Origin, config: &mut Config) -> Result<(), Diagnostic> {
         Diagnostic::error(&path, &text, line, message).help(format!("write it as `{form}`"))
     };
     let lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| !matches!(line.trim_end(), "---" | "...")).collect();
-    let (entries, strays) = frontmatter::entries(&lines, None);
+    let (entries, strays) = frontmatter::entries(&lines);
     let mut problems: Vec<_> =
         strays.into_iter().map(|line| fault(line, "this line is not `key: value`".to_owned(), SETTINGS[0])).collect();
     for entry in entries {

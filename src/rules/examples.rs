@@ -229,7 +229,7 @@ impl Example {
 /// Each example with what is expected of it, and the line of its list.
 pub fn read(rule: &Rule) -> Result<Vec<(Expected, usize, Example)>, Diagnostic> {
     let head = frontmatter::split(&rule.text).map(|document| document.head).unwrap_or_default();
-    let Some(entry) = frontmatter::entries(&head, None).0.into_iter().find(|entry| entry.key == "examples") else {
+    let Some(entry) = frontmatter::entries(&head).0.into_iter().find(|entry| entry.key == "examples") else {
         return Ok(Vec::new());
     };
     let fault = |line, cause: &dyn std::fmt::Display| rule.error(line, format!("cannot read `examples`: {cause}"));
@@ -239,7 +239,7 @@ pub fn read(rule: &Rule) -> Result<Vec<(Expected, usize, Example)>, Diagnostic> 
         Value::Null => Object::new(),
         _ => return Err(fault(entry.line, &"it takes lists under `block:`, `warn:`, `pass:`, `instead:` and so on")),
     };
-    let headings = frontmatter::entries(&entry.more, None).0;
+    let headings = frontmatter::entries(&entry.more).0;
     let mut examples = Vec::new();
     for (name, list) in lists {
         let line = headings.iter().find(|heading| heading.key == name).map_or(entry.line, |heading| heading.line);

@@ -61,10 +61,9 @@ fn entry<'a>(number: usize, line: &'a str) -> Option<Entry<'a>> {
     named.then(|| Entry { key: key.to_lowercase(), line: number, inline: inline.trim(), more: Vec::new() })
 }
 
-/// The entries among `lines`, and the lines that belong to none. `column` is where keys stand.
-pub fn entries<'a>(lines: &[Numbered<'a>], column: Option<usize>) -> (Vec<Entry<'a>>, Vec<usize>) {
-    let column =
-        column.or_else(|| lines.iter().find(|(_, line)| !is_blank(line)).map(|(_, line)| indent(line))).unwrap_or(0);
+/// The entries among `lines`, and the lines that belong to none. Keys stand in the column of the first.
+pub fn entries<'a>(lines: &[Numbered<'a>]) -> (Vec<Entry<'a>>, Vec<usize>) {
+    let column = lines.iter().find(|(_, line)| !is_blank(line)).map_or(0, |(_, line)| indent(line));
     let (mut found, mut strays) = (Vec::<Entry<'a>>::new(), Vec::new());
     for &(number, line) in lines {
         let continues =
@@ -198,7 +197,7 @@ fn map<'a>(item: &[Numbered<'a>]) -> Result<Vec<Entry<'a>>, Error> {
     if let Some(last) = found.last_mut() {
         last.more = continued.to_vec();
     }
-    let (others, strays) = entries(others, None);
+    let (others, strays) = entries(others);
     found.extend(others);
     strays.first().map_or(Ok(found), |line| Err(fault(*line)))
 }
@@ -252,7 +251,7 @@ fn undouble(inside: &str) -> Option<String> {
 pub fn with_enabled(text: &str, enabled: bool) -> Option<String> {
     let head = split(text)?.head;
     let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
-    let (found, mut text) = (entries(&head, None).0, text.to_owned());
+    let (found, mut text) = (entries(&head).0, text.to_owned());
     let switches: Vec<_> = found.iter().filter(|entry| entry.key == "enabled").map(Entry::first_value).collect();
     for value in switches.iter().rev() {
         let blank = if value.is_empty() && text[..offset(value)].ends_with(':') { " " } else { "" };

@@ -53,7 +53,7 @@ pub fn rule(bytes: &[u8], mut rule: Rule) -> Option<Rule> {
     };
 
     let mut builder = Builder { rule, action_unread: false, event_unknown: false };
-    let (entries, mut strays) = frontmatter::entries(&document.head, None);
+    let (entries, mut strays) = frontmatter::entries(&document.head);
     if document.body.is_none() {
         strays.clear();
         builder.garbled(1, "the frontmatter never ends", "close it with a line of `---`");
@@ -117,7 +117,7 @@ impl Builder {
     /// It is an error only if it looks like a slip for a key that the rule lacks.
     fn unknown_key(&mut self, Entry { key, line, more, .. }: &Entry<'_>) {
         let is_test = |inner: &Entry<'_>| matches!(&*inner.key, "pattern" | "conditions" | "runs");
-        if self.rule.tests.is_empty() && frontmatter::entries(more, None).0.iter().any(is_test) {
+        if self.rule.tests.is_empty() && frontmatter::entries(more).0.iter().any(is_test) {
             let message = format!("the rule's keys are nested under `{key}`, where they are not read");
             return self.garbled(*line, &message, "remove this line, and the indent of the lines below it");
         }
