@@ -140,8 +140,8 @@ impl Command {
     /// Its options and operands. Their word numbers are places in `args`.
     pub fn arguments(&self) -> Arguments<'_> {
         let words = || self.args.iter().map(|arg| arg.value.as_str()).collect();
-        let layout = self.layout.get_or_init(|| self.read(words()).into_layout());
-        Arguments::new(words(), Cow::Borrowed(layout))
+        let layout = self.layout.get_or_init(|| self.read(words()).layout.into_owned());
+        Arguments { words: words(), layout: Cow::Borrowed(layout) }
     }
 
     /// Its arguments as they stand, and then with each of the values that its computed words may have.

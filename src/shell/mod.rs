@@ -48,6 +48,16 @@ pub fn quote(text: &str) -> String {
     if quoted == text && text.contains('{') { format!("'{text}'") } else { quoted.into_owned() }
 }
 
+/// Whether a variable's name may hold this character.
+fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// Whether this many of a secret's characters tell one key from another, and give neither away.
+fn shows_little(count: &str) -> bool {
+    count.parse::<u8>().is_ok_and(|count| count <= 8)
+}
+
 /// The language of a command line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Dialect {

@@ -7,6 +7,7 @@ use super::value::Value;
 use super::{Data, Effect};
 use crate::bounds::MAX_VALUES;
 use crate::shell::programs::Language;
+use crate::shell::shows_little;
 use crate::text::paths;
 
 #[rustfmt::skip]
@@ -32,11 +33,6 @@ pub fn is_printer(name: &str, language: Language) -> bool {
         || name.starts_with("print")
         || matches!(name, "console" | "stdout" | "$stdout" | "STDOUT" | "puts" | "echo" | "var_dump" | "pp" | "say")
         || name == "p" && language == Language::Ruby
-}
-
-/// Whether this many of a secret's first characters give nothing away.
-pub fn shows_little(length: &str) -> bool {
-    length.parse::<u8>().is_ok_and(|length| length <= 8)
 }
 
 /// A call in the source, such as `os.path.join(a, b)` or `path.write_text(text)`.

@@ -31,8 +31,8 @@ pub use insertions::{insertions, perl_substitution};
 pub use tokens::bare;
 pub use value::UNKNOWN;
 
-use super::Command;
 use super::programs::{Language, Role};
+use super::{Command, is_in_name};
 
 pub enum Effect {
     File(Access),
@@ -96,7 +96,7 @@ pub fn effects(command: &Command, source: &str) -> Vec<Effect> {
     match command.usage().language {
         Some(Language::Jq) => jq::shown(source).into_iter().map(Effect::Shows).collect(),
         Some(Language::Sed) => Vec::new(),
-        language => reader::read(command, source, language.unwrap_or(Language::Other)),
+        language => reader::read(command, source, language.unwrap_or_default()),
     }
 }
 
@@ -111,8 +111,4 @@ pub fn may_spawn(source: &str) -> bool {
     const BARE_SIGNS: [&str; 6] = ["system(", "system \"", "system '", "qx(", "qx{", "qx/"];
     let bare = |(at, _): (usize, &str)| !source[..at].ends_with(|c: char| is_in_name(c) || c == '.');
     SIGNS.iter().any(|sign| source.contains(sign)) || BARE_SIGNS.iter().any(|sign| source.match_indices(sign).any(bare))
-}
-
-pub(super) fn is_in_name(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || letter == '_'
 }

@@ -3,17 +3,14 @@
 //! In `root / "a" + ".ts"`, [`Reader::expression`] joins three operands. An operand is a name, a string or a bracket,
 //! with the members, calls and indices that follow it.
 
-use std::collections::HashMap;
-
-use super::Effect;
-use super::bindings;
-use super::library::{Argument, Invocation, is_printer, shows_little};
+use super::library::{Argument, Invocation, is_printer};
 use super::script::Script;
 use super::tokens::Token::{self, LineEnd, Name, Sign, Text};
 use super::tokens::{self, Part};
 use super::value::Value;
-use crate::shell::Command;
+use super::{Effect, bindings};
 use crate::shell::programs::{Language, Role};
+use crate::shell::{Command, shows_little};
 
 /// Brackets nested deeper than this are read as if they were not there.
 const MAX_DEPTH: usize = 48;
@@ -21,20 +18,16 @@ const MAX_DEPTH: usize = 48;
 pub fn read(command: &Command, source: &str, language: Language) -> Vec<Effect> {
     let (tokens, arguments) = (tokens::split(source, language), command.arguments());
     let given = arguments.flag_values(&["-v"]).into_iter().filter_map(|setting| setting.split_once('='));
+    let operands = arguments.operand_values().iter().filter(|operand| operand.role != Role::File);
     let mut script = Script {
-        command,
         source,
         language,
         may_spawn: super::may_spawn(source),
         imports: bindings::imports(&tokens),
         variables: given.map(|(name, value)| (name.to_owned(), Value::text(value))).collect(),
-        calls: HashMap::new(),
-        folder: None,
-        before_narrowing: None,
-        operands: Vec::new(),
-        effects: Vec::new(),
-        depth: 0,
-        is_evaluating: false,
+        env: &command.env,
+        arguments: operands.map(|operand| arguments.text(*operand)).filter(|word| *word != "-").collect(),
+        ..Script::default()
     };
     let statements = Reader::new(&tokens, &mut script).items("");
     // A function is defined before it is called, so its parameters are only known the next time round. Those of a
@@ -280,7 +273,7 @@ impl<'a, 'r, 's: 'a> Reader<'a, 'r, 's> {
             _ if whole.is_settings => self.script.setting(whole, &key),
             ("argv" | "ARGV" | "$ARGV", [_, Name(number), next, ..]) => {
                 let first = number.parse::<usize>().ok().and_then(|it| it.checked_sub(usize::from(owner == "argv")));
-                let words = self.script.own_arguments();
+                let words = self.script.arguments.iter().copied().map(Value::text).collect::<Vec<_>>();
                 let rest = first.and_then(|first| words.get(first..)).unwrap_or_default();
                 if *next == Sign(":") { Value::list(rest) } else { rest.first().cloned().unwrap_or_default() }
             }

@@ -6,7 +6,6 @@ use super::bindings::Imports;
 use super::library::parent;
 use super::value::Value;
 use super::{Access, Data, Effect};
-use crate::shell::Command;
 use crate::shell::programs::{Language, Role};
 
 /// After this many, further accesses count as one of an unknown file.
@@ -15,8 +14,11 @@ pub const MAX_EFFECTS: usize = 20_000;
 const MAX_PATH: usize = 1024;
 
 /// All variables share one scope.
+#[derive(Default)]
 pub struct Script<'s> {
-    pub command: &'s Command,
+    pub env: &'s [(String, String)],
+    /// What it finds in `sys.argv` and the like.
+    pub arguments: Vec<&'s str>,
     pub source: &'s str,
     pub language: Language,
     pub may_spawn: bool,
@@ -53,7 +55,7 @@ impl Script<'_> {
 
     /// One entry of a table of settings. Its text is known if the line sets it.
     pub fn setting(&self, table: &Value, key: &Value) -> Value {
-        let given = self.command.env.iter().rfind(|(name, _)| Some(name.as_str()) == key.only());
+        let given = self.env.iter().rfind(|(name, _)| Some(name.as_str()) == key.only());
         let value = match key.only() {
             Some("HOME") => Value::text("~"),
             Some("PWD") => Value::text("."),
@@ -65,13 +67,6 @@ impl Script<'_> {
             }
             _ => value.with([table]),
         }
-    }
-
-    /// What it finds in `sys.argv` and the like.
-    pub fn own_arguments(&self) -> Vec<Value> {
-        let arguments = self.command.arguments();
-        let operands = arguments.operand_values().iter().filter(|operand| operand.role != Role::File);
-        operands.map(|operand| arguments.text(*operand)).filter(|word| *word != "-").map(Value::text).collect()
     }
 
     /// Adds to what a variable holds, as `+=` and `append` do.

@@ -44,8 +44,8 @@ pub(super) struct Level {
 /// Some words, and what each of them is.
 #[derive(Debug, Default)]
 pub struct Arguments<'a> {
-    pub(super) words: Vec<&'a str>,
-    layout: Cow<'a, Layout>,
+    pub(in crate::shell) words: Vec<&'a str>,
+    pub(in crate::shell) layout: Cow<'a, Layout>,
 }
 
 /// What each word is. It names words by their places, so a command can keep it beside them.
@@ -81,15 +81,6 @@ impl DerefMut for Arguments<'_> {
 }
 
 impl<'a> Arguments<'a> {
-    /// `layout` must have been made for these words.
-    pub fn new(words: Vec<&'a str>, layout: Cow<'a, Layout>) -> Arguments<'a> {
-        Arguments { words, layout }
-    }
-
-    pub fn into_layout(self) -> Layout {
-        self.layout.into_owned()
-    }
-
     pub fn words(&self) -> &[&'a str] {
         &self.words
     }
@@ -143,6 +134,11 @@ impl<'a> Arguments<'a> {
     /// The same for each time that one of them is given.
     pub fn flag_values(&self, names: &[impl AsRef<str>]) -> Vec<&'a str> {
         self.flags_named(names).filter_map(|flag| self.assumed_value(flag)).collect()
+    }
+
+    /// The values that the table gives to these options.
+    pub fn values_of(&self, names: &[&str]) -> impl Iterator<Item = Value> {
+        self.flags_named(names).filter_map(|flag| flag.value)
     }
 
     pub(super) fn flags_named(&self, names: &[impl AsRef<str>]) -> impl Iterator<Item = &Flag> {

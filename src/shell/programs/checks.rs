@@ -4,7 +4,8 @@ use std::net::Ipv4Addr;
 
 use super::vocabulary::Check;
 use super::{Arguments, Role, is_plain_setting, sed, words};
-use crate::shell::inline::{awk, is_in_name, jq, python};
+use crate::shell::inline::{awk, jq, python};
+use crate::shell::is_in_name;
 
 impl Arguments<'_> {
     pub(super) fn passes(&self, check: Check) -> bool {

@@ -101,11 +101,6 @@ impl KnownOption {
         self.names().any(|known| known == name)
     }
 
-    fn add(&mut self, more: &KnownOption) {
-        let new_names = more.names().filter(|name| !self.has_name(name));
-        *self = KnownOption::new(&Vec::from_iter(self.names().chain(new_names).map(str::to_owned)), more.takes);
-    }
-
     pub fn roles(&self) -> Vec<Role> {
         match self.takes {
             Takes::One(role) => vec![role],
@@ -165,7 +160,10 @@ impl Entry {
         for option in more.facts.options {
             // An option that shares a name with a known one is that option, with perhaps more names.
             match facts.options.iter_mut().find(|known| option.names().any(|name| known.has_name(name))) {
-                Some(known) => known.add(&option),
+                Some(known) => {
+                    let names = known.names().chain(option.names().filter(|name| !known.has_name(name)));
+                    *known = KnownOption::new(&Vec::from_iter(names.map(str::to_owned)), option.takes);
+                }
                 None => facts.options.push(option),
             }
         }

@@ -21,7 +21,7 @@ impl Programs {
     pub fn read_as<'a>(&self, usage: Usage, program: &str, words: Vec<&'a str>) -> Arguments<'a> {
         let name = usage.entry.as_ref().map_or(program, |entry| &entry.name).to_owned();
         let levels = usage.entry.iter().map(|entry| Level { entry: entry.clone(), first_operand: 0 }).collect();
-        let read = Arguments::new(words, Cow::Owned(Layout { name, usage, levels, ..Layout::default() }));
+        let read = Arguments { words, layout: Cow::Owned(Layout { name, usage, levels, ..Layout::default() }) };
         let mut parser = Parser { programs: self, read, next: 0, first_level: 0, first_operand: 0 };
         while parser.next < parser.read.words.len() {
             parser.word();

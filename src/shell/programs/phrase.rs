@@ -236,8 +236,9 @@ impl Arguments<'_> {
         let expects_verb = |last: &Level| place >= last.first_operand && self.usage.operands == [(Role::Verb, false)];
         let may_be_a_value = self.levels.last().is_none_or(expects_verb) && self.follows_unlisted_option(operand.word);
         // `make ENV=prod deploy` makes `deploy`. After a verb, such a word is an operand like any other.
-        let is_setting =
-            operand.role == Role::Word && self.levels.len() <= 1 && is_assignment(self.words[operand.word]);
+        let is_name = |(name, _): (&str, &str)| !name.is_empty() && name.chars().all(crate::shell::is_in_name);
+        let is_assignment = self.words[operand.word].split_once('=').is_some_and(is_name);
+        let is_setting = operand.role == Role::Word && self.levels.len() <= 1 && is_assignment;
         // Files that have the same role have no order: `git add .` also matches `git add a.ts .`.
         let is_one_of_several =
             operand.role.is_path() && self.operands.get(place + 1).is_some_and(|next| next.role == operand.role);
@@ -249,9 +250,4 @@ impl Arguments<'_> {
 fn plain_path(text: &str) -> &str {
     let shorter = text.trim_end_matches('/');
     if shorter.is_empty() { text } else { shorter.strip_prefix("./").unwrap_or(shorter) }
-}
-
-fn is_assignment(word: &str) -> bool {
-    let name = word.split_once('=').map_or("", |(name, _)| name);
-    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

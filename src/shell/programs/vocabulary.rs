@@ -209,7 +209,7 @@ vocabulary! {
 }
 
 /// What a program's `source`, or the `pattern` that it computes with, is written in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     Python,
@@ -222,6 +222,7 @@ pub enum Language {
     Sed,
     /// Also yq.
     Jq,
+    #[default]
     Other,
 }
 

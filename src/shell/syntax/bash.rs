@@ -36,11 +36,6 @@ fn parse_as(text: &str, dialect: ShellDialect) -> Result<Script, Error> {
 
 /// The parser takes exponential time on expansions inside each other, so they are counted first.
 fn check_nesting(text: &str) -> Result<(), Error> {
-    let bytes = text.as_bytes();
-    let follows_sign = |at: &usize| *at > 0 && matches!(bytes[at - 1], b'$' | b'<' | b'>');
-    if memchr::memchr2_iter(b'(', b'{', bytes).filter(follows_sign).nth(MAX_NESTING).is_none() {
-        return Ok(());
-    }
     let (mut open, mut depth, mut previous) = (Vec::new(), 0, 0);
     for byte in text.bytes() {
         let expands = previous == b'$' || byte == b'(' && matches!(previous, b'<' | b'>');

@@ -24,13 +24,13 @@ impl Walk<'_> {
     }
 
     pub fn set(&mut self, name: &str, meaning: Meaning) {
-        let exported = self.known().visible(name).is_some_and(|variable| variable.exported);
+        let exported = self.visible(name).is_some_and(|variable| variable.exported);
         let variable = Variable { meaning: Rc::new(meaning), is_array: false, exported, shell: self.scope.shell };
         self.variables.set(name, variable);
     }
 
     pub fn export(&mut self, name: &str) {
-        if self.known().visible(name).is_some() {
+        if self.visible(name).is_some() {
             self.variables.change(name, |variable| variable.exported = true);
         }
     }
@@ -43,13 +43,13 @@ impl Walk<'_> {
     pub fn assign_word(&mut self, word: &Scanned) {
         let Some((name, offset)) = word.assignment() else { return };
         if self.scope.dialect == Dialect::Cmd {
-            let (name, meaning) = (name.to_uppercase(), self.known().meaning(&word.tail(offset)));
+            let (name, meaning) = (name.to_uppercase(), self.meaning(&word.tail(offset)));
             self.assign(&name, word.stream_from(offset), meaning);
             return self.export(&name);
         }
         let value = word.tail(offset);
         // An assignment expands no glob, but it can copy the item of a loop over one.
-        let mut meaning = self.known().meaning(&Scanned { glob: false, ..value.clone() });
+        let mut meaning = self.meaning(&Scanned { glob: false, ..value.clone() });
         let is_array = word.opens_array && word.value().ends_with(')');
         if is_array {
             meaning = array_items(&value, meaning);
@@ -57,14 +57,14 @@ impl Walk<'_> {
         match &word.value()[name.len()..offset] {
             "=" => {}
             "+=" if !is_array => {
-                let more = std::mem::replace(&mut meaning, Meaning::clone(&self.known().lookup(name)));
+                let more = std::mem::replace(&mut meaning, Meaning::clone(&self.lookup(name)));
                 meaning.append(&more.values);
                 meaning.complete &= more.complete;
                 meaning.only_sources &= more.only_sources;
                 meaning.draws_on(&more);
             }
             _ => {
-                meaning.or(&self.known().lookup(name));
+                meaning.or(&self.lookup(name));
                 meaning.complete = false;
             }
         }
@@ -93,8 +93,8 @@ impl Walk<'_> {
     /// After `shift` or `set --`.
     pub fn forget_parameters(&mut self) {
         // Where a parameter has blanks in it, the words of `$@` are no guide to what is left.
-        if self.known().lookup("@").values.iter().any(|value| value.contains(char::is_whitespace)) {
-            self.set("@", self.known().lookup("@").obscured());
+        if self.lookup("@").values.iter().any(|value| value.contains(char::is_whitespace)) {
+            self.set("@", self.lookup("@").obscured());
         }
         for name in PARAMETERS.into_iter().skip(1).chain(["@"]) {
             self.variables.doubt(name);
@@ -105,7 +105,7 @@ impl Walk<'_> {
 impl Invocation<'_, '_> {
     /// Follows the command at `index`, if it is a builtin that changes the shell.
     pub fn builtin(&mut self) {
-        let home = self.walk.known().home().map(str::to_owned);
+        let home = self.walk.home().map(str::to_owned);
         let command = &self.walk.line.commands[self.index];
         self.walk.place.follow(&command.program, &command.args, home.as_deref());
         let has_option = |letters: &[char]| {
@@ -122,7 +122,7 @@ impl Invocation<'_, '_> {
                     self.walk.assign_word(word);
                     let name = word.assignment().map_or(word.value(), |(name, _)| name);
                     if is_local && self.walk.functions.locals.is_some() {
-                        self.walk.functions.make_local(name);
+                        self.walk.make_local(name);
                         if word.assignment().is_none() {
                             self.walk.set(name, Meaning::default());
                         }
@@ -145,7 +145,7 @@ impl Invocation<'_, '_> {
                 let attached = first.map(|flag| &flag[2..]).filter(|name| !name.is_empty());
                 let name = attached.or(self.args.get(1).map(Scanned::value)).unwrap_or_default();
                 let mut meaning = Meaning::default();
-                self.args.iter().for_each(|word| meaning.draws_on(&self.walk.known().flows_into(&word.text)));
+                self.args.iter().for_each(|word| meaning.draws_on(&self.walk.flows_into(&word.text)));
                 self.walk.assign(name, Printout::default(), meaning);
             }
             "shift" => self.walk.forget_parameters(),
@@ -184,7 +184,7 @@ impl Invocation<'_, '_> {
             return Meaning { sources, only_sources: scope.input.is_some(), ..Meaning::default() };
         };
         let mut meaning = Meaning { sources, ..Meaning::default() };
-        meaning.draws_on(&self.walk.known().flows_into(&input.text));
+        meaning.draws_on(&self.walk.flows_into(&input.text));
 
         // Where the line spells out the input, the one variable of `read name` is any line of that.
         let text = input.text.as_str();

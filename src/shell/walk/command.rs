@@ -1,12 +1,15 @@
 //! The program of a simple command, and the wrappers before it.
 
+use std::rc::Rc;
+
+use super::place::Place;
 use super::scanned::Scanned;
 use super::state::{Source, Walk};
 use super::stream::Walked;
-use super::written::Written;
 use crate::shell::command::ScriptFile;
 use crate::shell::programs::{Arguments, Role, Trait, Usage, Value};
 use crate::shell::syntax::Span;
+use crate::shell::text::Text;
 use crate::shell::{Command, Dialect, Word};
 
 /// What one command does with its arguments: what it runs, what it prints, and what it does to the shell.
@@ -19,13 +22,36 @@ pub struct Invocation<'a, 'w> {
     pub arguments: &'a Arguments<'a>,
 }
 
+/// A command as it is written, which its wrappers and the program that they run have in common.
+#[derive(Clone)]
+pub struct Written {
+    pub text: Rc<str>,
+    pub word_ends: Rc<[usize]>,
+    /// Where `text` begins in its script.
+    pub offset: usize,
+    pub prefixed: Vec<usize>,
+    /// No runner has come yet, so `^` may still move on.
+    pub anchored: bool,
+    /// The shell itself runs the program, so that its aliases count.
+    pub by_shell: bool,
+}
+
+impl Written {
+    pub fn of<'a>(script: &Text, words: impl Iterator<Item = &'a Scanned> + Clone) -> Written {
+        let start = words.clone().map(|word| word.span.start).min().unwrap_or(0);
+        let word_ends: Rc<[usize]> = words.map(|word| word.span.end - start).collect();
+        let text = &script.as_str()[start..start + word_ends.iter().max().unwrap_or(&0)];
+        Written { text: text.into(), word_ends, offset: start, prefixed: Vec::new(), anchored: true, by_shell: true }
+    }
+}
+
 impl Walk<'_> {
     /// Walks the command that `words` spell. Returns what it prints, and the command at the end of its wrappers.
     pub fn invoke(&mut self, source: Source<'_>, words: &[Scanned], written: Written) -> Walked {
         let name = &words[0];
-        let mut path = self.known().to_word(name);
+        let mut path = self.to_word(name);
         path.computed |= path.glob;
-        let builtin = if written.by_shell { self.names().windows_builtin(words) } else { None };
+        let builtin = if written.by_shell { self.windows_builtin(words) } else { None };
         let program = builtin.unwrap_or_else(|| self.program_name(name, &path.value));
         let (usage, named_by) = self.usage(&program, words);
         let args = &words[named_by..];
@@ -39,7 +65,7 @@ impl Walk<'_> {
 
         let place = self.place.clone();
         for folder in arguments.values().filter(|value| value.role == Role::Dir) {
-            let folder = self.known().to_path(&args[folder.word].tail(folder.offset));
+            let folder = self.to_path(&args[folder.word].tail(folder.offset));
             self.place.enter(&folder);
         }
         let inner = wrapped_assignments(args, &arguments);
@@ -106,7 +132,7 @@ impl Walk<'_> {
             self.scope.remote = true;
             self.scope.shell += 1;
             self.scope.first_local_shell = self.scope.shell;
-            self.place.forget();
+            self.place = Place::default();
         }
     }
 
@@ -126,10 +152,10 @@ impl Walk<'_> {
 
     /// In PowerShell and cmd, a backslash parts a path in every word that is not some kind of text.
     fn argument_words(&self, args: &[Scanned], arguments: &Arguments<'_>) -> Vec<Word> {
-        let mut words: Vec<Word> = args.iter().map(|word| self.known().to_path(word)).collect();
+        let mut words: Vec<Word> = args.iter().map(|word| self.to_path(word)).collect();
         if self.scope.dialect != Dialect::Posix {
             for value in arguments.values().filter(|value| value.role != Role::Word && !value.role.is_path()) {
-                words[value.word] = self.known().to_word(&args[value.word]);
+                words[value.word] = self.to_word(&args[value.word]);
             }
         }
         words

@@ -1,194 +1,193 @@
 //! Groups, subshells, branches, loops and functions, and what each leaves behind.
 
 use super::place::Place;
-use super::scope::Sink;
-use super::state::{Source, Walk};
+use super::state::{Sink, Source, Walk};
 use super::stream::Printout;
 use super::variables::{Changes, Meaning};
 use crate::shell::Dialect;
-use crate::shell::command::Output;
-use crate::shell::syntax::{self, Compound, Flow, Pipeline};
+use crate::shell::programs::Role;
+use crate::shell::syntax::{self, Compound, Flow, Pipeline, Span};
 
 /// How many commands of a loop's condition are listed on the commands of its body.
 const MAX_CONDITION: usize = 32;
 /// A loop with more items is walked once, whatever it does.
 const MAX_ITEMS: usize = 16;
 
-/// Walks the compound commands of one script.
-pub struct Compounds<'a, 'w> {
-    pub walk: &'a mut Walk<'w>,
-    pub source: Source<'a>,
-}
+impl Walk<'_> {
+    pub fn compound(&mut self, source: Source<'_>, compound: &Compound, redirects: &[syntax::Redirect]) -> Printout {
+        let commands_before = self.line.commands.len();
+        let variable = self.heading(source, compound);
+        let own = self.redirects(source, redirects);
 
-impl Compounds<'_, '_> {
-    pub fn compound(&mut self, compound: &Compound, redirects: &[syntax::Redirect]) -> Printout {
-        let commands_before = self.walk.line.commands.len();
-        let variable = self.heading(compound);
-        let own = self.walk.redirects(self.source, redirects);
-
-        let (before, pipefail) = (self.walk.place.clone(), self.walk.pipefail);
+        let (before, pipefail) = (self.place.clone(), self.pipefail);
         let bodies = &compound.bodies;
         let output = match compound.flow {
-            Flow::Group => self.walk.in_turn(self.source, bodies),
-            Flow::Subshell => self.walk.subshell(|walk| walk.in_turn(self.source, bodies)),
-            Flow::If => self.conditions(bodies),
-            Flow::Case => self.cases(bodies),
-            Flow::Loop => self.repeated(compound, variable),
+            Flow::Group => self.in_turn(source, bodies),
+            Flow::Subshell => self.subshell(|walk| walk.in_turn(source, bodies)),
+            Flow::If => self.conditions(source, bodies),
+            Flow::Case => {
+                let (mut output, mut branches) = (Printout::empty(), vec![Changes::new()]);
+                branches.extend(bodies.iter().map(|body| self.branch(source, body, &mut output)));
+                self.variables.merge(&branches);
+                output
+            }
+            Flow::Loop => self.repeated(source, compound, variable),
             Flow::Function => {
-                self.walk.define_function(self.source, compound, redirects);
+                self.define_function(source, compound, redirects);
                 Printout::empty()
             }
         };
-        let after = std::mem::replace(&mut self.walk.place, before);
+        let after = std::mem::replace(&mut self.place, before);
         let runs_once = matches!(compound.flow, Flow::Group | Flow::Subshell);
         let output = if runs_once { output } else { output.blurred() };
-        let output = self.walk.redirected(commands_before, &own, output);
+        let output = self.redirected(commands_before, &own, output);
         if runs_once {
-            self.walk.place = after;
+            self.place = after;
         } else {
-            self.walk.proved = self.walk.scope.after;
+            self.proved = self.scope.after;
             // An option is on only if it is whether or not the body has run.
-            self.walk.pipefail &= pipefail;
+            self.pipefail &= pipefail;
             // A body that moves leaves the folder unknown, unless it is a loop that was followed back to its start.
-            if after != self.walk.place {
-                let is_back = self.walk.line.has_repeated_loop && after.cwd == self.walk.place.cwd;
-                self.walk.place = after.cwd.filter(|_| is_back).map(|cwd| Place::at(&cwd)).unwrap_or_default();
+            if after != self.place {
+                let is_back = self.line.has_repeated_loop && after.cwd == self.place.cwd;
+                self.place = after.cwd.filter(|_| is_back).map(|cwd| Place::at(&cwd)).unwrap_or_default();
             }
         }
         output
     }
 
     /// The words before the body. A loop's variable may be any of them, and its name is returned.
-    fn heading(&mut self, compound: &Compound) -> Option<String> {
+    fn heading(&mut self, source: Source<'_>, compound: &Compound) -> Option<String> {
         if let (Some(items), [variable]) = (&compound.items, &compound.variables[..]) {
-            return Some(self.walk.expressions(self.source).powershell_loop(variable.clone(), items.clone()));
+            let (texts, meaning) = self.expressions(source).given(items.clone());
+            return Some(self.expressions(source).assign_local(variable.clone(), texts, meaning));
         }
         if compound.flow != Flow::Function {
-            self.walk.expressions(self.source).script_parameters(&compound.parameters);
+            self.expressions(source).script_parameters(&compound.parameters);
         }
-        let mut texts = Printout::default();
-        let mut items = if compound.words.is_empty() { Meaning::default() } else { Meaning::none() };
-        for word in self.walk.words(self.source, &compound.words) {
-            self.walk.classify(&word, None);
-            texts.append(word.stream());
-            items.or(&self.walk.known().meaning(&word));
-        }
+        let words = self.words(source, &compound.words);
+        let (texts, mut items) = self.any_of(&words);
         if let Some(folder) = &compound.beneath {
-            items = self.found_beneath(folder.clone(), &items);
+            items = self.found_beneath(source, folder.clone(), &items);
         }
-        self.walk.opaque(self.source, &compound.opaque);
+        self.opaque(source, &compound.opaque);
         let mut last = None;
         for variable in &compound.variables {
-            let name = &self.source.text.as_str()[variable.clone()];
+            let name = &source.text.as_str()[variable.clone()];
             let name = name.strip_prefix('%').map_or(name.to_owned(), |letter| letter.replace('%', "").to_uppercase());
-            self.walk.assign(&name, texts.clone(), items.clone());
+            self.assign(&name, texts.clone().blurred(), items.clone());
             last = Some(name);
         }
         last
     }
 
-    fn repeated(&mut self, compound: &Compound, variable: Option<String>) -> Printout {
-        let moment = self.walk.variables.moment();
-        let text = self.source.text.as_str().get(compound.body_span()).unwrap_or_default();
+    /// The items of cmd's `for /r FOLDER %f in (NAMES)`.
+    fn found_beneath(&mut self, source: Source<'_>, folder: Span, names: &Meaning) -> Meaning {
+        let mut items = Meaning::of(".");
+        if !folder.is_empty() {
+            let folder = self.word(source, folder);
+            self.classify(&folder, Some(Role::Dir));
+            items = self.meaning(&folder);
+        }
+        items.append(&["/**/"]);
+        items.append(&names.values);
+        Meaning { complete: items.complete && names.complete, glob: true, ..items }
+    }
+
+    fn repeated(&mut self, source: Source<'_>, compound: &Compound, variable: Option<String>) -> Printout {
+        let moment = self.variables.moment();
+        let text = source.text.as_str().get(compound.body_span()).unwrap_or_default();
         // The body is usually walked once, but its second round sees what the first one assigned.
-        for name in syntax::assigned_names(text, self.walk.scope.dialect) {
+        for name in syntax::assigned_names(text, self.scope.dialect) {
             if name == "shift" {
-                self.walk.forget_parameters();
+                self.forget_parameters();
             }
-            self.walk.variables.doubt(&name);
+            self.variables.doubt(&name);
         }
         let output = match (variable.filter(|name| self.needs_a_round_per_item(name, text)), &compound.bodies[..]) {
-            (Some(name), bodies) => self.round_per_item(&name, bodies),
+            (Some(name), bodies) => self.round_per_item(source, &name, bodies),
             (None, [condition, body]) => {
-                let first = self.walk.line.commands.len();
-                let mut output = self.condition(condition);
-                let commands = (first..self.walk.line.commands.len()).take(MAX_CONDITION);
-                self.walk.scope.repeats_while = Some(commands.collect());
-                output.append(self.walk.sequence(self.source, body));
+                let first = self.line.commands.len();
+                let mut output = self.condition(source, condition);
+                let commands = (first..self.line.commands.len()).take(MAX_CONDITION);
+                self.scope.repeats_while = Some(commands.collect());
+                output.append(self.sequence(source, body));
                 output
             }
-            (None, bodies) => self.walk.in_turn(self.source, bodies),
+            (None, bodies) => self.in_turn(source, bodies),
         };
-        self.walk.variables.make_optional(moment);
+        self.variables.make_optional(moment);
         output
     }
 
     /// A command has one folder, so a loop that may enter each of its items is walked for each.
     fn needs_a_round_per_item(&mut self, variable: &str, body: &str) -> bool {
-        let items = self.walk.known().lookup(variable);
+        let items = self.lookup(variable);
         let moves = |word: &str| matches!(word, "cd" | "pushd" | "-C") || word.ends_with("-Location");
         items.complete
             && !items.glob
             && (2..=MAX_ITEMS).contains(&items.values.len())
             && body.split([' ', '\t', '\n', ';', '&', '(', '{']).any(moves)
-            && self.walk.may_repeat(body.len() * items.values.len())
+            && self.may_repeat(body.len() * items.values.len())
     }
 
-    fn round_per_item(&mut self, variable: &str, bodies: &[Vec<Pipeline>]) -> Printout {
-        let (items, mut output) = (Meaning::clone(&self.walk.known().lookup(variable)), Printout::empty());
-        self.walk.line.has_repeated_loop = true;
+    fn round_per_item(&mut self, source: Source<'_>, variable: &str, bodies: &[Vec<Pipeline>]) -> Printout {
+        let (items, mut output) = (Meaning::clone(&self.lookup(variable)), Printout::empty());
+        self.line.has_repeated_loop = true;
         for item in &items.values {
-            self.walk.begin_round();
-            self.walk.set(variable, Meaning { values: vec![item.clone()], ..items.clone() });
+            self.begin_round();
+            self.set(variable, Meaning { values: vec![item.clone()], ..items.clone() });
             // A round may be cut short.
-            let moment = self.walk.variables.moment();
-            output.append(self.walk.in_turn(self.source, bodies));
-            self.walk.variables.make_optional(moment);
+            let moment = self.variables.moment();
+            output.append(self.in_turn(source, bodies));
+            self.variables.make_optional(moment);
         }
-        self.walk.set(variable, items);
+        self.set(variable, items);
         output
     }
 
     /// Each condition is followed by its branch. A last body by itself is the `else`.
-    fn conditions(&mut self, bodies: &[Vec<Pipeline>]) -> Printout {
-        let outer = self.walk.scope.after;
+    fn conditions(&mut self, source: Source<'_>, bodies: &[Vec<Pipeline>]) -> Printout {
+        let outer = self.scope.after;
         let mut output = Printout::empty();
         let mut branches = Vec::new();
-        let mut failed = self.walk.scope.after_failure;
+        let mut failed = self.scope.after_failure;
         for arm in bodies.chunks(2) {
-            self.walk.scope.after_failure = failed;
+            self.scope.after_failure = failed;
             if let [condition, _] = arm {
-                output.append(self.condition(condition));
-                self.walk.scope.after = self.walk.proved;
-                let last = self.walk.line.commands.len().checked_sub(1);
+                output.append(self.condition(source, condition));
+                self.scope.after = self.proved;
+                let last = self.line.commands.len().checked_sub(1);
                 match &condition[..] {
-                    [only] if only.negated && only.stages.len() == 1 => self.walk.scope.after_failure = last,
-                    [_] => failed = self.walk.line.only_success_since(outer, self.walk.proved),
+                    [only] if only.negated && only.stages.len() == 1 => self.scope.after_failure = last,
+                    [_] => failed = self.line.only_success_since(outer, self.proved),
                     _ => {}
                 }
             }
-            branches.push(self.branch(&arm[arm.len() - 1], &mut output));
-            self.walk.scope.after = outer;
+            branches.push(self.branch(source, &arm[arm.len() - 1], &mut output));
+            self.scope.after = outer;
         }
         if bodies.len().is_multiple_of(2) {
             branches.push(Changes::new());
         }
-        self.walk.variables.merge(&branches);
+        self.variables.merge(&branches);
         output
     }
 
     /// PowerShell tests what a condition prints, and does not show it.
-    fn condition(&mut self, condition: &[Pipeline]) -> Printout {
-        let stdout = self.walk.scope.stdout.clone();
-        if self.walk.scope.dialect == Dialect::PowerShell {
-            self.walk.scope.stdout = Sink::Other(Output::Discarded);
+    fn condition(&mut self, source: Source<'_>, condition: &[Pipeline]) -> Printout {
+        let stdout = self.scope.stdout.clone();
+        if self.scope.dialect == Dialect::PowerShell {
+            self.scope.stdout = Sink::NOWHERE;
         }
-        let output = self.walk.sequence(self.source, condition);
-        self.walk.scope.stdout = stdout;
+        let output = self.sequence(source, condition);
+        self.scope.stdout = stdout;
         output
     }
 
-    fn cases(&mut self, bodies: &[Vec<Pipeline>]) -> Printout {
-        let mut output = Printout::empty();
-        let mut branches = vec![Changes::new()];
-        branches.extend(bodies.iter().map(|body| self.branch(body, &mut output)));
-        self.walk.variables.merge(&branches);
-        output
-    }
-
-    fn branch(&mut self, body: &[Pipeline], output: &mut Printout) -> Changes {
-        let moment = self.walk.variables.moment();
-        output.append(self.walk.sequence(self.source, body));
-        self.walk.variables.undo(moment)
+    fn branch(&mut self, source: Source<'_>, body: &[Pipeline], output: &mut Printout) -> Changes {
+        let moment = self.variables.moment();
+        output.append(self.sequence(source, body));
+        self.variables.undo(moment)
     }
 }

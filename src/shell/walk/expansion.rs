@@ -4,16 +4,15 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::parameters;
-use super::scanned::{Quoting, Scanned, is_in_name};
-use super::scope::Sink;
-use super::state::{Expansion, Source, Walk};
+use super::scanned::{Quoting, Scanned};
+use super::state::{Expansion, Sink, Source, Walk};
 use super::stream::Printout;
 use super::variables::{MADE_UP, Meaning};
 use super::word::WordReader;
-use crate::shell::Dialect;
 use crate::shell::marks::OUTER;
 use crate::shell::syntax::{self, Span};
 use crate::shell::text::{Origin, Text};
+use crate::shell::{Dialect, Output, is_in_name};
 
 impl WordReader<'_, '_> {
     /// The substitution in backticks that `rest` begins with. Returns its end.
@@ -56,7 +55,7 @@ impl WordReader<'_, '_> {
         };
         let (whole, span) = (&text[..len], at..at + len);
         let name = whole[1..].strip_prefix('{').and_then(|name| name.strip_suffix('}')).unwrap_or(&whole[1..]);
-        if let Some(home) = self.walk.known().home().filter(|_| name == "HOME") {
+        if let Some(home) = self.walk.home().filter(|_| name == "HOME") {
             self.word.text.stand_in(home, None);
             return Some(span.end);
         }
@@ -92,8 +91,8 @@ impl WordReader<'_, '_> {
             _ => inside.split_at(inside.find(|c| !is_in_name(c)).unwrap_or(inside.len())),
         };
         let mut standing = self.standing(context);
-        let mut meaning = self.walk.known().lookup(name);
-        if self.walk.known().visible(name).is_some_and(|variable| variable.is_array) {
+        let mut meaning = self.walk.lookup(name);
+        if self.walk.visible(name).is_some_and(|variable| variable.is_array) {
             let all = Meaning { values: vec![meaning.values.join(" ")], ..Meaning::clone(&meaning) };
             meaning = Rc::new(if operation == "[@]" { all } else { meaning.obscured() });
             standing = Quoting::Bare;
@@ -113,7 +112,7 @@ impl WordReader<'_, '_> {
             let mut operand = Scanned::default();
             let inside = span.start + 2..span.end;
             self.walk.nested(|walk| walk.reader(self.source, &mut operand).scan(inside, Quoting::Whole));
-            Rc::make_mut(&mut meaning).draws_on(&self.walk.known().flows_into(&operand.text));
+            Rc::make_mut(&mut meaning).draws_on(&self.walk.flows_into(&operand.text));
             if operation.trim_start_matches(':').starts_with('=') {
                 self.walk.assign(name, Printout::default(), Meaning::clone(&meaning));
             }
@@ -186,7 +185,7 @@ impl WordReader<'_, '_> {
         let inert = meaning.values.iter().all(|value| is_inert(value, self.walk.scope.dialect));
         let splits = standing == Quoting::Bare;
         let has_blanks = meaning.values.iter().any(|value| value.contains(char::is_whitespace));
-        let odd_splitting = splits && self.walk.known().visible("IFS").is_some();
+        let odd_splitting = splits && self.walk.visible("IFS").is_some();
         self.word.glob |= meaning.glob || splits && meaning.values.iter().any(|value| value.contains(['*', '?', '[']));
         self.word.was_split |= splits && has_blanks;
         // A message that is printed in place, as by `$(cat <<EOF …)`, is in the line already.
@@ -270,13 +269,13 @@ impl Walk<'_> {
 
     /// Walks a script in a subshell, and returns what its output stands for and what it is known to print.
     pub fn capture(&mut self, script: &Text) -> (Meaning, Printout) {
-        let channel = self.open_channel(false);
+        let channel = self.open_channel();
         // Only what is not understood inside it puts its output in doubt.
         let was_incomplete = std::mem::take(&mut self.line.incomplete);
         let output = self.nested_subshell(|walk| {
             walk.scope.redirects.clear();
             walk.scope.env.clear();
-            walk.scope.stdout = Sink::Channel(channel);
+            walk.scope.stdout = Sink { output: Output::Captured, channel: Some(channel) };
             walk.script(script)
         });
         let mut meaning = Meaning { only_sources: true, ..Meaning::default() };
@@ -286,7 +285,7 @@ impl Walk<'_> {
                 meaning = Meaning::of(value);
             } else if self.scope.dialect == Dialect::PowerShell {
                 // PowerShell splits no value, so `(Join-Path src $name)` has one for each that `$name` has.
-                meaning = self.known().meaning(&Scanned { text: text.slice(0..value.len()), ..Scanned::default() });
+                meaning = self.meaning(&Scanned { text: text.slice(0..value.len()), ..Scanned::default() });
             }
         }
         self.line.incomplete |= was_incomplete;

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::compound::Compounds;
 use super::place::Place;
-use super::scope::Sink;
-use super::state::{Source, Walk};
+use super::state::{Sink, Source, Walk};
 use super::stream::{Printout, Walked};
 use crate::shell::Command;
 use crate::shell::line::Statement;
@@ -133,8 +131,8 @@ impl Walk<'_> {
         let mut commands = Vec::new();
         let mut output = Printout::default();
         for (number, stage) in pipeline.stages.iter().enumerate() {
-            let pipe = (number + 1 < pipeline.stages.len()).then(|| self.open_channel(true));
-            self.scope.stdout = pipe.map_or_else(|| outer.stdout.clone(), Sink::Channel);
+            let pipe = (number + 1 < pipeline.stages.len()).then(|| self.open_channel());
+            self.scope.stdout = pipe.map_or_else(|| outer.stdout.clone(), Sink::pipe);
             let scope = self.scope.clone();
             let (printed, command) = match pipeline.stages.len() {
                 1 => self.stage(source, stage),
@@ -173,7 +171,7 @@ impl Walk<'_> {
             }
             StageKind::Compound(compound) => {
                 self.statement().compounds.extend(source.text.extent(stage.span.clone()));
-                (self.nested(|walk| Compounds { walk, source }.compound(compound, &stage.redirects)), None)
+                (self.nested(|walk| walk.compound(source, compound, &stage.redirects)), None)
             }
         }
     }

@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::builtins::PARAMETERS;
+use super::command::Written;
 use super::scanned::Scanned;
 use super::state::{Source, Walk};
 use super::variables::Meaning;
-use super::written::Written;
-use crate::shell::command::Command;
 use crate::shell::syntax::{Compound, Redirect, Span};
 use crate::shell::text::Text;
-use crate::shell::{Dialect, MAX_NESTING};
+use crate::shell::{Command, Dialect, MAX_NESTING};
 
 #[derive(Default)]
 pub struct Functions {
@@ -39,15 +38,6 @@ fn key(name: &str, dialect: Dialect) -> String {
     if dialect == Dialect::Posix { name.to_owned() } else { format!("powershell:{}", name.to_lowercase()) }
 }
 
-impl Functions {
-    /// Inside a function, makes a variable that function's own, so that it is gone when the function ends.
-    pub fn make_local(&mut self, name: &str) {
-        if let Some(locals) = &mut self.locals {
-            locals.insert(name.to_owned());
-        }
-    }
-}
-
 impl Walk<'_> {
     pub fn define_function(&mut self, source: Source<'_>, definition: &Compound, redirects: &[Redirect]) {
         let last_script = self.functions.defined.last().map(|last| last.script.clone());
@@ -66,6 +56,13 @@ impl Walk<'_> {
         self.line.defines_function = true;
     }
 
+    /// Inside a function, makes a variable that function's own, so that it is gone when the function ends.
+    pub fn make_local(&mut self, name: &str) {
+        if let Some(locals) = &mut self.functions.locals {
+            locals.insert(name.to_owned());
+        }
+    }
+
     pub fn function(&self, name: &Scanned) -> Option<Rc<Function>> {
         self.functions.by_name.get(&key(name.value(), self.scope.dialect)).cloned()
     }
@@ -80,7 +77,7 @@ impl Walk<'_> {
             return;
         }
         let first = self.line.commands.len();
-        self.nested(|walk| walk.function_body(function, Some(args)));
+        self.nested(|walk| walk.uncertain(|walk| walk.function_body(function, Some(args))));
         // As with `retry() { "$@" || "$@"; }`, where `$@` is more than plain words.
         let rest = shifts_before_running(&self.line.commands[first..]).and_then(|shifted| args.get(shifted..));
         if let Some(words) = rest.filter(|words| !words.is_empty()) {
@@ -97,22 +94,21 @@ impl Walk<'_> {
             if function.is_followed.get() != Some(true) {
                 self.nested_subshell(|walk| {
                     walk.scope.runs_later = true;
-                    walk.function_body(&function, None);
+                    walk.uncertain(|walk| walk.function_body(&function, None));
                 });
             }
         }
     }
 
-    /// `args` is `None` if they are not known.
-    fn function_body(&mut self, function: &Function, args: Option<&[Scanned]>) {
+    /// `args` is `None` if they are not known. Returns the function's local variables.
+    fn function_body(&mut self, function: &Function, args: Option<&[Scanned]>) -> BTreeSet<String> {
         let source = Source { text: &function.script.0, expansions: &function.script.1 };
-        let (moment, place) = (self.variables.moment(), self.place.clone());
         let outer_locals = self.functions.locals.replace(PARAMETERS.into_iter().chain(["@"]).map(Into::into).collect());
         self.scope.requoted = function.requoted;
         self.begin_round();
         let declared = &function.definition.parameters;
         // A parameter may also take the items of a pipe.
-        let given = args.filter(|_| self.scope.input.is_none()).map(|args| self.known().bound(source, declared, args));
+        let given = args.filter(|_| self.scope.input.is_none()).map(|args| self.bound(source, declared, args));
         self.set_parameters(self.parameters_given(args));
         self.expressions(source).declare(declared, &given.unwrap_or_default());
 
@@ -120,23 +116,16 @@ impl Walk<'_> {
         function.is_running.set(true);
         self.in_turn(source, &function.definition.bodies);
         function.is_running.set(false);
-
-        let locals = std::mem::replace(&mut self.functions.locals, outer_locals).unwrap_or_default();
-        self.variables.restore(moment, locals.iter().map(String::as_str));
-        // It may have returned at any point.
-        self.variables.make_optional(moment);
-        if self.place != place {
-            self.place.forget();
-        }
+        std::mem::replace(&mut self.functions.locals, outer_locals).unwrap_or_default()
     }
 
     /// `$0`, `$1` and so on. After a word that may be several, the places of the rest are not known.
     pub fn parameters_given(&self, args: Option<&[Scanned]>) -> Vec<Meaning> {
-        let mut parameters = vec![Meaning::clone(&self.known().lookup("0"))];
+        let mut parameters = vec![Meaning::clone(&self.lookup("0"))];
         let mut places_are_known = args.is_some() && !self.scope.fed;
         let args = args.unwrap_or_default();
         for word in (0..args.len().max(PARAMETERS.len() - 1)).map(|place| args.get(place)) {
-            let mut meaning = word.map_or_else(|| Meaning::of(""), |word| self.known().meaning(word));
+            let mut meaning = word.map_or_else(|| Meaning::of(""), |word| self.meaning(word));
             places_are_known &= !word.is_some_and(|word| word.may_split || word.is_list);
             if !places_are_known {
                 meaning.values.retain(|value| !value.is_empty());

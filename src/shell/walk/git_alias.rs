@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::command::Invocation;
+use super::command::{Invocation, Written};
 use super::place::Place;
 use super::scanned::Scanned;
 use super::stream::Walked;
-use super::written::Written;
 use crate::bounds::MAX_VALUE_BYTES;
 use crate::shell::programs::{Arguments, Role};
 use crate::shell::text::{Origin, Text};

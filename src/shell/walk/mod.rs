@@ -3,16 +3,14 @@
 //! Every nested script, from `$(…)` to a heredoc fed to `ssh`, takes the same road as the line itself: its
 //! text is parsed and walked in turn. Text is code until something shows that it is data.
 //!
-//! [`Walk`] holds the state, and follows lists, pipelines and redirections. It hands each other job to a type that
-//! borrows it for a while:
+//! [`Walk`] holds the state, knows the values of words, and follows the flow of a script. It hands each other job to a
+//! type that borrows it for a while:
 //!
 //! | Type | Job |
 //! | --- | --- |
-//! | `Compounds` | Branches and loops |
 //! | `Invocation` | What one command runs, prints and sets |
 //! | `WordReader` | The quotes and expansions in one word |
 //! | `Expressions` | PowerShell's values and assignments |
-//! | `Known`, `ProgramNames`, `PipedObjects` | What a word, a program's name or a pipe stands for; they only read |
 
 mod builtins;
 mod command;
@@ -28,7 +26,6 @@ mod printing;
 mod recover;
 mod runs;
 mod scanned;
-mod scope;
 mod simple;
 mod state;
 mod stream;
@@ -36,7 +33,6 @@ mod values;
 mod variables;
 mod windows;
 mod word;
-mod written;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

@@ -2,9 +2,7 @@
 
 use super::command::Invocation;
 use super::scanned::Scanned;
-use super::scope::Scope;
 use super::state::Walk;
-use crate::shell::Setting;
 use crate::shell::marks::{BEFORE_VERB, DECORATION, PERHAPS_VALUE};
 use crate::shell::programs::{Arguments, Role};
 use crate::shell::syntax::Span;
@@ -66,17 +64,7 @@ fn verbs(arguments: &Arguments<'_>) -> Vec<usize> {
     Vec::new()
 }
 
-/// Which program a word names in the present shell.
-pub struct ProgramNames<'a> {
-    pub setting: Setting<'a>,
-    pub scope: &'a Scope,
-}
-
 impl Walk<'_> {
-    pub fn names(&self) -> ProgramNames<'_> {
-        ProgramNames { setting: self.setting, scope: &self.scope }
-    }
-
     /// `path` is the program word with its values filled in.
     pub fn program_name(&self, word: &Scanned, path: &str) -> String {
         let path = looked_up(word).map_or(path, |name| &word.value()[name]);

@@ -34,9 +34,8 @@ pub fn apply(variable: &Meaning, operation: &str) -> Meaning {
 
 /// Whether it takes only a few characters, as `${KEY:0:4}` and `${KEY: -4}` do to tell one key from another.
 fn is_glimpse(operation: &str) -> bool {
-    const FEW: u8 = 8;
     let count = [":0:", "::", ": -"].iter().find_map(|form| operation.strip_prefix(form));
-    count.and_then(|count| count.parse::<u8>().ok()).is_some_and(|count| count <= FEW)
+    count.is_some_and(crate::shell::shows_little)
 }
 
 fn edit(value: &str, operation: &str) -> Option<String> {

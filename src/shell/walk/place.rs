@@ -22,10 +22,6 @@ impl Place {
         Place { cwd: paths::is_absolute(cwd).then(|| paths::normalize(cwd).into()), ..Place::default() }
     }
 
-    pub fn forget(&mut self) {
-        *self = Place::default();
-    }
-
     pub fn enter(&mut self, word: &Word) {
         let folder = &word.value;
         let known = !word.computed && !word.glob && (self.cwd.is_some() || paths::is_absolute(folder));
@@ -44,7 +40,7 @@ impl Place {
             ("cd" | "pushd", Some(word)) if word.value == "-" => std::mem::swap(&mut self.cwd, &mut self.previous),
             ("cd" | "pushd", Some(word)) => self.enter(word),
             ("cd", None) => self.previous = std::mem::replace(&mut self.cwd, home.map(Rc::from)),
-            ("pushd", None) => self.forget(),
+            ("pushd", None) => *self = Place::default(),
             ("popd", _) => self.previous = std::mem::replace(&mut self.cwd, self.pushed.take()),
             _ => {}
         }

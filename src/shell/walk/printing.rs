@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::command::Invocation;
 use super::scanned::Scanned;
+use super::state::Walk;
 use super::stream::Printout;
 use super::variables::MADE_UP;
 use super::word::decode_escape;
@@ -45,7 +46,7 @@ impl Invocation<'_, '_> {
         if words.iter().any(|word| word.glob || word.unknown) || is_printf && words.first().is_some_and(converts) {
             printed = printed.blurred();
         }
-        for word in words.iter().filter(|word| !word.carries.texts().is_empty()) {
+        for word in words.iter().filter(|word| !word.carries.texts.is_empty()) {
             printed.append(word.carries.clone().blurred());
         }
         printed
@@ -90,6 +91,43 @@ impl Invocation<'_, '_> {
         }
     }
 
+    /// The same for PowerShell's `Join-Path`, `Split-Path` and the like.
+    fn powershell_path(&self) -> Option<Text> {
+        let mut words: Vec<&Scanned> = self.arguments.values().map(|value| &self.args[value.word]).collect();
+        words.sort_by_key(|word| word.span.start);
+        if self.walk.scope.fed || words.iter().any(|word| !word.commas.is_empty()) {
+            return None;
+        }
+        let cmdlet = self.walk.scope.wrappers.last().map_or("", String::as_str);
+        let first = || {
+            let meaning = self.walk.meaning(words[0]);
+            let path = meaning.single().filter(|_| !meaning.glob)?.replace('\\', "/");
+            Some(if path.len() > "C:/".len() { path.trim_end_matches('/').to_owned() } else { path })
+        };
+        let resolved = || Some(paths::resolve(self.walk.place.cwd.as_deref()?, &first()?));
+        let path = match (self.arguments.name.as_str(), words.len()) {
+            ("join-path", 2..) => return joined(&words),
+            ("mkdir" | "touch", 1) if cmdlet.starts_with("new-") => return joined(&words),
+            _ if self.walk.scope.remote => return None,
+            ("resolve-path", 1..) => resolved()?,
+            ("ls", 1) if cmdlet == "get-item" => resolved()?,
+            ("split-path", 1..) if self.arguments.has_flag(&["-Leaf"]) => paths::basename(&first()?).to_owned(),
+            ("split-path", 1..) if self.arguments.flags().count() == 0 || self.arguments.matches("-Parent|-Path") => {
+                paths::parent(&first()?)?.to_owned()
+            }
+            // Where it is installed is not known, but its name is.
+            ("which", 1..) => format!("/usr/bin/{}", first().filter(|name| !name.contains(['/', '*']))?),
+            ("new-guid" | "get-random", 0) => MADE_UP.to_owned(),
+            ("get-random", _) => first().map(|_| MADE_UP.to_owned())?,
+            ("powershell:io.path.gettemppath", 0) => format!("{}/", self.walk.lookup("TEMP").single()?),
+            ("powershell:environment.getfolderpath", 1) => {
+                special_folder(self.walk, words[0].value().rsplit(':').next()?)?
+            }
+            _ => return None,
+        };
+        Some(Text::made(&path))
+    }
+
     /// Whether `date` or `Get-Date` gives a word the time to the second, which makes a name as new as `mktemp` does.
     fn is_timestamp(&self, words: &[&str]) -> bool {
         let commands = &self.walk.line.commands;
@@ -116,6 +154,36 @@ impl Invocation<'_, '_> {
             _ => None,
         }
     }
+}
+
+/// A folder by its name in .NET.
+fn special_folder(walk: &Walk<'_>, name: &str) -> Option<String> {
+    let (variable, rest) = match name.to_ascii_lowercase().as_str() {
+        "userprofile" => ("USERPROFILE", ""),
+        "desktop" | "desktopdirectory" => ("USERPROFILE", "/Desktop"),
+        "mydocuments" | "personal" => ("USERPROFILE", "/Documents"),
+        "mypictures" => ("USERPROFILE", "/Pictures"),
+        "applicationdata" => ("APPDATA", ""),
+        "localapplicationdata" => ("LOCALAPPDATA", ""),
+        "commonapplicationdata" => ("PROGRAMDATA", ""),
+        "programfiles" => ("PROGRAMFILES", ""),
+        "windows" => ("WINDIR", ""),
+        "system" => ("WINDIR", "/System32"),
+        _ => return None,
+    };
+    Some(format!("{}{rest}", walk.lookup(variable).single()?))
+}
+
+/// The parts with a slash between them. What is not known of one stays as written.
+fn joined(parts: &[&Scanned]) -> Option<Text> {
+    let mut path = Text::default();
+    for part in parts {
+        if path.len() > 0 && !path.as_str().ends_with(['/', '\\']) {
+            path.stand_in("/", None);
+        }
+        path.copy(&part.text, part.text.all());
+    }
+    parts.iter().all(|part| !part.unknown).then_some(path)
 }
 
 /// The words with a blank between them, as `echo`, `eval` and `ssh` join them.

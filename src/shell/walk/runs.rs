@@ -1,12 +1,11 @@
 //! What a command runs in turn: scripts, other commands, queries and source text.
 
 use super::builtins::sets_pipefail;
-use super::command::Invocation;
+use super::command::{Invocation, Written};
 use super::printing;
 use super::scanned::Scanned;
 use super::state::Walk;
 use super::stream::Printout;
-use super::written::Written;
 use crate::shell::Dialect;
 use crate::shell::inline::{self, Effect, Word};
 use crate::shell::marks::{DECORATION, FOREIGN, OUTER};
@@ -81,7 +80,7 @@ impl Invocation<'_, '_> {
             // In `sh -c script name first second`, the words after the script are its `$0`, `$1` and `$2`.
             let takes_words = value.role == Role::Script && self.arguments.usage.has(Trait::Shell);
             let after = if takes_words { &self.args[value.word + 1..] } else { &[] };
-            let parameters: Vec<_> = after.iter().map(|word| self.walk.known().meaning(word)).collect();
+            let parameters: Vec<_> = after.iter().map(|word| self.walk.meaning(word)).collect();
             self.within(|walk| {
                 walk.set_parameters(parameters);
                 walk.feed(role, &stream);
@@ -138,7 +137,7 @@ impl Walk<'_> {
         if let Some(template) = stream.template.as_ref().filter(|_| matches!(role, Role::Script | Role::Query)) {
             self.mark_code(template);
         }
-        for text in stream.texts() {
+        for text in stream.texts.iter() {
             if let (Role::Query | Role::Source | Role::Pattern, Some(command)) = (role, self.scope.wrapped_by) {
                 self.line.commands[command].texts.push((role, text.clone()));
             }

@@ -2,6 +2,7 @@
 
 use super::stream::Printout;
 use crate::bounds::MAX_PATH;
+use crate::shell::is_in_name;
 use crate::shell::syntax::Span;
 use crate::shell::text::Text;
 
@@ -131,7 +132,7 @@ impl Scanned {
     /// The word from `offset` on, and whatever it carries.
     pub fn stream_from(&self, offset: usize) -> Printout {
         let mut stream = Printout::of(self.text.slice(offset..self.text.len()));
-        if !self.carries.texts().is_empty() {
+        if !self.carries.texts.is_empty() {
             stream.append(self.carries.clone().blurred());
         }
         stream
@@ -183,9 +184,4 @@ impl Scanned {
         let several_parts = value.matches('/').count() > 1;
         first.contains('/') && !sentence && (extension || rooted && several_parts)
     }
-}
-
-/// Whether a variable's name may hold this character.
-pub fn is_in_name(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
 }

@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
+use super::command::Written;
 use super::scanned::Scanned;
-use super::scope::Sink;
-use super::state::{Source, Walk};
+use super::state::{Sink, Source, Walk};
 use super::stream::{Printout, Walked};
-use super::written::Written;
 use crate::shell::marks::DECORATION;
 use crate::shell::programs::{Role, Trait};
 use crate::shell::syntax::powershell::terms;
@@ -36,8 +35,8 @@ impl Walk<'_> {
                 None if is_call && *span != spans[0] => self.expressions(source).value(span.clone()),
                 None => self.word(source, span.clone()),
             };
-            let takes_lists = |name| self.names().is_cmdlet(name) || self.function(name).is_some();
-            if let Some(parameters) = self.known().splatted(&word).filter(|_| !words.is_empty()) {
+            let takes_lists = |name| self.is_cmdlet(name) || self.function(name).is_some();
+            if let Some(parameters) = self.splatted(&word).filter(|_| !words.is_empty()) {
                 words.extend(parameters);
             } else if !word.splits.is_empty() {
                 words.extend(word.split());
@@ -126,10 +125,10 @@ impl Walk<'_> {
         for word in words {
             self.classify(word, None);
             let (name, offset) = word.assignment().unwrap_or((word.value(), word.value().len()));
-            let value = self.known().to_word(word).value;
+            let value = self.to_word(word).value;
             self.scope.env.push((name.to_owned(), value.get(offset..).unwrap_or_default().to_owned()));
             self.texts_given.insert(name.to_owned(), word.stream_from(offset));
-            self.set(name, self.known().meaning(&word.tail(offset)));
+            self.set(name, self.meaning(&word.tail(offset)));
             self.export(name);
         }
         let result = inner(self);
@@ -149,7 +148,7 @@ impl Walk<'_> {
         let command = Command {
             path: Word::literal(&program),
             usage: self.setting.programs.usage(&program),
-            args: words.iter().map(|word| self.known().to_word(word)).collect(),
+            args: words.iter().map(|word| self.to_word(word)).collect(),
             text: text[stage.span.clone()].into(),
             word_ends: [program.len(), stage.span.len()].into(),
             program,
@@ -184,7 +183,7 @@ impl Walk<'_> {
             self.statement().heredocs.extend(source.text.extent(heredoc.body.clone()));
             self.own(source.text, heredoc.body.clone());
             let text = self.heredoc(source, heredoc);
-            body = Some(self.known().to_word(&text));
+            body = Some(self.to_word(&text));
             self.scope.stdin = text.stream();
         } else if redirect.operator == "<<<" {
             self.classify(&target, Some(Role::Text));
@@ -198,7 +197,7 @@ impl Walk<'_> {
         if redirect.operator.starts_with('<') && redirect.descriptor.unwrap_or(0) == 0 {
             self.scope.input = None;
         }
-        let mut target = self.known().to_path(&target);
+        let mut target = self.to_path(&target);
         let is_nowhere = ["$null", "nul"].iter().any(|name| target.value.eq_ignore_ascii_case(name));
         if is_nowhere && self.scope.dialect != Dialect::Posix {
             target = Word::literal("/dev/null");
@@ -212,14 +211,14 @@ impl Walk<'_> {
         match (target.value.as_str(), redirect.duplicates()) {
             ("1", true) | ("/dev/stdout", _) => self.scope.stdout.clone(),
             ("2", true) | ("/dev/stderr", _) => self.scope.stderr.clone(),
-            ("-", true) | ("/dev/null", _) => Sink::Other(Output::Discarded),
-            (_, true) | ("/dev/tty", _) => Sink::Other(Output::Shown),
+            ("-", true) | ("/dev/null", _) => Sink::NOWHERE,
+            (_, true) | ("/dev/tty", _) => Sink::default(),
             (name, _) if name.starts_with(">(") => {
-                let channel = self.open_channel(true);
+                let channel = self.open_channel();
                 self.channels[channel].reader = target.sources.first().copied();
-                Sink::Channel(channel)
+                Sink::pipe(channel)
             }
-            _ => Sink::Other(Output::File(redirect.clone())),
+            _ => Sink { output: Output::File(redirect.clone()), channel: None },
         }
     }
 

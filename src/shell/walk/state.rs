@@ -8,16 +8,14 @@ use super::functions::Functions;
 use super::git_alias::GitAliases;
 use super::place::Place;
 use super::scanned::Scanned;
-use super::scope::{Channel, Scope, Sink};
 use super::stream::Printout;
 use super::variables::{Meaning, Variables};
 use crate::bounds::{MAX_CHOICES, MAX_FILLED_BYTES};
-use crate::shell::command::{Command, Output};
 use crate::shell::line::{Fill, Line, Statement, Successes};
 use crate::shell::marks::{DATA, FOREIGN, Flags, Marks, OUTER, PROSE, QUOTING};
 use crate::shell::syntax::Span;
 use crate::shell::text::Text;
-use crate::shell::{MAX_NESTING, Setting};
+use crate::shell::{Command, Dialect, MAX_NESTING, Output, Redirect, Setting};
 
 /// The bounds on [`Repeats`].
 const MAX_ROUNDS: usize = 256;
@@ -52,6 +50,64 @@ pub struct Walk<'a> {
     pub functions: Functions,
     /// In PowerShell, the parameters that each variable with a hashtable stands for.
     pub tables: BTreeMap<String, Vec<Scanned>>,
+}
+
+/// What a command inherits from the commands around it: its shell, its input and its output.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub dialect: Dialect,
+    pub statement: usize,
+    pub wrappers: Vec<String>,
+    pub wrapped_by: Option<usize>,
+    pub env: Vec<(String, String)>,
+    pub redirects: Vec<Rc<Redirect>>,
+    pub stdin: Printout,
+    pub piped_from: Option<usize>,
+    /// The channel that standard input comes from.
+    pub input: Option<usize>,
+    pub stdout: Sink,
+    pub stderr: Sink,
+    /// The commands that must have succeeded for the line to get here.
+    pub after: Successes,
+    pub after_failure: Option<usize>,
+    pub repeats_while: Option<Rc<[usize]>>,
+    /// How many shells deep this is. Only exported variables cross into another shell.
+    pub shell: usize,
+    /// The outermost of those shells that is on the same machine.
+    pub first_local_shell: usize,
+    /// This is a trap, or a function whose calls are not known. It runs at some later time.
+    pub runs_later: bool,
+    /// 0, unless this text may be walked again. Then each walk has a number of its own.
+    pub round: usize,
+    pub remote: bool,
+    pub fed: bool,
+    /// An outer shell has removed quotes from this text, and those are the ones that the views show.
+    pub requoted: bool,
+    /// This text did not parse as a whole, so none of it is data.
+    pub all_code: bool,
+}
+
+/// Where output goes. The reader of a pipe is filled in when the walk ends, and until then it counts as discarded.
+#[derive(Clone, Default)]
+pub struct Sink {
+    pub output: Output,
+    pub channel: Option<usize>,
+}
+
+impl Sink {
+    pub const NOWHERE: Sink = Sink { output: Output::Discarded, channel: None };
+
+    pub fn pipe(channel: usize) -> Sink {
+        Sink { channel: Some(channel), ..Sink::NOWHERE }
+    }
+}
+
+/// A pipe, or what a substitution captures.
+#[derive(Default)]
+pub struct Channel {
+    pub writers: Vec<usize>,
+    /// The first command that has the pipe as its input.
+    pub reader: Option<usize>,
 }
 
 pub struct Expansion {
@@ -138,6 +194,17 @@ impl<'a> Walk<'a> {
         self.nested(|walk| walk.subshell(inner))
     }
 
+    /// Runs a body that may stop at any point. It gives the names of the variables that end with it.
+    pub fn uncertain(&mut self, body: impl FnOnce(&mut Self) -> BTreeSet<String>) {
+        let (moment, place) = (self.variables.moment(), self.place.clone());
+        let locals = body(self);
+        self.variables.restore(moment, locals.iter().map(String::as_str));
+        self.variables.make_optional(moment);
+        if self.place != place {
+            self.place = Place::default();
+        }
+    }
+
     /// Whether so many more bytes may be walked again.
     pub fn may_repeat(&mut self, bytes: usize) -> bool {
         self.repeats.bytes += bytes;
@@ -168,8 +235,8 @@ impl<'a> Walk<'a> {
         self.line.fills.insert(span.start, Fill { end: span.end, values });
     }
 
-    pub fn open_channel(&mut self, is_pipe: bool) -> usize {
-        self.channels.push(Channel { is_pipe, ..Channel::default() });
+    pub fn open_channel(&mut self) -> usize {
+        self.channels.push(Channel::default());
         self.channels.len() - 1
     }
 
@@ -196,6 +263,7 @@ impl<'a> Walk<'a> {
             wrapped_by: scope.wrapped_by,
             fed: scope.fed,
             redirects: scope.redirects.clone(),
+            output: scope.stdout.output.clone(),
             stdin: scope.stdin.exactly(),
             piped_from: scope.piped_from,
             reads_pipe: scope.input.is_some(),
@@ -208,16 +276,11 @@ impl<'a> Walk<'a> {
     }
 
     /// Adds a command to the line, and connects its input and output.
-    pub fn add(&mut self, mut command: Command) -> usize {
+    pub fn add(&mut self, command: Command) -> usize {
         let index = self.line.commands.len();
-        command.output = match &self.scope.stdout {
-            Sink::Other(output) => output.clone(),
-            Sink::Channel(channel) => {
-                self.channels[*channel].writers.push(index);
-                // The reader of a pipe is filled in when the walk ends.
-                if self.channels[*channel].is_pipe { Output::Discarded } else { Output::Captured }
-            }
-        };
+        if let Some(channel) = self.scope.stdout.channel {
+            self.channels[channel].writers.push(index);
+        }
         if let Some(channel) = self.scope.input.filter(|_| !command.is_wrapper) {
             self.channels[channel].reader.get_or_insert(index);
         }

@@ -11,7 +11,7 @@ pub type Walked = (Printout, Option<usize>);
 /// Texts from the line that may reach a reader.
 #[derive(Debug, Clone, Default)]
 pub struct Printout {
-    texts: Rc<Vec<Rc<Text>>>,
+    pub texts: Rc<Vec<Rc<Text>>>,
     /// They are all that it gets, unchanged. Otherwise they have been through a filter, or among other output.
     exact: bool,
     /// The program of a filter such as `awk`, parts of which it may print.
@@ -44,13 +44,9 @@ impl Printout {
         Printout { exact: false, ..self }
     }
 
-    pub fn texts(&self) -> &[Rc<Text>] {
-        &self.texts
-    }
-
     /// As much as is known, as one text.
-    pub fn joined(&self) -> Option<Rc<Text>> {
-        match self.texts() {
+    fn joined(&self) -> Option<Rc<Text>> {
+        match &self.texts[..] {
             [] => None,
             [one] => Some(one.clone()),
             several => {

@@ -1,49 +1,32 @@
 //! What expansions and words stand for, as far as the line and its surroundings tell.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::functions::Functions;
-use super::place::Place;
 use super::scanned::Scanned;
-use super::scope::Scope;
-use super::state::{Expansion, Walk};
-use super::variables::{Meaning, Variable, Variables, is_one_operand};
+use super::state::Walk;
+use super::stream::Printout;
+use super::variables::{Meaning, Variable, is_one_operand};
 use crate::shell::text::{Origin, Text};
-use crate::shell::{Dialect, Line, Setting, Word, syntax};
+use crate::shell::{Dialect, Word, syntax};
 use crate::text::paths;
 
-/// The values that are known at one point of the line.
-pub struct Known<'a> {
-    pub setting: Setting<'a>,
-    pub scope: &'a Scope,
-    pub place: &'a Place,
-    pub variables: &'a Variables,
-    expansions: &'a BTreeMap<usize, Expansion>,
-    pub tables: &'a BTreeMap<String, Vec<Scanned>>,
-    functions: &'a Functions,
-    line: &'a Line,
-    assignments: &'a OnceCell<BTreeMap<String, usize>>,
-}
-
 impl Walk<'_> {
-    pub fn known(&self) -> Known<'_> {
-        let Walk { setting, scope, place, variables, expansions, tables, functions, line, assignments, .. } = self;
-        Known { setting: *setting, scope, place, variables, expansions, tables, functions, line, assignments }
-    }
-}
-
-impl<'a> Known<'a> {
     /// The line's own variable of this name, if the present shell can see it.
-    pub fn visible(&self, name: &str) -> Option<&'a Variable> {
+    pub fn visible(&self, name: &str) -> Option<&Variable> {
         let scope = &self.scope;
         let inherited = |variable: &Variable| variable.exported && variable.shell >= scope.first_local_shell;
         self.variables.get(name).filter(|variable| variable.shell == scope.shell || inherited(variable))
     }
 
     pub fn lookup(&self, name: &str) -> Rc<Meaning> {
-        let Some(variable) = self.visible(name) else { return Rc::new(self.look_outside(name)) };
+        let Some(variable) = self.visible(name) else {
+            return Rc::new(match self.named_folder(name) {
+                Some(folder) => Meaning::of(&paths::portable(&folder)),
+                None if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => Meaning::outside(name),
+                None => Meaning::default(),
+            });
+        };
         // By the time that a trap runs, the variable may hold something else.
         if self.scope.runs_later && self.may_change_before_call(name) {
             return Rc::new(variable.meaning.doubted());
@@ -61,22 +44,6 @@ impl<'a> Known<'a> {
         };
         let is_local = self.functions.locals.as_ref().is_some_and(|locals| locals.contains(name));
         name != "$_" && !is_local && self.assignments.get_or_init(count).get(name) != Some(&1)
-    }
-
-    /// A variable of the environment as PowerShell and cmd name it, in any letter case.
-    pub fn lookup_environment(&self, name: &str) -> Rc<Meaning> {
-        match name.to_uppercase().as_str() {
-            "CD" if self.scope.dialect == Dialect::Cmd => self.lookup("PWD"),
-            name => self.lookup(name),
-        }
-    }
-
-    fn look_outside(&self, name: &str) -> Meaning {
-        match self.named_folder(name) {
-            Some(folder) => Meaning::of(&paths::portable(&folder)),
-            None if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => Meaning::outside(name),
-            None => Meaning::default(),
-        }
     }
 
     /// The value of a variable from outside the line that names a folder. No other is looked up, as it may be a secret.
@@ -112,7 +79,7 @@ impl<'a> Known<'a> {
     }
 
     /// What `~` and `$HOME` stand for.
-    pub fn home(&self) -> Option<&'a str> {
+    pub fn home(&self) -> Option<&str> {
         match self.variables.get("HOME") {
             _ if self.scope.remote => None,
             Some(assigned) => assigned.meaning.single(),
@@ -121,7 +88,7 @@ impl<'a> Known<'a> {
     }
 
     /// The file that is being read, if the line is a script's.
-    pub fn script_path(&self) -> Option<&'a str> {
+    pub fn script_path(&self) -> Option<&str> {
         self.setting.parameters.first().filter(|_| self.scope.shell == 0).map(|path| path.value.as_str())
     }
 
@@ -165,6 +132,18 @@ impl<'a> Known<'a> {
             }
         }
         meaning
+    }
+
+    /// The texts and the meaning of a variable that gets each of these words in turn, or all of them as a list.
+    pub fn any_of(&mut self, words: &[Scanned]) -> (Printout, Meaning) {
+        let mut texts = Printout::empty();
+        let mut meaning = if words.is_empty() { Meaning::default() } else { Meaning::none() };
+        for word in words {
+            self.classify(word, None);
+            texts.append(word.stream());
+            meaning.or(&self.meaning(word));
+        }
+        (texts, meaning)
     }
 
     /// As `to_word`, for a word that may be a path, in which PowerShell and cmd take a backslash for a slash.

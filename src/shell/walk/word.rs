@@ -1,11 +1,11 @@
 //! Reads the inside of a word or a heredoc: its quoting and its value.
 
-use super::scanned::{Quoting, Scanned, is_in_name};
+use super::scanned::{Quoting, Scanned};
 use super::state::{Source, Walk};
-use crate::shell::Dialect;
 use crate::shell::marks::{DATA, DECORATION, EXPANDED, Flags, LITERAL, PROSE, QUOTING};
 use crate::shell::programs::Role;
 use crate::shell::syntax::{self, Span};
+use crate::shell::{Dialect, is_in_name};
 
 /// Reads text into one word, in any dialect.
 pub struct WordReader<'a, 'w> {
@@ -87,7 +87,7 @@ impl WordReader<'_, '_> {
         self.word.assigns = name > 0 && (raw[name..].starts_with('=') || raw[name..].starts_with("+="));
         self.word.opens_array = self.word.assigns && raw[name..].trim_start_matches('+').starts_with("=(");
         if raw[tilde..].starts_with('~') {
-            match self.walk.known().home().filter(|_| raw[tilde..].split('/').next() == Some("~")) {
+            match self.walk.home().filter(|_| raw[tilde..].split('/').next() == Some("~")) {
                 Some(home) => {
                     self.word.text.copy(self.source.text, at..at + tilde);
                     self.word.text.stand_in(home, None);

@@ -4,14 +4,17 @@
 //! costs about as much as the rest of the process.
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, backtrack::BoundedBacktracker};
 use regex_automata::util::captures::Captures;
-use regex_automata::util::syntax;
+use regex_automata::util::{start, syntax};
 use regex_automata::{Anchored, Input, meta};
 
+use super::dialect::{Mode, translate};
 use super::{Error, Groups, Lazy, Pattern, lazily};
 use crate::bounds::MAX_BACKTRACKING;
 
@@ -61,6 +64,8 @@ pub struct Engines {
     /// With ASCII classes, then with Unicode ones.
     full: [Lazy<meta::Regex>; 2],
     fancy: [Lazy<fancy_regex::Regex>; 2],
+    /// For the beginning of a text, with the states that it has built so far.
+    automaton: Lazy<(DFA, Mutex<Cache>)>,
 }
 
 impl Pattern {
@@ -109,6 +114,35 @@ impl Pattern {
         let mut captures = full.create_captures();
         full.search_captures(&input, &mut captures);
         Ok(groups(captures))
+    }
+
+    /// False only if it matches no text that begins so. `^src/generated/` could match a path that begins with `src/`,
+    /// and none that begins with `docs/`. `\.ts$` could match either.
+    pub fn may_match_after(&self, beginning: &str) -> bool {
+        self.survives(beginning).unwrap_or(true)
+    }
+
+    /// `None` if no automaton can follow the pattern, or it gives up.
+    fn survives(&self, beginning: &str) -> Option<bool> {
+        let build = || {
+            let syntax = syntax::Config::new().case_insensitive(self.ignore_case);
+            let config = DFA::config().unicode_word_boundary(true);
+            let permissive = translate(&self.source, Mode::Permissive).0;
+            let dfa = DFA::builder().syntax(syntax).configure(config).build(&permissive);
+            let dfa = dfa.map_err(|error| Error(error.to_string()))?;
+            let cache = Mutex::new(dfa.create_cache());
+            Ok((dfa, cache))
+        };
+        let (dfa, cache) = lazily(&self.engines.automaton, build).ok()?;
+        let mut cache = cache.lock().ok()?;
+        let mut state = dfa.start_state(&mut cache, &start::Config::new()).ok()?;
+        for byte in beginning.bytes() {
+            state = dfa.next_state(&mut cache, state, byte).ok()?;
+            if state.is_match() || state.is_quit() {
+                return Some(true);
+            }
+        }
+        Some(!state.is_dead())
     }
 
     /// `None` once it has had its searches, or if the pattern is too large for it.

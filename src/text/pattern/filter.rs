@@ -3,7 +3,7 @@
 //! It must never say no to a text that matches, in any spelling of a command. Spellings only delete quoting
 //! and whole words, so both sides are folded, and a needed word never reaches across punctuation.
 
-use regex_syntax::ast::{AssertionKind, Ast, ClassPerlKind, RepetitionKind, RepetitionRange};
+use regex_syntax::ast::{AssertionKind, Ast, ClassPerlKind, ClassSet, ClassSetItem, RepetitionKind, RepetitionRange};
 
 use super::Features;
 use super::folded::{EDGE, Folded, fold};
@@ -64,7 +64,7 @@ fn choice(branches: Vec<Vec<Need>>) -> Vec<Need> {
     (0..count).map(need).collect()
 }
 
-pub(super) fn is_optional(kind: &RepetitionKind) -> bool {
+fn is_optional(kind: &RepetitionKind) -> bool {
     use RepetitionRange::*;
     !matches!(kind, RepetitionKind::OneOrMore | RepetitionKind::Range(Exactly(1..) | AtLeast(1..) | Bounded(1.., _)))
 }
@@ -120,4 +120,39 @@ fn sequence(parts: &[Ast], [mut before, last]: [bool; 2]) -> Vec<Need> {
         before = makes_edge(&run[0], true, before);
     }
     found
+}
+
+/// Texts in lower case, one of which begins every match: `git` for `\bgit\s+push`, and `npm` or `yarn` for
+/// `^(npm|yarn) add`. `None` if that cannot be told.
+pub fn opening(ast: &Ast) -> Option<Vec<String>> {
+    match ast {
+        Ast::Literal(_) => opening_of_sequence(std::slice::from_ref(ast)),
+        Ast::Concat(concat) => opening_of_sequence(&concat.asts),
+        Ast::Group(group) => opening(&group.ast),
+        Ast::Repetition(repetition) if !is_optional(&repetition.op.kind) => opening(&repetition.ast),
+        Ast::Alternation(choice) => Some(choice.asts.iter().map(opening).collect::<Option<Vec<_>>>()?.concat()),
+        Ast::ClassBracketed(class) if !class.negated => {
+            let ClassSet::Item(ClassSetItem::Union(union)) = &class.kind else { return None };
+            let letter = |item: &ClassSetItem| match item {
+                ClassSetItem::Literal(literal) => plain(literal.c).map(String::from),
+                _ => None,
+            };
+            union.items.iter().map(letter).collect()
+        }
+        _ => None,
+    }
+}
+
+fn opening_of_sequence(parts: &[Ast]) -> Option<Vec<String>> {
+    let first = parts.iter().position(|part| !matches!(part, Ast::Assertion(_) | Ast::Flags(_)))?;
+    if !matches!(parts[first], Ast::Literal(_)) {
+        return opening(&parts[first]);
+    }
+    let letter = |part: &Ast| if let Ast::Literal(literal) = part { plain(literal.c) } else { None };
+    let word: String = parts[first..].iter().map_while(letter).collect();
+    (!word.is_empty()).then(|| vec![word])
+}
+
+fn plain(character: char) -> Option<char> {
+    character.is_ascii_graphic().then(|| character.to_ascii_lowercase())
 }

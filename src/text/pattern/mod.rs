@@ -1,11 +1,9 @@
 //! The regex dialect of rules. A pattern is checked when it is read, and compiled when a text could match it.
 
-mod beginning;
 mod dialect;
 mod engine;
 mod filter;
 mod folded;
-mod opening;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -43,8 +41,6 @@ pub struct Pattern {
     filter: Filter,
     opening: Vec<String>,
     engines: engine::Engines,
-    /// For [`Pattern::may_match_after`]. `None` if no automaton can follow the pattern.
-    automaton: OnceLock<Option<Box<beginning::Automaton>>>,
     permissive: Lazy<Pattern>,
     exact: Lazy<Pattern>,
     denial: Lazy<Pattern>,
@@ -78,7 +74,7 @@ impl Pattern {
             ignore_case,
             features,
             filter: Filter::of(&ast, features),
-            opening: if features.looks_behind { Vec::new() } else { opening::of(&ast).unwrap_or_default() },
+            opening: if features.looks_behind { Vec::new() } else { filter::opening(&ast).unwrap_or_default() },
             ..Pattern::default()
         })
     }

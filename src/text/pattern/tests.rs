@@ -85,3 +85,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn only_an_anchor_rules_a_beginning_out() {
+    let may_match = |pattern, beginning| Pattern::new(pattern).unwrap().may_match_after(beginning);
+    assert!(may_match("^src/generated/", "SRC/") && may_match("^src/", "src/a/b/"));
+    assert!(may_match(r"\.ts$", "docs/") && may_match("(^|/)gen/", "docs/") && may_match(r"^(a)\1", "aa/"));
+    assert!(!may_match("^src/generated/", "src/assets/") && !may_match(r"^(src|lib)/.*\.ts$", "docs/"));
+}

@@ -5,9 +5,8 @@ use super::variable::{is_on_drive, variable_name};
 use crate::shell::syntax::powershell::{self, tokens};
 use crate::shell::syntax::{Parameter, Span};
 use crate::shell::walk::scanned::Scanned;
-use crate::shell::walk::state::Source;
+use crate::shell::walk::state::{Source, Walk};
 use crate::shell::walk::stream::Printout;
-use crate::shell::walk::values::Known;
 use crate::shell::walk::variables::Meaning;
 
 /// A larger table is data, and no list of parameters.
@@ -24,14 +23,7 @@ impl Expressions<'_, '_> {
             return (output, meaning);
         }
         let items = self.walk.nested(|walk| walk.expressions(self.source).items(span));
-        let mut meaning = if items.is_empty() { Meaning::default() } else { Meaning::none() };
-        let mut texts = Printout::empty();
-        for item in &items {
-            self.walk.classify(item, None);
-            texts.append(item.stream());
-            meaning.or(&self.walk.known().meaning(item));
-        }
-        (texts, meaning)
+        self.walk.any_of(&items)
     }
 
     /// The parameters that a table stands for, as in `$options = @{ Path = 'dist' }; Remove-Item @options`, and an
@@ -44,7 +36,7 @@ impl Expressions<'_, '_> {
             let value = self.value(value);
             self.walk.classify(&value, None);
             meaning.or(&Meaning::of(key));
-            meaning.or(&self.walk.known().meaning(&value));
+            meaning.or(&self.walk.meaning(&value));
             let parameter = Scanned::made(&format!("-{key}"), &value);
             match value.value().to_ascii_lowercase().as_str() {
                 "$false" => {}
@@ -85,14 +77,14 @@ impl Expressions<'_, '_> {
         let is_replaced = variable.end == target.len();
         if !is_replaced {
             self.walk.line.incomplete |= target[variable.end..].contains(['.', '[']);
-            meaning.or(&self.walk.known().lookup(&name));
+            meaning.or(&self.walk.lookup(&name));
             meaning.complete = false;
         } else if !table.is_empty() {
             self.walk.tables.insert(name.clone(), table.to_vec());
         }
         // Unless it names a scope, as `$script:x` and `$env:X` do, what a function assigns is its own.
         if is_replaced && !target.contains(':') {
-            self.walk.functions.make_local(&name);
+            self.walk.make_local(&name);
         }
         let is_array = meaning.complete && meaning.values.len() > 1;
         self.walk.assign(&name, texts, meaning);
@@ -103,15 +95,10 @@ impl Expressions<'_, '_> {
         }
     }
 
-    /// The heading of `foreach ($item in …)`. Returns the variable's name.
-    pub fn powershell_loop(&mut self, variable: Span, items: Span) -> String {
-        let (texts, meaning) = self.given(items);
-        self.assign_local(variable, texts, meaning)
-    }
-
-    fn assign_local(&mut self, variable: Span, texts: Printout, meaning: Meaning) -> String {
+    /// Assigns to the variable of a `foreach`, or to a parameter. Returns its name.
+    pub fn assign_local(&mut self, variable: Span, texts: Printout, meaning: Meaning) -> String {
         let name = variable_name(&self.source.text.as_str()[variable]);
-        self.walk.functions.make_local(&name);
+        self.walk.make_local(&name);
         self.walk.assign(&name, texts, meaning);
         name
     }
@@ -145,7 +132,7 @@ impl Expressions<'_, '_> {
     }
 }
 
-impl Known<'_> {
+impl Walk<'_> {
     /// The words that `@options` stands for, if that variable holds a table.
     pub fn splatted(&self, word: &Scanned) -> Option<Vec<Scanned>> {
         let table = self.tables.get(&variable_name(word.value().strip_prefix('@')?))?;

@@ -3,9 +3,7 @@
 use std::rc::Rc;
 
 use crate::shell::marks::EXPANDED;
-use crate::shell::programs::Role;
 use crate::shell::syntax::Span;
-use crate::shell::walk::compound::Compounds;
 use crate::shell::walk::scanned::Quoting;
 use crate::shell::walk::stream::Printout;
 use crate::shell::walk::variables::Meaning;
@@ -44,7 +42,8 @@ impl WordReader<'_, '_> {
                 in_quotes = !in_quotes;
                 at += 1;
             } else if let Some((len, name, modifiers)) = variable(rest) {
-                let mut meaning = self.walk.known().lookup_environment(name);
+                let name = name.to_uppercase();
+                let mut meaning = self.walk.lookup(if name == "CD" { "PWD" } else { &name });
                 if !matches!(modifiers, "" | "f") {
                     let folder = meaning.single().and_then(paths::parent).filter(|_| modifiers == "dp");
                     meaning = Rc::new(folder.map_or(meaning.obscured(), |folder| Meaning::of(&format!("{folder}/"))));
@@ -70,20 +69,5 @@ impl WordReader<'_, '_> {
         }
         // It is the command that expands a wildcard, so quotes do not stop that.
         self.word.glob |= self.word.value().contains('*');
-    }
-}
-
-impl Compounds<'_, '_> {
-    /// The items of `for /r FOLDER %f in (NAMES)`.
-    pub fn found_beneath(&mut self, folder: Span, names: &Meaning) -> Meaning {
-        let mut items = Meaning::of(".");
-        if !folder.is_empty() {
-            let folder = self.walk.word(self.source, folder);
-            self.walk.classify(&folder, Some(Role::Dir));
-            items = self.walk.known().meaning(&folder);
-        }
-        items.append(&["/**/"]);
-        items.append(&names.values);
-        Meaning { complete: items.complete && names.complete, glob: true, ..items }
     }
 }

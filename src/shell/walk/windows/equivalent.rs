@@ -3,19 +3,15 @@
 use super::pipes::{self, Listed};
 use super::template::{self, Equivalent};
 use crate::shell::Dialect;
-use crate::shell::command::Output;
 use crate::shell::programs::{Arguments, Role, Trait};
 use crate::shell::syntax::powershell::terms;
 use crate::shell::syntax::powershell::tokens::is_among;
 use crate::shell::text::Text;
-use crate::shell::walk::command::Invocation;
-use crate::shell::walk::naming::ProgramNames;
+use crate::shell::walk::command::{Invocation, Written};
 use crate::shell::walk::printing;
 use crate::shell::walk::scanned::Scanned;
-use crate::shell::walk::scope::Sink;
-use crate::shell::walk::state::{Source, Walk};
+use crate::shell::walk::state::{Sink, Source, Walk};
 use crate::shell::walk::stream::{Printout, Walked};
-use crate::shell::walk::written::Written;
 
 /// How many of the texts that went into a value are looked at, from the latest back.
 const MAX_PARTS: usize = 64;
@@ -28,14 +24,14 @@ fn is_posix_option(word: &str) -> bool {
     word.starts_with("--") || word.strip_prefix('-').is_some_and(is_short)
 }
 
-impl ProgramNames<'_> {
+impl Walk<'_> {
     /// The table's name for an alias or a builtin that only this command's shell has, as PowerShell has `ri`.
     pub fn windows_builtin(&self, words: &[Scanned]) -> Option<String> {
         let builtin = self.builtin_named(words[0].value())?;
         (self.scope.dialect == Dialect::Cmd || !self.is_meant_for_program(words)).then_some(builtin)
     }
 
-    pub fn builtin_named(&self, written: &str) -> Option<String> {
+    fn builtin_named(&self, written: &str) -> Option<String> {
         let shell = match self.scope.dialect {
             Dialect::Posix => return None,
             Dialect::PowerShell => "powershell",
@@ -68,9 +64,7 @@ impl ProgramNames<'_> {
         self.windows_builtin(std::slice::from_ref(name)).is_some()
             || self.setting.programs.usage(name.value()).has(Trait::Cmdlet)
     }
-}
 
-impl Walk<'_> {
     pub fn equivalent(
         &self,
         source: Source<'_>,
@@ -88,7 +82,7 @@ impl Walk<'_> {
         if arguments.usage.has(Trait::Cmdlet) {
             equivalent.words = on_drive(equivalent.words, arguments).filter(|_| !arguments.matches("-WhatIf"))?;
         }
-        if arguments.name == "get-childitem" && matches!(self.scope.stdout, Sink::Channel(_)) {
+        if arguments.name == "get-childitem" && self.scope.stdout.channel.is_some() {
             equivalent.words = with_whole_paths(equivalent.words);
         }
         Some(equivalent)
@@ -105,7 +99,7 @@ impl Invocation<'_, '_> {
             self.walk.scope.stdin = Printout::of(self.input_text(&input));
         }
         if is_silent {
-            self.walk.scope.stdout = Sink::Other(Output::Discarded);
+            self.walk.scope.stdout = Sink::NOWHERE;
         }
         let cmdlet = self.walk.line.commands[self.index].program.clone();
         if self.walk.scope.dialect != Dialect::Posix && cmdlet != "where-object" {
@@ -130,14 +124,14 @@ impl Invocation<'_, '_> {
 
     /// The text that a cmdlet is given to write. Where that is not known, the texts that went into it follow.
     fn input_text(&self, input: &[Scanned]) -> Text {
-        let known = |word: &Scanned| match self.walk.known().meaning(word).single() {
+        let known = |word: &Scanned| match self.walk.meaning(word).single() {
             Some(value) if word.text.is_computed(word.text.all()) => Scanned::made(value, word),
             _ => word.clone(),
         };
         let words: Vec<Scanned> = input.iter().map(known).collect();
         let mut text = printing::join(&words, false);
         text.stand_in("\n", None);
-        let parts = words.iter().flat_map(|word| word.carries.texts().iter().rev().take(MAX_PARTS));
+        let parts = words.iter().flat_map(|word| word.carries.texts.iter().rev().take(MAX_PARTS));
         for part in parts.filter(|part| !part.is_computed(part.all())) {
             text.copy(part, part.all());
             text.stand_in("\n", None);

@@ -6,11 +6,10 @@ use crate::shell::syntax::powershell::tokens::is_among;
 use crate::shell::syntax::powershell::{self, tokens};
 use crate::shell::syntax::{self, Span};
 use crate::shell::text::Text;
+use crate::shell::walk::command::Written;
 use crate::shell::walk::scanned::Scanned;
-use crate::shell::walk::scope::Sink;
-use crate::shell::walk::state::{Source, Walk};
+use crate::shell::walk::state::{Sink, Source, Walk};
 use crate::shell::walk::stream::{Printout, Walked};
-use crate::shell::walk::written::Written;
 
 /// With one of these, an expression on a single value is only true or false.
 const TESTS: &str = "-eq -ne -gt -ge -lt -le -like -notlike -match -notmatch -contains -in -not -and -or";
@@ -42,7 +41,7 @@ impl Expressions<'_, '_> {
         let text = &self.source.text.as_str()[span];
         let (mut outline, mut at) = (String::new(), 0);
         while let Some(first) = text[at..].chars().next() {
-            let command_end = self.walk.names().command_end(text, at);
+            let command_end = self.walk.command_end(text, at);
             outline.push(if command_end.is_some() { '$' } else { first.to_ascii_lowercase() });
             at = command_end.unwrap_or_else(|| tokens::part_end(text, at).unwrap_or(text.len()));
         }
@@ -115,7 +114,7 @@ impl Expressions<'_, '_> {
 
     /// What a test may give besides true or false. On a list, such as a command's lines, it keeps the items that pass.
     fn tested(&mut self, word: Scanned, outline: &str) -> Option<Scanned> {
-        let flows = self.walk.known().flows_into(&word.text);
+        let flows = self.walk.flows_into(&word.text);
         let has_lines =
             !flows.sources.is_empty() && !outline.starts_with(['!', '[', '-']) && !outline.starts_with("$_");
         let mut tested = outline.split_whitespace().take_while(|part| !is_among(TESTS, part));
@@ -150,18 +149,13 @@ impl Expressions<'_, '_> {
     pub fn expression(&mut self, span: Span, redirects: &[syntax::Redirect]) -> Walked {
         let mut words = vec![Scanned::made("echo", &self.empty_word(span.clone()))];
         words.extend(self.items(span));
-        let outer = self.walk.scope.clone();
         // True or false is no item of a pipe, as in `Where-Object { $_.Length -gt 0 }`.
         if words.len() == 1 {
-            self.walk.scope.stdout = Sink::Other(Output::Discarded);
+            self.walk.scope.stdout = Sink::NOWHERE;
         }
         let own = self.walk.redirects(self.source, redirects);
-        let (mut output, command) = self.echo(&words);
-        if let Some(command) = command {
-            output = self.walk.open(command, &own, output);
-        }
-        self.walk.scope = outer;
-        (output, command)
+        let (output, Some(command)) = self.echo(&words) else { return Walked::default() };
+        (self.walk.open(command, &own, output), Some(command))
     }
 
     /// The items of a list each get a line.
@@ -171,7 +165,7 @@ impl Expressions<'_, '_> {
         if words.len() == 2 {
             return (output, command);
         }
-        let is_piped = matches!(self.walk.scope.stdout, Sink::Channel(channel) if self.walk.channels[channel].is_pipe);
+        let is_piped = matches!(self.walk.scope.stdout, Sink { output: Output::Discarded, channel: Some(_) });
         if !is_piped || output.exactly().is_none() {
             return (output.blurred(), command);
         }

@@ -9,6 +9,5 @@ mod equivalent;
 mod expression;
 mod pipes;
 mod powershell_word;
-mod printed_paths;
 mod template;
 mod variable;

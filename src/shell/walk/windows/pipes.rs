@@ -1,10 +1,9 @@
 //! What the objects in a PowerShell pipe are, and which of them `Where-Object` keeps.
 
-use crate::shell::Line;
-use crate::shell::command::Command;
 use crate::shell::syntax::powershell::tokens::{self, is_among};
 use crate::shell::walk::state::Walk;
 use crate::shell::walk::variables::Meaning;
+use crate::shell::{Command, Line};
 
 /// How many filters a list is followed through.
 const MAX_FILTERS: usize = 8;
@@ -49,10 +48,11 @@ pub fn piped_list(walk: &Walk<'_>) -> Option<(usize, Listed)> {
     Some((writer, listed_by(writer)))
 }
 
-/// What `$_` stands for in a block that a pipe leads to. `sources` are the commands that write to the pipe.
-pub fn piped_item(walk: &Walk<'_>, sources: Vec<usize>) -> Meaning {
+/// What `$_` stands for in a block that a pipe leads to.
+pub fn piped_item(walk: &Walk<'_>) -> Meaning {
     let first = walk.scope.piped_from.and_then(|writer| origin(&walk.line, writer));
     let Some(echo) = first.filter(|first| first.program == "echo" && !first.args.is_empty()) else {
+        let sources = walk.scope.input.map(|channel| walk.writers(channel)).unwrap_or_default();
         return Meaning { sources, ..Meaning::default() };
     };
     // As in `'bin', 'obj' | ForEach-Object { … }`, or `$files | ForEach-Object { … }`.

@@ -17,13 +17,12 @@ impl WordReader<'_, '_> {
     pub fn powershell_word(&mut self, span: Span) {
         let text = &self.source.text.as_str()[..span.end];
         let passes_all = matches!(&text[span.clone()], "@args" | "$args");
-        if passes_all && !self.walk.known().lookup("@").values.is_empty() {
-            let all = self.walk.known().lookup("@");
+        if passes_all && !self.walk.lookup("@").values.is_empty() {
+            let all = self.walk.lookup("@");
             let joined = Meaning { values: vec![all.values.join(" ")], ..Meaning::clone(&all) };
             return self.expand(span, (Rc::new(joined), Printout::default()), Quoting::Bare);
         }
-        let splatted =
-            text[span.clone()].strip_prefix('@').and_then(|name| self.walk.known().visible(&variable_name(name)));
+        let splatted = text[span.clone()].strip_prefix('@').and_then(|name| self.walk.visible(&variable_name(name)));
         if let Some(items) = splatted.map(|variable| variable.meaning.clone()).filter(|items| items.complete) {
             return self.known_list(span, &items);
         }
@@ -33,7 +32,7 @@ impl WordReader<'_, '_> {
         }
         // Here `~` is the home folder in quotes as well.
         let is_in_home = self.word.value().split(['/', '\\', ',']).next() == Some("~");
-        if let Some(home) = self.walk.known().home().filter(|_| is_in_home) {
+        if let Some(home) = self.walk.home().filter(|_| is_in_home) {
             let mut expanded = Text::made(home);
             expanded.copy(&self.word.text, 1..self.word.text.len());
             self.word.text = expanded;
@@ -48,7 +47,7 @@ impl WordReader<'_, '_> {
         if self.source.text.is_computed(at..at + 1) {
             return self.copy_outer(at);
         }
-        if let Some(end) = self.walk.names().command_end(text, at) {
+        if let Some(end) = self.walk.command_end(text, at) {
             let (meaning, carried) = self.walk.capture(&self.source.text.slice(at..end));
             let call = Term { span: at..end, meaning: Rc::new(meaning), carried, is_list: false };
             return self.term(call, rest.end, Quoting::Whole);
@@ -160,7 +159,7 @@ impl WordReader<'_, '_> {
                 self.walk.line.incomplete = true;
                 let table = self.walk.nested(|walk| walk.word(self.source, inside));
                 self.walk.classify(&table, None);
-                self.walk.known().flows_into(&table.text)
+                self.walk.flows_into(&table.text)
             }
             "{" => {
                 self.block(&self.source.text.slice(inside));
@@ -180,18 +179,13 @@ impl WordReader<'_, '_> {
 
     /// A script block may run any number of times, with `$_` for each item of the pipe.
     fn block(&mut self, script: &Text) {
-        let (moment, place) = (self.walk.variables.moment(), self.walk.place.clone());
-        let sources = self.walk.scope.input.map(|channel| self.walk.writers(channel)).unwrap_or_default();
-        self.walk.set("$_", pipes::piped_item(self.walk, sources));
-        self.walk.nested(|walk| {
-            (walk.scope.input, walk.scope.piped_from, walk.scope.stdin) = (None, None, Printout::default());
-            walk.script(script)
+        self.walk.uncertain(|walk| {
+            walk.set("$_", pipes::piped_item(walk));
+            walk.nested(|walk| {
+                (walk.scope.input, walk.scope.piped_from, walk.scope.stdin) = (None, None, Printout::default());
+                walk.script(script)
+            });
+            ["$_".to_owned()].into()
         });
-        let mut changes = self.walk.variables.undo(moment);
-        changes.remove("$_");
-        self.walk.variables.merge(&[changes, Default::default()]);
-        if self.walk.place != place {
-            self.walk.place.forget();
-        }
     }
 }

@@ -123,7 +123,8 @@ impl Builder<'_> {
 
     /// The items of an option's value or, if it is not given, of so many operands.
     fn take(&mut self, option: &str, operands: usize) -> Vec<Scanned> {
-        let mut values = option_values(self.arguments, option);
+        let is_no_switch = |value: &Value| !self.arguments.text(*value).eq_ignore_ascii_case("$true");
+        let mut values: Vec<Value> = self.arguments.values_of(&[option]).filter(is_no_switch).collect();
         if values.is_empty() {
             values.extend(self.operands.by_ref().take(operands));
         }
@@ -146,13 +147,4 @@ impl Builder<'_> {
         items.iter_mut().for_each(|item| item.glob |= option == "-Path" && item.value().contains('*'));
         items
     }
-}
-
-/// The values that an option is given, each time that it is.
-fn option_values(arguments: &Arguments<'_>, option: &str) -> Vec<Value> {
-    let texts = if option.is_empty() { Vec::new() } else { arguments.flag_values(&[option]) };
-    let of_options = arguments.values().count() - arguments.operand_values().len();
-    let is_its = |value: &Value| texts.iter().take(64).any(|text| std::ptr::eq(*text, arguments.text(*value)));
-    let is_switch = |value: &Value| arguments.text(*value).eq_ignore_ascii_case("$true");
-    arguments.values().take(of_options).filter(|value| is_its(value) && !is_switch(value)).collect()
 }

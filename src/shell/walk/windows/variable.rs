@@ -7,8 +7,8 @@ use crate::shell::syntax::Span;
 use crate::shell::syntax::powershell::terms::{self, Member};
 use crate::shell::syntax::powershell::tokens;
 use crate::shell::walk::scanned::Quoting;
+use crate::shell::walk::state::Walk;
 use crate::shell::walk::stream::Printout;
-use crate::shell::walk::values::Known;
 use crate::shell::walk::variables::{MADE_UP, Meaning};
 use crate::shell::walk::word::WordReader;
 use crate::text::paths;
@@ -56,15 +56,14 @@ impl WordReader<'_, '_> {
             return end;
         }
         self.walk.line.incomplete |= is_on_drive(&text[span.clone()]);
-        let known = self.walk.known();
-        let mut meaning = known.variable_meaning(&name);
+        let mut meaning = self.walk.variable_meaning(&name);
         if standing == Quoting::Whole
             && let Some(member) = terms::members(text, end).first()
-            && let Some(of_member) = known.known_member(&name, member)
+            && let Some(of_member) = self.walk.known_member(&name, member)
         {
             (meaning, span.end) = (of_member, member.span.end);
         }
-        let is_list = known.visible(&name).is_some_and(|variable| variable.is_array);
+        let is_list = self.walk.visible(&name).is_some_and(|variable| variable.is_array);
         let carried = self.walk.texts_given.get(&name).cloned().unwrap_or_default();
         self.term(Term { span, meaning, carried, is_list }, rest.end, standing)
     }
@@ -111,7 +110,7 @@ impl WordReader<'_, '_> {
         for (place, argument) in member.arguments.iter().flatten().enumerate() {
             let argument = self.walk.nested(|walk| walk.expressions(self.source).value(argument.clone()));
             self.walk.classify(&argument, None);
-            result.draws_on(&self.walk.known().flows_into(&argument.text));
+            result.draws_on(&self.walk.flows_into(&argument.text));
             // The second argument of these becomes part of the text.
             if place == 1 && matches!(name, "replace" | "insert") {
                 term.carried.append(argument.stream().blurred());
@@ -135,14 +134,13 @@ impl WordReader<'_, '_> {
             (name, []) if tokens::is_among(SAME_TEXT, name) => object.clone(),
             // The names of the environment's variables are not their values.
             ("name" | "key", []) if origins.any(|origin| origin.program == "printenv") => Meaning::default(),
-            // A few characters tell one key from another, and give neither away.
-            ("substring", ["0", count]) if count.parse::<u8>().is_ok_and(|count| count <= 8) => Meaning::default(),
+            ("substring", ["0", count]) if crate::shell::shows_little(count) => Meaning::default(),
             _ => object.obscured(),
         }
     }
 }
 
-impl Known<'_> {
+impl Walk<'_> {
     fn variable_meaning(&self, name: &str) -> Rc<Meaning> {
         match name {
             "$home" => self.lookup("HOME"),
@@ -153,8 +151,7 @@ impl Known<'_> {
             "$profile" if self.visible(name).is_none() => Rc::new(self.profiles()),
             "$pscommandpath" => Rc::new(self.script_path().map(Meaning::of).unwrap_or_default()),
             "$psscriptroot" => Rc::new(self.script_path().and_then(paths::parent).map(Meaning::of).unwrap_or_default()),
-            _ if name.starts_with('$') => self.lookup(name),
-            _ => self.lookup_environment(name),
+            _ => self.lookup(name),
         }
     }
 
