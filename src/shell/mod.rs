@@ -49,7 +49,7 @@ pub fn quote(text: &str) -> String {
 }
 
 /// Whether a variable's name may hold this character.
-fn is_in_name(character: char) -> bool {
+pub fn is_in_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 

@@ -33,9 +33,12 @@ pub fn in_folders(step: Step, arguments: &Arguments<'_>, search: Option<&Search>
     }
     // A recursive reader may print any line, unless it copies or packs what it reads.
     let has = |role| arguments.with_role(role).next().is_some();
-    let prints_lines = usage.has(Trait::Recursive) && has(Role::Read) && !has(Role::Target) && !usage.has(Trait::Sends);
+    let takes_files = usage.operands.iter().any(|(role, _)| *role == Role::Read);
+    let assumed = (usage.has(Trait::CurrentFolder) && takes_files && !has(Role::Read)).then_some(".");
+    let reads = has(Role::Read) || assumed.is_some();
+    let prints_lines = usage.has(Trait::Recursive) && reads && !has(Role::Target) && !usage.has(Trait::Sends);
     let Some(folder) = command.cwd.as_deref().filter(|_| prints_lines) else { return Vec::new() };
-    arguments.operands().flat_map(|name| all_beneath(call, &paths::resolve(folder, name))).collect()
+    arguments.operands().chain(assumed).flat_map(|name| all_beneath(call, &paths::resolve(folder, name))).collect()
 }
 
 /// What a search prints from the files beneath its folders. With `obeys_ignore_files`, it skips what the `.gitignore`

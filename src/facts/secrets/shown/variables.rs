@@ -10,7 +10,7 @@ use crate::facts::secrets::text::names::{Meaning, hunts_secrets, is_secret_name,
 use crate::facts::secrets::text::settings::secrets_of_variable;
 use crate::shell::inline::{self, Data, Effect};
 use crate::shell::programs::{Arguments, Language, Prints, Role, Trait};
-use crate::shell::{Command, Dialect, Word};
+use crate::shell::{Command, Dialect, Word, is_in_name};
 use crate::text::paths;
 use crate::world::glob;
 
@@ -195,8 +195,4 @@ fn is_set_in_background(step: Step, name: &str) -> bool {
 pub fn takes_start_of_secret(step: Step, word: &Word) -> bool {
     let mut names = word.value.split("${").skip(1).filter_map(|rest| rest.split_once(":0:"));
     word.computed && names.any(|(name, _)| is_secret_name(&step.call.config.secrets, name))
-}
-
-fn is_in_name(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || letter == '_'
 }
