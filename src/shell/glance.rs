@@ -87,7 +87,7 @@ pub fn is_script_path(word: &str) -> bool {
 }
 
 fn has_expansion(line: &str) -> bool {
-    memchr::memchr2(b'$', b'`', line.as_bytes()).is_some()
+    line.contains('$') || line.contains('`')
 }
 
 /// `false` only if the line has too few brackets, keywords and wrappers to pass the nesting limit.

@@ -77,8 +77,9 @@ pub(crate) fn remedy(word: &str, known: &[&str], lead: &str) -> String {
 
 /// Text with its control characters written out, so that it cannot drive a terminal or reorder what it shows.
 pub(crate) fn harmless(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for character in text.chars() {
+    let plain = text.bytes().take_while(|byte| matches!(byte, b' '..=b'~' | b'\n')).count();
+    let mut out = text[..plain].to_owned();
+    for character in text[plain..].chars() {
         match character {
             '\n' | '\t' => out.push(character),
             '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => out.extend(character.escape_unicode()),

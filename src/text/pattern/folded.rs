@@ -98,7 +98,8 @@ impl Folded {
             |at: usize| command[at + 1..].starts_with(|next: char| next.is_ascii_digit() || "xuU\\".contains(next));
         // PowerShell removes a backtick from a word, and cmd a caret.
         let mut unescaped = String::new();
-        if memchr::memchr2(b'`', b'^', command.as_bytes()).is_some() {
+        // Not `memchr`: its first use asks what the processor can do, which in a virtual machine takes 5% of a call.
+        if command.contains('`') || command.contains('^') {
             let escaped = command.split_inclusive(' ').filter(|word| word.contains(['`', '^']));
             unescaped.extend(escaped.flat_map(|word| word.split(['`', '^'])));
         }
