@@ -11,7 +11,7 @@ use crate::facts::secrets;
 use crate::load::{self, config, projects};
 use crate::session::changes::{Gone, What};
 use crate::session::copies::restore::{self, KeptRef};
-use crate::session::copies::{Store, Version};
+use crate::session::copies::{Store, Version, sqlite};
 use crate::session::log::{self, Entry, Kind};
 use crate::text::paths;
 use crate::world::config::Config;
@@ -159,7 +159,7 @@ impl Undo {
             return name_others(&own, |other| differs(&&other) && !other.is_same_as(version));
         }
         let mut missing: BTreeMap<&str, &Version> = beneath.into_iter().map(|it| (it.path.as_str(), it)).collect();
-        missing.retain(|it, _| paths::to_native(it).symlink_metadata().is_err() && restore::database_of(it).is_none());
+        missing.retain(|it, _| paths::to_native(it).symlink_metadata().is_err() && sqlite::database_of(it).is_none());
         let advice = "name a file to get an older one";
         ensure!(!missing.is_empty(), "no file that has a copy is missing from the folder {}; {advice}", shown(&path));
         let failed = missing.values().filter(|it| !succeeded(self.file(it).with_context(|| failure(it)))).count();

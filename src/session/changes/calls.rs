@@ -13,7 +13,7 @@ use crate::effects::record::subject_of;
 use crate::effects::{Call, File, is_selected};
 use crate::facts::loss;
 use crate::session::copies::Store;
-use crate::session::copies::restore::database_of;
+use crate::session::copies::sqlite::database_of;
 use crate::world::event::{Change, Tool};
 use crate::world::git::commits;
 use crate::world::stamp::{self, SECOND, Time};

@@ -11,6 +11,7 @@ use super::look::Look;
 use crate::bounds::MAX_COMPARED_FILE;
 use crate::effects::Call;
 use crate::facts::loss;
+use crate::session::copies::{Digest, Store, Version, sqlite};
 use crate::text::paths;
 use crate::world::disk;
 use crate::world::git::commits;
@@ -86,12 +87,17 @@ impl Suspect {
         self.staged.as_ref().is_some_and(|staged| self.text.as_ref().is_none_or(|text| has_all(staged, text)))
     }
 
-    /// Whether the file itself, as it is now, still has the work. `is_as_kept` says that it holds an earlier text again.
-    fn is_still_there(&self, now: &Watched, is_as_kept: bool) -> bool {
+    /// Whether the file itself, as it is now, still has the work.
+    fn is_still_there(&self, now: &Watched, store: Option<&Store>) -> bool {
+        let holds_earlier_text = || Version::read(&self.path).is_ok_and(|now| store.is_some_and(|it| it.has(&now)));
         let Some(size) = now.stamp.map(|stamp| stamp.size).filter(|size| *size > 0) else { return false };
+        let copy = self.before.copy.as_ref().and_then(|copy| store?.find(copy));
         match self.text.as_ref().and_then(|_| small_text(&self.path)) {
+            _ if copy.is_some_and(|copy| sqlite::is_emptied(&paths::to_native(&self.path), &copy)) => false,
             Some(text) if self.is_edit() => !is_same_text(&text, &self.committed),
-            Some(text) if is_as_kept && self.staged.as_ref().is_some_and(|it| is_same_text(it, &text)) => false,
+            Some(text) if self.staged.as_ref().is_some_and(|it| is_same_text(it, &text)) && holds_earlier_text() => {
+                false
+            }
             Some(text) => self.lives_on_in(&text),
             None => self.is_edit() || self.forecast != Some(Forecast::Destroy) && 2 * size > self.size(),
         }
@@ -135,11 +141,7 @@ impl Look {
                 (suspect.committed, suspect.staged) =
                     (texts.next().flatten().unwrap_or_default(), texts.next().flatten());
             }
-            suspects.retain(|suspect| {
-                let now = &self.ledger.files[&suspect.path];
-                let is_as_kept = now.content.as_ref().zip(self.store(call)).is_some_and(|(now, store)| store.has(now));
-                !suspect.is_still_there(now, is_as_kept) && !suspect.is_staged()
-            });
+            suspects.retain(|it| !it.is_still_there(&self.ledger.files[&it.path], self.store(call)) && !it.is_staged());
 
             let since = suspects.iter().filter_map(|suspect| Some(suspect.before.stamp?.changed)).min();
             let recent = root.as_ref().zip(since).and_then(|(root, since)| commits::recent(root, since).ok());
@@ -156,12 +158,12 @@ impl Look {
 
     /// Notes which other files have the work of each suspect.
     pub fn find_heirs(&self, call: &Call, suspects: &mut [Suspect], span: Span) {
-        let mut by_content: BTreeMap<(u64, Option<&str>), Vec<&String>> = BTreeMap::new();
+        let mut by_content: BTreeMap<(u64, Option<Digest>), Vec<&String>> = BTreeMap::new();
         let mut written = Vec::new();
         for (path, file) in &self.ledger.files {
             let Some(stamp) = file.stamp.filter(|stamp| stamp.size > 0) else { continue };
-            if file.hash().is_some() || span.covers(stamp.changed) {
-                by_content.entry((stamp.size, file.hash())).or_default().push(path);
+            if file.digest().is_some() || span.covers(stamp.changed) {
+                by_content.entry((stamp.size, file.digest())).or_default().push(path);
             }
             if span.covers(stamp.changed) && written.len() < MAX_SEARCHED {
                 written.extend(small_text(path).map(|text| (path, text)));
@@ -176,7 +178,7 @@ impl Look {
         for suspect in suspects.iter_mut() {
             // A file that is too large to be read is known by its size, if the call has put it there.
             let twins =
-                [suspect.before.hash(), None].into_iter().filter_map(|hash| by_content.get(&(suspect.size(), hash)));
+                [suspect.before.digest(), None].into_iter().filter_map(|it| by_content.get(&(suspect.size(), it)));
             let quoting = written.iter().filter(|(_, lines)| suspect.is_quoted_in(lines)).map(|(path, _)| path);
             let others = twins.flatten().chain(quoting).filter(|path| ***path != suspect.path);
             suspect.heirs = others.take(MAX_SEARCHED).map(|path| (*path).clone()).collect();

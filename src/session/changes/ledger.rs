@@ -8,14 +8,16 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::session::copies::Version;
+use crate::effects::Call;
 use crate::session::copies::restore::KeptRef;
+use crate::session::copies::{Digest, Version};
 use crate::text::paths;
 use crate::world::disk;
+use crate::world::git::commits;
 use crate::world::stamp::{self, SECOND, Stamp, TICK, Time};
 
 /// A record in another layout counts as none, and then all work is the user's.
-const LAYOUT: u64 = 3;
+const LAYOUT: u64 = 4;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Ledger {
@@ -37,7 +39,13 @@ pub struct Ledger {
     /// The calls that may have changed files, in the order in which they ended.
     pub spans: Vec<Span>,
     /// By path, with the links above it resolved. A file of a listed tree that is not here was as committed then.
+    #[serde(deserialize_with = "sorted_files")]
     pub files: BTreeMap<String, Watched>,
+}
+
+/// A map is built from a sorted list with no search for each entry's place.
+fn sorted_files<'de, D: serde::Deserializer<'de>>(stored: D) -> Result<BTreeMap<String, Watched>, D::Error> {
+    Vec::deserialize(stored).map(BTreeMap::from_iter)
 }
 
 /// The last look at a whole tree.
@@ -49,6 +57,13 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Sets git to work on a tree.
+    pub fn begin(call: &Call, root: &str) -> Listing {
+        let listing = Listing { at: stamp::now(), took: 0, head_log_size: commits::head_log_size(root) };
+        call.host.git.begin_whole_status(root);
+        listing
+    }
+
     /// The user may be at work during a turn too. So a tree is listed again as often as takes a hundredth of the time.
     pub fn is_old(&self) -> bool {
         self.at + (100 * self.took).min(60 * SECOND) < stamp::now()
@@ -100,7 +115,9 @@ pub struct Watched {
     /// `None` while there is no such file.
     pub stamp: Option<Stamp>,
     /// What it holds; `None` if that has not been read.
-    pub content: Option<Version>,
+    pub content: Option<Digest>,
+    /// It holds that content for as long as it has this stamp.
+    pub is_content_sure: bool,
     /// The latest copy of it, which may be older.
     pub copy: Option<Version>,
     /// Git lacks it as it is, so it is looked at after each call.
@@ -111,16 +128,16 @@ pub struct Watched {
     pub foreign_changes: Vec<Time>,
     /// Until when it held work of the user's, which may now be in a commit or a stash.
     pub users_until: Option<Time>,
-    /// The hash of what it held before the session changed it, or [`ABSENT`]; `None` if that is not known.
-    pub original: Option<String>,
-    /// The hash of what it held before its last change, if that was the session's own work. A stash may bring it back.
-    pub last_own: Option<String>,
+    /// What it held before the session changed it, or [`ABSENT`]; `None` if that is not known.
+    pub original: Option<Digest>,
+    /// What it held before its last change, if that was the session's own work. A stash may bring it back.
+    pub last_own: Option<Digest>,
     /// When the session last changed it, and the same as of its last commit.
     pub changed_at: Option<Time>,
     pub committed_change: Option<Time>,
 }
 
-const ABSENT: &str = "";
+const ABSENT: Digest = 0;
 pub const IN_BACKGROUND: u64 = 0;
 /// Stands for all that happened before this turn.
 pub const LONG_AGO: Time = 0;
@@ -160,11 +177,11 @@ impl Span {
 impl Watched {
     /// One that is as committed, or is not there.
     pub fn as_found(stamp: Option<Stamp>) -> Watched {
-        Watched { stamp, original: stamp.is_none().then(|| ABSENT.to_owned()), ..Watched::default() }
+        Watched { stamp, original: stamp.is_none().then_some(ABSENT), ..Watched::default() }
     }
 
-    pub fn is_current(&self, version: &Option<Version>) -> bool {
-        version.as_ref().zip(self.stamp).is_some_and(|(version, stamp)| version.is_current(stamp))
+    pub fn has_current_copy(&self) -> bool {
+        self.copy.as_ref().zip(self.stamp).is_some_and(|(copy, stamp)| copy.is_current(stamp))
     }
 
     pub fn is_users(&self) -> bool {
@@ -180,7 +197,7 @@ impl Watched {
 
     /// It has been committed, stashed, put back or merely checked out, or it has gone and git does not miss it.
     pub fn note_as_git_has_it(&mut self) {
-        let is_deleted = self.stamp.is_none() && self.original.as_ref().is_some_and(|hash| hash != ABSENT);
+        let is_deleted = self.stamp.is_none() && self.original.is_some_and(|original| original != ABSENT);
         if !is_deleted {
             self.changed_at = self.committed_change;
         }
@@ -196,8 +213,8 @@ impl Watched {
         (self.is_unsaved, self.is_apart) = (true, false);
     }
 
-    pub fn hash(&self) -> Option<&str> {
-        if self.stamp.is_none() { Some(ABSENT) } else { self.content.as_ref().map(|content| content.hash.as_str()) }
+    pub fn digest(&self) -> Option<Digest> {
+        if self.stamp.is_none() { Some(ABSENT) } else { self.content }
     }
 
     /// The session has changed it, and has not put it back.
@@ -206,7 +223,7 @@ impl Watched {
     }
 
     pub fn differs_from_original(&self) -> bool {
-        self.original.is_none() || self.original.as_deref() != self.hash()
+        self.original.is_none() || self.original != self.digest()
     }
 }
 

@@ -4,7 +4,7 @@
 //! whole tree: what `make format` did is still known for the session's when a guard or the next prompt comes upon it.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 use std::time::{Duration, Instant};
 
@@ -26,6 +26,8 @@ pub struct Look {
     pub ledger: Ledger,
     pub file: LedgerFile,
     pub call_in_hand: Option<Running>,
+    /// By root, the listings that git is at work on.
+    pub begun: BTreeMap<String, Listing>,
     /// The records of other sessions.
     pub others: OnceCell<Vec<Ledger>>,
     /// What the copy of a file is filed under, if no listed tree holds it.
@@ -47,6 +49,7 @@ impl Look {
             ledger,
             file,
             call_in_hand: None,
+            begun: BTreeMap::new(),
             others: OnceCell::new(),
             project,
             store: OnceCell::new(),
@@ -64,6 +67,8 @@ impl Look {
     pub fn close(mut self) {
         let _ = self.file.save(&self.ledger);
         drop(self.file);
+        // The process is about to end, which frees thousands of entries at no cost.
+        std::mem::forget(self.ledger);
         if let Some(Some(store)) = self.store.get() {
             let _ = store.sweep_if_due();
         }
@@ -121,8 +126,7 @@ impl Look {
         if span.is_some() {
             file.changed_at = Some(time);
         }
-        let mut known = file.copy.iter().map(|copy| &copy.hash).chain(&file.last_own);
-        let is_as_kept = known.any(|hash| Some(hash.as_str()) == file.hash());
+        let is_as_kept = file.copy.iter().map(Version::digest).chain(file.last_own).any(|it| Some(it) == file.digest());
         let is_older_work = |span: &Span| if is_as_kept { file.users_until.is_some() } else { span.brings_back };
         if span.is_none_or(is_older_work) && file.foreign_changes.first() != Some(&LONG_AGO) {
             file.foreign_changes.push(time);
@@ -133,25 +137,27 @@ impl Look {
     /// it has changed.
     pub fn update(&mut self, path: &str, largest: u64) -> Option<Watched> {
         let (stamp, file) = (Stamp::of_file(path), self.ledger.files.get(path)?);
-        if stamp == file.stamp && stamp.is_none_or(|stamp| file.is_current(&file.content) || stamp.size > largest) {
+        if stamp == file.stamp && stamp.is_none_or(|stamp| file.is_content_sure || stamp.size > largest) {
             return None;
         }
         let (before, mut file) = (file.clone(), file.clone());
         file.stamp = stamp;
         let filed = |stamp| self.filed.get()?.get(path).filter(|version| version.is_current(stamp)).cloned();
-        file.content = match stamp.filter(|stamp| stamp.size <= largest) {
+        let read = match stamp.filter(|stamp| stamp.size <= largest) {
             Some(stamp) => filed(stamp).or_else(|| self.timed(|| Version::read(path))),
             None => None,
         };
-        let has_changed = before.hash().zip(file.hash()).map_or(before.stamp != stamp, |(old, new)| old != new);
+        file.content = read.as_ref().map(Version::digest);
+        file.is_content_sure = read.zip(stamp).is_some_and(|(read, stamp)| read.is_current(stamp));
+        let has_changed = before.digest().zip(file.digest()).map_or(before.stamp != stamp, |(old, new)| old != new);
         if has_changed {
             self.note_change(&mut file, time_of_change(path));
             file.is_unsaved |= !file.is_apart;
-            file.last_own = before.hash().filter(|_| before.is_changed() && !before.is_users()).map(str::to_owned);
+            file.last_own = before.digest().filter(|_| before.is_changed() && !before.is_users());
         }
         let may_yet_be_explained = file.foreign_changes.last().is_some_and(|time| self.ledger.is_running_since(*time));
         if file.changed_at.is_none() && !may_yet_be_explained && (has_changed || file.original.is_none()) {
-            file.original = file.hash().map(str::to_owned);
+            file.original = file.digest();
         }
         self.ledger.files.insert(path.to_owned(), file);
         has_changed.then_some(before)
@@ -183,9 +189,9 @@ impl Look {
         outcome
     }
 
-    /// The unsaved files of up to this size of which that version is not current, smallest first.
-    fn unsaved_without(&self, version: fn(&Watched) -> &Option<Version>, largest: u64) -> Vec<(u64, String)> {
-        let lacking = self.ledger.files.iter().filter(|(_, file)| file.is_unsaved && !file.is_current(version(file)));
+    /// The unsaved files of up to this size for which something is still to be done, smallest first.
+    fn unsaved_unless(&self, is_done: fn(&Watched) -> bool, largest: u64) -> Vec<(u64, String)> {
+        let lacking = self.ledger.files.iter().filter(|(_, file)| file.is_unsaved && !is_done(file));
         let sized = lacking.filter_map(|(path, file)| Some((file.stamp?.size, path.clone())));
         let mut sized: Vec<_> = sized.filter(|(size, _)| *size <= largest).collect();
         sized.sort();
@@ -194,7 +200,7 @@ impl Look {
 
     /// Reads the unsaved files of up to this size that have not been read as they are.
     pub fn read_unsaved(&mut self, largest: u64) {
-        for (_, path) in self.unsaved_without(|file| &file.content, largest) {
+        for (_, path) in self.unsaved_unless(|file| file.is_content_sure, largest) {
             self.update(&path, largest);
         }
     }
@@ -204,9 +210,9 @@ impl Look {
         if !self.ledger.keeps_copies {
             return self.read_unsaved(largest);
         }
-        let kept = self.ledger.files.values().filter(|file| file.is_unsaved && file.is_current(&file.copy));
+        let kept = self.ledger.files.values().filter(|file| file.is_unsaved && file.has_current_copy());
         let mut size: u64 = kept.filter_map(|file| Some(file.stamp?.size)).sum();
-        for (more, path) in self.unsaved_without(|file| &file.copy, largest) {
+        for (more, path) in self.unsaved_unless(Watched::has_current_copy, largest) {
             size += more;
             if size > u64::from(call.config.undo.total_mib) << 20 || self.spent >= LOOK_TIME {
                 return;
@@ -238,7 +244,13 @@ impl Look {
 
     /// Looks at a whole tree. If that fails, the tree counts as never listed, so that what is found later is the user's.
     pub fn list(&mut self, call: &Call, root: &str) {
-        let listing = Listing { at: stamp::now(), took: 0, head_log_size: commits::head_log_size(root) };
+        let listing = self.begun.remove(root).unwrap_or_else(|| Listing::begin(call, root));
+        // While git works, the files are found that need no other look if they are still unsaved.
+        let is_as_read = |(path, file): &(&String, &Watched)| {
+            file.is_unsaved && !file.is_apart && file.is_content_sure && file.stamp == Stamp::of_file(path)
+        };
+        let known = self.ledger.files.iter().filter(|(path, _)| paths::is_within(path, root));
+        let (as_read, others): (Vec<_>, Vec<_>) = known.partition(is_as_read);
         let Ok(unsaved) = loss::unsaved_in(call, root) else {
             self.ledger.trees.remove(root);
             return;
@@ -249,10 +261,10 @@ impl Look {
         made.retain(|id| commits::stored_at(root, id).is_some_and(|time| self.ledger.span_at(time).is_some()));
         let committed = commits::files_of(root, &made).unwrap_or_default();
         let committed: BTreeSet<String> = committed.iter().map(|file| paths::join(root, file)).collect();
-        let unsaved = BTreeSet::from_iter(unsaved);
+        let (unsaved, as_read) = (BTreeSet::from_iter(&unsaved), as_read.into_iter().map(|(path, _)| path).collect());
 
-        let known = self.ledger.files.keys().filter(|path| paths::is_within(path, root));
-        for path in BTreeSet::from_iter(known.chain(&unsaved).chain(&committed).cloned()) {
+        let due = unsaved.symmetric_difference(&as_read).copied().chain(others.into_iter().map(|(path, _)| path));
+        for path in BTreeSet::from_iter(due.chain(&committed).cloned()) {
             // New files are read later, smallest first.
             let file = self.discover(&path);
             let (was_unsaved, largest) = (file.is_unsaved, if file.content.is_some() { SMALL } else { 0 });

@@ -29,7 +29,7 @@ use crate::engine::verdict::{Keep, ToKeep};
 use crate::text::paths;
 use crate::world::event::{Kind, Phase};
 use crate::world::stamp;
-use ledger::LedgerFile;
+use ledger::{LedgerFile, Listing};
 use look::{Look, SMALL};
 
 #[derive(Default)]
@@ -89,10 +89,16 @@ impl Changes {
 
     /// After a call, finds what it has done, before the rules are tried. At a prompt, the same for calls that never ended.
     pub fn look_back(&self, call: &Call) -> &[Gone] {
-        let gone = self.look(call, false).map(|mut look| match call.event.phase() {
-            Phase::Prompt if look.ledger.keeps_copies => look.after_unfinished_calls(call),
-            Phase::Output if call.may_change_files() => look.after_call(call),
-            _ => Vec::new(),
+        // Git lists the trees for the new turn while the record is read.
+        let due = if self.is_undo_on && call.event.phase() == Phase::Prompt { roots(call) } else { Vec::new() };
+        let begun = due.into_iter().map(|root| (root.clone(), Listing::begin(call, &root))).collect();
+        let gone = self.look(call, false).map(|mut look| {
+            look.begun = begun;
+            match call.event.phase() {
+                Phase::Prompt if look.ledger.keeps_copies => look.after_unfinished_calls(call),
+                Phase::Output if call.may_change_files() => look.after_call(call),
+                _ => Vec::new(),
+            }
         });
         let gone = gone.unwrap_or_default();
         let sentences = report::sentences(call, &gone);

@@ -30,8 +30,8 @@ pub enum What {
 
 impl Gone {
     pub(super) fn of_file(suspect: &Suspect, copy: Option<Version>, is_overwritten: bool, is_told: bool) -> Gone {
-        let is_older = |copy: &Version| match suspect.before.hash() {
-            Some(hash) => hash != copy.hash,
+        let is_older = |copy: &Version| match suspect.before.digest() {
+            Some(digest) => digest != copy.digest(),
             None => suspect.before.stamp != Some(copy.stamp),
         };
         let has_older_copy = copy.as_ref().is_some_and(is_older);

@@ -12,6 +12,7 @@
 //! leaves at worst a draft, or a copy that no row names. The next clean-up removes both.
 
 pub mod restore;
+pub mod sqlite;
 mod sweep;
 
 use std::fs::File;
@@ -36,6 +37,9 @@ const WORTH_SHARING: u64 = 64 << 10;
 /// How many of the folders above a file have their modes noted.
 const FOLDERS_NOTED: usize = 8;
 const SHELVES: [&str; 2] = ["kept", "lost"];
+
+/// Enough of a hash to tell the texts of a session's files apart.
+pub type Digest = u64;
 
 /// A file as it was at one time.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +87,10 @@ impl Version {
     /// Whether a file with this stamp is surely still this version.
     pub fn is_current(&self, stamp: Stamp) -> bool {
         self.stamp == stamp && stamp.vouches_at(self.read_at)
+    }
+
+    pub fn digest(&self) -> Digest {
+        xxhash_rust::xxh3::xxh3_64(self.hash.as_bytes())
     }
 
     /// By this the user can ask for it.
@@ -230,7 +238,8 @@ impl Store {
         self.folder.join(shelf).join(hash)
     }
 
-    fn find(&self, version: &Version) -> Option<PathBuf> {
+    /// Where its copy lies.
+    pub fn find(&self, version: &Version) -> Option<PathBuf> {
         SHELVES.into_iter().map(|shelf| self.place(shelf, &version.hash)).find(|copy| copy.is_file())
     }
 

@@ -1,10 +1,11 @@
 //! Brings a kept version back. It never deletes, and first keeps what it replaces.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::sqlite::database_of;
 use super::{Store, Version, set_mode};
 use crate::text::paths;
 use crate::world::disk;
@@ -24,13 +25,6 @@ pub fn present(version: &Version) -> io::Result<Option<Version>> {
         Some(stamp) if stamp.is_file => Version::read(&version.path).map(Some),
         Some(_) => Err(io::Error::other("a folder or a device is in its place; move that aside")),
     }
-}
-
-/// The SQLite database whose journal this is, if that database is there. Only together are the two whole.
-pub fn database_of(path: &str) -> Option<&str> {
-    let database = ["-wal", "-shm", "-journal"].into_iter().find_map(|suffix| path.strip_suffix(suffix))?;
-    let (mut file, mut start) = (std::fs::File::open(paths::to_native(database)).ok()?, [0; 15]);
-    (file.read_exact(&mut start).is_ok() && start == *b"SQLite format 3").then_some(database)
 }
 
 impl Store {

@@ -39,6 +39,8 @@ pub trait Git {
     /// What is not as committed, at or beneath these paths from the root; the empty path is the root itself.
     /// The answer may cover more than was asked.
     fn status(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>>;
+    /// Starts on the status of a whole work tree with its ignored paths, which is about to be asked for.
+    fn begin_whole_status(&self, _root: &str) {}
     /// A status in which a file that git would store just as the index has it is not modified. Under `core.autocrlf`,
     /// that is one in which only the line ends have changed.
     fn real_changes(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {

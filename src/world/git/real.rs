@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::folder::GitFolder;
 use super::index::Index;
-use super::run::Run;
+use super::run::{Run, Running};
 use super::status::{self, few_paths};
 use super::{Conflict, Git, Log, Mark, RefChange, Status, Untracked, commits};
 use crate::text::paths;
@@ -27,6 +27,7 @@ const MAIN_BRANCHES: [&str; 7] = [
 #[derive(Default)]
 pub struct Repositories {
     statuses: RefCell<BTreeMap<Question, Vec<Status>>>,
+    begun: RefCell<BTreeMap<Question, Running>>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -117,9 +118,21 @@ impl Git for Repositories {
         if let Some(known) = self.statuses.borrow().get(&question) {
             return Ok(known.clone());
         }
-        let found = status::ask(root, &question.paths, untracked)?;
+        let begun = self.begun.borrow_mut().remove(&question);
+        let running = begun.map_or_else(|| status::start(root, &question.paths, untracked), Ok)?;
+        let found = status::answer(running, root, &question.paths, untracked)?;
         self.statuses.borrow_mut().insert(question, found.clone());
         Ok(found)
+    }
+
+    fn begin_whole_status(&self, root: &str) {
+        let question = Question { root: root.into(), paths: vec![String::new()], untracked: Untracked::WithIgnored };
+        if !self.statuses.borrow().contains_key(&question)
+            && self.root(root).as_deref() == Some(root)
+            && let Ok(running) = status::start(root, &question.paths, question.untracked)
+        {
+            self.begun.borrow_mut().insert(question, running);
+        }
     }
 
     fn real_changes(&self, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {

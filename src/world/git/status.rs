@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::io;
 
 use super::index::Index;
-use super::run::Run;
+use super::run::{Run, Running};
 use super::{Conflict, Mark, Standing, Status, Untracked};
 use crate::bounds::MAX_COMPARED;
 use crate::text::paths;
@@ -18,15 +18,18 @@ struct Version {
     hash: String,
 }
 
-pub fn ask(root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {
+pub fn start(root: &str, paths: &[String], untracked: Untracked) -> io::Result<Running> {
     let listing: &[&str] = match untracked {
         Untracked::Skip => &["--untracked-files=no"],
         Untracked::List => &["--untracked-files=all"],
         Untracked::WithIgnored => &["--untracked-files=all", "--ignored=matching"],
     };
-    // Git would look into submodules with their own filters on, so that is done below.
+    // Git would look into submodules with their own filters on, so [`answer`] does that.
     let command = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
-    let running = Run::on_files(root, &command)?.with(listing).about(paths).start()?;
+    Run::on_files(root, &command)?.with(listing).about(paths).start()
+}
+
+pub fn answer(running: Running, root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec<Status>> {
     // A large index takes a while to read, so that is done while git works.
     let index = Index::of(root)?;
     let mut found: Vec<Status> = running.records()?.iter().filter_map(|record| read_status(record)).collect();
@@ -41,7 +44,8 @@ pub fn ask(root: &str, paths: &[String], untracked: Untracked) -> io::Result<Vec
     for path in index.submodules.iter().filter(|path| unreported.contains(path.as_str()) && covers(&asked, path)) {
         let inner = paths::join(root, path);
         let is_checked_out = paths::to_native(&inner).join(".git").exists();
-        if is_checked_out && !ask(&inner, &[String::new()], untracked.min(Untracked::List))?.is_empty() {
+        let (whole, untracked) = ([String::new()], untracked.min(Untracked::List));
+        if is_checked_out && !answer(start(&inner, &whole, untracked)?, &inner, &whole, untracked)?.is_empty() {
             found.push(Status::new(path, Standing::Submodule));
         }
     }
