@@ -30,7 +30,8 @@ caches: [.cache, caches, _cacache, _npx, node_modules, __pycache__, deriveddata]
 # Names of files
 # --------------
 
-leftovers: [.ds_store, thumbs.db, desktop.ini, .coverage, .eslintcache, nohup.out, cmakecache.txt, "*~", "*.log", "*.tmp",
+leftovers: [.ds_store, thumbs.db, desktop.ini, .coverage, lcov.info,
+  coverage-final.json, .eslintcache, nohup.out, cmakecache.txt, "*~", "*.log", "*.tmp",
   "*.temp", "*.bak", "*.orig", "*.rej", "*.swp", "*.swo", "*.pid", "*.sock", "*.pyc", "*.pyo", "*.o", "*.obj", "*.a", "*.so",
   "*.dylib", "*.class", "*.gcda", "*.gcno", "*.profraw", "*.prof", "*.out", "*.aux", "*.map", "*.tsbuildinfo", "*.lock"]
 # Leftovers that a project may also keep as source.

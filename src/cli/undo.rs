@@ -84,15 +84,19 @@ pub fn run(args: &Args) -> Result<bool> {
 fn latest_loss() -> Result<Entry> {
     let mut losses = super::log::entries_here();
     losses.retain(|entry| entry.kind == Kind::Loss);
-    let none = "no work has been lost in this project; `steerhook undo PATH` brings back a file's copy";
-    let latest = losses.last().context(none)?;
-    let is_told = |entry: &&Entry| entry.gone.iter().any(|gone| gone.is_told);
-    let is_open = |told: &&Entry| {
-        let is_as_left = |gone: &Gone| Stamp::of(&gone.name()).is_none_or(|stamp| stamp.changed <= told.time);
-        told.session == latest.session && told.gone.iter().any(is_as_left)
-    };
-    let mut not_undone = losses.iter().filter(|entry| entry.followed_by.is_none());
-    Ok(not_undone.rfind(is_told).filter(is_open).unwrap_or(latest).clone())
+    let latest = losses.last().context(
+        "no work has been lost in this project; `steerhook undo PATH` brings back a file's copy, \
+         and `steerhook log --all` lists the losses in other folders",
+    )?;
+    let names = |loss: &Entry| loss.gone.iter().map(Gone::name).collect::<HashSet<_>>();
+    let is_as_left = |loss: &Entry| names(loss).iter().any(|it| Stamp::of(it).is_none_or(|it| it.changed <= loss.time));
+    // What went last was only a draft that the session had put in the place of this work.
+    let was_redrafted = |loss: &Entry| names(latest).is_subset(&names(loss));
+
+    let told = losses.iter().filter(|it| it.session == latest.session && it.gone.iter().any(|gone| gone.is_told));
+    let open = told.clone().rfind(|it| it.followed_by.is_none()).filter(|it| is_as_left(it) || was_redrafted(it));
+    let undone = || told.clone().next_back().filter(|it| was_redrafted(it) && !is_as_left(latest));
+    Ok(open.or_else(undone).unwrap_or(latest).clone())
 }
 
 /// Lists the first and the latest of a file's other copies.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::gone::Suspect;
-use super::ledger::{Forecast, IN_BACKGROUND, LONG_AGO, Listing, Running, Span, Watched};
+use super::ledger::{Forecast, IN_BACKGROUND, LONG_AGO, Listing, Running, Span, Watched, key_of_path};
 use super::look::{Look, SMALL};
 use super::report::Gone;
 use crate::effects::files::Via;
@@ -117,14 +117,16 @@ impl Look {
         let mut running = known.map_or_else(forgotten, |at| self.ledger.running.remove(at));
         // While a call waited for a yes, it was the user who changed files.
         let ran_from = took.map_or(0, |took| end.saturating_sub(took).saturating_sub(HOOK_DELAY));
+        let named = || call.writes().iter().map(|file| key_of_path(&file.real_path(call))).collect();
         let span = Span {
+            only_files: call.names_all_its_files().then(named),
             subject: call.event.tool().map_or(0, subject_of),
             start: running.start.max(ran_from),
             end,
             brings_back: loss::turns_saved_work_unsaved(call),
             only_merges: loss::changes_only_by(call, &["git merge|pull|rebase|cherry-pick|switch|fetch"]),
         };
-        self.add_span(span);
+        self.add_span(&span);
         // A command in the background may go on changing files.
         if call.event.tool().is_some_and(Tool::runs_in_background) {
             self.ledger.running.push(Running { key: IN_BACKGROUND, start: end, ..Running::default() });
@@ -142,7 +144,7 @@ impl Look {
         let undoes = |it| is_selected(it, ["steerhook undo"]) && !is_selected(it, ["steerhook undo --dry-run"]);
         let is_undo = call.commands().iter().any(undoes);
         let mut gone = if self.ledger.keeps_copies && !is_undo {
-            self.gone_files(call, suspects, &running, span)
+            self.gone_files(call, suspects, &running, &span)
         } else {
             Vec::new()
         };
@@ -169,7 +171,7 @@ impl Look {
         let span = Span { start: running.start, end: stamp::now(), ..Span::default() };
         let suspects = self.suspects(call, &mut running);
         self.ledger.is_stale = true;
-        let gone = self.gone_files(call, suspects, &running, span);
+        let gone = self.gone_files(call, suspects, &running, &span);
         gone.into_iter().map(|gone| Gone { is_told: false, ..gone }).collect()
     }
 
@@ -196,19 +198,21 @@ impl Look {
         if let Some(span) = self.ledger.spans.last_mut().filter(|span| span.end + HOOK_DELAY > began)
             && call.event.output().is_some()
         {
+            span.start = if span.only_files.take().is_some() { began } else { span.start };
             span.end = stamp::now();
             self.ledger.is_stale = true;
         }
         self.catch_up(call, SMALL);
     }
 
-    fn add_span(&mut self, span: Span) {
+    fn add_span(&mut self, span: &Span) {
         let spans = &mut self.ledger.spans;
         spans.drain(..spans.len().saturating_sub(MAX_SPANS - 1));
-        spans.push(span);
+        spans.push(span.clone());
         // A look may have come upon this call's changes while it ran.
-        for file in self.ledger.files.values_mut().filter(|_| !span.brings_back) {
-            file.changed_at = file.foreign_changes.extract_if(.., |time| span.covers(*time)).last().or(file.changed_at);
+        for (path, file) in self.ledger.files.iter_mut().filter(|_| !span.brings_back) {
+            let explained = file.foreign_changes.extract_if(.., |time| span.may_have_changed(path, *time));
+            file.changed_at = explained.last().or(file.changed_at);
         }
     }
 
@@ -239,7 +243,7 @@ impl Look {
         changed.into_iter().filter(is_suspect).map(suspect).collect()
     }
 
-    fn gone_files(&mut self, call: &Call, suspects: Vec<Suspect>, running: &Running, span: Span) -> Vec<Gone> {
+    fn gone_files(&mut self, call: &Call, suspects: Vec<Suspect>, running: &Running, span: &Span) -> Vec<Gone> {
         let (empty, suspects): (Vec<_>, Vec<_>) = suspects.into_iter().partition(|suspect| suspect.size() == 0);
         let mut suspects = self.without_edited_or_committed(call, suspects);
         let of_others = suspects.iter().filter(|it| it.before.is_users() && self.is_dropped_by_another(&it.path));

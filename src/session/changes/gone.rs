@@ -14,6 +14,7 @@ use crate::facts::loss;
 use crate::session::copies::{Digest, Store, Version, sqlite};
 use crate::text::paths;
 use crate::world::disk;
+use crate::world::files::names;
 use crate::world::git::commits;
 
 /// How many bytes are compared after one call, and how many other files are searched for a file's lines.
@@ -77,8 +78,14 @@ impl Suspect {
         }
         let unsaved = words(&lines_beyond(text, &self.committed));
         let left = words(&lines_beyond(version, &self.committed));
-        let weight = |words: &mut dyn Iterator<Item = &&[u8]>| words.map(|word| word.len()).sum::<usize>();
-        3 * weight(&mut unsaved.intersection(&left)) >= weight(&mut unsaved.iter())
+        let has_third_of = |counts: fn(&[u8]) -> bool| {
+            let weigh = |word: &&[u8]| if counts(word) { word.len() } else { 0 };
+            3 * unsaved.intersection(&left).map(weigh).sum::<usize>() >= unsaved.iter().map(weigh).sum()
+        };
+        // A template has all the names of an `.env`, and none of its keys.
+        let could_be_key = |word: &[u8]| word.len() >= 8 && word.iter().any(u8::is_ascii_digit);
+        version.starts_with(text.trim_ascii_end())
+            || has_third_of(|_| true) && (!names::is_key(&self.path) || has_third_of(could_be_key))
     }
 
     /// Whether the index has all of the work.
@@ -157,7 +164,7 @@ impl Look {
     }
 
     /// Notes which other files have the work of each suspect.
-    pub fn find_heirs(&self, call: &Call, suspects: &mut [Suspect], span: Span) {
+    pub fn find_heirs(&self, call: &Call, suspects: &mut [Suspect], span: &Span) {
         let mut by_content: BTreeMap<(u64, Option<Digest>), Vec<&String>> = BTreeMap::new();
         let mut written = Vec::new();
         for (path, file) in &self.ledger.files {

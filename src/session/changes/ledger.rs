@@ -98,7 +98,7 @@ pub enum Forecast {
 }
 
 /// The time in which a call ran.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Span {
     /// A digest of its command or its file.
     pub subject: u64,
@@ -108,6 +108,8 @@ pub struct Span {
     pub brings_back: bool,
     /// What it wrote is git's doing, as with `git merge`, and so makes no check due.
     pub only_merges: bool,
+    /// For a file tool, the [keys](key_of_path) of the only files that it can have changed.
+    pub only_files: Option<Vec<u64>>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -168,7 +170,15 @@ impl Ledger {
     }
 }
 
+pub fn key_of_path(path: &str) -> u64 {
+    xxh3_64_with_seed(path.to_lowercase().as_bytes(), 0)
+}
+
 impl Span {
+    pub fn may_have_changed(&self, path: &str, time: Time) -> bool {
+        self.covers(time) && self.only_files.as_ref().is_none_or(|files| files.contains(&key_of_path(path)))
+    }
+
     pub fn covers(&self, time: Time) -> bool {
         (self.start.saturating_sub(TICK)..=self.end).contains(&time)
     }

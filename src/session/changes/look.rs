@@ -115,14 +115,15 @@ impl Look {
     pub fn discover(&mut self, path: &str) -> &mut Watched {
         if !self.ledger.files.contains_key(path) {
             let mut file = Watched { stamp: Stamp::of_file(path), is_unsaved: true, ..Watched::default() };
-            self.note_change(&mut file, self.ledger.listing_of(path).map_or(LONG_AGO, |_| time_of_change(path)));
+            let time = self.ledger.listing_of(path).map_or(LONG_AGO, |_| time_of_change(path));
+            self.note_change(path, &mut file, time);
             self.ledger.files.insert(path.to_owned(), file);
         }
         self.ledger.files.entry(path.to_owned()).or_default()
     }
 
-    fn note_change(&self, file: &mut Watched, time: Time) {
-        let span = self.ledger.span_at(time);
+    fn note_change(&self, path: &str, file: &mut Watched, time: Time) {
+        let span = self.ledger.spans.iter().rfind(|span| span.may_have_changed(path, time));
         if span.is_some() {
             file.changed_at = Some(time);
         }
@@ -151,7 +152,7 @@ impl Look {
         file.is_content_sure = read.zip(stamp).is_some_and(|(read, stamp)| read.is_current(stamp));
         let has_changed = before.digest().zip(file.digest()).map_or(before.stamp != stamp, |(old, new)| old != new);
         if has_changed {
-            self.note_change(&mut file, time_of_change(path));
+            self.note_change(path, &mut file, time_of_change(path));
             file.is_unsaved |= !file.is_apart;
             file.last_own = before.digest().filter(|_| before.is_changed() && !before.is_users());
         }
