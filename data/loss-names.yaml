@@ -30,10 +30,10 @@ caches: [.cache, caches, _cacache, _npx, node_modules, __pycache__, deriveddata]
 # Names of files
 # --------------
 
-leftovers: [.ds_store, thumbs.db, desktop.ini, .coverage, lcov.info,
-  coverage-final.json, .eslintcache, nohup.out, cmakecache.txt, "*~", "*.log", "*.tmp",
-  "*.temp", "*.bak", "*.orig", "*.rej", "*.swp", "*.swo", "*.pid", "*.sock", "*.pyc", "*.pyo", "*.o", "*.obj", "*.a", "*.so",
-  "*.dylib", "*.class", "*.gcda", "*.gcno", "*.profraw", "*.prof", "*.out", "*.aux", "*.map", "*.tsbuildinfo", "*.lock"]
+leftovers: [.ds_store, thumbs.db, desktop.ini, .coverage, lcov.info, coverage-final.json, .eslintcache, nohup.out,
+  cmakecache.txt, "*~", "*.log", "*.tmp", "*.temp", "*.bak", "*.orig", "*.rej", "*.swp", "*.swo", "*.pid", "*.sock",
+  "*.pyc", "*.pyo", "*.o", "*.obj", "*.a", "*.so", "*.dylib", "*.class", "*.gcda", "*.gcno", "*.profraw", "*.prof", "*.out",
+  "*.aux", "*.map", "*.tsbuildinfo", "*.lock"]
 # Leftovers that a project may also keep as source.
 committed_leftovers: ["*.lock", "*.map"]
 keys: [id_rsa, id_dsa, id_ecdsa, id_ed25519, .envrc, .dev.vars, .npmrc, .netrc, .pypirc, "*.pem", "*.key", "*.p12", "*.pfx",
