@@ -59,7 +59,10 @@ pub fn run(args: &Args) -> Result<bool> {
     }
     if args.targets.is_empty() {
         let entry = latest_loss()?;
-        let again = format!("The latest loss has been undone. `steerhook undo {}` writes its files again.", entry.id);
+        let again = format!(
+            "The latest loss has been undone. `steerhook undo {}` writes its files again, and `steerhook log` lists earlier ones.",
+            entry.id
+        );
         return if entry.followed_by.is_some() { say(again).map(|()| true) } else { undo.loss(&entry) };
     }
     let (entries, versions) = (log::read(), undo.store.versions());

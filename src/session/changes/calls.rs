@@ -121,6 +121,7 @@ impl Look {
         let span = Span {
             only_files: call.names_all_its_files().then(named),
             subject: call.event.tool().map_or(0, subject_of),
+            subagent: call.event.subagent_id.clone(),
             start: running.start.max(ran_from),
             end,
             brings_back: loss::turns_saved_work_unsaved(call),

@@ -102,6 +102,8 @@ pub enum Forecast {
 pub struct Span {
     /// A digest of its command or its file.
     pub subject: u64,
+    /// The id of the subagent that made it, or empty.
+    pub subagent: String,
     pub start: Time,
     pub end: Time,
     /// What it wrote may be older work, as with `git stash pop`.

@@ -28,6 +28,8 @@ pub struct Look {
     pub call_in_hand: Option<Running>,
     /// By root, the listings that git is at work on.
     pub begun: BTreeMap<String, Listing>,
+    /// The size of the files that the call in hand may take.
+    pub bytes_let_go: u64,
     /// The records of other sessions.
     pub others: OnceCell<Vec<Ledger>>,
     /// What the copy of a file is filed under, if no listed tree holds it.
@@ -50,6 +52,7 @@ impl Look {
             file,
             call_in_hand: None,
             begun: BTreeMap::new(),
+            bytes_let_go: 0,
             others: OnceCell::new(),
             project,
             store: OnceCell::new(),
@@ -164,21 +167,22 @@ impl Look {
         has_changed.then_some(before)
     }
 
-    /// Makes sure that a watched file has a copy as it is now. With `verify`, a copy that it has is read back.
-    pub fn keep(&mut self, call: &Call, path: &str, verify: bool) -> bool {
+    /// Makes sure that a watched file has a copy as it is now. If the file is at stake, a copy that it has is read
+    /// back, and is the last that a clean-up would remove.
+    pub fn keep(&mut self, call: &Call, path: &str, is_at_stake: bool) -> bool {
         let Some(Watched { stamp: Some(stamp), copy, .. }) = self.ledger.files.get(path).cloned() else { return false };
         let last = copy.or_else(|| {
             self.filed.get()?.get(path).filter(|it| self.store(call).is_some_and(|store| store.renew(it))).cloned()
         });
-        let mut kept = last.clone().filter(|last| last.is_current(stamp) && !verify);
+        let mut kept = last.clone().filter(|last| last.is_current(stamp) && !is_at_stake);
         if kept.is_none() && self.spent < LOOK_TIME {
             let (began, store) = (Instant::now(), self.store(call).filter(|store| store.refusal(stamp.size).is_none()));
             let project = self.ledger.trees.keys().find(|root| paths::is_within(path, root)).unwrap_or(&self.project);
             kept = store.and_then(|store| store.keep(project, path, last.as_ref()).ok());
             self.spent += began.elapsed();
         }
-        let file = self.discover(path);
-        file.copy = kept.clone().or(last);
+        kept.take_if(|kept| is_at_stake && !self.store(call).is_some_and(|store| store.note_loss(kept)));
+        self.discover(path).copy = kept.clone().or(last);
         kept.is_some_and(|kept| kept.stamp == stamp)
     }
 
@@ -260,7 +264,7 @@ impl Look {
         let mut made =
             before.and_then(|before| commits::made_since(root, before.head_log_size).ok()).unwrap_or_default();
         made.retain(|id| commits::stored_at(root, id).is_some_and(|time| self.ledger.span_at(time).is_some()));
-        let committed = commits::files_of(root, &made).unwrap_or_default();
+        let committed = commits::files_of(root, &made, commits::IN_NO_PARENT).unwrap_or_default();
         let committed: BTreeSet<String> = committed.iter().map(|file| paths::join(root, file)).collect();
         let (unsaved, as_read) = (BTreeSet::from_iter(&unsaved), as_read.into_iter().map(|(path, _)| path).collect());
 

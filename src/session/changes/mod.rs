@@ -6,10 +6,12 @@
 //! | Before a call | Its time is noted, and the files that it names are watched | `calls` |
 //! | When a guard asks | Work is found to be the session's own, and is kept | `owner` |
 //! | After a call | The unsaved files are looked at, and what has gone is reported | `calls`, `gone`, `report` |
+//! | When a rule asks | The files that the session has changed are named | `changed` |
 //!
 //! Nothing here fails a call. Without a record all work is the user's, and the guards hold.
 
 mod calls;
+mod changed;
 mod gone;
 mod ledger;
 mod look;
@@ -24,7 +26,7 @@ pub use report::{Gone, What};
 
 use super::copies::restore::KeptRef;
 use crate::effects::Call;
-use crate::effects::record::{self, Changed, Lost, Record, Work};
+use crate::effects::record::{self, Lost, Record, Work};
 use crate::engine::verdict::{Keep, ToKeep};
 use crate::text::paths;
 use crate::world::event::{Kind, Phase};
@@ -175,13 +177,7 @@ impl Look {
 impl Record for Changes {
     fn lets_go(&self, call: &Call, work: &Work) -> bool {
         let Some(mut look) = self.look(call, false).filter(|look| look.ledger.keeps_copies) else { return false };
-        let Work::File(path) = work else { return look.keep_refs(call, work).unwrap_or(false) };
-        let Some(time) = look.own_change(path) else { return false };
-        let may_go = !look.is_shared(path, time) && look.keep(call, path, true);
-        if may_go {
-            look.running(call).let_go.insert(path.clone());
-        }
-        may_go
+        if let Work::File(path) = work { look.let_go(call, path) } else { look.keep_refs(call, work).unwrap_or(false) }
     }
 
     fn is_users(&self, call: &Call, path: &str) -> bool {
@@ -197,22 +193,7 @@ impl Record for Changes {
     fn changed(&self, call: &Call) -> Option<record::Changes> {
         let mut look =
             self.look(call, false).filter(|look| look.ledger.began.is_some() && !look.ledger.trees.is_empty())?;
-        let background = look.ledger.in_background_since();
-        look.ledger.is_stale |= background.is_some();
-        look.list_again(call);
-        let ledger::Ledger { files, spans, .. } = &look.ledger;
-        let item = |(path, file): (&String, &ledger::Watched)| {
-            let is_merged = |at: &stamp::Time| look.ledger.span_at(*at).is_some_and(|span| span.only_merges);
-            let by_call = file.changed_at.filter(|at| !is_merged(at) && !look.is_changed_by_another(path, *at));
-            let by_call = by_call.or(file.committed_change).filter(|_| file.changed_at.is_some());
-            // To a guard this may be the user's work, but it may as well be what a check is there for.
-            let in_background =
-                file.foreign_changes.last().filter(|at| background.is_some_and(|since| since <= **at + stamp::TICK));
-            let at = in_background.copied().max(by_call).filter(|_| file.differs_from_original())?;
-            Some(Changed { path: path.clone(), at, call: spans.partition_point(|span| span.end < at) })
-        };
-        let calls = spans.iter().map(|span| span.subject).collect();
-        Some(record::Changes { files: files.iter().filter_map(item).collect(), calls })
+        Some(look.changed(call))
     }
 
     fn release(&self) {

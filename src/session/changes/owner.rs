@@ -31,7 +31,7 @@ impl Look {
     }
 
     /// Whether a call of one of those was running then, and so may be what changed it.
-    pub fn is_shared(&self, path: &str, time: Time) -> bool {
+    fn is_shared(&self, path: &str, time: Time) -> bool {
         self.others_at(path).any(|other| other.was_running(time))
     }
 
@@ -65,9 +65,23 @@ impl Look {
         }
         // A stash has its untracked files in a third parent.
         let with_parents = ids.iter().flat_map(|id| [id.clone(), format!("{id}^3")]).collect::<Vec<_>>();
-        let files = commits::files_of(root, &with_parents)?;
+        let files = commits::files_of(root, &with_parents, commits::NOT_IN_FIRST_PARENT)?;
         let mut watched = files.iter().filter_map(|file| self.ledger.files.get(&paths::join(root, file)));
         Ok(watched.all(|file| !file.is_users() && file.users_until.is_none_or(|until| until < first)))
+    }
+
+    /// Keeps a file of the session's own, if the store can hold it together with all else that the call would take.
+    pub fn let_go(&mut self, call: &Call, path: &str) -> bool {
+        let is_known = self.running(call).let_go.contains(path);
+        let bytes = self.bytes_let_go + Stamp::of(path).filter(|_| !is_known).map_or(0, |stamp| stamp.size);
+        let may_go = self.own_change(path).is_some_and(|time| !self.is_shared(path, time))
+            && self.store(call).is_some_and(|store| bytes <= store.room_after_sweep())
+            && self.keep(call, path, true);
+        if may_go {
+            self.bytes_let_go = bytes;
+            self.running(call).let_go.insert(path.to_owned());
+        }
+        may_go
     }
 
     /// Notes the ids of a stash or of refs, and says whether they are the session's own.

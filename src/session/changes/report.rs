@@ -71,7 +71,13 @@ pub fn sentences(call: &Call, gone: &[Gone]) -> Vec<Lost> {
             _ => "deleted or wrote over",
         };
         let whose = if is_users { "the user's unsaved work" } else { "the session's own work" };
-        let names: Vec<String> = group.iter().map(|it| shown(call, &it.name())).collect();
+        let name = |gone: &&Gone| match &gone.what {
+            What::Ref(kept) if kept.name != "HEAD" && kept.comeback().is_ok_and(|new| new != *kept) => {
+                shown(call, &format!("commits of {}", kept.title()))
+            }
+            _ => shown(call, &gone.name()),
+        };
+        let names: Vec<String> = group.iter().map(name).collect();
         let remedy = match group.iter().any(|it| it.has_older_copy) {
             _ if !is_kept => "no copy of it could be kept",
             true => "`steerhook undo` brings it back without its latest changes",

@@ -34,6 +34,11 @@ impl Store {
         u64::from(self.limits.total_mib) << 20
     }
 
+    /// A tenth is left free, so that the next copy does not call for another clean-up.
+    pub fn room_after_sweep(&self) -> u64 {
+        self.most_bytes() / 10 * 9
+    }
+
     /// Cleans up once a day, and whenever the store is too large. If another session is copying, a later call does it.
     pub fn sweep_if_due(&self) -> io::Result<()> {
         let is_too_large = || disk::rows::<u64>(&self.folder.join("added")).iter().sum::<u64>() > self.most_bytes();
@@ -96,8 +101,7 @@ impl Store {
             self.copies().into_iter().partition(|copy| copy.needed_at >= oldest && named.contains(&*hash(copy)));
 
         let mut size: u64 = kept.iter().map(|copy| copy.size).sum();
-        // A tenth is left free, so that the next copy does not call for another clean-up.
-        let room = if size > self.most_bytes() { self.most_bytes() / 10 * 9 } else { size };
+        let room = if size > self.most_bytes() { self.room_after_sweep() } else { size };
         kept.sort_by(|one, other| other.cmp(one));
         while let Some(copy) = kept.pop_if(|_| size > room) {
             size -= copy.size;

@@ -19,7 +19,7 @@ pub fn head_log_size(root: &str) -> u64 {
     Stamp::of(&head_log(root)).map_or(0, |stamp| stamp.size)
 }
 
-/// The commits that were written in this work tree since its log had this size, without merges and rebased ones.
+/// The commits that were written in this work tree since its log had this size, without those that git made by itself.
 pub fn made_since(root: &str, size: u64) -> io::Result<Vec<String>> {
     logged_since(root, size, &["\tcommit"])
 }
@@ -43,13 +43,17 @@ fn logged_since(root: &str, size: u64, deeds: &[&str]) -> io::Result<Vec<String>
     Ok(String::from_utf8_lossy(&rest).lines().filter_map(made).collect())
 }
 
-/// The files that these commits change from their first parents. A revision that does not exist is passed over.
-pub fn files_of(root: &str, commits: &[String]) -> io::Result<Vec<String>> {
+/// Which of its files a merge counts as changing.
+pub const NOT_IN_FIRST_PARENT: &[&str] = &["-m", "--first-parent"];
+pub const IN_NO_PARENT: &[&str] = &["-c"];
+
+/// The files that these commits change. A revision that does not exist is passed over.
+pub fn files_of(root: &str, commits: &[String], of_merge: &[&str]) -> io::Result<Vec<String>> {
     if commits.is_empty() {
         return Ok(Vec::new());
     }
-    let list = ["log", "--no-walk", "-m", "--first-parent", "--format=", "--name-only", "-z", "--no-renames"];
-    Run::new(root, &list).with(["--no-show-signature", "--ignore-missing"]).with(commits).with(["--"]).records()
+    let list = ["log", "--no-walk", "--format=", "--name-only", "-z", "--no-renames", "--no-show-signature"];
+    Run::new(root, &list).with(of_merge).with(["--ignore-missing"]).with(commits).with(["--"]).records()
 }
 
 /// The commits on any ref or in the latest stash that were made since then.
