@@ -10,8 +10,8 @@ use super::projects::{self, Place, Project, Touched};
 use super::settings::{self, Settings};
 use super::{index, lint, project_origin, rules_folder, self_protection, shipped, trust, user_origin};
 use crate::effects::Call;
-use crate::rules::set::Level;
-use crate::rules::{Entry, Events, Origin, Rule, Rules};
+use crate::rules::set::{Choice, Level, Source};
+use crate::rules::{Action, Entry, Events, Origin, Rule, Rules};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::paths;
 use crate::world::event::Event;
@@ -53,7 +53,7 @@ pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Ru
         _ => self_protection::needed_for(&call, loader.user_folder.as_deref(), &loader.linked),
     };
     guards.iter().for_each(|name| loader.add_default_rule(name));
-    let mut rules = loader.finish(|| projects::working_folders(&call));
+    let mut rules = loader.finish(|| projects::with_scripts(&call).flat_map(projects::working_folders).collect());
     rules.entries.extend(self_protection::no_self_allow(&guards));
     (rules, call)
 }
@@ -160,7 +160,7 @@ impl Loader {
         }
         let cwd = &call.event.cwd;
         self.visit(&Place::at(cwd));
-        for part in std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script)) {
+        for part in projects::with_scripts(call) {
             let Touched { paths: mut places, trees } = Touched::by(part);
             places.extend(projects::working_folders(part).into_iter().map(str::to_owned));
             places.iter().filter(|path| *path != cwd).for_each(|path| self.visit(&Place::at(path)));
@@ -252,9 +252,13 @@ impl Loader {
         let mut header = self.add_files(origin);
         self.rules.add_programs_of_project(&header.config);
         let (first, entries) = (self.rules.entries.len(), &mut self.rules.entries);
+        // A rule runs once. But what one project has made of it must not stand for another project's wish.
+        let serves_all = |entry: &&Entry| match entry.source {
+            Source::ProjectPack => entry.choice == Choice::default(),
+            _ => entry.origin.project.is_none(),
+        };
         header.shipped.retain(|rule| {
-            let is_it = |entry: &Entry| entry.pack == rule.summary.pack && entry.name == rule.summary.name;
-            !entries.iter().any(|entry| entry.origin.project.is_none() && is_it(entry))
+            !entries.iter().filter(serves_all).any(|it| it.pack == rule.summary.pack && it.name == rule.summary.name)
         });
         entries.extend(shipped::entries(header.shipped, origin));
         // A project's choices reach only the rules that its own packs bring.
@@ -271,14 +275,17 @@ impl Loader {
         let folders: Vec<String> = folders().into_iter().map(|folder| Place::at(folder).in_main_checkout()).collect();
         for (project, mut choices) in self.settings.projects {
             let inside = folders.iter().filter(|folder| paths::is_within(folder, &project)).count();
-            // What is relaxed for one project must not be relaxed for a call that also works elsewhere.
-            for choice in choices.values_mut().filter(|_| inside < folders.len()) {
+            if inside == 0 {
+                continue;
+            }
+            // What is relaxed or approved for one project must not be so for a call that also works elsewhere.
+            let stays_inside = inside == folders.len();
+            for choice in choices.values_mut().filter(|_| !stays_inside) {
                 choice.enabled.take_if(|is_on| !*is_on);
                 choice.action.take_if(|level| *level != Level::Block);
             }
-            if inside > 0 {
-                settings::apply(&choices, entries.iter_mut(), true);
-            }
+            let would_approve = |it: &Entry| !it.is_on() && it.rule().map(Rule::action) == Some(Action::Approve);
+            settings::apply(&choices, entries.iter_mut().filter(|entry| stays_inside || !would_approve(entry)), true);
         }
         self.rules
     }

@@ -6,9 +6,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::projects::with_scripts;
 use super::{lint, named, user_origin};
 use crate::effects::{Call, File, own_files};
-use crate::rules::set::Source;
+use crate::rules::set::{Level, Source};
 use crate::rules::{Entry, Rule};
 use crate::shell::Command;
 use crate::text::paths;
@@ -26,14 +27,13 @@ pub fn needed_for(call: &Call, folder: Option<&Path>, linked: &[String]) -> BTre
     if !call.event.is_before_call() {
         return needed;
     }
-    let folder_name = folder.and_then(Path::file_name).and_then(|name| name.to_str());
-    let names: Vec<&str> = linked.iter().map(|place| paths::basename(place)).chain(folder_name).collect();
-    for part in std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script)) {
+    let folder = folder.map(paths::from_native);
+    let places: Vec<&str> = linked.iter().chain(&folder).map(String::as_str).collect();
+    for part in with_scripts(call) {
         if !linked.is_empty() {
             own_files::add_links(part, linked);
         }
-        // In a folder of rules, `rm *.md` names none of them.
-        if has_own_word(part, &names) || linked.iter().any(|place| paths::is_within(&part.event.cwd, place)) {
+        if is_near(part, &places) {
             needed.extend(part.commands().iter().any(names_steerhook).then_some(PROTECT_COMMANDS));
             needed.extend(part.writes().iter().any(|file| is_guarded(part, file)).then_some(PROTECT_RULES));
         }
@@ -47,17 +47,23 @@ pub fn no_self_allow(needed: &BTreeSet<&str>) -> Option<Entry> {
     Rule::parse(text, Path::new(""), &Arc::default()).map(Entry::from)
 }
 
-/// Spares nearly every call the search for its commands and files.
-fn has_own_word(call: &Call, names: &[&str]) -> bool {
+/// Spares nearly every call the search for its commands and files. `places` are those that hold the user's rules.
+fn is_near(call: &Call, places: &[&str]) -> bool {
     let has_word = |text: &str| {
         let text = text.to_lowercase();
         ["steerhook", "hookify", "claude"].iter().any(|word| text.contains(word))
-            || names.iter().any(|name| text.contains(&name.to_lowercase()))
+            || places.iter().any(|place| text.contains(&paths::basename(place).to_lowercase()))
     };
-    match call.command() {
-        Some(command) => has_word(command) || call.event.cwd.contains("/steerhook"),
-        None => call.writes().iter().any(|file| has_word(&file.path)),
-    }
+    let Some(command) = call.command() else { return call.writes().iter().any(|file| has_word(&file.path)) };
+    // In a folder of rules or above one, `rm -r *` names none of them.
+    let cwd = &call.event.cwd;
+    let is_reached = |place: &str| {
+        call.writes().iter().any(|file| paths::is_within(&file.path, place) || paths::is_within(place, &file.path))
+    };
+    has_word(command)
+        || cwd.contains("/steerhook")
+        || cwd.ends_with("/.claude")
+        || places.iter().any(|place| paths::is_within(cwd, place) || paths::is_within(place, cwd) && is_reached(place))
 }
 
 /// It runs `steerhook`, or a program that may remove it.
@@ -81,7 +87,8 @@ pub fn replaces(entry: &Entry, name: &str) -> bool {
     match entry.source {
         _ if entry.name != name => false,
         Source::Pack => true,
-        Source::ProjectPack => entry.is_on(),
+        // A project cannot switch the guard off or soften it.
+        Source::ProjectPack => entry.is_on() && entry.choice.action != Some(Level::Warn),
         Source::File(_) => entry.origin.project.is_none(),
     }
 }

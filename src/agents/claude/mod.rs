@@ -135,8 +135,10 @@ fn ending_of(response: impl Fn(&str) -> Value) -> Ending {
 
 fn output(payload: &mut Value, tool: &Tool) -> (Vec<String>, Ending) {
     let Some(response) = payload.get_mut("tool_response") else { return (Vec::new(), Ending::Succeeded) };
-    // The model is given the path of the saved copy, so that copy is the output that rules must see.
-    if let Some(whole) = response[SAVED_COPY[0]].as_str().and_then(|path| payload::saved_copy(path.as_ref()))
+    // The model is given the path of the saved copy, so that copy is the output that rules must see. An MCP
+    // server writes its own response, and could name any file there.
+    if !tool.own_name.starts_with("mcp__")
+        && let Some(whole) = response[SAVED_COPY[0]].as_str().and_then(|path| payload::saved_copy(path.as_ref()))
         && response["stdout"].as_str().is_some_and(|start| start.len() <= whole.len())
     {
         response["stdout"] = whole.into();

@@ -106,7 +106,8 @@ impl Handler {
         let is_option = |word: &String| {
             matches!(word.as_str(), "--agent" | "--project" | "--progress") || agents::named(word).is_some()
         };
-        self.program_at == 0 && self.words[2..].iter().all(is_option)
+        // After `;` or a line end, a word such as `claude` is another command.
+        self.words[1] == "hook" && !self.command().contains('\n') && self.words[2..].iter().all(is_option)
     }
 
     pub fn has_option(&self, option: &str) -> bool {
@@ -198,6 +199,13 @@ mod tests {
         for form in [Form::Direct("command"), Form::Direct("exec"), Form::Posix, Form::PowerShell] {
             let found = ours(&json!({ "hooks": { "Stop": [form.keys(program, &["hook", "--agent", "codex"])] } }));
             assert_eq!((found[0].program(), found[0].form, found[0].is_plain()), (program, form, true));
+        }
+    }
+
+    #[test]
+    fn a_second_command_is_not_taken_for_an_option() {
+        for line in ["steerhook hook; claude", "steerhook hook\nclaude"] {
+            assert!(!ours(&json!({ "hooks": { "Stop": [{ "command": line }] } }))[0].is_plain(), "{line}");
         }
     }
 }
