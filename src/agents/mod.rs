@@ -14,7 +14,6 @@ mod neutral;
 pub mod payload;
 pub mod reply;
 pub mod sample;
-#[cfg(feature = "cli")]
 pub mod setup;
 mod tools;
 
@@ -78,7 +77,6 @@ pub struct Agent {
     /// What the hook prints when it has nothing to say.
     pub silence: &'static str,
     pub transcripts: Transcripts,
-    #[cfg(feature = "cli")]
     pub setup: &'static setup::Setup,
 }
 
@@ -185,9 +183,6 @@ pub fn host(event: &Event, live: bool) -> Host {
         past: Rc::new(history::Live::new(event, live)),
         store,
         kept: Rc::default(),
-        #[cfg(feature = "cli")]
         restrictions: of(event).setup.restrictions,
-        #[cfg(not(feature = "cli"))]
-        restrictions: |_| Vec::new(),
     }
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::out::{self, BOLD, GREEN, RED, YELLOW, count, paint};
 use crate::agents::install::{probe, program};
+use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::{Finding, Registered, Scope, Timeout};
 use crate::agents::{self, Agent, Hook, Trigger};
 use crate::effects::Call;
@@ -93,18 +94,18 @@ pub fn in_brief(agents: &[&Agent], is_complete: bool) -> Result<String> {
 }
 
 pub fn run(args: &Args) -> Result<bool> {
-    let cwd = PathBuf::from(super::cwd());
+    let cwd = super::cwd();
     // A project's hook for some agent does not mean that this user has that agent.
     let is_set_up = |agent: &&Agent| {
         let is_used = agent.is_default() || agent.is_found();
-        (agent.setup.registered)(&cwd).iter().any(|found| found.scope != Scope::Project || is_used)
+        agent.registered(&cwd).iter().any(|found| found.scope != Scope::Project || is_used)
     };
     let mut chosen = args.agent.map_or_else(|| agents::ALL.into_iter().filter(is_set_up).collect(), |it| vec![it]);
     if chosen.is_empty() {
         chosen.push(agents::DEFAULT);
     }
     let mut sections = chosen.iter().map(|agent| examine(agent)).collect::<Result<Vec<_>>>()?;
-    let event = Event::start(super::cwd());
+    let event = Event::start(cwd);
     let (rules, call) = load::for_call(event.clone(), agents::host(&event, false), load::Scope::User, Reading::Whole);
     if rules.entries.iter().any(|entry| entry.is_on() && entry.gate.keeps) {
         copies(sections.push_mut(Section { title: "Copies", lines: Vec::new() }), &call);
@@ -129,8 +130,7 @@ pub fn run(args: &Args) -> Result<bool> {
 
 fn examine(agent: &Agent) -> Result<Section> {
     let (cwd, mut report) = (&super::cwd(), Section { title: agent.title, lines: Vec::new() });
-    let registered = (agent.setup.registered)(Path::new(cwd));
-    let findings = (agent.setup.findings)(Path::new(cwd));
+    let (registered, findings) = (agent.registered(cwd), (agent.setup.findings)(Path::new(cwd)));
     let working: Vec<&Registered> =
         registered.iter().filter(|found| found.obstacle.is_none() && !found.handler.is_dead()).collect();
 
@@ -148,6 +148,9 @@ fn examine(agent: &Agent) -> Result<Section> {
     events(&mut report, agent, &registered, &rules, Path::new(cwd));
     programs(&mut report, agent, &working);
     timeouts(&mut report, agent, &working, &rules);
+    if let Err(error) = agent.user_path().and_then(|path| SettingsFile::read(&path)) {
+        report.add(Fail, format!("{} runs no hook from a file that cannot be read: {error}", agent.title));
+    }
     for finding in &findings {
         match finding {
             Finding::Off(cause) => report.add(Fail, cause),

@@ -1,7 +1,6 @@
 //! Claude Code: its events, its tools, and the replies that it takes.
 
 pub mod batch;
-#[cfg(feature = "cli")]
 mod setup;
 mod transcript;
 #[cfg_attr(windows, allow(dead_code, reason = "no trap is set there"))]
@@ -69,7 +68,6 @@ pub static CLAUDE: Agent = Agent {
     reply,
     silence: "",
     transcripts: transcript::FORMAT,
-    #[cfg(feature = "cli")]
     setup: &setup::SETUP,
 };
 

@@ -1,6 +1,5 @@
 //! Codex CLI: its events, tools and replies. They are much like Claude Code's, with a patch in place of the file tools.
 
-#[cfg(feature = "cli")]
 mod setup;
 mod transcript;
 
@@ -41,7 +40,6 @@ pub static CODEX: Agent = Agent {
     tool: |name, input| Tool::new(name, input, describe),
     reply,
     transcripts: transcript::FORMAT,
-    #[cfg(feature = "cli")]
     setup: &setup::SETUP,
     ..super::claude::CLAUDE
 };

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::CODEX;
+use crate::agents::Agent;
 use crate::agents::json::{entries, items};
 use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::handler::Handler;
@@ -18,7 +19,7 @@ const MANAGED_FILES: [&str; 2] = ["/etc/codex/managed_config.toml", "/etc/codex/
 pub const SETUP: Setup =
     Setup { user_file: "hooks.json", project_file: ".codex/hooks.json", registered, findings, ..USUAL };
 
-fn registered(cwd: &Path) -> Vec<Registered> {
+fn registered(codex: &Agent, cwd: &Path) -> Vec<Registered> {
     let config = user_config();
     let mut all = Vec::new();
     for (scope, folder) in folders(cwd) {
@@ -26,10 +27,10 @@ fn registered(cwd: &Path) -> Vec<Registered> {
             .then(|| "Codex does not trust this project yet; start `codex` here and answer its question".to_owned());
         if let Ok(file) = SettingsFile::read(&folder.join("hooks.json")) {
             let void = mistake(&file).map(|cause| format!("Codex ignores all of {}: {cause}", file.path.display()));
-            all.extend(CODEX.registered_in(&file, scope, void.or(untrusted.clone())));
+            all.extend(codex.registered_in(&file, scope, void.or(untrusted.clone())));
         }
         if let Ok(file) = SettingsFile::read_toml(&folder.join("config.toml")) {
-            all.extend(CODEX.registered_in(&file, scope, untrusted));
+            all.extend(codex.registered_in(&file, scope, untrusted));
         }
     }
     for found in all.iter_mut().filter(|found| found.obstacle.is_none()) {
@@ -54,7 +55,7 @@ fn findings(cwd: &Path) -> Vec<Finding> {
         }
     }
     off.extend(switched_off.map(|file| format!("`features.hooks` in {file} switches every hook off; remove it")));
-    off.into_iter().map(Finding::Off).chain(CODEX.unreadable_settings()).collect()
+    off.into_iter().map(Finding::Off).collect()
 }
 
 fn user_config() -> Value {

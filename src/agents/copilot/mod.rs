@@ -2,7 +2,6 @@
 //!
 //! Its payloads have two spellings, PascalCase and camelCase. A tool has one name in the first, and another elsewhere.
 
-#[cfg(feature = "cli")]
 mod setup;
 mod transcript;
 
@@ -72,7 +71,6 @@ pub static COPILOT: Agent = Agent {
     tool,
     reply,
     transcripts: transcript::FORMAT,
-    #[cfg(feature = "cli")]
     setup: &setup::SETUP,
     ..super::claude::CLAUDE
 };

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::COPILOT;
+use crate::agents::Agent;
 use crate::agents::json::items;
 use crate::agents::setup::file::{SettingsFile, json_files_in};
 use crate::agents::setup::handler::Form;
@@ -32,17 +33,17 @@ pub const SETUP: Setup = Setup {
     ..FLAT
 };
 
-fn registered(cwd: &Path) -> Vec<Registered> {
+fn registered(copilot: &Agent, cwd: &Path) -> Vec<Registered> {
     let root = work_tree(cwd).unwrap_or(cwd);
     let mut all = Vec::new();
-    for file in read((COPILOT.folder)().map(|folder| json_files_in(&folder.join("hooks"))).unwrap_or_default()) {
-        all.extend(COPILOT.registered_in(&file, Scope::User, switched_off(&file)));
+    for file in read((copilot.folder)().map(|folder| json_files_in(&folder.join("hooks"))).unwrap_or_default()) {
+        all.extend(copilot.registered_in(&file, Scope::User, switched_off(&file)));
     }
     let untrusted = (!is_trusted(cwd))
         .then(|| "Copilot CLI does not trust this folder yet; start `copilot` here and trust it".to_owned());
     let settings = PROJECT_SETTINGS.map(|name| root.join(name));
     for file in read(json_files_in(&root.join(".github/hooks")).into_iter().chain(settings)) {
-        all.extend(COPILOT.registered_in(&file, Scope::Project, untrusted.clone().or(switched_off(&file))));
+        all.extend(copilot.registered_in(&file, Scope::Project, untrusted.clone().or(switched_off(&file))));
     }
     for found in &mut all {
         if matches!(found.handler.form, Form::Direct(_)) && found.handler.has_option(PROGRESS) {
@@ -56,8 +57,7 @@ fn findings(cwd: &Path) -> Vec<Finding> {
     let root = work_tree(cwd).unwrap_or(cwd);
     let files = read(BORROWED_SETTINGS.iter().chain(&PROJECT_SETTINGS).map(|name| root.join(name)));
     let last_word = files.iter().rfind(|file| file.values["disableAllHooks"].is_boolean());
-    let off = last_word.filter(|_| is_trusted(cwd)).and_then(switched_off).map(Finding::Off);
-    COPILOT.unreadable_settings().into_iter().chain(off).collect()
+    Vec::from_iter(last_word.filter(|_| is_trusted(cwd)).and_then(switched_off).map(Finding::Off))
 }
 
 fn read(paths: impl IntoIterator<Item = PathBuf>) -> Vec<SettingsFile> {

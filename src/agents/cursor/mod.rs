@@ -1,10 +1,7 @@
-//! Cursor: its events, tools and replies, as its documentation has them. No test has run the client.
+//! Cursor: its events, tools, replies and registration, as its documentation has them. No test has run the client.
 //!
 //! `preToolUse` sees every call, but cannot ask, and does not name an MCP tool's server. So where the narrower events
 //! are registered, commands, MCP tools and reads are left to those.
-
-#[cfg(feature = "cli")]
-mod setup;
 
 use serde_json::{Value, json};
 
@@ -12,6 +9,7 @@ use super::history::Transcripts;
 use super::json::{self, text};
 use super::payload::{self, Parsed, has};
 use super::reply::{Reply, joined};
+use super::setup::{FLAT, Setup, Timeout};
 use super::tools::{self, Input, NATIVE_SHELL, SUBAGENT};
 use super::{Agent, Trigger, in_home};
 use crate::world::event::{Change, Description, Kind, Object, Phase, Search, Tool};
@@ -57,8 +55,14 @@ pub static CURSOR: Agent = Agent {
     // What is not JSON blocks the call.
     silence: "{}\n",
     transcripts: Transcripts::NONE,
-    #[cfg(feature = "cli")]
-    setup: &setup::SETUP,
+    setup: &Setup {
+        user_file: "hooks.json",
+        project_file: ".cursor/hooks.json",
+        // The default is not documented.
+        timeout: Timeout { default: 30, ..FLAT.timeout },
+        narrower_hook: |event| event.tool().filter(|_| event.hook == ANY_TOOL).and_then(narrower_hook),
+        ..FLAT
+    },
     ..super::claude::CLAUDE
 };
 

@@ -1,6 +1,5 @@
 //! Gemini CLI: its events, its tools, and the replies that it takes.
 
-#[cfg(feature = "cli")]
 mod setup;
 mod transcript;
 
@@ -43,7 +42,6 @@ pub static GEMINI: Agent = Agent {
     tool,
     reply,
     transcripts: transcript::FORMAT,
-    #[cfg(feature = "cli")]
     setup: &setup::SETUP,
     ..super::claude::CLAUDE
 };

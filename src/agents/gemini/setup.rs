@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::GEMINI;
-use crate::agents::folder_from;
 use crate::agents::json::{entries, items};
 use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::{Finding, Registered, Scope, Setup, Timeout, USUAL, lies_in};
+use crate::agents::{Agent, folder_from};
 
 /// Where an organisation puts its settings.
 const SYSTEM_FILE: &str = if cfg!(windows) {
@@ -32,9 +32,9 @@ pub const SETUP: Setup = Setup {
     ..USUAL
 };
 
-fn registered(cwd: &Path) -> Vec<Registered> {
+fn registered(gemini: &Agent, cwd: &Path) -> Vec<Registered> {
     let files = readable_files(cwd);
-    let mut all: Vec<_> = files.iter().flat_map(|(scope, file)| GEMINI.registered_in(file, *scope, None)).collect();
+    let mut all: Vec<_> = files.iter().flat_map(|(scope, file)| gemini.registered_in(file, *scope, None)).collect();
     for found in all.iter_mut().filter(|found| found.obstacle.is_none()) {
         let keys = &found.handler.keys;
         let name = keys.get("name").unwrap_or(&keys["command"]);
@@ -50,7 +50,7 @@ fn registered(cwd: &Path) -> Vec<Registered> {
 }
 
 fn findings(cwd: &Path) -> Vec<Finding> {
-    let paths = GEMINI.user_path().into_iter().chain([cwd.join(SETUP.project_file), system_file()]);
+    let paths = [cwd.join(SETUP.project_file), system_file()].into_iter();
     let errors = paths.filter_map(|path| SettingsFile::read(&path).err());
     let mut off: Vec<String> = errors.map(|error| format!("Gemini CLI cannot read its settings: {error}")).collect();
     let files = readable_files(cwd);

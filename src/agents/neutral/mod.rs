@@ -1,7 +1,6 @@
 //! The neutral format of `docs/neutral-format.md`, which any agent can use. Pi and OpenCode use it by way of the
 //! plugins in `adapters/`.
 
-#[cfg(feature = "cli")]
 mod setup;
 
 use std::sync::{Mutex, PoisonError};
@@ -53,7 +52,6 @@ pub static NEUTRAL: Agent = Agent {
     reply,
     silence: "{}\n",
     transcripts: Transcripts::NONE,
-    #[cfg(feature = "cli")]
     setup: &super::setup::USUAL,
 };
 
@@ -61,7 +59,6 @@ pub static PI: Agent = Agent {
     name: "pi",
     title: "Pi",
     folder: || folder_from("PI_CODING_AGENT_DIR").or_else(|| in_home(".pi/agent")),
-    #[cfg(feature = "cli")]
     setup: &setup::FOR_PI,
     ..NEUTRAL
 };
@@ -70,7 +67,6 @@ pub static OPENCODE: Agent = Agent {
     name: "opencode",
     title: "OpenCode",
     folder: || Some(folder_from("XDG_CONFIG_HOME").or_else(|| in_home(".config"))?.join("opencode")),
-    #[cfg(feature = "cli")]
     setup: &setup::FOR_OPENCODE,
     ..NEUTRAL
 };

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{OPENCODE, PI};
+use super::PI;
 use crate::agents::Agent;
 use crate::agents::json::{entries, items, text};
 use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::handler::Form;
-use crate::agents::setup::{FLAT, Finding, Registered, Scope, Setup, is_on, lies_in, work_tree};
+use crate::agents::setup::{FLAT, Finding, Scope, Setup, is_on, lies_in, work_tree};
 
 const PLUGIN: Setup = Setup { form: |_, _| Form::Direct("command"), ..FLAT };
 
@@ -16,8 +16,9 @@ pub const FOR_PI: Setup = Setup {
     project_file: ".pi/extensions/steerhook.ts",
     plugin: Some(concat!(include_str!("../../../adapters/hook.ts"), "\n", include_str!("../../../adapters/pi.ts"))),
     // It looks for a project's plugins only where it starts.
-    registered: |cwd| registered(&PI, cwd, |scope| kept_out_of_pi(scope, cwd)),
-    findings: |_| PI.unreadable_settings().into_iter().collect(),
+    registered: |pi, cwd| {
+        pi.registered_at(cwd, |scope, file| changed(pi, scope, file).or_else(|| kept_out_of_pi(scope, cwd)))
+    },
     ..PLUGIN
 };
 
@@ -29,25 +30,21 @@ pub const FOR_OPENCODE: Setup = Setup {
         "\n",
         include_str!("../../../adapters/opencode.ts")
     )),
-    registered: |cwd| registered(&OPENCODE, work_tree(cwd).unwrap_or(cwd), |_| None),
+    registered: |agent, cwd| {
+        agent.registered_at(work_tree(cwd).unwrap_or(cwd), |scope, file| changed(agent, scope, file))
+    },
     findings: |_| {
         let is_pure = std::env::var("OPENCODE_PURE").is_ok_and(|value| is_on(&value));
-        let pure = is_pure.then(|| Finding::Off("OPENCODE_PURE switches every plugin off; unset it".to_owned()));
-        OPENCODE.unreadable_settings().into_iter().chain(pure).collect()
+        Vec::from_iter(is_pure.then(|| Finding::Off("OPENCODE_PURE switches every plugin off; unset it".to_owned())))
     },
     ..PLUGIN
 };
 
-fn registered(agent: &'static Agent, project: &Path, obstacle: impl Fn(Scope) -> Option<String>) -> Vec<Registered> {
-    let mut all = Vec::new();
-    for (scope, file) in agent.readable_files(project) {
-        // The client skips a plugin that has a mistake, and may not say so.
-        let changed = (Some(&*file.code()) != agent.setup.plugin).then(|| {
-            format!("{} is not the plugin of this version; run `{}`", file.path.display(), agent.install_command(scope))
-        });
-        all.extend(agent.registered_in(&file, scope, changed.or_else(|| obstacle(scope))));
-    }
-    all
+/// The client skips a plugin that has a mistake, and may not say so.
+fn changed(agent: &Agent, scope: Scope, file: &SettingsFile) -> Option<String> {
+    let (path, install) = (file.path.display(), agent.install_command(scope));
+    (Some(&*file.code()) != agent.setup.plugin)
+        .then(|| format!("{path} is not the plugin of this version; run `{install}`"))
 }
 
 fn kept_out_of_pi(scope: Scope, cwd: &Path) -> Option<String> {

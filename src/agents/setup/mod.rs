@@ -71,7 +71,8 @@ pub struct Setup {
     pub takes_commands: fn() -> bool,
     /// steerhook's handlers in every file that the agent reads when it starts in a folder, the user's first.
     /// The hook itself may ask, so this starts no program.
-    pub registered: fn(&Path) -> Vec<Registered>,
+    pub registered: fn(&Agent, &Path) -> Vec<Registered>,
+    /// What else the settings mean, apart from a user's file that cannot be read.
     pub findings: fn(&Path) -> Vec<Finding>,
     /// The user's own rules in the agent, which an approval must not get round.
     pub restrictions: fn(&Event) -> Vec<Restriction>,
@@ -92,7 +93,7 @@ pub const USUAL: Setup = Setup {
     option_in_shell: None,
     rejects: |_| false,
     takes_commands: || false,
-    registered: |_| Vec::new(),
+    registered: |agent, cwd| agent.registered_at(work_tree(cwd).unwrap_or(cwd), |_, _| None),
     findings: |_| Vec::new(),
     restrictions: |_| Vec::new(),
     may_skip_user_settings: || false,
@@ -162,7 +163,17 @@ impl Agent {
         places.into_iter().filter_map(|(scope, path)| Some((scope, SettingsFile::read(&path).ok()?))).collect()
     }
 
-    /// steerhook's handlers in one file. `ignored` is why the agent does not read that file, if it does not.
+    /// steerhook's handlers in those two files. `ignored` says why the agent does not read one, if it does not.
+    pub fn registered_at(
+        &self,
+        project: &Path,
+        ignored: impl Fn(Scope, &SettingsFile) -> Option<String>,
+    ) -> Vec<Registered> {
+        let files = self.readable_files(project);
+        files.iter().flat_map(|(scope, file)| self.registered_in(file, *scope, ignored(*scope, file))).collect()
+    }
+
+    /// The same in one file.
     pub fn registered_in(&self, file: &SettingsFile, scope: Scope, ignored: Option<String>) -> Vec<Registered> {
         let registered = |handler: Handler| {
             let (_, trigger) = self.hooks.iter().find(|(name, _)| *name == handler.event)?;
@@ -172,9 +183,8 @@ impl Agent {
         handler::ours(&file.values).into_iter().filter_map(registered).collect()
     }
 
-    pub fn unreadable_settings(&self) -> Option<Finding> {
-        let error = self.user_path().and_then(|path| SettingsFile::read(&path)).err()?;
-        Some(Finding::Off(format!("{} runs no hook from a file that cannot be read: {error}", self.title)))
+    pub fn registered(&self, cwd: impl AsRef<Path>) -> Vec<Registered> {
+        (self.setup.registered)(self, cwd.as_ref())
     }
 
     /// The options that say, to `hook` and to `install` alike, which agent and whose settings are meant.
@@ -188,13 +198,14 @@ impl Agent {
     }
 }
 
-fn project_of(event: &Event) -> &Path {
-    Path::new(event.launch_dir.as_ref().unwrap_or(&event.cwd))
+/// Where the event's session began.
+fn project_of(event: &Event) -> &str {
+    event.launch_dir.as_ref().unwrap_or(&event.cwd)
 }
 
 /// The handlers that the agent, started in `cwd`, runs on every such event.
-fn running(agent: &Agent, hook: &str, cwd: &Path) -> Vec<Registered> {
-    let mut all = (agent.setup.registered)(cwd);
+fn running(agent: &Agent, hook: &str, cwd: impl AsRef<Path>) -> Vec<Registered> {
+    let mut all = agent.registered(cwd);
     all.retain(|found| found.handler.event == hook && found.obstacle.is_none() && !found.handler.is_dead());
     all
 }
@@ -208,9 +219,8 @@ pub fn runs(event: &Event, hook: &str, is_wanted: impl Fn(&Registered) -> bool) 
 
 /// Whether `install --project` has registered a hook there that the agent runs.
 pub fn project_hook_runs(agent: &str, project: impl AsRef<Path>) -> bool {
-    super::named(agent).is_some_and(|agent| {
-        running(agent, agent.hooks[0].0, project.as_ref()).iter().any(|found| found.handler.has_option("--project"))
-    })
+    let handlers = super::named(agent).map(|agent| running(agent, agent.hooks[0].0, project));
+    handlers.iter().flatten().any(|found| found.handler.has_option("--project"))
 }
 
 /// How long the agent waits for the hook on this event. `None` if no registration is found.
@@ -226,7 +236,7 @@ pub fn registered_timeout(event: &Event) -> Option<Duration> {
 /// Calls never count, and nothing does if the hook's registration cannot be found at all.
 pub fn unregistered(event: &Event, needed: Events) -> Option<String> {
     let agent = super::of(event);
-    let mut all = (agent.setup.registered)(project_of(event));
+    let mut all = agent.registered(project_of(event));
     all.retain(|found| found.scope != Scope::Project);
     let scope = all.iter().find(|found| found.obstacle.is_none())?.scope;
     let handlers = |hook: &'static str| all.iter().filter(move |found| found.handler.event == hook);

@@ -227,8 +227,7 @@ pub fn uninstall(args: &Args) -> Result<bool> {
             false => "Your own settings do not have the hook. For a project's, add `--project`.",
         });
     }
-    let cwd = PathBuf::from(super::cwd());
-    let left: Vec<_> = agents::ALL.into_iter().flat_map(|agent| (agent.setup.registered)(&cwd)).collect();
+    let left: Vec<_> = agents::ALL.into_iter().flat_map(|agent| agent.registered(super::cwd())).collect();
     // An agent whose settings cannot be read may still run the copy of the program.
     let is_used = |copy: &PathBuf| {
         left.iter().filter_map(|found| found.handler.location()).any(|file| disk::is_same_place(&file, copy))

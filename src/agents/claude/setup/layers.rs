@@ -44,8 +44,8 @@ pub struct Layer {
 pub struct Layers {
     /// A later one wins.
     pub all: Vec<Layer>,
-    /// The files that are not JSON, each with the error.
-    unreadable: Vec<(Owner, String)>,
+    /// The errors of the files that are not JSON, other than the user's own.
+    unreadable: Vec<io::Error>,
 }
 
 fn places(cwd: &Path) -> Vec<(Owner, PathBuf)> {
@@ -117,7 +117,7 @@ impl Layers {
                     let ignored = mistake.map(|it| format!("Claude Code ignores all of {}: {it}", file.path.display()));
                     layers.all.push(Layer { owner, file, ignored });
                 }
-                Err(error) => layers.unreadable.push((owner, error.to_string())),
+                Err(error) => layers.unreadable.extend((owner != Owner::User).then_some(error)),
             }
         }
         layers
@@ -157,12 +157,10 @@ impl Layers {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        for (owner, error) in &self.unreadable {
-            let text = format!("Claude Code ignores settings that it cannot read: {error}");
-            findings.push(if *owner == Owner::User { Finding::Off(text) } else { Finding::Warning(text) });
-        }
-        findings.extend(self.all.iter().filter_map(|layer| layer.ignored.clone()).map(Finding::Warning));
+        let unreadable =
+            self.unreadable.iter().map(|it| format!("Claude Code ignores settings that it cannot read: {it}"));
+        let ignored = unreadable.chain(self.all.iter().filter_map(|layer| layer.ignored.clone()));
+        let mut findings = Vec::from_iter(ignored.map(Finding::Warning));
         findings.extend(self.disables_all_hooks().map(Finding::Off));
         for name in ["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"] {
             if let Some((_, place)) = self.start_up_variable(name).filter(|(value, _)| is_on(value)) {

@@ -14,7 +14,7 @@ use crate::agents::json::items;
 use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::handler::{self, Form};
 use crate::agents::setup::{Finding, Registered, Scope, Setup, USUAL, joined, work_tree};
-use crate::agents::{config_folder, cursor, folder_from};
+use crate::agents::{Agent, config_folder, cursor, folder_from};
 use layers::{Layers, Owner};
 
 const DIRECT: Form = Form::Direct("command");
@@ -47,13 +47,13 @@ fn form(scope: Scope, now: Option<Form>) -> Form {
     }
 }
 
-fn registered(cwd: &Path) -> Vec<Registered> {
+fn registered(claude: &Agent, cwd: &Path) -> Vec<Registered> {
     let layers = Layers::read(cwd);
     let mut all = Vec::new();
     for layer in &layers.all {
         let scope = if matches!(layer.owner, Owner::Team | Owner::Local) { Scope::Project } else { Scope::User };
         let forbidden = layers.forbidden(scope).filter(|_| layer.owner != Owner::Organisation);
-        for mut found in CLAUDE.registered_in(&layer.file, scope, layer.ignored.clone().or(forbidden)) {
+        for mut found in claude.registered_in(&layer.file, scope, layer.ignored.clone().or(forbidden)) {
             let mistake = types::mistake_in_handler(&found.handler.event, &found.handler.keys);
             found.obstacle = found.obstacle.or(mistake.map(|cause| format!("{cause} in {}", found.file.display())));
             all.push(found);
@@ -64,7 +64,7 @@ fn registered(cwd: &Path) -> Vec<Registered> {
         let path = root.join(SETUP.project_file);
         let unread = format!("Claude Code reads {} only when it starts in {}", path.display(), root.display());
         if let Ok(file) = SettingsFile::read(&path) {
-            all.extend(CLAUDE.registered_in(&file, Scope::Project, Some(unread)));
+            all.extend(claude.registered_in(&file, Scope::Project, Some(unread)));
         }
     }
     all
@@ -75,7 +75,7 @@ fn findings(cwd: &Path) -> Vec<Finding> {
     let is_modern_only = |found: &Registered| {
         found.scope != Scope::Plugin && (found.handler.form == DIRECT || (SETUP.rejects)(&found.handler.event))
     };
-    if registered(cwd).iter().any(is_modern_only) && client::is_modern() == Some(false) {
+    if CLAUDE.registered(cwd).iter().any(is_modern_only) && client::is_modern() == Some(false) {
         let text = "this Claude Code is too old for the way in which the hook is registered; run `steerhook install`";
         findings.push(Finding::Off(text.to_owned()));
     }
