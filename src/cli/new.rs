@@ -1,4 +1,4 @@
-//! `steerhook new`.
+//! `steerhook new`. In a template, `{name}` stands for the rule's name.
 
 use anyhow::{Result, ensure};
 
@@ -23,66 +23,6 @@ pub struct Args {
     project: bool,
 }
 
-const PLAIN: &str = r#"---
-name: {name}
-event: bash
-runs: old-tool build --force
-action: block
-examples:
-  block: ["old-tool build --force", "cd app && old-tool build web --force"]
-  pass: ["echo 'old-tool build --force is gone'"]
-  instead: ["new-tool build"]
----
-Use `new-tool` instead.
-"#;
-
-const WITH_CHECK: &str = r#"---
-name: {name}
-event: stop
-after_changing: \.ext$
-check: your-linter {files}
-action: block
-examples:
-  block:
-    - { history: [edited: a.ext], check: { status: 1, output: "a.ext:1: unused name" } }
-  pass:
-    - { history: [edited: a.ext], check: { status: 0 } }
----
-Fix these before you finish.
-"#;
-
-const WITH_LUA: &str = r#"---
-name: {name}
-event: bash
-runs: ship-tool --force
-lua: {name}.lua
-examples:
-  block:
-    - { command: "ship-tool --force", branch: main }
-  pass:
-    - { command: "ship-tool --force", branch: topic }
-  instead:
-    - { command: "ship-tool", branch: main }
----
-Leave out `--force` on the main branch.
-"#;
-
-const PREDICATE: &str = r#"-- Runs only when a command has matched `runs`; `call.matched` lists them.
--- Return block(), warn(), ask() or nothing.
-if git.branch() == "main" then
-  return block()
-end
-"#;
-
-/// For lua-language-server, which most editors use.
-const EDITOR_SETTINGS: &str = r#"{
-  "runtime.version": "Lua 5.4",
-  "runtime.path": ["lib/?.lua", "?.lua"],
-  "runtime.builtin": { "io": "disable", "debug": "disable", "package": "disable" },
-  "workspace.library": [".lua"]
-}
-"#;
-
 pub fn run(args: &Args) -> Result<()> {
     let name = args.name.strip_suffix(".md").unwrap_or(&args.name);
     let valid =
@@ -93,9 +33,11 @@ pub fn run(args: &Args) -> Result<()> {
     let is_shipped = target::rules(&target).entries.iter().any(|entry| entry.is_shipped() && entry.name == name);
     ensure!(!is_shipped, "`{name}` is a shipped rule; choose another name, or run `steerhook eject {name}`");
     let templates = match args {
-        Args { lua: true, .. } => vec![("lua", PREDICATE), ("md", WITH_LUA)],
-        Args { check: true, .. } => vec![("md", WITH_CHECK)],
-        _ => vec![("md", PLAIN)],
+        Args { lua: true, .. } => {
+            vec![("lua", include_str!("templates/predicate.lua")), ("md", include_str!("templates/lua.md"))]
+        }
+        Args { check: true, .. } => vec![("md", include_str!("templates/check.md"))],
+        _ => vec![("md", include_str!("templates/plain.md"))],
     };
     let files = templates.iter().map(|(extension, text)| (target.folder.join(format!("{name}.{extension}")), text));
     for (path, _) in files.clone() {
@@ -111,7 +53,7 @@ pub fn run(args: &Args) -> Result<()> {
         super::embedded(&lua::BUNDLED).iter().try_for_each(|(name, bytes)| save(&types.join(name), bytes))?;
         save(&types.join(".gitignore"), "*\n")?;
         if !settings.exists() {
-            save(&settings, EDITOR_SETTINGS)?;
+            save(&settings, include_str!("templates/luarc.json"))?;
         }
         text +=
             &format!("Open {} in an editor with lua-language-server to get completion.\n", out::path(&target.folder));
