@@ -35,8 +35,6 @@ pub struct File<'a> {
     pub watched: bool,
     #[serde(borrow)]
     pub summary: Option<Summary<'a>>,
-    /// It looks like a rule, and is not read as one.
-    pub stray: bool,
     pub old_copy: Option<OldCopy>,
     /// It is a copy from 0.1.0 whose work a shipped rule does.
     pub superseded: bool,
@@ -55,6 +53,9 @@ pub struct Header<'a> {
     pub shipped: Vec<Shipped<'a>>,
     /// What is silently off, in whole sentences.
     pub notes: Vec<String>,
+    /// What `check` says of those and of lesser things. It never goes by the index.
+    #[serde(skip)]
+    pub warnings: Vec<Diagnostic>,
     /// Where the folder or its files really are, if links lead out of it.
     pub linked: Vec<String>,
 }
@@ -98,8 +99,6 @@ impl File<'static> {
             let doubtful = file.stamp == UNSETTLED || lint::hardly_fires(&rule);
             file.summary = Some(Summary { doubtful, ..Summary::of(&rule) });
             file.rule = Some(Box::new(rule));
-        } else if found.kind != Kind::Folder {
-            file.stray = lint::passed_over_file(&origin.folder.join(&found.path)).is_some();
         }
         File { path: path.into(), ..file }
     }
@@ -134,10 +133,11 @@ impl Contents {
                 Some(same) if is_file && stamp != UNSETTLED && same.stamp == stamp => same,
                 _ => File::read(&found, path, stamp, origin),
             };
+            if is_file && file.summary.is_none() {
+                let Header { notes, warnings, .. } = &mut contents.header;
+                report_stray(&origin.folder.join(&found.path), notes, warnings);
+            }
             contents.files.push(file);
-        }
-        for stray in contents.files.iter().filter(|file| file.stray) {
-            contents.header.notes.push(stray_note(&origin.folder.join(&*stray.path)));
         }
         shipped::choose(&mut contents, origin, earlier.header.shipped);
         contents.header.file_count = contents.files.len();
@@ -169,9 +169,13 @@ impl Contents {
             settings::FILE => (settings::read(origin).map(|read| self.header.settings = read).err(), Events::ALL),
             _ => (self.add_programs(&file, origin).err(), Events::BASH),
         };
-        let works = !problem.as_ref().is_some_and(Diagnostic::is_error);
-        self.faults.extend(problem.map(|problem| fault(problem, events)));
-        works
+        let Some(problem) = problem else { return true };
+        if problem.is_error() {
+            self.faults.push(fault(problem, events));
+            return false;
+        }
+        self.header.warnings.push(problem);
+        true
     }
 
     fn add_programs(&mut self, path: &Path, origin: &Origin) -> Result<(), Diagnostic> {
@@ -191,7 +195,7 @@ impl Contents {
     /// Says, in the session's notice and in `check`, that something in a file has no effect.
     pub fn passed_over(&mut self, problem: Diagnostic) {
         self.header.notes.push(format!("{}: {}.", problem.path.display(), problem.message));
-        self.faults.push(fault(problem.warning(), Events::ALL));
+        self.header.warnings.push(problem.warning());
     }
 
     /// Adds an entry for each fault and each rule file.
@@ -216,13 +220,18 @@ pub fn text_of(path: &Path, origin: &Origin) -> Result<String, Diagnostic> {
     }
 }
 
-pub fn stray_note(path: &Path) -> String {
-    format!("{} looks like a rule, and is not read as one. `steerhook check` says why.", path.display())
+/// Reports a file that is not read as a rule, if it looks like one.
+pub fn report_stray(path: &Path, notes: &mut Vec<String>, warnings: &mut Vec<Diagnostic>) {
+    if let Some(problem) = lint::passed_over_file(path) {
+        notes
+            .push(format!("{} looks like a rule, and is not read as one. `steerhook check` says why.", path.display()));
+        warnings.push(problem);
+    }
 }
 
 /// A fault in a file that rules depend on is handled as a broken rule is.
 pub fn fault(problem: Diagnostic, events: Events) -> Entry {
     let name = problem.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let (path, enabled) = (problem.path.clone(), problem.is_error());
-    Rule { name, path, enabled, events, guards: true, problems: vec![problem], ..Rule::default() }.into()
+    let path = problem.path.clone();
+    Rule { name, path, enabled: true, events, guards: true, problems: vec![problem], ..Rule::default() }.into()
 }

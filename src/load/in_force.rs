@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::folder::{self, Contents, Header};
 use super::projects::{self, Place, Project, Touched};
 use super::settings::{self, Settings};
-use super::{index, lint, project_origin, rules_folder, self_protection, shipped, trust, user_origin};
+use super::{index, project_origin, rules_folder, self_protection, shipped, trust, user_origin};
 use crate::effects::Call;
 use crate::rules::set::{Choice, Level, Source};
 use crate::rules::{Action, Entry, Events, Origin, Rule, Rules};
@@ -41,7 +41,7 @@ pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Ru
     let mut loader = Loader::start(rules_folder(), reading);
     let mut call = Call::new(event, host, loader.rules.config.clone());
     loader.follow(&call);
-    loader.add_host(scope, call.event.launch_dir.as_ref().unwrap_or(&call.event.cwd), &call.event.cwd);
+    loader.add_project_of_hook(scope, call.event.launch_dir.as_ref().unwrap_or(&call.event.cwd), &call.event.cwd);
     // A project has described programs, so the call is read again.
     if !loader.rules.config.programs.of_projects.is_empty() {
         call = Call::new(call.event.clone(), call.host.clone(), loader.rules.config.clone());
@@ -72,7 +72,7 @@ pub fn nameable(cwd: &str) -> Rules {
 pub fn in_scope(user_folder: Option<PathBuf>, cwd: &str, scope: Scope, defaults: &[&str]) -> Rules {
     let mut loader = Loader::start(user_folder, Reading::Whole);
     loader.visit(&Place::at(cwd));
-    loader.add_host(scope, cwd, cwd);
+    loader.add_project_of_hook(scope, cwd, cwd);
     defaults.iter().for_each(|name| loader.add_default_rule(name));
     loader.finish(|| [cwd].into())
 }
@@ -134,6 +134,7 @@ impl Loader {
         let indexed = if self.reading == Reading::Indexed { index::load(origin, entries) } else { None };
         let mut header = indexed.unwrap_or_else(|| Contents::afresh(origin).into_entries(origin, entries));
         self.rules.notes.append(&mut header.notes);
+        self.rules.warnings.append(&mut header.warnings);
         header
     }
 
@@ -185,7 +186,7 @@ impl Loader {
     }
 
     /// Adds the project that has registered the hook, if one has. The session was started in it.
-    fn add_host(&mut self, scope: Scope, launch_dir: &str, cwd: &str) {
+    fn add_project_of_hook(&mut self, scope: Scope, launch_dir: &str, cwd: &str) {
         if scope == Scope::User {
             return;
         }
@@ -234,12 +235,12 @@ impl Loader {
         }
         names.retain(|name| name.starts_with("hookify.") && name.ends_with(".md"));
         names.sort();
-        let Rules { entries, notes, .. } = &mut self.rules;
+        let Rules { entries, notes, warnings, .. } = &mut self.rules;
         for path in names.iter().map(|name| dot_claude.join(name)) {
             match Rule::read(&path, &origin) {
                 Some(rule) if super::is_hookify_rule(&path) => entries.push(rule.into()),
                 Some(_) => notes.push(format!("{} is not read: its name lacks `.local.md`.", path.display())),
-                None => notes.extend(lint::passed_over_file(&path).map(|_| folder::stray_note(&path))),
+                None => folder::report_stray(&path, notes, warnings),
             }
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::folder::Contents;
-use super::{config, project_origin, rules_folder, scan, shipped, user_origin};
+use super::{config, lint, project_origin, rules_folder, scan, shipped, user_origin};
 use crate::rules::packs::{self, Pack, ShippedRule};
 use crate::rules::set::Source;
 use crate::rules::{Entry, Origin, Rule, Rules};
@@ -21,15 +21,17 @@ pub fn from_paths(paths: &[PathBuf]) -> io::Result<Rules> {
         if super::is_rules_folder(path) {
             let own = super::of_user(path.to_owned());
             rules.entries.extend(own.entries);
+            rules.warnings.extend(own.warnings);
             (rules.config, has_config) = (own.config, true);
             continue;
         }
         let origin = origin_of(path);
-        add_entries(path, &origin, &mut rules.entries)?;
+        add_entries(path, &origin, &mut rules)?;
         // The first folder that has programs or a `config.yaml` serves all the rules. A project has no say in that.
         let folder = if origin.project.is_some() { rules_folder() } else { Some(origin.folder.clone()) };
         if let Some(origin) = folder.filter(|folder| !has_config && is_configured(folder)).map(user_origin) {
             let header = Contents::support_only(&origin).into_entries(&origin, &mut rules.entries);
+            rules.warnings.extend(header.warnings);
             (rules.config, has_config) = (Arc::new(header.config), true);
         }
     }
@@ -39,14 +41,20 @@ pub fn from_paths(paths: &[PathBuf]) -> io::Result<Rules> {
     Ok(rules)
 }
 
-fn add_entries(path: &Path, origin: &Arc<Origin>, entries: &mut Vec<Entry>) -> io::Result<()> {
+fn add_entries(path: &Path, origin: &Arc<Origin>, Rules { entries, warnings, .. }: &mut Rules) -> io::Result<()> {
     // A project's rule is read only if its real path shows it to be in the project.
     let path = &if origin.project.is_some() { std::path::absolute(path)? } else { path.to_owned() };
     if origin.project.is_some() && disk::is_same_place(path, &origin.folder) {
         let header = Contents::afresh(origin).into_entries(origin, entries);
         entries.extend(shipped::entries(header.shipped, origin));
+        warnings.extend(header.warnings);
     } else if path.is_dir() {
-        entries.extend(scan::folder(path).filter_map(|found| found.read(path, origin)).map(Entry::from));
+        for found in scan::folder(path) {
+            match found.read(path, origin) {
+                Some(rule) => entries.push(rule.into()),
+                None => warnings.extend(lint::passed_over_file(&path.join(found.path))),
+            }
+        }
     } else {
         let cause = "this file has no frontmatter; a rule begins with a line of `---`";
         entries.push(Rule::read(path, origin).unwrap_or_else(|| Rule::unreadable(path, origin, cause)).into());

@@ -75,9 +75,11 @@ pub fn choose(contents: &mut Contents, origin: &Arc<Origin>, mut known: Vec<Ship
     let Contents { header, files, .. } = contents;
     files.iter_mut().flat_map(|file| &mut file.summary).for_each(|summary| summary.pack = "".into());
     let (copies, own_origin) = (Copies::among(files, origin), user_origin(origin.folder.clone()));
-    for rule in packs::all().filter(|pack| !(copies.mention(pack.name) && is_barred(pack.name))).flat_map(Pack::rules) {
+    for rule in
+        packs::all().filter(|pack| !(copies.has_any_of(pack.name) && is_barred(pack.name))).flat_map(Pack::rules)
+    {
         let names_it = |name: &String| name == rule.pack || name.split_once('/') == Some((rule.pack, rule.name));
-        if !added.iter().any(names_it) && !copies.ask_for(rule) {
+        if !added.iter().any(names_it) && !copies.is_added(rule) {
             continue;
         }
         if let Some(summary) = copies.replacement(rule.name, files).and_then(|at| files[at].summary.as_mut()) {
@@ -86,7 +88,7 @@ pub fn choose(contents: &mut Contents, origin: &Arc<Origin>, mut known: Vec<Ship
         }
         let reused = known.iter().position(|known| known.summary.name == rule.name).map(|at| known.swap_remove(at));
         let shipped = reused.or_else(|| read(rule, &own_origin));
-        header.shipped.extend(shipped.map(|shipped| Shipped { was_off: copies.switch_off(rule), ..shipped }));
+        header.shipped.extend(shipped.map(|shipped| Shipped { was_off: copies.is_off(rule), ..shipped }));
     }
-    header.notes.extend(copies.notes(files, &header.shipped));
+    copies.report(files, header);
 }

@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{Contents, File};
+use super::folder::{Contents, File, Header};
 use super::settings::{self, Editor};
-use super::shipped::{self, Shipped};
-use super::{lint, testing};
+use super::{lint, shipped, testing};
 use crate::bounds::MAX_SMALL_FILE;
 use crate::rules::packs::ShippedRule;
 use crate::rules::{Origin, Rule, Rules, examples};
@@ -86,9 +85,27 @@ impl OldFile {
         self.digest == format!("{:016x}", xxhash_rust::xxh3::xxh3_64(kept.replace('\r', "").as_bytes()))
     }
 
-    fn what_stands_in(&self) -> String {
+    /// Tells the user that shipped rules stand in for this edited copy, and how to settle that.
+    fn report(&self, edit: &Rule, header: &mut Header<'_>) {
         let state = if shipped::approves(self.pack) { " and approves nothing" } else { "" };
-        format!("the shipped `{}` stands in{state}, without your changes", self.successors.join("` and `"))
+        let stand_in =
+            format!("the shipped `{}` stands in{state}, without your changes", self.successors.join("` and `"));
+        let (path, more) = (edit.path.display(), "`steerhook check` says more");
+        header.notes.push(format!("Your edited {path} does not work with this version, so {stand_in}. {more}."));
+
+        let scope = if edit.origin.project.is_some() { " --project" } else { "" };
+        let (cause, step) = match edit.text.lines().position(|line| line.contains(OLD_MODULE)) {
+            Some(at) => (
+                edit.error(at + 1, "it requires a `steerhook.*` module of 0.1.0, which is gone or has changed"),
+                format!("run `steerhook eject{scope} {}`, and make them again in that file", self.successors.join(" ")),
+            ),
+            None => (
+                lint::errors(edit).into_iter().next().unwrap_or_else(|| edit.error(1, "it fails on its own examples")),
+                "mend this file to put it back in force".to_owned(),
+            ),
+        };
+        let message = format!("this edited copy is not in force: {}", cause.message);
+        header.warnings.push(Diagnostic { message, ..cause }.help(format!("{stand_in}; {step}")).warning());
     }
 }
 
@@ -195,16 +212,17 @@ impl Copies {
     }
 
     /// Whether the folder has any copy from this pack.
-    pub fn mention(&self, pack: &str) -> bool {
+    pub fn has_any_of(&self, pack: &str) -> bool {
         self.rules.iter().any(|old| old.pack == pack && old.wish != Wish::None)
     }
 
     /// Whether the shipped rule counts as added.
-    pub fn ask_for(&self, rule: ShippedRule) -> bool {
+    pub fn is_added(&self, rule: ShippedRule) -> bool {
         self.packs.contains(&rule.pack) || self.wishes(rule.name).contains(&Wish::On)
     }
 
-    pub fn switch_off(&self, rule: ShippedRule) -> bool {
+    /// Whether the user had disabled or deleted what the shipped rule replaces.
+    pub fn is_off(&self, rule: ShippedRule) -> bool {
         let wishes = self.wishes(rule.name);
         if wishes.is_empty() {
             // A rule that the pack has gained is off only if all the others are, as after `disable PACK`.
@@ -228,23 +246,18 @@ impl Copies {
         namesake(files, name).or(edited.filter(|_| !is_still_needed))
     }
 
-    /// The broken edits that are on, and whose successors the user has not made files of their own for.
-    fn unsettled(&self, files: &[File<'_>]) -> impl Iterator<Item = (&OldFile, &Rule)> {
-        let edits = self.rules.iter().filter_map(|old| Some((old, old.broken_edit.as_ref()?)));
-        edits.filter(|(old, edit)| edit.enabled && old.successors.iter().any(|name| namesake(files, name).is_none()))
-    }
-
-    /// A sentence on each wish that is not met.
-    pub fn notes(&self, files: &[File<'_>], shipped: &[Shipped<'_>]) -> Vec<String> {
-        let mut notes = Vec::new();
-        for (old, edit) in self.unsettled(files) {
-            let (path, stand_in) = (edit.path.display(), old.what_stands_in());
-            notes.push(format!(
-                "Your edited {path} does not work with this version, so {stand_in}. `steerhook check` says more."
-            ));
+    /// Reports each wish that is not met.
+    pub fn report(&self, files: &[File<'_>], header: &mut Header<'_>) {
+        for old in &self.rules {
+            // It is settled once the user has a file for each successor, as after `eject`.
+            let is_open =
+                |edit: &&Rule| edit.enabled && old.successors.iter().any(|name| namesake(files, name).is_none());
+            if let Some(edit) = old.broken_edit.as_ref().filter(is_open) {
+                old.report(edit, header);
+            }
         }
         // Where two rules have become one, only one of two different wishes can be met.
-        let is_on = |name: &&str| shipped.iter().any(|rule| rule.summary.name == *name && !rule.was_off);
+        let is_on = |name: &&str| header.shipped.iter().any(|rule| rule.summary.name == *name && !rule.was_off);
         for old in self.rules.iter().filter(|old| !old.successors.contains(&old.name)) {
             let state = match old.wish {
                 Wish::Off if old.successors.iter().any(is_on) => "on",
@@ -252,33 +265,11 @@ impl Copies {
                 _ => continue,
             };
             let (name, pack, successors) = (old.name, old.pack, old.successors.join("` and `"));
-            notes.push(format!(
+            header.notes.push(format!(
                 "`{name}` is now part of `{successors}`, which is {state}. `steerhook add {pack}` ends this note."
             ));
         }
-        notes
     }
-}
-
-/// A warning for each edited copy in a rules folder that shipped rules stand in for.
-pub fn problems(origin: &Arc<Origin>) -> Vec<Diagnostic> {
-    let mut files = Contents::afresh(origin).files;
-    let scope = if origin.project.is_some() { " --project" } else { "" };
-    let problem = |(old, edit): (&OldFile, &Rule)| {
-        let (cause, step) = match edit.text.lines().position(|line| line.contains(OLD_MODULE)) {
-            Some(at) => (
-                edit.error(at + 1, "it requires a `steerhook.*` module of 0.1.0, which is gone or has changed"),
-                format!("run `steerhook eject{scope} {}`, and make them again in that file", old.successors.join(" ")),
-            ),
-            None => (
-                lint::errors(edit).into_iter().next().unwrap_or_else(|| edit.error(1, "it fails on its own examples")),
-                "mend this file to put it back in force".to_owned(),
-            ),
-        };
-        let message = format!("this edited copy is not in force: {}", cause.message);
-        Diagnostic { message, ..cause }.help(format!("{}; {step}", old.what_stands_in())).warning()
-    };
-    Copies::among(&mut files, origin).unsettled(&files).map(problem).collect()
 }
 
 /// Records a pack that 0.1.0 copied as added, with what was off, and removes its unchanged copies. `false` if the

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Events, Gate, Origin, Rule, packs};
+use crate::text::diagnostic::Diagnostic;
 use crate::world::config::Config;
 
 /// A set of rules, in the order that they apply.
@@ -15,6 +16,8 @@ pub struct Rules {
     pub(crate) config: Arc<Config>,
     /// What loading found to be silently off, in whole sentences.
     pub(crate) notes: Vec<String>,
+    /// What `check` says of the files that are not in force as rules.
+    pub(crate) warnings: Vec<Diagnostic>,
     /// They stand for the rules that the hook would find for each event, in a session that began here.
     pub(crate) installed_at: Option<String>,
 }

@@ -211,6 +211,16 @@ fn allow_for_a_while_ends_on_time_or_when_taken_back() {
 }
 
 #[test]
+fn check_explains_what_the_notice_names_and_a_warning_is_no_rule() {
+    let home = Home::new();
+    home.blocks("no-ship", "^ship").write("~/.claude/steerhook/config.yaml", "colour: red\n");
+    home.write(".claude/hookify.a.local.md", format!("# Title\n{}", blocks("fly"))).run(&["trust"]).exits(0);
+    home.bash("ls").is("notice").says("hookify.a.local.md").says("`steerhook check` says why");
+    home.run(&["check"]).exits(0).says("does not begin with `---`").says("`colour`").says("Checked 1 rule:");
+    home.run(&["list"]).omits("config.yaml");
+}
+
+#[test]
 fn the_notice_comes_once_a_session_and_stays_short() {
     let home = Home::new();
     for number in 0..20 {

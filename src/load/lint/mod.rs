@@ -118,6 +118,7 @@ fn of_rule(rules: &Rules, index: usize, rule: &Rule) -> Vec<Diagnostic> {
 pub fn check(rules: &Rules) -> Vec<Diagnostic> {
     let problems_of = |(index, entry): (usize, &Entry)| Some(of_rule(rules, index, entry.rule()?));
     let mut found: Vec<Diagnostic> = rules.entries.par_iter().enumerate().filter_map(problems_of).flatten().collect();
+    found.extend(rules.warnings.iter().cloned());
     let mut first_with_name = BTreeMap::new();
     for rule in rules.iter().filter(|rule| rule.enabled) {
         let first = *first_with_name.entry(&rule.name).or_insert(&rule.path);
