@@ -82,7 +82,7 @@ impl Imports<'_> {
         let (name, extension) =
             (name.trim_start_matches(['.', '_']), if rules::is_markdown(source) { "" } else { ".md" });
         files.push((place.join(format!("{name}{extension}")), std::fs::read(source)?));
-        self.push(Import { notes: surprises(&rule), name: rule.name, files })
+        self.push(Import { notes: cautions(&rule), name: rule.name, files })
     }
 
     fn push(&mut self, import: Import) -> Result<()> {
@@ -142,7 +142,7 @@ fn note(text: &str) -> String {
 }
 
 /// What a user should know before relying on a rule that was written elsewhere, in lines.
-pub fn surprises(rule: &Rule) -> String {
+pub fn cautions(rule: &Rule) -> String {
     let mut text = String::new();
     let mut add = |what: &str| text += &note(&format!("{} {what}", rule.name));
     if rule.enabled && rule.path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("hookify.")) {

@@ -40,7 +40,7 @@ pub fn grant(args: &Args) -> Result<()> {
         text += &format!("  {} from the shipped pack {}\n", count(pack.len(), "rule"), pack[0].pack);
     }
     for rule in own.iter().filter_map(|entry| entry.rule()) {
-        text += &super::import::surprises(rule);
+        text += &super::import::cautions(rule);
         if let Some(problem) = rule.first_error().filter(|_| rule.enabled) {
             text += &format!("  {} {}\n", paint(RED, "broken:"), out::harmless(&problem.to_string()));
         }

@@ -76,16 +76,16 @@ impl Registration<'_> {
         let hooks = hooks.object_value_or_set();
 
         let existing = handler::ours(&file.values);
-        let (kept, spare) = self.sort_out(&existing);
+        let (kept, spare) = self.kept_and_spare(&existing);
         for handler in &kept {
             // The short time-out is what 0.2.0 wrote. Any other is the user's choice.
             let outdated = self.agent.hook(&handler.event).filter(|_| setup.timeout.of(handler) == Timeout::SHORT);
             let timeout = outdated.map(|(_, trigger)| setup.timeout.keys(trigger));
-            set_keys(&hooks, handler, &joined(self.mended(handler), timeout.unwrap_or_default()));
+            set_keys(&hooks, handler, &joined(self.working_command(handler), timeout.unwrap_or_default()));
         }
         // If the user has wrapped the command, a new event gets the same wrapper.
         let for_calls = kept.iter().find(|handler| handler.event == self.agent.hooks[0].0);
-        let for_new_event = for_calls.map(|handler| self.mended(handler)).unwrap_or_else(|| {
+        let for_new_event = for_calls.map(|handler| self.working_command(handler)).unwrap_or_else(|| {
             let form = (setup.form)(self.scope, None);
             form.keys(self.program, &self.arguments(form))
         });
@@ -116,7 +116,7 @@ impl Registration<'_> {
     }
 
     /// The handlers to keep, and those that would only repeat one of them or upset the client.
-    fn sort_out<'h>(&self, existing: &'h [Handler]) -> (Vec<&'h Handler>, Vec<&'h Handler>) {
+    fn kept_and_spare<'h>(&self, existing: &'h [Handler]) -> (Vec<&'h Handler>, Vec<&'h Handler>) {
         let covers_all = |handler: &Handler| {
             self.agent.hook(&handler.event).is_none_or(|(_, trigger)| handler.narrowing(trigger).is_none())
         };
@@ -139,7 +139,7 @@ impl Registration<'_> {
     }
 
     /// The keys that hold a handler's command, once it runs a program that works.
-    fn mended(&self, handler: &Handler) -> Value {
+    fn working_command(&self, handler: &Handler) -> Value {
         let form = (self.agent.setup.form)(self.scope, Some(handler.form));
         let arguments = self.arguments(form);
         if handler.is_plain() {

@@ -164,15 +164,15 @@ fn add_starter_packs(args: &Args) -> Result<()> {
     let target = target::find(false)?;
     let _lock = (!args.dry_run && !args.no_packs).then(settings::lock).transpose()?;
     let (entries, mark) = (target::rules(&target).entries, target.folder.join(UNDO_OFFERED));
-    let is_due_undo = !mark.exists()
-        && entries.iter().all(|entry| entry.pack != UNDO)
+    let can_use_undo = entries.iter().all(|entry| entry.pack != UNDO)
         && entries.iter().any(|entry| entry.is_on() && matches!(&*entry.pack, "git" | "filesystem"));
-    let is_wanted = |name: &&str| match *name {
-        UNDO => is_due_undo || entries.is_empty() && !mark.exists(),
-        _ => entries.is_empty(),
-    };
-    let wanted: Vec<&str> = STARTERS.into_iter().filter(|name| !args.no_packs && is_wanted(name)).collect();
+    let mut wanted = if entries.is_empty() { STARTERS.to_vec() } else { Vec::from_iter(can_use_undo.then_some(UNDO)) };
+    wanted.retain(|name| *name != UNDO || !mark.exists());
     if !wanted.is_empty() {
+        // The offer stays open for the next `install`.
+        if args.no_packs {
+            return Ok(());
+        }
         let editor = Editor::open(&target)?;
         if !args.dry_run {
             wanted.iter().for_each(|name| _ = editor.add_pack(name));
@@ -183,8 +183,7 @@ fn add_starter_packs(args: &Args) -> Result<()> {
         let notices = wanted.iter().filter_map(|name| packs::named(name)).map(|pack| pack.notice());
         notices.filter(|notice| !notice.is_empty()).for_each(|notice| tell(out::indented(&notice)));
     }
-    let is_settled = !wanted.is_empty() || !is_due_undo && !entries.is_empty();
-    if is_settled && !args.dry_run {
+    if !args.dry_run {
         note_offered(UNDO, &target);
     }
     Ok(())

@@ -1,15 +1,15 @@
 //! Signal handlers send the reply. A timer costs a seventh of what a watching thread would.
 
-use crate::bounds::DEADLINE;
 use std::ffi::c_int;
+use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
+
+use crate::bounds::DEADLINE;
 
 const STACK: usize = 1 << 16;
 
 /// The replies for the deadline and for a crash. Null once some reply has been taken.
 static READY: AtomicPtr<[String; 2]> = AtomicPtr::new(std::ptr::null_mut());
-static ARMED: AtomicUsize = AtomicUsize::new(0);
 
 pub fn survive_closed_pipes() {
     // SAFETY: ignoring a signal runs no code.
@@ -19,13 +19,11 @@ pub fn survive_closed_pipes() {
 /// Sets the replies. The first call also starts the clock.
 pub fn prepare(on_deadline: String, on_crash: String) {
     let old = READY.swap(Box::into_raw(Box::new([on_deadline, on_crash])), SeqCst);
-    if !old.is_null() {
-        // SAFETY: it came from `Box::into_raw`, and a handler that had taken it would never have returned.
-        drop(unsafe { Box::from_raw(old) });
+    if old.is_null() {
+        return arm();
     }
-    if ARMED.swap(1, SeqCst) == 0 {
-        arm();
-    }
+    // SAFETY: it came from `Box::into_raw`, and a handler that had taken it would never have returned.
+    drop(unsafe { Box::from_raw(old) });
 }
 
 pub fn put_off(time: std::time::Duration) {
