@@ -63,22 +63,27 @@ impl<'a> Input<'a> {
         vec![Effect::Run { script: Source::key("command"), dialect, folder, background }]
     }
 
+    /// Models fill in a key that they do not need with null or an empty text.
+    fn given(self, key: &str) -> Option<&'a Value> {
+        self.0.get(key).filter(|value| !value.is_null() && *value != "")
+    }
+
     /// The key under which an MCP tool with this name, in lower case, takes a shell command.
     fn command_key(self, name: &str) -> Option<&'a str> {
-        let has = |key: &&str| self.0.contains_key(*key);
+        let has = |key: &&str| self.given(key).is_some();
         let plain = COMMAND_KEYS.into_iter().find(has).filter(|_| RUNNING.iter().any(|word| name.contains(word)));
         let script = Some("script").filter(has).filter(|_| name.contains("shell") || name.contains("bash"));
-        plain.or_else(|| self.0.keys().map(String::as_str).find(|key| names_shell_command(key))).or(script)
+        plain.or_else(|| self.0.keys().map(String::as_str).find(|key| names_shell_command(key) && has(key))).or(script)
     }
 
     /// Nothing is known of what an MCP tool does, unless it seems to take a shell command. That may be a list of words.
     pub fn of_mcp_tool(self, name: &str) -> Vec<Effect> {
         let name = name.to_lowercase();
-        let first_of = |keys: &[&str]| keys.iter().find_map(|key| self.0.get(*key));
+        let first_of = |keys: &[&str]| keys.iter().find_map(|key| self.given(key));
         let words = |list: &Value| -> String {
             items(list).filter_map(Value::as_str).map(|word| format!(" {}", quote(word))).collect()
         };
-        let (key, arguments) = (self.command_key(&name), self.0.get("args"));
+        let (key, arguments) = (self.command_key(&name), self.given("args"));
         // `run_gcloud_command` takes only the arguments of its program.
         let program = name.strip_suffix("_command").and_then(|name| name.rsplit_once("run_"));
         let mut line = match (key.map(|key| &self.0[key]), program) {

@@ -10,7 +10,7 @@ use super::out::{self, BOLD, YELLOW, paint};
 use crate::bounds::MAX_SMALL_FILE;
 use crate::effects::Field;
 use crate::load::{self, config, folder, lint, named, scan, settings};
-use crate::rules::{self, Action, Events, Origin, Rule};
+use crate::rules::{self, Action, Events, Origin, Rule, packs};
 use crate::shell::programs::Programs;
 use crate::text::paths;
 use crate::world::disk;
@@ -158,6 +158,9 @@ pub fn cautions(rule: &Rule) -> String {
         Action::Approve => add("approves calls: they skip the permission prompt"),
         Action::Rewrite => add("rewrites calls before they run"),
         _ => {}
+    }
+    if rule.origin.project.is_none() && packs::rule(&rule.name).is_some() {
+        add("takes the place of the shipped rule of that name");
     }
     if let Some(check) = &rule.check {
         add(&format!("runs `{}` with your rights", check.text.replace('\n', "↵")));

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::{out, save, target};
-use crate::load::settings;
+use crate::load::{self, settings};
 use crate::lua;
 
 /// Start a rule from a template
@@ -24,13 +24,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let name = args.name.strip_suffix(".md").unwrap_or(&args.name);
+    let name = args.name.strip_suffix(".md").unwrap_or(&args.name).trim_end();
     let valid =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c));
     ensure!(valid, "`{name}` cannot name a rule; use letters, digits and `-`, and begin with a letter or a digit");
     let (target, _lock) = (target::find(args.project)?, settings::lock()?);
     // A template must not take the place of a guard.
-    let is_shipped = target::rules(&target).entries.iter().any(|entry| entry.is_shipped() && entry.name == name);
+    let is_shipped = load::ON_BY_DEFAULT.contains(&name)
+        || target::rules(&target).entries.iter().any(|entry| entry.is_shipped() && entry.name == name);
     ensure!(!is_shipped, "`{name}` is a shipped rule; choose another name, or run `steerhook eject {name}`");
     let templates = match args {
         Args { lua: true, .. } => {

@@ -274,20 +274,22 @@ impl Loader {
             return self.rules;
         }
         let folders: Vec<String> = folders().into_iter().map(|folder| Place::at(folder).in_main_checkout()).collect();
-        for (project, mut choices) in self.settings.projects {
-            let inside = folders.iter().filter(|folder| paths::is_within(folder, &project)).count();
-            if inside == 0 {
-                continue;
+        for (project, choices) in &self.settings.projects {
+            let inside = folders.iter().filter(|folder| paths::is_within(folder, project)).count();
+            for entry in entries.iter_mut().take_while(|_| inside > 0) {
+                for choice in settings::for_rule(choices, entry) {
+                    entry.choose(if inside == folders.len() { choice } else { strict_part(choice, entry) }, true);
+                }
             }
-            // What is relaxed or approved for one project must not be so for a call that also works elsewhere.
-            let stays_inside = inside == folders.len();
-            for choice in choices.values_mut().filter(|_| !stays_inside) {
-                choice.enabled.take_if(|is_on| !*is_on);
-                choice.action.take_if(|level| *level != Level::Block);
-            }
-            let would_approve = |it: &Entry| !it.is_on() && it.rule().map(Rule::action) == Some(Action::Approve);
-            settings::apply(&choices, entries.iter_mut().filter(|entry| stays_inside || !would_approve(entry)), true);
         }
         self.rules
     }
+}
+
+/// What holds of a choice for one project if the call also works elsewhere: a guard that is switched on or made to
+/// block, and an approval that is switched off.
+fn strict_part(choice: Choice, entry: &Entry) -> Choice {
+    let approves = entry.rule().map(Rule::action) == Some(Action::Approve);
+    let enabled = choice.enabled.filter(|is_on| *is_on != approves);
+    Choice { enabled, action: choice.action.filter(|level| *level == Level::Block) }
 }

@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 pub use in_force::{Reading, Scope, for_call, in_scope, installed, nameable, of_project, of_user};
 pub use named::from_paths;
+pub use self_protection::ON_BY_DEFAULT;
 
 use crate::agents;
 use crate::rules::{Entry, Origin, Rule, Rules};

@@ -46,13 +46,16 @@ pub fn whole_pack(pack: &str) -> String {
     format!("{pack}/*")
 }
 
-/// Puts these choices on the rules that they name: first that for a rule's pack, and then its own.
+/// The choices that name a rule: first that for its pack, and then its own.
+pub fn for_rule(choices: &Choices, entry: &Entry) -> impl Iterator<Item = Choice> + use<> {
+    let for_pack = if entry.pack.is_empty() { None } else { choices.get(&whole_pack(&entry.pack)) };
+    for_pack.copied().into_iter().chain(choices.get(&*entry.name).copied())
+}
+
+/// Puts these choices on the rules that they name.
 pub fn apply<'a>(choices: &Choices, entries: impl IntoIterator<Item = &'a mut Entry>, for_project: bool) {
     for entry in entries.into_iter().take_while(|_| !choices.is_empty()) {
-        let for_pack = if entry.pack.is_empty() { None } else { choices.get(&whole_pack(&entry.pack)) };
-        for choice in for_pack.into_iter().chain(choices.get(&*entry.name)) {
-            entry.choose(*choice, for_project);
-        }
+        for_rule(choices, entry).for_each(|choice| entry.choose(choice, for_project));
     }
 }
 

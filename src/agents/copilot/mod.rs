@@ -78,7 +78,7 @@ pub static COPILOT: Agent = Agent {
 /// The arguments of a call as an object. Older clients send them as a string of JSON.
 fn input_of(arguments: Value) -> Value {
     let Value::String(text) = arguments else { return arguments };
-    serde_json::from_str(&text).map_or_else(|_| json!({ PATCH_KEY: text }), Value::Object)
+    json::parse(text.as_bytes()).ok().filter(Value::is_object).unwrap_or_else(|| json!({ PATCH_KEY: text }))
 }
 
 /// The opposite of [`input_of`].

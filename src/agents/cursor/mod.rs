@@ -104,7 +104,7 @@ fn narrower_hook(tool: &Tool) -> Option<&'static str> {
 
 /// A tool's input and its output may come as JSON in a string.
 fn decoded(value: Value) -> Value {
-    value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value)
+    value.as_str().and_then(|text| json::parse(text.as_bytes()).ok()).unwrap_or(value)
 }
 
 fn output(payload: &mut Value, tool: &Tool) -> (Vec<String>, Ending) {
