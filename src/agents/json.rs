@@ -1,7 +1,8 @@
-//! Reads the agents' JSON, in which any key may be absent or have an unexpected type.
+//! Reads and edits JSON that others wrote, in which any key may be absent or have an unexpected type.
 
-use serde_json::Value;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp};
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::world::event::Object;
 
@@ -100,5 +101,45 @@ pub fn text_of(part: Part<'_>) -> String {
     match decode(part) {
         Value::String(text) => text,
         mut blocks => take_texts(texts_under(&mut blocks, |key| matches!(key, "text" | "content"))).join("\n\n"),
+    }
+}
+
+/// A key of an object that is edited as text, to keep its comments and layout. Of two with one name, the last counts.
+pub fn property(object: &CstObject, name: &str) -> Option<CstObjectProp> {
+    object.properties().into_iter().rfind(|property| property.decoded_name().as_deref() == Some(name))
+}
+
+/// The same, added with this value if it is missing.
+pub fn property_or(object: &CstObject, name: &str, value: &Value) -> CstObjectProp {
+    property(object, name).unwrap_or_else(|| object.append(name, input(value)))
+}
+
+/// Sets the value under these keys, or with `None` removes it and each object that held nothing else.
+pub fn put(object: &CstObject, keys: &[&str], value: Option<&Value>) {
+    match (keys, value) {
+        ([key], Some(value)) => match property(object, key) {
+            Some(old) => old.set_value(input(value)),
+            None => _ = object.append(key, input(value)),
+        },
+        ([key], None) => std::iter::from_fn(|| property(object, key)).for_each(CstObjectProp::remove),
+        ([key, deeper @ ..], _) if value.is_some() || property(object, key).is_some() => {
+            let inner = property_or(object, key, &json!({})).object_value_or_set();
+            put(&inner, deeper, value);
+            if inner.properties().is_empty() {
+                put(object, &[key], None);
+            }
+        }
+        _ => {}
+    }
+}
+
+pub fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(truth) => CstInputValue::Bool(*truth),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(keys) => CstInputValue::Object(keys.iter().map(|(key, it)| (key.clone(), input(it))).collect()),
     }
 }

@@ -74,7 +74,7 @@ pub fn succeeded(outcome: Result<()>) -> bool {
 pub fn path(path: impl AsRef<Path>) -> String {
     let (path, home) = (path.as_ref(), std::env::home_dir().filter(|home| home.parent().is_some()));
     let short = home.and_then(|home| Some(Path::new("~").join(path.strip_prefix(home).ok()?)));
-    harmless(short.as_deref().unwrap_or(path).to_string_lossy().trim_end_matches('/'))
+    harmless(&short.as_deref().unwrap_or(path).components().as_path().to_string_lossy())
 }
 
 pub fn count(number: impl Display, noun: &str) -> String {

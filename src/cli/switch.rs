@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use jsonc_parser::cst::CstInputValue;
+use serde_json::Value;
 
 use super::out::{self, harmless, say};
 use super::{cwd, target};
@@ -72,17 +72,17 @@ impl Changes {
     }
 
     /// If `name` is the pack of these rules, the choice will also hold for the rules that it gains.
-    fn record(&self, name: &str, entries: &[&Entry], key: &str, value: Option<CstInputValue>) {
+    fn record(&self, name: &str, entries: &[&Entry], key: &str, value: Option<Value>) {
         let is_in_pack = |entry: &&Entry| !name.is_empty() && entry.pack == name;
         for entry in entries {
             let is_covered = is_in_pack(entry) && entry.origin.project.is_none();
             // Another project may have a different rule of the same name.
             let own_project = entry.origin.project.as_ref().map(|root| Place::at(root).in_main_checkout());
             let project = self.project.clone().or(own_project);
-            self.editor.choose(project.as_deref(), &entry.name, key, value.clone().filter(|_| !is_covered));
+            self.editor.choose(project.as_deref(), &entry.name, key, value.as_ref().filter(|_| !is_covered));
         }
         if entries.iter().any(is_in_pack) {
-            self.editor.choose(self.project.as_deref(), &settings::whole_pack(name), key, value);
+            self.editor.choose(self.project.as_deref(), &settings::whole_pack(name), key, value.as_ref());
         }
     }
 

@@ -15,12 +15,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::CstRootNode;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::folder::text_of;
-use crate::agents::{self, json};
+use crate::agents;
+use crate::agents::json::{entries, items, property, property_or, put};
 use crate::rules::set::{Choice, Entry};
 use crate::rules::{Origin, packs};
 use crate::text::diagnostic::{Diagnostic, nearest};
@@ -96,8 +97,8 @@ fn misspelling(settings: &Value) -> Option<(String, &'static str)> {
     };
     let in_keys = |object: &Value, known: &[&'static str]| object.as_object()?.keys().find_map(|key| near(key, known));
     let pack_names: Vec<&str> = packs::all().map(|pack| pack.name).collect();
-    let mut added = json::items(&settings["packs"]).filter_map(Value::as_str);
-    let values = |object| json::entries(object).map(|(_, value)| value);
+    let mut added = items(&settings["packs"]).filter_map(Value::as_str);
+    let values = |object| entries(object).map(|(_, value)| value);
     let places = std::iter::once(&settings["rules"]).chain(values(&settings["projects"]));
     in_keys(settings, &["version", "packs", "rules", "projects"])
         .or_else(|| added.find_map(|name| near(name, &pack_names)))
@@ -141,7 +142,7 @@ impl Editor {
 
     /// `false` if it was there already.
     pub fn add_pack(&self, name: &str) -> bool {
-        let packs = self.document.object_value_or_set().array_value_or_set("packs");
+        let packs = property_or(&self.document.object_value_or_set(), "packs", &json!([])).array_value_or_set();
         let is_new = packs.elements().iter().all(|pack| pack.to_serde_value() != Some(name.into()));
         if is_new {
             packs.append(name.into());
@@ -151,7 +152,8 @@ impl Editor {
 
     /// Removes a pack with any single rules of it, or one such rule. `false` if there was nothing to remove.
     pub fn remove_pack(&self, name: &str) -> bool {
-        let mut added = self.document.object_value_or_set().array_value("packs").map_or(Vec::new(), |it| it.elements());
+        let packs = property(&self.document.object_value_or_set(), "packs").and_then(|packs| packs.array_value());
+        let mut added = packs.map_or(Vec::new(), |packs| packs.elements());
         added.retain(|pack| {
             let listed = pack.as_string_lit().and_then(|text| text.decoded_value().ok()).unwrap_or_default();
             listed == name || listed.split('/').next() == Some(name)
@@ -161,7 +163,7 @@ impl Editor {
     }
 
     /// Sets `enabled` or `action` for a rule or `PACK/*`, in one project or everywhere. `None` takes it back.
-    pub fn choose(&self, project: Option<&str>, name: &str, key: &str, value: Option<CstInputValue>) {
+    pub fn choose(&self, project: Option<&str>, name: &str, key: &str, value: Option<&Value>) {
         let place = project.map_or(vec!["rules"], |project| vec!["projects", project]);
         put(&self.document.object_value_or_set(), &[&place[..], &[name, key]].concat(), value);
     }
@@ -178,23 +180,5 @@ impl Editor {
         }
         disk::save(&self.path, text.as_bytes())
             .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", self.path.display())))
-    }
-}
-
-/// Sets or removes the value under these keys, and leaves no empty object behind.
-fn put(object: &CstObject, keys: &[&str], value: Option<CstInputValue>) {
-    let Some((key, deeper)) = keys.split_first() else { return };
-    match (object.get(key), value) {
-        (None, None) => {}
-        (Some(property), None) if deeper.is_empty() => property.remove(),
-        (Some(property), Some(value)) if deeper.is_empty() => property.set_value(value),
-        (None, Some(value)) if deeper.is_empty() => drop(object.append(key, value)),
-        (_, value) => {
-            let inner = object.object_value_or_set(key);
-            put(&inner, deeper, value);
-            if inner.properties().is_empty() {
-                put(object, &[key], None);
-            }
-        }
     }
 }

@@ -286,7 +286,7 @@ pub fn adopt(pack: &str, origin: &Arc<Origin>) -> io::Result<bool> {
     let is_decided = |name: &str| header.settings.rules.get(name).is_some_and(|choice| choice.enabled.is_some());
     for rule in header.shipped.iter().filter(|rule| rule.summary.pack == pack && rule.was_off) {
         if !is_decided(&rule.summary.name) && !is_decided(&settings::whole_pack(pack)) {
-            editor.choose(None, &rule.summary.name, "enabled", Some(false.into()));
+            editor.choose(None, &rule.summary.name, "enabled", Some(&false.into()));
         }
     }
     editor.save()?;

@@ -221,6 +221,17 @@ fn check_explains_what_the_notice_names_and_a_warning_is_no_rule() {
 }
 
 #[test]
+fn of_two_keys_with_one_name_commands_change_the_one_that_counts() {
+    let home = Home::new();
+    let off = r#""rules": { "no-force-push": { "action": "warn" } }"#;
+    home.write("~/.claude/steerhook/steerhook.json", format!(r#"{{ "packs": [], {off}, "packs": [], {off} }}"#));
+    home.run(&["add", "git"]).exits(0);
+    home.bash("git push -f").is("warn");
+    home.run(&["set", "no-force-push", "default"]).exits(0);
+    home.bash("git push -f").is("block");
+}
+
+#[test]
 fn the_notice_comes_once_a_session_and_stays_short() {
     let home = Home::new();
     for number in 0..20 {

@@ -10,10 +10,10 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 use serde_json::{Value, json};
 
-use crate::agents::json::entries;
+use crate::agents::json::{entries, input, property, property_or, put};
 use crate::agents::setup::file::SettingsFile;
 use crate::agents::setup::handler::{self, Form, Handler};
 use crate::agents::setup::{Scope, Timeout, has_tool, joined};
@@ -69,11 +69,10 @@ impl Registration<'_> {
         }
         let tree = file.tree()?;
         let root = tree.object_value_or_set();
-        if setup.has_version && property(&root, "version").is_none() {
-            root.append("version", 1.into());
+        if setup.has_version {
+            property_or(&root, "version", &json!(1));
         }
-        let hooks = property(&root, "hooks").unwrap_or_else(|| root.append("hooks", input(&json!({}))));
-        let hooks = hooks.object_value_or_set();
+        let hooks = property_or(&root, "hooks", &json!({})).object_value_or_set();
 
         let existing = handler::ours(&file.values);
         let (kept, spare) = self.kept_and_spare(&existing);
@@ -91,8 +90,8 @@ impl Registration<'_> {
         });
         for &(event, trigger) in self.agent.hooks {
             if !(setup.rejects)(event) && kept.iter().all(|handler| handler.event != event) {
-                let list = property(&hooks, event).unwrap_or_else(|| hooks.append(event, input(&json!([]))));
-                list.array_value_or_set().append(input(&self.entry(trigger, for_new_event.clone())));
+                let list = property_or(&hooks, event, &json!([])).array_value_or_set();
+                list.append(input(&self.entry(trigger, for_new_event.clone())));
             }
         }
         remove(&hooks, &spare);
@@ -199,11 +198,6 @@ pub fn unregistered(agent: &Agent, file: &SettingsFile) -> io::Result<String> {
     Ok(file.with(&tree, agent.setup.plugin))
 }
 
-/// Of two keys with one name, the last counts.
-fn property(object: &CstObject, name: &str) -> Option<CstObjectProp> {
-    object.properties().into_iter().rfind(|property| property.decoded_name().as_deref() == Some(name))
-}
-
 fn list(object: &CstObject, name: &str) -> Option<CstArray> {
     property(object, name)?.array_value()
 }
@@ -221,13 +215,10 @@ fn nodes(hooks: &CstObject, handler: &Handler) -> Option<(CstObject, CstObject)>
 fn set_keys(hooks: &CstObject, handler: &Handler, command: &Value) {
     let Some((_, node)) = nodes(hooks, handler) else { return };
     for (key, value) in entries(command).filter(|(key, value)| handler.keys[key] != **value) {
-        match property(&node, key) {
-            Some(old) => old.set_value(input(value)),
-            None => _ = node.append(key, input(value)),
-        }
+        put(&node, &[key], Some(value));
     }
     for key in [handler.command_key, "args"].into_iter().filter(|key| command.get(key).is_none()) {
-        property(&node, key).into_iter().for_each(CstObjectProp::remove);
+        put(&node, &[key], None);
     }
 }
 
@@ -246,18 +237,7 @@ fn remove(hooks: &CstObject, handlers: &[&Handler]) {
             item.remove();
         }
         if list(hooks, &handler.event).is_some_and(|it| holds_nothing(&it.into())) {
-            property(hooks, &handler.event).into_iter().for_each(CstObjectProp::remove);
+            put(hooks, &[&handler.event], None);
         }
-    }
-}
-
-fn input(value: &Value) -> CstInputValue {
-    match value {
-        Value::Null => CstInputValue::Null,
-        Value::Bool(truth) => CstInputValue::Bool(*truth),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(keys) => CstInputValue::Object(keys.iter().map(|(key, it)| (key.clone(), input(it))).collect()),
     }
 }
