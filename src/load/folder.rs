@@ -223,8 +223,8 @@ pub fn text_of(path: &Path, origin: &Origin) -> Result<String, Diagnostic> {
 /// Reports a file that is not read as a rule, if it looks like one.
 pub fn report_stray(path: &Path, notes: &mut Vec<String>, warnings: &mut Vec<Diagnostic>) {
     if let Some(problem) = lint::passed_over_file(path) {
-        notes
-            .push(format!("{} looks like a rule, and is not read as one. `steerhook check` says why.", path.display()));
+        let path = path.display();
+        notes.push(format!("{path} looks like a rule, and is not read as one. `steerhook check` says why."));
         warnings.push(problem);
     }
 }

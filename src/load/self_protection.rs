@@ -27,7 +27,7 @@ pub fn needed_for(call: &Call, folder: Option<&Path>, linked: &[String]) -> BTre
     if !call.event.is_before_call() {
         return needed;
     }
-    let folder = folder.map(paths::from_native);
+    let folder = folder.map(|folder| paths::normalize(&paths::from_native(folder)));
     let places: Vec<&str> = linked.iter().chain(&folder).map(String::as_str).collect();
     for part in with_scripts(call) {
         if !linked.is_empty() {
