@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::folder::{self, Contents, Header};
 use super::projects::{self, Place, Project, Touched};
 use super::settings::{self, Settings};
-use super::{index, lint, project_origin, rules_folder, self_protection, shipped, trust, user_origin};
+use super::{index, project_origin, rules_folder, self_protection, shipped, trust, user_origin};
 use crate::effects::Call;
-use crate::rules::set::Level;
-use crate::rules::{Entry, Events, Origin, Rule, Rules};
+use crate::rules::set::{Choice, Level, Source};
+use crate::rules::{Action, Entry, Events, Origin, Rule, Rules};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::paths;
 use crate::world::event::Event;
@@ -41,7 +41,7 @@ pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Ru
     let mut loader = Loader::start(rules_folder(), reading);
     let mut call = Call::new(event, host, loader.rules.config.clone());
     loader.follow(&call);
-    loader.add_host(scope, call.event.launch_dir.as_ref().unwrap_or(&call.event.cwd), &call.event.cwd);
+    loader.add_project_of_hook(scope, call.event.launch_dir.as_ref().unwrap_or(&call.event.cwd), &call.event.cwd);
     // A project has described programs, so the call is read again.
     if !loader.rules.config.programs.of_projects.is_empty() {
         call = Call::new(call.event.clone(), call.host.clone(), loader.rules.config.clone());
@@ -53,7 +53,7 @@ pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Ru
         _ => self_protection::needed_for(&call, loader.user_folder.as_deref(), &loader.linked),
     };
     guards.iter().for_each(|name| loader.add_default_rule(name));
-    let mut rules = loader.finish(|| projects::working_folders(&call));
+    let mut rules = loader.finish(|| projects::with_scripts(&call).flat_map(projects::working_folders).collect());
     rules.entries.extend(self_protection::no_self_allow(&guards));
     (rules, call)
 }
@@ -72,7 +72,7 @@ pub fn nameable(cwd: &str) -> Rules {
 pub fn in_scope(user_folder: Option<PathBuf>, cwd: &str, scope: Scope, defaults: &[&str]) -> Rules {
     let mut loader = Loader::start(user_folder, Reading::Whole);
     loader.visit(&Place::at(cwd));
-    loader.add_host(scope, cwd, cwd);
+    loader.add_project_of_hook(scope, cwd, cwd);
     defaults.iter().for_each(|name| loader.add_default_rule(name));
     loader.finish(|| [cwd].into())
 }
@@ -134,6 +134,7 @@ impl Loader {
         let indexed = if self.reading == Reading::Indexed { index::load(origin, entries) } else { None };
         let mut header = indexed.unwrap_or_else(|| Contents::afresh(origin).into_entries(origin, entries));
         self.rules.notes.append(&mut header.notes);
+        self.rules.warnings.append(&mut header.warnings);
         header
     }
 
@@ -160,7 +161,7 @@ impl Loader {
         }
         let cwd = &call.event.cwd;
         self.visit(&Place::at(cwd));
-        for part in std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script)) {
+        for part in projects::with_scripts(call) {
             let Touched { paths: mut places, trees } = Touched::by(part);
             places.extend(projects::working_folders(part).into_iter().map(str::to_owned));
             places.iter().filter(|path| *path != cwd).for_each(|path| self.visit(&Place::at(path)));
@@ -185,7 +186,7 @@ impl Loader {
     }
 
     /// Adds the project that has registered the hook, if one has. The session was started in it.
-    fn add_host(&mut self, scope: Scope, launch_dir: &str, cwd: &str) {
+    fn add_project_of_hook(&mut self, scope: Scope, launch_dir: &str, cwd: &str) {
         if scope == Scope::User {
             return;
         }
@@ -234,12 +235,12 @@ impl Loader {
         }
         names.retain(|name| name.starts_with("hookify.") && name.ends_with(".md"));
         names.sort();
-        let Rules { entries, notes, .. } = &mut self.rules;
+        let Rules { entries, notes, warnings, .. } = &mut self.rules;
         for path in names.iter().map(|name| dot_claude.join(name)) {
             match Rule::read(&path, &origin) {
                 Some(rule) if super::is_hookify_rule(&path) => entries.push(rule.into()),
                 Some(_) => notes.push(format!("{} is not read: its name lacks `.local.md`.", path.display())),
-                None => notes.extend(lint::passed_over_file(&path).map(|_| folder::stray_note(&path))),
+                None => folder::report_stray(&path, notes, warnings),
             }
         }
     }
@@ -252,9 +253,13 @@ impl Loader {
         let mut header = self.add_files(origin);
         self.rules.add_programs_of_project(&header.config);
         let (first, entries) = (self.rules.entries.len(), &mut self.rules.entries);
+        // A rule runs once. But what one project has made of it must not stand for another project's wish.
+        let serves_all = |entry: &&Entry| match entry.source {
+            Source::ProjectPack => entry.choice == Choice::default(),
+            _ => entry.origin.project.is_none(),
+        };
         header.shipped.retain(|rule| {
-            let is_it = |entry: &Entry| entry.pack == rule.summary.pack && entry.name == rule.summary.name;
-            !entries.iter().any(|entry| entry.origin.project.is_none() && is_it(entry))
+            !entries.iter().filter(serves_all).any(|it| it.pack == rule.summary.pack && it.name == rule.summary.name)
         });
         entries.extend(shipped::entries(header.shipped, origin));
         // A project's choices reach only the rules that its own packs bring.
@@ -269,17 +274,22 @@ impl Loader {
             return self.rules;
         }
         let folders: Vec<String> = folders().into_iter().map(|folder| Place::at(folder).in_main_checkout()).collect();
-        for (project, mut choices) in self.settings.projects {
-            let inside = folders.iter().filter(|folder| paths::is_within(folder, &project)).count();
-            // What is relaxed for one project must not be relaxed for a call that also works elsewhere.
-            for choice in choices.values_mut().filter(|_| inside < folders.len()) {
-                choice.enabled.take_if(|is_on| !*is_on);
-                choice.action.take_if(|level| *level != Level::Block);
-            }
-            if inside > 0 {
-                settings::apply(&choices, entries.iter_mut(), true);
+        for (project, choices) in &self.settings.projects {
+            let inside = folders.iter().filter(|folder| paths::is_within(folder, project)).count();
+            for entry in entries.iter_mut().take_while(|_| inside > 0) {
+                for choice in settings::for_rule(choices, entry) {
+                    entry.choose(if inside == folders.len() { choice } else { strict_part(choice, entry) }, true);
+                }
             }
         }
         self.rules
     }
+}
+
+/// What holds of a choice for one project if the call also works elsewhere: a guard that is switched on or made to
+/// block, and an approval that is switched off.
+fn strict_part(choice: Choice, entry: &Entry) -> Choice {
+    let approves = entry.rule().map(Rule::action) == Some(Action::Approve);
+    let enabled = choice.enabled.filter(|is_on| *is_on != approves);
+    Choice { enabled, action: choice.action.filter(|level| *level == Level::Block) }
 }
