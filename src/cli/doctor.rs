@@ -141,7 +141,9 @@ fn examine(agent: &Agent) -> Result<Section> {
     });
     let set_by_handler = working.first().and_then(|found| found.handler.assigned("STEERHOOK_RULES_DIR"));
     let folder = set_by_handler.map(PathBuf::from).or(set_by_agent).unwrap_or(own_folder.clone());
-    let reads_project = working.iter().any(|found| found.handler.has_option("--project"));
+    // A hook that the agent has yet to accept is reported as that, and not also for the rules that it would read.
+    let counted = if working.is_empty() { registered.iter().collect() } else { working.clone() };
+    let reads_project = counted.iter().any(|found| found.handler.has_option("--project"));
     let scope = if reads_project { load::Scope::UserAndProject } else { load::Scope::User };
     let rules = load::in_scope(Some(folder.clone()), cwd, scope, &[]);
 

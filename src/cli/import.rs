@@ -90,7 +90,7 @@ impl Imports<'_> {
             let is_free = path.symlink_metadata().is_err() || std::fs::read(path).is_ok_and(|it| it == *bytes);
             ensure!(
                 is_free,
-                "{} already exists and differs, so nothing was added; rename one of the two",
+                "{} already exists and differs, so nothing was added; delete it to take the new one, or rename either",
                 path.display()
             );
             let clashes = self.prepared.iter().flat_map(|other| &other.files).any(|it| it.0 == *path && it.1 != *bytes);

@@ -1,5 +1,6 @@
 //! `steerhook trust` and `steerhook untrust`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -7,8 +8,10 @@ use anyhow::{Context, Result, ensure};
 use super::out::{self, BOLD, RED, count, paint};
 use crate::load::projects::Place;
 use crate::load::{self, trust::List};
+use crate::rules::Rules;
 use crate::text::paths;
 use crate::world::disk;
+use crate::world::git::{Git, Repositories};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,14 +25,29 @@ fn project(args: &Args) -> String {
     disk::real_path(&named.or_else(|| load::projects_around(&cwd).into_iter().next()).unwrap_or(cwd))
 }
 
+fn checks_of(rules: &Rules) -> BTreeSet<String> {
+    rules.iter().filter_map(|rule| Some(rule.check.as_ref()?.text.clone())).collect()
+}
+
+/// A check that was trusted on another branch stays trusted for as long as a worktree has it.
+fn checks_in_every_worktree(project: &str) -> BTreeSet<String> {
+    let git = Repositories::default();
+    let Some(root) = git.root(project) else { return BTreeSet::new() };
+    let trees = git.worktrees(&root).unwrap_or_default().into_iter().chain([git.main_root(&root)]);
+    let inner = paths::relative(project, &root).unwrap_or_default();
+    trees.flat_map(|tree| checks_of(&load::of_project(&paths::resolve(&tree, inner)))).collect()
+}
+
 pub fn grant(args: &Args) -> Result<()> {
     let project = project(args);
     ensure!(Path::new(&project).is_dir(), "{project} is not a folder");
     let (rules, name) = (load::of_project(&project), Place::at(&project).in_main_checkout());
-    let checks = rules.iter().filter_map(|rule| Some(rule.check.as_ref()?.text.clone())).collect();
+    let (checks, in_use) = (checks_of(&rules), checks_in_every_worktree(&project));
     let is_new = List::change(|list| {
-        let old = list.checks.insert(name.clone(), checks).unwrap_or_default();
-        let has_new_checks = list.checks[&name] != old;
+        let trusted = list.checks.entry(name.clone()).or_default();
+        let has_new_checks = !checks.is_subset(trusted);
+        trusted.retain(|check| in_use.contains(check));
+        trusted.extend(checks);
         list.projects.insert(name) || has_new_checks
     })
     .context("cannot change the list of trusted projects")?;

@@ -48,6 +48,15 @@ pub fn read(origin: &Origin, config: &mut Config) -> Result<(), Diagnostic> {
             }
         });
     }
+    // The later of two equal keys would drop what the earlier one protects. Only `wrappers` adds up.
+    if problems.is_empty()
+        && let Err(error) = serde_yaml::from_str::<serde_yaml::Value>(&text).map_err(yaml::Error::from)
+        && let Some((_, key)) = error.message.split_once("duplicate entry with key ")
+        && !key.contains("wrappers")
+    {
+        let twice = Diagnostic::error(&path, &text, error.line, format!("{key} is set twice"));
+        problems.push(twice.help("join the two".to_owned()));
+    }
     problems.into_iter().rev().max_by_key(|problem| problem.severity).map_or(Ok(()), Err)
 }
 

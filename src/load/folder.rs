@@ -133,7 +133,10 @@ impl Contents {
                 Some(same) if is_file && stamp != UNSETTLED && same.stamp == stamp => same,
                 _ => File::read(&found, path, stamp, origin),
             };
-            if is_file && file.summary.is_none() {
+            if file.path == "config.yml" {
+                let cause = format!("it is not read; name it `{}`", config::FILE);
+                contents.passed_over(Diagnostic::error(origin.folder.join(&found.path), "", 1, cause));
+            } else if is_file && file.summary.is_none() {
                 let Header { notes, warnings, .. } = &mut contents.header;
                 report_stray(&origin.folder.join(&found.path), notes, warnings);
             }

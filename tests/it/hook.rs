@@ -120,6 +120,10 @@ fn a_failed_guard_outranks_an_approval() {
 fn a_fault_in_the_configuration_or_the_trust_list_is_not_silent() {
     let home = Home::new();
     home.write("~/.claude/steerhook/config.yaml", "wrapper: [rtk]\n").bash("ls").is("ask").says("config.yaml:1");
+    for twice in ["secrets:\n  files: [a]\nsecrets:\n  names: [b]\n", "losses:\n  precious: a\n  precious: b\n"] {
+        home.write("~/.claude/steerhook/config.yaml", twice).bash("ls").is("ask").says("is set twice");
+    }
+    home.write("~/.claude/steerhook/config.yml", "log: all\n").run(&["check"]).says("name it `config.yaml`");
     home.write("~/.claude/steerhook/config.yaml", "colour: red\n").bash("ls").is("pass");
     home.write("~/.claude/steerhook-trust.json", "{").bash("ls").is("ask").says("damaged");
     home.write("~/.claude/steerhook-trust.json", r#"{"version": 2}"#).bash("ls").is("ask").says("newer steerhook");
