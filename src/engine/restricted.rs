@@ -18,6 +18,20 @@ use crate::world::{self, Entry, Ignored, Kind, Next, Restricted, glob};
 
 /// The options with which searchers follow links.
 const FOLLOWING: [&str; 6] = ["-R", "-L", "-S", "-f", "--follow", "--dereference-recursive"];
+/// The options with which any verb of git shows a patch.
+const PATCH_OPTIONS: [&str; 11] = [
+    "-p",
+    "-u",
+    "-U",
+    "-L",
+    "--patch",
+    "--unified",
+    "--patch-with-stat",
+    "--patch-with-raw",
+    "--cc",
+    "--word-diff",
+    "--color-words",
+];
 
 /// The first such rule, as it is written.
 pub fn first_met(call: &Call) -> Option<String> {
@@ -161,10 +175,10 @@ impl Files {
     /// `git diff` and its like show the text of tracked files that they do not name.
     fn are_shown_by_git(&self, call: &Call, command: &Command) -> bool {
         let arguments = command.arguments();
-        let shows = |verb| matches!(verb, "diff" | "show" | "grep" | "cat-file" | "archive" | "format-patch");
-        let only_names = arguments.has_flag(&["--stat", "--numstat", "--name-only", "--name-status", "--no-patch"]);
-        let shows_text = arguments.has_flag(&["-p", "-u", "--patch", "-U", "-L", "--cc", "--word-diff"])
-            || arguments.operands().next().is_some_and(shows) && !only_names;
+        let only_names = arguments.matches("--stat|--numstat|--name-only|--name-status|--no-patch");
+        let shows_text = arguments.has_flag(&PATCH_OPTIONS)
+            || arguments.matches("status --verbose|-v")
+            || arguments.matches("diff|show|grep|cat-file|archive|format-patch|range-diff") && !only_names;
         if command.program != "git" || command.remote || !shows_text {
             return false;
         }

@@ -57,7 +57,7 @@ pub fn contradiction(rule: &Rule) -> Option<Diagnostic> {
 fn approval_lacks(rule: &Rule) -> Option<&'static str> {
     let events = rule.events;
     let is_path = |field| field == Field::FilePath || field == Field::Main && !events.any(Events::FILE);
-    let tests_path = rule.tests.iter().any(|test| !test.negated && is_path(test.field));
+    let tests_path = rule.tests.iter().any(|test| !test.negated && !test.text.is_empty() && is_path(test.field));
     if events.any(Events::BASH) && rule.pattern().is_none() && !rule.selects_readers() {
         Some("on `bash` needs a `pattern`, since `runs` takes any other words too")
     } else if events.any(Events::FILE | Events::READ) && !tests_path {

@@ -148,10 +148,14 @@ impl Builder {
             "once" | "warn_once" => self.rule.once |= self.switch(entry)?,
             "event" => self.events(entry)?,
             "action" => self.action(entry)?,
-            "tool_matcher" => {
-                let matcher = ToolMatcher::new(&self.read(entry, entry.list())?.join("|"));
-                self.rule.tools = Some(matcher.map_err(|error| self.rule.error(entry.line, cannot_use(error.0)))?);
-            }
+            "tool_matcher" => match self.read(entry, entry.list())?.join("|").as_str() {
+                // A blank means any tool, but only `*` says so plainly enough for an approval.
+                "" if self.rule.action == Some(Action::Approve) => {}
+                text => {
+                    let fault = |error: pattern::Error| self.rule.error(entry.line, cannot_use(error.0));
+                    self.rule.tools = Some(ToolMatcher::new(text).map_err(fault)?);
+                }
+            },
             "pattern" => match self.read(entry, entry.verbatim())?.as_str() {
                 "" => {}
                 text => self.test(Field::Main, "", OPERATORS[0], text, entry.line)?,
