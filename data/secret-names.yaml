@@ -6,7 +6,7 @@
 
 # Output is searched for these, and only a name that holds one is looked at. Each has three characters or more.
 stems: [pass, pwd, _pw, dpw, tpw, secret, token, key, auth, cred, bearer, cookie, jwt, _pat, sess, sig, code=, salt, psk, mnemonic,
-  appid, login, identified, " -p", " -u", " -a", " -w"]
+  appid, login, identified, " -p", " -u", " -a", " -w", "--user"]
 
 # Anywhere in a name, these say that it is a secret's.
 password_words: ["*password", "*passwd", passphrase, sshpass, requirepass, masterauth, "*storepass", keypass, bindpw,
@@ -55,7 +55,7 @@ servers: [database, db, postgres, postgresql, pg, mysql, redis, mongo, mongodb, 
 
 # Short options that take a password, each after a word that its line must hold.
 password_options: [mysql -p, mariadb -p, mongo -p, sshpass -p, login -p, 7z -p, zip -P, sqlcmd -P, mosquitto -P,
-  redis-cli -a, valkey-cli -a, curl -u, ldap -w]
+  redis-cli -a, valkey-cli -a, curl -u, curl --user, ldap -w]
 # These functions take a user's name, and then a password.
 take_user: ["*login", "*auth", "*authenticate", "*credential", "*credentials"]
 # After these, `user/password@database` is a login however plain the password is.

@@ -99,7 +99,8 @@ impl Value {
         if (9..18).contains(&value.len()) && self.reach == Reach::Anywhere {
             forms.insert(STANDARD.encode(&value.as_bytes()[..value.len() / 3 * 3]));
         }
-        forms.iter().map(|form| encoded::plain(form).0.into_owned()).collect()
+        // The text is searched with its escapes undone, but for those in the password of an address.
+        forms.into_iter().flat_map(|form| [encoded::plain(&form).0.into_owned(), form]).collect()
     }
 
     fn stands_at(&self, call: &Call, text: &str, place: &Range<usize>) -> bool {

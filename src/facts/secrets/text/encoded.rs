@@ -5,13 +5,21 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Evidence, Span, is_base64, long_runs, run_end};
+use super::{Evidence, Span, is_base64, long_runs, run_end, urls};
 
-/// The escapes of JSON, URLs and HTML that may part a name from its value, and what they stand for.
-#[rustfmt::skip]
-const ESCAPES: [(&str, &str); 14] = [
-    ("\\n", "\n"), ("\\r", "\r"), ("\\t", "\t"), ("\\\"", "\""), ("\\\\\\\"", "\""), ("\\u003d", "="), ("\\u0026", "&"),
-    ("%3D", "="), ("%3A", ":"), ("%22", "\""), ("%26", "&"), ("%20", " "), ("&quot;", "\""), ("&amp;", "&"),
+/// The signs that may part a name from its value, each with its escapes in JSON, URLs and HTML.
+const ESCAPES: [(&str, &[&str]); 11] = [
+    ("\n", &["\\n"]),
+    ("\r", &["\\r"]),
+    ("\t", &["\\t"]),
+    ("\"", &["\\\"", "\\\\\\\"", "\\u0022", "%22", "&quot;", "&#34;"]),
+    ("'", &["\\u0027", "&#39;", "&#x27;", "&apos;"]),
+    ("=", &["\\u003d", "\\u003D", "%3D", "%3d"]),
+    ("&", &["\\u0026", "%26", "&amp;"]),
+    ("://", &["%3A%2F%2F", "%3a%2f%2f"]),
+    (":", &["%3A", "%3a"]),
+    ("@", &["%40"]),
+    (" ", &["%20"]),
 ];
 /// How a colour code begins: as it is, and as JSON and source code write it.
 const COLOURS: [&str; 4] = ["\u{1b}[", "\\u001b[", "\\x1b[", "\\033["];
@@ -51,21 +59,23 @@ pub fn search(text: &str, find: impl Fn(&str) -> Vec<Span>) -> Vec<Span> {
 fn escape_at(rest: &str) -> Option<(usize, &'static str)> {
     let colour = || {
         let start = COLOURS.iter().find(|start| rest.starts_with(**start))?.len();
-        let end = run_end(rest, start, |byte| byte.is_ascii_digit() || byte == b';');
+        let end = run_end(rest, start, |byte| byte.is_ascii_digit() || matches!(byte, b';' | b':'));
         rest[end..].starts_with(['m', 'K']).then_some((end + 1, ""))
     };
-    let listed = ESCAPES.iter().find(|(escape, _)| rest.starts_with(escape));
-    listed.map(|(escape, sign)| (escape.len(), *sign)).or_else(colour)
+    let mut listed = ESCAPES.iter().flat_map(|(sign, escapes)| escapes.iter().map(move |escape| (escape, *sign)));
+    listed.find(|(escape, _)| rest.starts_with(**escape)).map(|(escape, sign)| (escape.len(), sign)).or_else(colour)
 }
 
 /// With the place after each escape, and by how much the text has shrunk by then.
 pub fn plain(text: &str) -> (Cow<'_, str>, Vec<(usize, usize)>) {
     let (bytes, mut plain, mut cuts, mut copied) = (text.as_bytes(), String::new(), Vec::new(), 0);
     let mut places: Vec<usize> = memchr::memchr3_iter(0x1b, b'\\', b'%', bytes).collect();
-    places.extend(memchr::memchr_iter(b'&', bytes).filter(|at| matches!(bytes.get(at + 1), Some(b'q' | b'a'))));
+    places.extend(memchr::memchr_iter(b'&', bytes).filter(|at| matches!(bytes.get(at + 1), Some(b'q' | b'a' | b'#'))));
     places.sort_unstable();
     for at in places {
-        if let Some((length, sign)) = escape_at(&text[at..]).filter(|_| at >= copied) {
+        if let Some((length, sign)) = escape_at(&text[at..]).filter(|_| at >= copied)
+            && !(bytes[at] == b'%' && urls::is_in_password(text, at))
+        {
             plain.extend([&text[copied..at], sign]);
             copied = at + length;
             cuts.push((plain.len(), copied - plain.len()));

@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::values::{can_be_secret, has_both_cases, is_odd, is_random, is_well_known};
 use super::{Evidence, Span, is_base64, is_word_byte, line_before, run_end, run_start, words};
 
+const LONGEST_LOGIN: usize = 200;
+
 /// In settings a password is in use however plain it is, and `takes_any` says so.
 pub fn find(text: &str, takes_any: bool) -> Vec<Span> {
-    let is_in_login = |byte: u8| byte > b' ' && !b"\"'`<>\\/".contains(&byte);
     let (mut found, mut end) = (Vec::new(), 0);
     for at in memchr::memchr_iter(b'@', text.as_bytes()) {
         if at >= end {
@@ -19,6 +20,18 @@ pub fn find(text: &str, takes_any: bool) -> Vec<Span> {
         }
     }
     found
+}
+
+fn is_in_login(byte: u8) -> bool {
+    byte > b' ' && !b"\"'`<>\\/".contains(&byte)
+}
+
+/// Whether this place lies between `://user:` and `@`. An escape there, such as `%22`, is a part of the password.
+pub fn is_in_password(text: &str, at: usize) -> bool {
+    let from = text.ceil_char_boundary(at.saturating_sub(LONGEST_LOGIN));
+    let (near, at) = (&text[from..text.floor_char_boundary(at + LONGEST_LOGIN)], at - from);
+    let (before, login) = near[..at].split_at(run_start(near, at, is_in_login));
+    before.ends_with("://") && login.contains(':') && near[at..run_end(near, at, is_in_login)].contains('@')
 }
 
 fn password_in(text: &str, word: Range<usize>, takes_any: bool) -> Option<Span> {
@@ -52,7 +65,7 @@ fn looks_generated(password: &str) -> bool {
 
 /// A password in base64 may have a `/`, which ends any other login.
 fn with_slash(text: &str, at: usize) -> Option<Span> {
-    let from = text.ceil_char_boundary(at.saturating_sub(200));
+    let from = text.ceil_char_boundary(at.saturating_sub(LONGEST_LOGIN));
     let start = from + run_start(&text[from..], at - from, |byte| is_base64(byte) || byte == b'=');
     let (password, before) = (&text[start..at], text[from..start].strip_suffix(':')?);
     let follows_user = before.trim_end_matches(|letter: char| letter.is_alphanumeric() || "_-.".contains(letter));
