@@ -284,6 +284,12 @@ function path.dirname(name) end
 ---@return string?
 function path.extension(name) end
 
+---Whether the field `file_kind` holds this kind for a file of this name.
+---@param name string
+---@param kind "test"|"near_tests"|"source_with_tests"|"checker_settings"|"shared_settings"
+---@return boolean
+function path.has_kind(name, kind) end
+
 ---The home folder.
 ---@return string?
 function path.home() end

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Call, File, Subject, own_files};
+use super::{Call, File, Subject, file_kinds, own_files};
 use crate::shell::View;
 use crate::text::paths;
 use crate::world::event::{Change, DEFAULT_AGENT, Kind};
@@ -23,6 +23,7 @@ pub enum Field {
     FilePath,
     Change,
     SteerhookFile,
+    FileKind,
     Output,
     Source,
     Agent,
@@ -57,7 +58,7 @@ pub enum Finding {
     SecretsFound,
 }
 
-pub const FIELDS: [(&str, Field); 40] = [
+pub const FIELDS: [(&str, Field); 41] = [
     ("command", Field::Command),
     ("command_raw", Field::CommandRaw),
     ("command_code", Field::CommandView(View::Code)),
@@ -71,6 +72,7 @@ pub const FIELDS: [(&str, Field); 40] = [
     ("file_path", Field::FilePath),
     ("change", Field::Change),
     ("steerhook_file", Field::SteerhookFile),
+    ("file_kind", Field::FileKind),
     ("output", Field::Output),
     ("source", Field::Source),
     ("user_prompt", Field::Prompt),
@@ -156,6 +158,7 @@ impl Call {
             Field::FilePath => self.files_of(subject).map(|files| each(files.iter().flat_map(|file| file.forms(self)))),
             Field::Change => file.map(|file| one(file.change.name())),
             Field::SteerhookFile => file.map(|file| one(own_files::kind(self, file).unwrap_or_default())),
+            Field::FileKind => file.map(|file| each(file_kinds::of(self, file))),
             Field::Output => event.output().map(|output| each(&output.texts)),
             Field::Prompt => self.prompt().map(one),
             Field::LastMessage => self.last_message().map(one),

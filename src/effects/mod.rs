@@ -1,6 +1,7 @@
 //! An event in its world, with everything that rules ask about it worked out on first use and only once.
 
 mod field;
+pub mod file_kinds;
 pub mod files;
 pub mod git;
 mod matching;

@@ -14,10 +14,11 @@ use crate::world::config::Config;
 pub const FILE: &str = "config.yaml";
 
 /// Each setting, and how it is written.
-const SETTINGS: [(&str, &str); 5] = [
+const SETTINGS: [(&str, &str); 6] = [
     ("wrappers", "wrappers: [one, another]"),
     ("secrets", "secrets: { files: [acme.conf], tokens: { ACME_KEY: 'acme_[0-9a-f]{32}' } }"),
     ("losses", "losses: { precious: [checkpoints/], disposable: [shots/] }"),
+    ("tests", "tests: { files: [checks/], settings: [acme-lint.toml] }"),
     ("undo", "undo: { days: 14, total_mib: 1024, file_mib: 100 }"),
     ("log", "log: all"),
 ];
@@ -67,6 +68,7 @@ fn set(config: &mut Config, entry: &Entry<'_>) -> Result<(), yaml::Error> {
             }
         }
         "losses" => config.losses = value_of(entry, &[])?,
+        "tests" => config.tests = value_of(entry, &[])?,
         "undo" => config.undo = value_of(entry, &["days", "total_mib", "file_mib"])?,
         _ => config.log = value_of(entry, &[])?,
     }

@@ -89,7 +89,7 @@ impl Events {
         let owners = match field {
             Field::Command | Field::CommandRaw | Field::CommandView(_) | Field::ToolName => Events::CALLS,
             Field::NewText | Field::OldText | Field::AddedText | Field::ResultingText => Events::FILE,
-            Field::FilePath | Field::Change | Field::SteerhookFile => Events::FILE | Events::READ,
+            Field::FilePath | Field::Change | Field::SteerhookFile | Field::FileKind => Events::FILE | Events::READ,
             Field::Output | Field::Finding(Finding::Lost) => Events::OUTPUT,
             Field::Source => Events::START,
             Field::Finding(_) | Field::ReadOnly | Field::Sql | Field::InlineCode => Events::CALLS,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, Events, Rule, Test, findings};
 use crate::effects::files::Via;
-use crate::effects::{self, Call, Field, Finding, Subject, own_files};
+use crate::effects::{self, Call, Field, Finding, Subject, file_kinds, own_files};
 use crate::shell::Command;
 use crate::shell::programs::ProgramFilter;
 use crate::text::pattern::Folded;
@@ -42,6 +42,7 @@ enum Need<'a> {
     Sql(Words<'a>),
     InlineCode(Words<'a>),
     SteerhookFile(Kinds<'a>),
+    FileKind(Kinds<'a>),
     Finding(Finding, Kinds<'a>),
     /// Some command must only read.
     Readers,
@@ -143,6 +144,7 @@ impl<'a> Need<'a> {
             Field::Sql => [""].into_iter().chain(words).map(Need::Sql).collect(),
             Field::InlineCode => [""].into_iter().chain(words).map(Need::InlineCode).collect(),
             Field::SteerhookFile if !kinds.is_empty() => vec![Need::SteerhookFile(kinds)],
+            Field::FileKind if !kinds.is_empty() => vec![Need::FileKind(kinds)],
             Field::Finding(finding) => vec![Need::Finding(finding, kinds)],
             _ => Vec::new(),
         }
@@ -168,6 +170,7 @@ impl<'a> Need<'a> {
             (Need::SteerhookFile(kinds), Subject::File(file)) => {
                 own_files::kind(call, file).is_some_and(|kind| is_among(kinds, kind))
             }
+            (Need::FileKind(kinds), Subject::File(file)) => file_kinds::of(call, file).any(|it| is_among(kinds, it)),
             (Need::Finding(finding, kinds), _) => {
                 findings::of(call, subject, *finding).iter().any(|item| is_among(kinds, &item.kind))
             }

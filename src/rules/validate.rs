@@ -1,7 +1,7 @@
 //! Keys that can each be read, but make no working rule together.
 
 use super::{Action, Check, Events, Rule, Test, ToolMatcher, findings};
-use crate::effects::Field;
+use crate::effects::{Field, file_kinds};
 use crate::text::diagnostic::{Diagnostic, remedy};
 use crate::world::event::Change;
 
@@ -75,6 +75,7 @@ pub fn unknown_kind(rule: &Rule, test: &Test) -> Option<Diagnostic> {
         Field::Finding(_) => of_finding.iter().map(String::as_str).collect(),
         Field::ReadOnly => vec!["true", "false"],
         Field::SteerhookFile => vec!["rules", "program", "copies"],
+        Field::FileKind => file_kinds::ALL.to_vec(),
         _ => Change::ALL.map(Change::name).to_vec(),
     };
     let unknown = named.find(|kind| !known.contains(kind))?;

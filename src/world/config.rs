@@ -12,6 +12,7 @@ pub struct Config {
     pub programs: Arc<Programs>,
     pub secrets: SecretLists,
     pub losses: LossLists,
+    pub tests: TestLists,
     pub undo: UndoLimits,
     pub log: LogDetail,
 }
@@ -40,6 +41,16 @@ pub struct LossLists {
     pub precious: Vec<String>,
     /// Never a loss.
     pub disposable: Vec<String>,
+}
+
+/// Additions to the shipped names of tests and of checkers' settings, and exceptions, as lines of a `.gitignore`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TestLists {
+    pub files: Vec<String>,
+    pub not_files: Vec<String>,
+    pub settings: Vec<String>,
+    pub not_settings: Vec<String>,
 }
 
 /// How long copies are kept, and how much room they may take.

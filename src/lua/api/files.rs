@@ -6,8 +6,10 @@ use mlua::{Error, Result, Value, Variadic};
 use serde_json::json;
 
 use super::{Texts, listed, unknown};
+use crate::effects::file_kinds;
 use crate::facts::loss::{self, Place, Stake};
 use crate::lua::{Vm, hints};
+use crate::text::diagnostic::remedy;
 use crate::text::paths;
 use crate::world::Entry;
 
@@ -37,6 +39,15 @@ pub fn member(vm: &Vm, name: &str) -> Result<Value> {
             vm.value(paths::parent(&path).unwrap_or(if paths::is_absolute(&path) { &path } else { "." }))
         }),
         "path.extension" => vm.function(|vm, path: String| vm.value(std::path::Path::new(&path).extension())),
+        "path.has_kind" => vm.function(|vm, (path, kind): (String, String)| {
+            if !file_kinds::ALL.contains(&kind.as_str()) {
+                return Err(Error::runtime(format!(
+                    "`{kind}` is no kind; {}",
+                    remedy(&kind, &file_kinds::ALL, "use one of")
+                )));
+            }
+            Ok(file_kinds::has(&vm.call, &vm.resolve(&path, None), &kind))
+        }),
         "path.home" => vm.function(|vm, ()| vm.value(vm.call.host.files.home())),
 
         "fs.exists" => vm.function(|vm, path| Ok(entry(vm, path)?.is_some())),
