@@ -50,7 +50,9 @@ pub fn is_name_byte(byte: u8) -> bool {
 
 /// Each name that is given a value, also inside another's value. A token is no name, since its text must not come out.
 pub fn settings(text: &str) -> impl Iterator<Item = Pair<'_>> {
-    let pairs = long_runs(text, 1, is_name_byte).filter_map(|name| following(text, name));
+    // Reading on from each dash of `- - - …` would take quadratic time.
+    let is_near_a_word = |name: &Range<usize>| text[name.start..].chars().take(32).any(char::is_alphanumeric);
+    let pairs = long_runs(text, 1, is_name_byte).filter(is_near_a_word).filter_map(|name| following(text, name));
     pairs.filter(|pair| pair.link == Link::Given && pair.name.len() <= 80 && !is_random(pair.name))
 }
 

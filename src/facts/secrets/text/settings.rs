@@ -125,6 +125,11 @@ mod tests {
     }
 
     #[test]
+    fn a_long_row_of_dashes_is_read_in_linear_time() {
+        assert_eq!(secrets(&("- ".repeat(50_000) + "\nA_TOKEN=one"), Format::Settings), ["A_TOKEN=one"]);
+    }
+
+    #[test]
     fn references_switches_and_placeholders_are_no_secrets() {
         let text = "A_TOKEN=$(gh auth token)\nB_KEY=${OTHER}\nUSE_TOKEN=1\nC_SECRET=\nD_KEY=your-key\nE_KEY=~/.ssh/a\n";
         assert_eq!(secrets(text, Format::Env), [""; 0]);
