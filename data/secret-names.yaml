@@ -24,6 +24,10 @@ secret_endings: [key, pat, auth, jwt, cookie, salt, webhook, psk]
 # Whole names that count only before a random value.
 logins: [login, "*bearer", "*sessid", jsessionid, sessionid, tokens, passwords, passcode, "*secret id", "*primary key", appkey,
   dbpass, dbpwd, licensekey, masterkey]
+# Whole names, as they are spelt, that are a secret's although they have one word.
+lone_keys: [KEY, PAT, AUTH, JWT, COOKIE, _auth]
+# Besides the words of secrets, a search for one of these is a search for secrets.
+hunted: [key, pass, passw, cred, auth, akia]
 # These count only as a parameter of a URL.
 parameters: [key, sig, signature, code, session, appid]
 
@@ -93,8 +97,11 @@ other_kinds: ["*://*", "*${*", "$2*$*", "$5$*", "$6$*", "$argon*", "pbkdf2*", "s
 code: ["*||*", "*=>*", "*->*", "*::*", "*){*", "*,*", "*;*", "*\\x*", "*(", "*[", "*!($*"]
 # A variable with such a value holds settings of its own.
 with_settings: ["{*", "*password=*", "*pwd=*", "*key=*"]
-# Typed for a test or a manual.
+# A value that holds one of these is itself a name, as `xsrfJwtToken` is, unless it is plainly random.
+like_names: ["*token*", "*secret*", "*passw*", "*key*"]
+# Typed for a test or a manual. The second list counts only in a short value.
 typed: ["*123456789*", "*abcdefgh*", "*0102030405*"]
+typed_if_short: ["*test*", "*mock*"]
 # Passwords that manuals and local test servers use, and that everyone knows. A number after one changes nothing.
 well_known: [password, passwd, pass, pwd, pw, p, x, secret, secretpassword, token, key, apikey, api_key, pat,
   x-oauth-basic, postgres, sql, redis, mongo, minioadmin, root, admin, guest, user, test, testpass, testpassword, dev,

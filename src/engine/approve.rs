@@ -6,6 +6,7 @@ use super::verdict::Reason;
 use crate::effects::{Call, Field, Script, Subject, Vouched};
 use crate::facts::secrets;
 use crate::rules::{Rule, Test};
+use crate::shell::programs::steers_programs;
 use crate::shell::{Command, Line};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::pattern::{self, Pattern, Search};
@@ -200,11 +201,7 @@ fn is_plain(command: &Command) -> bool {
     !command.path.computed && command.env.is_empty() && command.redirects.iter().all(|redirect| redirect.is_harmless())
 }
 
-/// Variables that steer other programs are in capitals, but for those that zsh ties to them and a few more.
+/// Whether only the line itself reads the variable. Those of other programs are in capitals, with a few exceptions.
 fn is_private(name: &str) -> bool {
-    !name.contains(|c: char| c.is_ascii_uppercase())
-        && !name.ends_with("path")
-        && !name.ends_with("_proxy")
-        && !name.starts_with("npm_")
-        && !matches!(name, "aliases" | "galiases" | "saliases" | "commands" | "functions" | "options")
+    !name.contains(|c: char| c.is_ascii_uppercase()) && !name.ends_with("path") && !steers_programs(name)
 }

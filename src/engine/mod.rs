@@ -30,7 +30,11 @@ use approve::Cover;
 use judge::{Decision, Fired};
 use verdict::{Cause, Failure, Hit, Keep, Reason, Step, Verdict};
 
-/// Is shown the verdict so far before each step that could hang, with the rule whose predicate is next.
+mod names {
+    include!(concat!(env!("OUT_DIR"), "/approval-names.rs"));
+}
+
+/// Is called with the verdict so far before each step that could hang, with the rule whose predicate is next.
 pub type Progress<'a> = &'a dyn Fn(&Verdict, Option<&Rule>);
 
 #[derive(Clone, Copy, Default)]
@@ -65,7 +69,7 @@ pub fn judge_call(rules: &Rules, call: &Rc<Call>, options: Options<'_>) -> Verdi
     let event = &call.event;
     let verdict = Verdict { cannot_ask: !event.can.ask, ..Verdict::default() };
     let mut run = Run { rules, options, memory, verdict, covers: Vec::new(), rewrites: Vec::new() };
-    // A rule on files needs the line parsed, so the glances by which others try to spare that would be wasted.
+    // A rule on files always needs the line parsed. Parsing it first spares other rules their tests to avoid that.
     if call.is_shell_call && run.has_rule(|gate| gate.events.any(Events::FILE | Events::READ)) {
         call.script();
     }

@@ -1,5 +1,6 @@
 //! The calls that a broken rule never stops, so that it can be mended.
 
+use super::names;
 use crate::effects::Call;
 use crate::rules::Rule;
 use crate::shell::Command;
@@ -19,17 +20,10 @@ pub fn is_repair(call: &Call, rule: &Rule, problem: &Diagnostic) -> bool {
     }
     let Some(script) = call.script() else { return touches_files };
 
-    let is_steerhook = |command: &Command| command.program == "steerhook";
-    let purposeful = |command: &Command| is_steerhook(command) || touches_files && is_editor(command);
-    let beside = |command: &Command| matches!(command.program.as_str(), "cd" | "head" | "tail" | "cat" | "grep" | "jq");
+    let is_editor = |command: &Command| names::repair_programs(&command.program) && !command.is_dynamic();
+    let repairs = |command: &Command| command.program == "steerhook" || touches_files && is_editor(command);
+    let is_harmless =
+        |command: &Command| !command.fed && (repairs(command) || names::repair_companions(&command.program));
     let line = &script.line;
-    !line.incomplete
-        && line.commands.iter().any(purposeful)
-        && line.commands.iter().all(|command| !command.fed && (purposeful(command) || beside(command)))
-}
-
-/// A redirection into the rule's file does not make any command a repair.
-fn is_editor(command: &Command) -> bool {
-    ["cat", "head", "tail", "nl", "grep", "sed", "tee", "echo", "printf", "rm"].contains(&&*command.program)
-        && !command.is_dynamic()
+    !line.incomplete && line.commands.iter().any(repairs) && line.commands.iter().all(is_harmless)
 }

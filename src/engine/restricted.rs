@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use super::names;
 use crate::bounds::MAX_LISTED;
 use crate::effects::files::Target;
 use crate::effects::files::search::Search;
@@ -15,23 +16,6 @@ use crate::shell::{Command, Values};
 use crate::text::paths;
 use crate::world::event::Change;
 use crate::world::{self, Entry, Ignored, Kind, Next, Restricted, glob};
-
-/// The options with which searchers follow links.
-const FOLLOWING: [&str; 6] = ["-R", "-L", "-S", "-f", "--follow", "--dereference-recursive"];
-/// The options with which any verb of git shows a patch.
-const PATCH_OPTIONS: [&str; 11] = [
-    "-p",
-    "-u",
-    "-U",
-    "-L",
-    "--patch",
-    "--unified",
-    "--patch-with-stat",
-    "--patch-with-raw",
-    "--cc",
-    "--word-diff",
-    "--color-words",
-];
 
 /// The first such rule, as it is written.
 pub fn first_met(call: &Call) -> Option<String> {
@@ -130,7 +114,7 @@ impl Files {
     /// A search that names no folder goes through its own.
     fn are_searched(&self, step: Step) -> bool {
         let Some(search) = Search::of(step).filter(|search| search.recursive) else { return false };
-        let (call, follows_links) = (step.call, step.command().arguments().has_flag(&FOLLOWING));
+        let (call, follows_links) = (step.call, step.command().arguments().has_flag(names::FOLLOWING_OPTIONS));
         let named = call.reads().iter().filter(|file| file.command == Some(step.index)).map(|file| &file.path);
         let roots: BTreeSet<String> = search.roots.iter().chain(named).map(|root| call.real_path(root)).collect();
         roots.iter().any(|root| self.hold(root) || self.lie_beneath(call, root, Some(&search), follows_links))
@@ -175,10 +159,10 @@ impl Files {
     /// `git diff` and its like show the text of tracked files that they do not name.
     fn are_shown_by_git(&self, call: &Call, command: &Command) -> bool {
         let arguments = command.arguments();
-        let only_names = arguments.matches("--stat|--numstat|--name-only|--name-status|--no-patch");
-        let shows_text = arguments.has_flag(&PATCH_OPTIONS)
+        let only_names = arguments.has_flag(names::GIT_NAMING_OPTIONS);
+        let shows_text = arguments.has_flag(names::GIT_PATCH_OPTIONS)
             || arguments.matches("status --verbose|-v")
-            || arguments.matches("diff|show|grep|cat-file|archive|format-patch|range-diff") && !only_names;
+            || arguments.operands().next().is_some_and(names::git_showing_verbs) && !only_names;
         if command.program != "git" || command.remote || !shows_text {
             return false;
         }

@@ -8,12 +8,10 @@ use std::collections::BTreeSet;
 use super::conditions::{Held, Trial, try_filter};
 use super::verdict::Reason;
 use crate::effects::{Field, Finding, Subject, command_of, is_selected};
+use crate::facts::secrets::MAX_NAMED;
 use crate::rules::{Action, Test, findings};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::pattern;
-
-/// How many findings a message names.
-const MAX_REMARKS: usize = 3;
 
 impl Trial<'_> {
     /// The commands that `runs` selects; `None` if the rule has no `runs`.
@@ -111,7 +109,7 @@ impl Trial<'_> {
             held.commands = Some(sources.into_iter().collect());
         }
         for item in items {
-            if !item.summary.is_empty() && held.remarks.len() < MAX_REMARKS && !held.remarks.contains(&item.summary) {
+            if !item.summary.is_empty() && held.remarks.len() < MAX_NAMED && !held.remarks.contains(&item.summary) {
                 held.remarks.push(item.summary);
             }
         }

@@ -1,9 +1,9 @@
 //! Finds a rule's Lua code: in a fenced block, in the key `lua`, or in a file that the key names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Rule;
 use super::frontmatter::Entry;
+use super::{Origin, Rule};
 use crate::text::diagnostic::Diagnostic;
 
 #[derive(Debug, Clone)]
@@ -12,6 +12,14 @@ pub struct Predicate {
     /// The file that holds the code, and the line on which it begins.
     pub path: PathBuf,
     pub line: usize,
+}
+
+impl Predicate {
+    pub fn read(origin: &Origin, path: &Path) -> Result<Predicate, String> {
+        let bytes = origin.read(path).map_err(|error| error.to_string())?;
+        let code = std::str::from_utf8(&bytes).map_err(|_| "it is not UTF-8")?;
+        Ok(Predicate { code: code.trim_start_matches('\u{FEFF}').to_owned(), path: path.to_owned(), line: 1 })
+    }
 }
 
 /// The marks of a code fence, and the words after them.
@@ -68,9 +76,6 @@ pub fn from_key(rule: &Rule, entry: &Entry<'_>, code: String) -> Result<Predicat
         let beside_real = rule.path.canonicalize().map(|real| real.with_file_name("").join(name));
         path = beside_real.ok().filter(|path| path.exists()).unwrap_or(path);
     }
-    let fault =
-        |cause: &dyn std::fmt::Display| rule.error(entry.line, format!("cannot read {}: {cause}", path.display()));
-    let bytes = rule.origin.read(&path).map_err(|error| fault(&error))?;
-    let code = std::str::from_utf8(&bytes).map_err(|_| fault(&"it is not UTF-8"))?;
-    Ok(Predicate { code: code.trim_start_matches('\u{FEFF}').to_owned(), path, line: 1 })
+    let fault = |cause| rule.error(entry.line, format!("cannot read {}: {cause}", path.display()));
+    Predicate::read(&rule.origin, &path).map_err(fault)
 }

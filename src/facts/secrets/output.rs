@@ -13,8 +13,8 @@ use crate::effects::{Call, Step};
 use crate::text::paths;
 
 pub const MARK_START: &str = "[redacted:";
-/// How many secrets a question names.
-const MAX_NAMED: usize = 3;
+/// How many findings a rule's message names. A yes lets through only those.
+pub const MAX_NAMED: usize = 3;
 
 /// The secrets in a text, in order and apart from each other.
 pub fn secrets_in(call: &Call, text: &str, agreed: &Agreed) -> Vec<Span> {

@@ -47,10 +47,8 @@ pub fn path_of(origin: &Origin, name: &str) -> std::result::Result<Option<PathBu
 }
 
 pub fn read(origin: &Origin, name: &str, path: PathBuf) -> std::result::Result<Predicate, String> {
-    let fault = |cause: String| format!("cannot load the module `{name}` from {}: {cause}", path.display());
-    let bytes = origin.read(&path).map_err(|error| fault(error.to_string()))?;
-    let code = String::from_utf8(bytes).map_err(|_| fault("it is not UTF-8".to_owned()))?;
-    Ok(Predicate { code: code.trim_start_matches('\u{FEFF}').to_owned(), path, line: 1 })
+    let fault = |cause| format!("cannot load the module `{name}` from {}: {cause}", path.display());
+    Predicate::read(origin, &path).map_err(fault)
 }
 
 fn load(vm: &Vm, name: &str) -> Result<Function> {

@@ -1,7 +1,5 @@
 //! `re`, `json`, `yaml` and `toml`.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use mlua::{Error, LuaString, MultiValue, Result, Value};
@@ -12,8 +10,6 @@ use crate::effects::File;
 use crate::lua::{Vm, json};
 use crate::rules::yaml;
 use crate::text::pattern::{self, Pattern, Replacement};
-
-const MAX_CACHED: usize = 256;
 
 pub fn member(vm: &Vm, name: &str) -> Result<Value> {
     match name {
@@ -54,18 +50,7 @@ pub fn member(vm: &Vm, name: &str) -> Result<Value> {
 }
 
 pub fn pattern(source: &str) -> Result<Rc<Pattern>> {
-    thread_local!(static CACHE: RefCell<BTreeMap<String, Rc<Pattern>>> = const { RefCell::new(BTreeMap::new()) });
-    CACHE.with_borrow_mut(|cache| {
-        if let Some(pattern) = cache.get(source) {
-            return Ok(pattern.clone());
-        }
-        if cache.len() >= MAX_CACHED {
-            cache.clear();
-        }
-        let pattern = Rc::new(Pattern::new(source).map_err(fault)?);
-        cache.insert(source.to_owned(), pattern.clone());
-        Ok(pattern)
-    })
+    Pattern::cached(source).map_err(fault)
 }
 
 fn fault(error: pattern::Error) -> Error {

@@ -5,7 +5,10 @@ mod engine;
 mod filter;
 mod folded;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::OnceLock;
 
 pub use dialect::Features;
@@ -31,6 +34,7 @@ pub type Groups = Vec<Option<Range<usize>>>;
 
 /// Above this, folding a text costs more than compiling the pattern.
 const MAX_FOLDED: usize = 32 * 1024;
+const MAX_CACHED: usize = 256;
 
 #[derive(Debug, Default)]
 pub struct Pattern {
@@ -79,6 +83,20 @@ impl Pattern {
         })
     }
 
+    /// For a pattern that no rule holds and that is used again and again, so that it is compiled once.
+    pub fn cached(source: &str) -> Result<Rc<Pattern>, Error> {
+        thread_local!(static CACHE: RefCell<BTreeMap<String, Rc<Pattern>>> = const { RefCell::new(BTreeMap::new()) });
+        CACHE.with_borrow_mut(|cache| {
+            if !cache.contains_key(source) {
+                if cache.len() >= MAX_CACHED {
+                    cache.clear();
+                }
+                cache.insert(source.to_owned(), Rc::new(Pattern::new(source)?));
+            }
+            Ok(cache[source].clone())
+        })
+    }
+
     pub fn escape(text: &str) -> String {
         regex::escape(text)
     }
@@ -115,7 +133,7 @@ impl Pattern {
         Pattern::with_case(&dialect::translate(&self.source, mode).0, self.ignore_case)
     }
 
-    /// The `^(?!…)` that it opens with, alone.
+    /// The negative look-aheads that it opens with, as in `^(?!…)`, alone.
     pub fn denial(&self) -> Result<&Pattern, Error> {
         lazily(&self.denial, || Pattern::with_case(&self.source[..self.features.denial_len], self.ignore_case))
     }

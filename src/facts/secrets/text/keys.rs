@@ -1,8 +1,6 @@
 //! Finds the secrets that their form gives away: providers' tokens, those of the forms that the user has added, and
 //! private keys.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::values::{can_be_secret, has, has_both_cases, is_odd, is_placeholder, is_random};
@@ -109,15 +107,11 @@ impl Form {
 }
 
 fn tokens_of_user(lists: &SecretLists, text: &str) -> Vec<Span> {
-    thread_local!(static PATTERNS: RefCell<BTreeMap<String, Option<Pattern>>> = const { RefCell::new(BTreeMap::new()) });
     let mut found = Vec::new();
     for (mark, form) in &lists.tokens {
-        let matches = PATTERNS.with_borrow_mut(|patterns| {
-            let pattern = patterns.entry(form.clone()).or_insert_with(|| Pattern::new(form).ok()).as_ref()?;
-            // That spares compiling it for most texts.
-            pattern.first(text).ok()??;
-            pattern.all(text).ok()
-        });
+        // `is_match` spares compiling it for most texts.
+        let pattern = Pattern::cached(form).ok().filter(|pattern| pattern.is_match(text) == Ok(true));
+        let matches = pattern.and_then(|pattern| pattern.all(text).ok());
         let ranges = matches.into_iter().flatten().filter_map(|mut groups| groups.swap_remove(0));
         found.extend(ranges.filter(|range| !range.is_empty()).map(|range| Span::new(range, mark, Evidence::Form)));
     }

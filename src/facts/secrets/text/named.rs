@@ -125,8 +125,7 @@ fn doubt_about(text: &str, pair: &Pair<'_>) -> Option<i8> {
     let is_bare = !value.contains('.') && (head == value || is_odd(head, 1) && has(head, u8::is_ascii_uppercase));
     let is_no_hash = is_unlike_ids || is_hex && !matches!(value.len(), ..32 | 36 | 40 | 64);
     let stands_out = is_bare && is_random && is_no_hash || is_unlike_ids && has_symbol && has_both_cases(value);
-    // A name such as `xsrfJwtToken` is odd too.
-    let is_name = !(has_digit && is_random) && ["token", "secret", "passw", "key"].iter().any(|it| lower.contains(it));
+    let is_name = !(has_digit && is_random) && words::like_names(&lower);
     let is_other_kind = words::other_kinds(&lower) || value.starts_with("0x") && value.len() <= 42;
     let has_letter = has(value, u8::is_ascii_alphabetic);
     match link {

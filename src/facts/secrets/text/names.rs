@@ -68,7 +68,7 @@ pub fn meaning(lists: &SecretLists, name: &str) -> Meaning {
         [_, .., last] if words::secret_endings(last) => Meaning::Key,
         _ if all.iter().any(|word| is_secret_word(word)) || all.windows(2).any(is_secret_key) => Meaning::Key,
         [.., "auth", "config"] | [.., "key", "data"] => Meaning::Key,
-        [_] if matches!(name, "KEY" | "PAT" | "AUTH" | "JWT" | "COOKIE" | "_auth") => Meaning::Key,
+        [_] if words::lone_keys(name) => Meaning::Key,
         [.., last] if words::parameters(last) => Meaning::Parameter,
         [last] if words::password_endings(last) || words::secret_endings(last) => Meaning::Login,
         _ => Meaning::Unknown,
@@ -86,8 +86,7 @@ pub fn is_secret_name(lists: &SecretLists, name: &str) -> bool {
 
 /// Whether a search pattern is looking for secrets, as `password` and `KEY|TOKEN` are.
 pub fn hunts_secrets(lists: &SecretLists, pattern: &str) -> bool {
-    let is_wanted =
-        |word: &str| is_secret_word(word) || matches!(word, "key" | "pass" | "passw" | "cred" | "auth" | "akia");
+    let is_wanted = |word: &str| is_secret_word(word) || words::hunted(word);
     let name = pattern.trim_matches(['^', '=']);
     !is_among(&lists.not_names, name) && (spaced(name).split(' ').any(is_wanted) || is_secret_name(lists, name))
 }

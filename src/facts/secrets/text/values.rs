@@ -108,5 +108,5 @@ pub fn is_for_development(password: &str) -> bool {
 pub fn is_for_tests(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let is_short = long_runs(value, 20, |byte| byte.is_ascii_alphanumeric()).next().is_none();
-    words::typed(&lower) || is_short && (lower.contains("test") || lower.contains("mock"))
+    words::typed(&lower) || is_short && words::typed_if_short(&lower)
 }
