@@ -130,11 +130,12 @@ pub fn may_cover(rule: &Rule, call: &Call) -> bool {
 }
 
 /// Why these covers do not add up to an approval of the call; `None` if they do.
-pub fn shortfall(call: &Call, covers: &[Cover]) -> Option<String> {
-    gap_in(call, covers).or_else(|| restricted::first_met(call).map(|rule| format!("it may get round your `{rule}`")))
+pub fn why_not(call: &Call, covers: &[Cover]) -> Option<String> {
+    what_is_uncovered(call, covers)
+        .or_else(|| restricted::first_bypassed(call).map(|rule| format!("it may get round your `{rule}`")))
 }
 
-fn gap_in(call: &Call, covers: &[Cover]) -> Option<String> {
+fn what_is_uncovered(call: &Call, covers: &[Cover]) -> Option<String> {
     let is_whole = covers.iter().any(|cover| matches!(cover, Cover::Call));
     let Some(line) = call.script().filter(|_| !is_whole).map(|script| &script.line) else {
         let is_covered = |path: &String| covers.iter().any(|cover| !matches!(cover, Cover::File(file) if file != path));

@@ -60,7 +60,7 @@ impl Run<'_> {
         if covers.is_empty() {
             return;
         }
-        let Some(why) = approve::shortfall(call, &covers) else {
+        let Some(why) = approve::why_not(call, &covers) else {
             return rules.into_iter().for_each(|(index, rule)| self.hit(index, rule, Action::Approve, String::new()));
         };
         for step in self.verdict.trace.iter_mut().filter(|step| rules.iter().any(|(index, _)| *index == step.index)) {
@@ -99,7 +99,7 @@ impl Run<'_> {
         self.commit(call);
         if self.verdict.action() == Some(Action::Block) {
             if event.output().is_some() && event.can.rewrite {
-                self.keep_withheld();
+                self.use_own_messages();
             }
             self.verdict.drop_hits(Action::Rewrite);
         }
@@ -164,8 +164,8 @@ impl Verdict {
     }
 }
 
-/// A shorter word tells nothing, and is as likely a part of the error itself.
-const SHORTEST_TELLING: usize = 4;
+/// A shorter word gives no secret away, and may as well belong to the error's own text.
+const SHORTEST_HIDDEN: usize = 4;
 
 /// Output that a rule has redacted or withheld is kept out of what the other rules say.
 impl Run<'_> {
@@ -188,7 +188,7 @@ impl Run<'_> {
     }
 
     /// Where a block withholds the output, the advice of other predicates must not quote it either.
-    fn keep_withheld(&mut self) {
+    fn use_own_messages(&mut self) {
         for hit in self.verdict.hits.iter_mut().filter(|hit| hit.action < Action::Rewrite && !hit.message.is_empty()) {
             if let Some(rule) = self.rules.entries[hit.index].rule().filter(|rule| rule.predicate.is_some()) {
                 hit.message.clone_from(&rule.message);
@@ -219,7 +219,7 @@ impl Run<'_> {
 }
 
 fn words(texts: &[String]) -> HashSet<&str> {
-    texts.iter().flat_map(|text| text.split(is_between_words)).filter(|word| word.len() >= SHORTEST_TELLING).collect()
+    texts.iter().flat_map(|text| text.split(is_between_words)).filter(|word| word.len() >= SHORTEST_HIDDEN).collect()
 }
 
 fn is_between_words(character: char) -> bool {

@@ -41,7 +41,7 @@ impl<'a> Trial<'a> {
         {
             return Err(Reason::OtherTool);
         }
-        let mut held = Held { commands: self.by_phrases()?, ..Held::default() };
+        let mut held = Held { commands: self.commands_by_runs()?, ..Held::default() };
         held.found = self.plain_tests(held.commands.as_deref().unwrap_or_default())?;
         self.exclude_otherwise(&mut held)?;
         self.narrow(&mut held)?;

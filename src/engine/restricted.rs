@@ -18,7 +18,7 @@ use crate::world::event::Change;
 use crate::world::{self, Entry, Ignored, Kind, Next, Restricted, glob};
 
 /// The first such rule, as it is written.
-pub fn first_met(call: &Call) -> Option<String> {
+pub fn first_bypassed(call: &Call) -> Option<String> {
     let restrictions = (call.host.restrictions)(&call.event);
     let parts = || std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script));
     let is_met = |on: &Restricted| match on {

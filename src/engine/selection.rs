@@ -15,7 +15,7 @@ use crate::text::pattern;
 
 impl Trial<'_> {
     /// The commands that `runs` selects; `None` if the rule has no `runs`.
-    pub fn by_phrases(&self) -> Result<Option<Vec<usize>>, Reason> {
+    pub fn commands_by_runs(&self) -> Result<Option<Vec<usize>>, Reason> {
         let (call, runs) = (self.call, &self.rule.runs);
         let mut selected = match self.subject {
             _ if runs.is_empty() => return Ok(None),
@@ -44,7 +44,7 @@ impl Trial<'_> {
             || rule.predicate.is_some()
             || !rule.requirement.is_empty();
         if held.commands.is_none() && needs_commands {
-            held.commands = self.without_phrases()?;
+            held.commands = self.commands_without_runs()?;
         }
         if let Some(commands) = &mut held.commands {
             commands.retain(|index| !is_selected(&call.commands()[*index], &rule.exclude_runs));
@@ -66,7 +66,7 @@ impl Trial<'_> {
     }
 
     /// The command that touches the file, or those in which the pattern matches, or else all.
-    fn without_phrases(&self) -> Result<Option<Vec<usize>>, Diagnostic> {
+    fn commands_without_runs(&self) -> Result<Option<Vec<usize>>, Diagnostic> {
         if let Subject::File(file) = self.subject {
             return Ok(file.command.map(|own| vec![own]));
         }

@@ -58,7 +58,8 @@ impl Check {
     }
 }
 
-/// The first character that only a shell would act on. If the check `has_script`, that may be a variable's reader.
+/// The first character that only a shell would act on. If the check `has_script`, as in `sh -c "echo $HOME"`, a `$` in
+/// double quotes is meant for that script.
 fn shell_syntax(text: &str, has_script: bool) -> Option<char> {
     let (mut quote, mut characters) = (None, text.chars());
     let names_variable = |next: char| next.is_ascii_uppercase() || "{(".contains(next);

@@ -68,8 +68,8 @@ impl Test {
 
     /// The words of a test such as `edit|delete`, on a field that holds kinds. They need no regex.
     pub fn kinds(&self) -> Option<impl Iterator<Item = &str>> {
-        let on_kinds = matches!(self.field, Field::Change | Field::FileKind | Field::SteerhookFile)
-            || matches!(self.field, Field::ReadOnly | Field::Finding(_));
+        use Field::{Change, FileKind, Finding, ReadOnly, SteerhookFile};
+        let on_kinds = matches!(self.field, Change | FileKind | ReadOnly | SteerhookFile | Finding(_));
         let plain = self.text.bytes().all(|byte| byte.is_ascii_lowercase() || b"_-|".contains(&byte));
         (on_kinds && plain && matches!(self.operator, Operator::Regex | Operator::Equals)).then(|| self.text.split('|'))
     }

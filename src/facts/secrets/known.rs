@@ -197,8 +197,9 @@ pub fn may_have_changed_files(call: &Call) -> bool {
     }
 }
 
+/// The credentials files beneath a folder, and the dates of the folders that show whether the list is stale.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
-struct Found {
+struct Listing {
     watched: Vec<(String, Option<SystemTime>)>,
     paths: Vec<String>,
 }
@@ -208,9 +209,9 @@ struct Found {
 fn files_of_project(call: &Call) -> Vec<String> {
     let cache = Cache::of(call, call.project(), "files");
     let is_unchanged = |(folder, date): &(String, _)| call.host.files.changed_at(folder) == *date;
-    let mut saved = cache.load::<Found>().unwrap_or_default();
+    let mut saved = cache.load::<Listing>().unwrap_or_default();
     if saved.watched.is_empty() || may_have_changed_files(call) || !saved.watched.iter().all(is_unchanged) {
-        let found = look(call, call.project(), !is_wide(call));
+        let found = list_holders(call, call.project(), !is_home_or_above(call));
         if found != saved {
             cache.save(&found);
         }
@@ -219,7 +220,7 @@ fn files_of_project(call: &Call) -> Vec<String> {
     saved.paths
 }
 
-fn look(call: &Call, folder: &str, goes_deeper: bool) -> Found {
+fn list_holders(call: &Call, folder: &str, goes_deeper: bool) -> Listing {
     let mut watched = vec![(folder.to_owned(), settled_date(call, folder))];
     let (mut paths, _) = files::paths_beneath(call, folder, MAX_LISTED_FOR_SECRETS, Ignored::Last, |visit| {
         let is_folder = visit.kind == world::Kind::Folder && visit.name != ".git";
@@ -231,11 +232,11 @@ fn look(call: &Call, folder: &str, goes_deeper: bool) -> Found {
     // Each is read after each call, so those that have no values, and are not likely to get any, are left out.
     let matters = |holder: Holder| holder.format() == Format::Env || holder.values(call).is_some();
     paths.retain(|path| Holder::at(call, path).map_or_else(|| classify(call, path) == Class::Public, matters));
-    Found { watched, paths }
+    Listing { watched, paths }
 }
 
 /// In a home folder, what lies deeper belongs to other projects.
-fn is_wide(call: &Call) -> bool {
+fn is_home_or_above(call: &Call) -> bool {
     files::lies_above_stores(call, call.project())
 }
 
@@ -245,12 +246,13 @@ fn files_of_call(call: &Call) -> Vec<String> {
     let project = call.project();
     let is_left_out = |folder: &&str| {
         let mut above = paths::ancestors(folder).take_while(|above| *above != project);
-        !paths::is_within(folder, project) || above.any(|above| is_wide(call) || files::is_foreign(above, project))
+        !paths::is_within(folder, project)
+            || above.any(|above| is_home_or_above(call) || files::is_foreign(above, project))
     };
     let mut folders =
         Vec::from_iter(call.commands().iter().filter_map(|it| it.cwd.as_deref()).chain([&*call.event.cwd]));
     folders.dedup();
-    let beside = folders.into_iter().filter(is_left_out).flat_map(|folder| look(call, folder, false).paths);
+    let beside = folders.into_iter().filter(is_left_out).flat_map(|folder| list_holders(call, folder, false).paths);
     let read = call.reads().iter().filter(|file| classify(call, &file.path) != Class::Plain);
     beside.chain(read.map(|file| file.path.clone())).collect()
 }

@@ -72,8 +72,10 @@ impl Agreed {
     pub fn to(call: &Call, kinds: &[Kind]) -> Agreed {
         let mut agreed = Agreed::default();
         let all = if kinds.is_empty() { Vec::new() } else { shown(call) };
-        let noted: Option<Vec<_>> = may_have_changed_files(call).then(|| note(call).load().unwrap_or_default());
-        let is_as_named = |secret: &&Secret| noted.as_ref().is_none_or(|noted| noted.contains(&stamp(call, secret)));
+        let noted: Option<Vec<_>> =
+            may_have_changed_files(call).then(|| question_file(call).load().unwrap_or_default());
+        let is_as_named =
+            |secret: &&Secret| noted.as_ref().is_none_or(|noted| noted.contains(&with_date(call, secret)));
         for secret in kinds.iter().flat_map(|kind| named(&all, *kind)).filter(is_as_named) {
             let is_whole_file = secret.kind == Kind::File && secret.file.as_ref() == Some(&secret.name);
             let is_remote = secret.command.is_some() && call.commands().iter().any(|command| command.remote);
@@ -103,11 +105,11 @@ impl Agreed {
 pub fn note_question(call: &Call, shown: &[Secret]) {
     if call.event.is_before_call() && !shown.is_empty() && may_have_changed_files(call) {
         let named = Kind::SHOWN.iter().flat_map(|kind| named(shown, *kind));
-        note(call).save(&named.map(|secret| stamp(call, secret)).collect::<Vec<_>>());
+        question_file(call).save(&named.map(|secret| with_date(call, secret)).collect::<Vec<_>>());
     }
 }
 
-fn note(call: &Call) -> Cache {
+fn question_file(call: &Call) -> Cache {
     let (event, command) = (&call.event, call.command().unwrap_or_default());
     let digest = xxhash_rust::xxh3::xxh3_64(command.as_bytes()) as u16;
     Cache::of(call, call.session_project(), &format!("question {} {} {digest}", event.session_id, event.call_id))
@@ -127,7 +129,7 @@ fn path_of(call: &Call, secret: &Secret) -> Option<String> {
     Some(paths::resolve(call.project(), &paths::expand_home(secret.file.as_ref()?, call.host.files.home())))
 }
 
-fn stamp(call: &Call, secret: &Secret) -> (String, Option<SystemTime>) {
+fn with_date(call: &Call, secret: &Secret) -> (String, Option<SystemTime>) {
     (secret.summary(), path_of(call, secret).and_then(|path| call.host.files.changed_at(&path)))
 }
 

@@ -74,10 +74,10 @@ impl Vm {
 
     /// The same, for what shows a file's text.
     pub fn readable(&self, path: &str) -> Result<String> {
-        self.in_bounds(path).and_then(|real| self.keep_secrets(&real).map(|()| real))
+        self.in_bounds(path).and_then(|real| self.refuse_if_private(&real).map(|()| real))
     }
 
-    pub fn keep_secrets(&self, real: &str) -> Result<()> {
+    pub fn refuse_if_private(&self, real: &str) -> Result<()> {
         let Some(project) = self.confined_to() else { return Ok(()) };
         let inside = paths::relative(real, project).unwrap_or_default();
         let is_own = paths::is_within(real, &paths::from_native(&self.request.origin.folder));
@@ -121,6 +121,6 @@ impl Vm {
         let real = self.call.real_path(&paths::from_native(path));
         let rules = paths::from_native(&self.request.origin.folder);
         let is_beside_rules = paths::parent(&rules).is_some_and(|dot_claude| paths::is_within(&real, dot_claude));
-        if is_beside_rules && real.ends_with(".lua") { Ok(()) } else { self.keep_secrets(&real) }
+        if is_beside_rules && real.ends_with(".lua") { Ok(()) } else { self.refuse_if_private(&real) }
     }
 }

@@ -62,6 +62,6 @@ fn load(vm: &Vm, name: &str) -> Result<Function> {
     if !in_library && !vm.is_in_bounds(&real) {
         return Err(Error::runtime(format!("{} is a link that leads out of what this rule may read", path.display())));
     }
-    vm.keep_secrets(&real)?;
+    vm.refuse_if_private(&real)?;
     errors::load(&vm.lua, &vm.chunks, &read(origin, name, path).map_err(Error::runtime)?)
 }

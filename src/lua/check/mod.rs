@@ -105,12 +105,12 @@ impl Search<'_> {
     }
 
     /// Code that fails when it runs, if there is a `cause`.
-    fn fault(&mut self, node: &impl Node, cause: Option<String>) {
+    fn fail_if(&mut self, node: &impl Node, cause: Option<String>) {
         self.found.problems.extend(cause.map(|cause| self.error(node, &cause)));
     }
 
     /// Code that runs, and probably not as meant. `help` may be empty.
-    fn doubt(&mut self, node: &impl Node, message: &str, help: &str) {
+    fn warn(&mut self, node: &impl Node, message: &str, help: &str) {
         let help = (!help.is_empty()).then(|| help.to_owned());
         self.found.problems.push(self.error(node, message).help(help).warning());
     }
@@ -197,14 +197,14 @@ impl Visitor for Search<'_> {
         let Some(over) = repeat.expressions().iter().next() else { return };
         if self.scopes.shape(over).is_list() {
             let help = format!("write `for _, item in ipairs({})`", written(over));
-            self.doubt(over, "a loop cannot take a list as it is", &help);
+            self.warn(over, "a loop cannot take a list as it is", &help);
         }
         if let (Expression::FunctionCall(over), [only]) = (over, &Vec::from_iter(repeat.names())[..])
             && written(over.prefix()) == "ipairs"
             && !matches!(text(only).as_str(), "_" | "i" | "n" | "index")
         {
             let help = format!("write `for _, {} in`", text(only));
-            self.doubt(*only, "this name gets each position, not each item", &help);
+            self.warn(*only, "this name gets each position, not each item", &help);
         }
     }
 
@@ -216,17 +216,17 @@ impl Visitor for Search<'_> {
         let is_words = |side: &Expression| string(side).is_some_and(|text| text.trim().parse::<f64>().is_err());
         match (&**lhs, binop) {
             (_, BinOp::Plus(_)) if is_words(lhs) || is_words(rhs) => {
-                self.doubt(expression, "`+` adds numbers", "join text with `..`");
+                self.warn(expression, "`+` adds numbers", "join text with `..`");
             }
             (Expression::BinaryOperator { binop: BinOp::TwoEqual(_), .. }, BinOp::Or(_)) if string(rhs).is_some() => {
-                self.doubt(expression, "text is always true in Lua", "compare on both sides of `or`");
+                self.warn(expression, "text is always true in Lua", "compare on both sides of `or`");
             }
             (_, BinOp::TwoEqual(_) | BinOp::TildeEqual(_)) => {
                 self.comparison(lhs, rhs);
                 self.comparison(rhs, lhs);
                 if matches!(**lhs, Expression::UnaryOperator { unop: UnOp::Not(_), .. }) && string(rhs).is_some() {
                     let message = "`not` binds first, so this compares true or false with text";
-                    self.doubt(expression, message, "write `a ~= b`");
+                    self.warn(expression, message, "write `a ~= b`");
                 }
             }
             _ => {}

@@ -46,7 +46,7 @@ impl Search<'_> {
                 (Suffix::Index(Index::Brackets { expression, .. }), _)
                     if shape.is_list() && expression.to_string() == "0" =>
                 {
-                    self.doubt(suffix, "a list has no item 0", "the first is `[1]`");
+                    self.warn(suffix, "a list has no item 0", "the first is `[1]`");
                 }
                 (Suffix::Call(Call::MethodCall(method)), _) => self.method(shape, method.name(), suffix),
                 (Suffix::Call(_), Some(function)) => self.function(function, suffix),
@@ -62,7 +62,7 @@ impl Search<'_> {
             Some("input") if !self.may_be_in_input(&key) => {
                 let help = types::named(&format!("call.{key}")).map(|_| format!("use `call.{key}`"));
                 let help = help.or_else(|| did_you_mean(&key, ["command", "file_path", "content"])).unwrap_or_default();
-                self.doubt(token, &format!("no input of this rule's events has the key `{key}`"), &help);
+                self.warn(token, &format!("no input of this rule's events has the key `{key}`"), &help);
             }
             Some(owner) if owner != "input" && types::members(owner).all(|member| member != key) => {
                 let problem = self.error(token, &format!("`{owner}` has no `{key}`"));
@@ -70,7 +70,7 @@ impl Search<'_> {
             }
             _ if of.is_list() => {
                 let help = "take an item, as in `list[1]` or `for _, item in ipairs(list)`; `#list` is its length";
-                self.doubt(token, &format!("this is a list, which has no `{key}`"), help);
+                self.warn(token, &format!("this is a list, which has no `{key}`"), help);
             }
             // A record, such as `{ path: string, ok: boolean? }`, unless the code adds the field to it.
             _ if of.holds.starts_with("{ ") && !self.code_has(&[&format!(".{key} = ")]) => {
@@ -78,7 +78,7 @@ impl Search<'_> {
                 let known: Vec<&str> = fields.collect();
                 if !known.contains(&key.as_str()) {
                     let help = format!("it has {}", known.join(", "));
-                    self.doubt(token, &format!("an item of `{}` has no `{key}`", of.source), &help);
+                    self.warn(token, &format!("an item of `{}` has no `{key}`", of.source), &help);
                 }
             }
             _ => {}
@@ -115,7 +115,7 @@ impl Search<'_> {
             ("table", "contains" | "includes") => "loop over the list with `ipairs`",
             _ => &did_you_mean(&name, members.split(' ')).unwrap_or_default(),
         };
-        self.doubt(token, &format!("`{library}` has no `{name}`"), help);
+        self.warn(token, &format!("`{library}` has no `{name}`"), help);
     }
 
     fn method(&mut self, on: Shape, token: &TokenReference, call: &Suffix) {
@@ -130,14 +130,14 @@ impl Search<'_> {
         }
         if on.may_be_nil() && on.source.ends_with("_text") && !self.is_sure_of_text() {
             let message = format!("`{}` is nil for a command such as `rm` or `sed -i`, and this then fails", on.source);
-            self.doubt(token, &message, &format!("write `({} or \"\")`", on.source));
+            self.warn(token, &message, &format!("write `({} or \"\")`", on.source));
         }
         let strings: Vec<_> = arguments(call).iter().map(string).collect();
         match (name.as_str(), &strings[..]) {
             ("has_flag" | "flag_value", _) => {
-                self.fault(token, strings.iter().flatten().find_map(|it| hints::for_flag(it)))
+                self.fail_if(token, strings.iter().flatten().find_map(|it| hints::for_flag(it)))
             }
-            ("matches", _) => self.fault(token, strings.iter().flatten().find_map(|it| Phrase::parse(it).err())),
+            ("matches", _) => self.fail_if(token, strings.iter().flatten().find_map(|it| Phrase::parse(it).err())),
             // With a third argument, `find` takes plain text.
             ("find", [_, _, _, ..]) => {}
             ("find" | "match" | "gmatch" | "gsub", [Some(pattern), ..]) => {
@@ -177,7 +177,7 @@ impl Search<'_> {
                 let has_backspace = source.contains(r"\b") && call.to_string().contains("\"\\b");
                 if has_backspace || ["%s", "%w+", "%d+", "%-"].iter().any(|class| source.contains(class)) {
                     let help = r"write a regex in long brackets, as in `[[\bgit\s+push]]`";
-                    self.doubt(call, "this is not read as it looks", help);
+                    self.warn(call, "this is not read as it looks", help);
                 }
                 Pattern::new(source).err().map(|error| format!("cannot use this regex: {error}"))
             }
@@ -192,7 +192,7 @@ impl Search<'_> {
             }
             _ => None,
         };
-        self.fault(call, fault);
+        self.fail_if(call, fault);
     }
 
     /// Arguments in the wrong order, or a path that the function cannot take. `strings` has those that are literals.
@@ -219,7 +219,7 @@ impl Search<'_> {
             }
             _ => return,
         };
-        self.doubt(call, "these arguments are swapped", &format!("`{name}` takes {order}"));
+        self.warn(call, "these arguments are swapped", &format!("`{name}` takes {order}"));
     }
 
     /// The agent also works on files that `fs` may not look at, such as those in `/tmp`.
@@ -228,7 +228,7 @@ impl Search<'_> {
         if !is_anchored && !self.code_has(&["can_read", "pcall", "path.is_within", "path.matches", "git.is_tracked"]) {
             let also = if self.rule.origin.project.is_some() && name == "fs.read" { " or ignored by git" } else { "" };
             let help = "begin with `if not fs.can_read(call.file_path) then return end`";
-            self.doubt(call, &format!("`{name}` fails on a file outside the project{also}"), help);
+            self.warn(call, &format!("`{name}` fails on a file outside the project{also}"), help);
         }
     }
 
@@ -239,7 +239,7 @@ impl Search<'_> {
         let needs_name = rest.starts_with("%.") || rest.starts_with(r"\.") || begins_with_name(rest) && is_sure;
         if needs_name && subject.is_absolute_path() {
             let help = "for a path from the project, use a glob, as in `path.matches(call.file_path, \"src/**\")`";
-            self.doubt(call, &format!("this path is absolute, so `{pattern}` never matches it"), help);
+            self.warn(call, &format!("this path is absolute, so `{pattern}` never matches it"), help);
         }
     }
 
@@ -249,13 +249,13 @@ impl Search<'_> {
         let has_choices = pattern.contains('|') && pattern.split(['|', '(', ')', '^', '$']).filter(is_word).count() > 1;
         if has_choices || [r"\s", r"\d", r"\w", r"\."].iter().any(|class| pattern.contains(class)) {
             let help = "use `re.test(pattern, text)`";
-            self.doubt(token, "this looks like a regex, but Lua's own patterns are not", help);
+            self.warn(token, "this looks like a regex, but Lua's own patterns are not", help);
         } else if let Some((before, after)) = pattern.rsplit_once('-')
             && before.len() > 1
             && before.trim_start_matches('-').chars().all(char::is_alphabetic)
             && after.starts_with(char::is_alphabetic)
         {
-            self.doubt(token, "in a Lua pattern, `-` repeats the letter before it", "write `%-`, or use `re.test`");
+            self.warn(token, "in a Lua pattern, `-` repeats the letter before it", "write `%-`, or use `re.test`");
         }
     }
 }

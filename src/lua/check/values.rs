@@ -30,12 +30,12 @@ impl Search<'_> {
                 self.condition(rhs);
             }
             Expression::UnaryOperator { unop: UnOp::Hash(_), .. } => {
-                self.doubt(expression, "a number is always true in Lua, even 0", "compare it, as in `#list > 0`");
+                self.warn(expression, "a number is always true in Lua, even 0", "compare it, as in `#list > 0`");
             }
             _ => {
                 let shape = self.scopes.shape(expression);
                 if shape.is_list() && !(shape.may_be_nil() && matches!(expression, Expression::Var(_))) {
-                    self.doubt(expression, "a list is always true in Lua, even an empty one", "write `#list > 0`");
+                    self.warn(expression, "a list is always true in Lua, even an empty one", "write `#list > 0`");
                 }
                 self.uncalled(shape, expression);
             }
@@ -45,7 +45,7 @@ impl Search<'_> {
     pub fn uncalled(&mut self, shape: Shape, node: &impl Node) {
         if let Some(name) = shape.function() {
             let help = format!("write `{}`", hints::as_written(name));
-            self.doubt(node, "this is a function, and it is not called", &help);
+            self.warn(node, "this is a function, and it is not called", &help);
         }
     }
 
@@ -57,36 +57,36 @@ impl Search<'_> {
         if shape.function().is_some() {
             return self.uncalled(shape, value);
         } else if shape.is_list() && (given.is_some() || is_table || is_nil && !shape.may_be_nil()) {
-            return self.doubt(value, "a list is never equal to this", "compare its length, `#list`, or an item");
+            return self.warn(value, "a list is never equal to this", "compare its length, `#list`, or an item");
         } else if shape.holds == "boolean" && (given.is_some() || is_nil) {
-            return self.doubt(other, &never, "it is `true` or `false`");
+            return self.warn(other, &never, "it is `true` or `false`");
         }
         let Some(given) = given else { return };
         match shape.source {
             "call.tool" => {
                 if let Some(tool) = TOOLS.iter().find(|tool| **tool != given && tool.eq_ignore_ascii_case(&given)) {
-                    self.doubt(other, &never, &format!("write \"{tool}\""));
+                    self.warn(other, &never, &format!("write \"{tool}\""));
                 }
             }
             "command.program" if given.contains([' ', '/']) => {
                 let help = format!("it is the program's name alone; write `command:matches(\"{given}\")`");
-                self.doubt(other, &never, &help);
+                self.warn(other, &never, &help);
             }
             "command.args" if written(value).ends_with("[1]") && self.only_sees_program(&given) => {
                 let help = format!("write `.program == \"{given}\"`; `args[1]` is the word after it");
-                self.doubt(value, "`args` does not hold the program", &help);
+                self.warn(value, "`args` does not hold the program", &help);
             }
             "path.extension" if given.starts_with('.') => {
                 let help = format!("compare it with \"{}\"", &given[1..]);
-                self.doubt(value, "`path.extension` gives the extension without its dot", &help);
+                self.warn(value, "`path.extension` gives the extension without its dot", &help);
             }
             _ if shape.is_absolute_path() && begins_with_name(&given) => {
                 let help = format!("write `path.matches({}, \"{given}\")`", written(value));
-                self.doubt(value, &format!("this path is absolute, so it is never \"{given}\""), &help);
+                self.warn(value, &format!("this path is absolute, so it is never \"{given}\""), &help);
             }
             _ if shape.holds.starts_with('"') && !shape.holds.contains(&format!("\"{given}\"")) => {
                 let help = format!("it is one of {}", shape.holds.trim_end_matches('?').replace('|', ", "));
-                self.doubt(other, &format!("this is never \"{given}\""), &help);
+                self.warn(other, &format!("this is never \"{given}\""), &help);
             }
             _ => {}
         }
@@ -127,6 +127,6 @@ impl Search<'_> {
             _ => return,
         };
         let message = format!("`{name}` gives {gives}, which is no answer, so the rule fails where it should fire");
-        self.doubt(expression, &message, "add `~= nil` after it");
+        self.warn(expression, &message, "add `~= nil` after it");
     }
 }

@@ -21,14 +21,15 @@ pub struct Features {
     pub dollar: bool,
     pub looks_ahead: bool,
     pub looks_behind: bool,
+    /// It has a negative look-around.
     pub negates: bool,
     /// It has `^(?!`.
     pub denies_start: bool,
     /// How much of the source is an opening `^` and the negative look-aheads after it.
     pub denial_len: usize,
-    /// It names a mark that joins statements.
+    /// It matches `;`, `&` or `||`, which join statements.
     pub joins: bool,
-    /// It names a pipe.
+    /// It matches `|`.
     pub pipes: bool,
     pub backtracks: bool,
     /// It can name a character beyond ASCII, which may fold to one within it.

@@ -16,13 +16,14 @@ pub fn find(lists: &SecretLists, text: &str) -> Vec<Span> {
     for name in names_in(lists, text) {
         let (line, word) = (line_before(text, name.start, 200), &text[name.clone()]);
         let meaning = meaning_in_place(lists, line, word);
-        let Some(trust) = trust_in(meaning).filter(|_| !is_random(word)) else { continue };
+        let Some(points) = points_for(meaning).filter(|_| !is_random(word)) else { continue };
         let further = pairs::nearby(text, &name).into_iter().chain(pairs::column(text, &name));
         let further = further.chain(pairs::after_user(text, &name).filter(|_| words::take_user(&word.to_lowercase())));
         for pair in pairs::following(text, name.clone()).into_iter().chain(further) {
             let is_listed = pair.link == Link::Given && is_among(&lists.names, word) && !is_code(&pair);
-            let is_believed = |doubt: i8| trust + pair.link as i8 >= doubt && !is_checksum(text, line, meaning, &pair);
-            if (is_listed || doubt_about(text, &pair).is_some_and(is_believed)) && values::can_be_secret(pair.value) {
+            let is_believed =
+                |needed: i8| points + pair.link as i8 >= needed && !is_checksum(text, line, meaning, &pair);
+            if (is_listed || points_needed(text, &pair).is_some_and(is_believed)) && values::can_be_secret(pair.value) {
                 found.push(span_of(word, meaning, &pair));
             }
         }
@@ -88,7 +89,7 @@ fn meaning_in_place(lists: &SecretLists, line: &str, name: &str) -> Meaning {
 }
 
 /// A name earns up to three points, and its link up to two.
-fn trust_in(meaning: Meaning) -> Option<i8> {
+fn points_for(meaning: Meaning) -> Option<i8> {
     match meaning {
         Meaning::Plain | Meaning::Unknown => None,
         Meaning::Parameter => Some(0),
@@ -99,7 +100,7 @@ fn trust_in(meaning: Meaning) -> Option<i8> {
 }
 
 /// How many points it takes to believe that the value is a secret; `None` if none would do.
-fn doubt_about(text: &str, pair: &Pair<'_>) -> Option<i8> {
+fn points_needed(text: &str, pair: &Pair<'_>) -> Option<i8> {
     let Pair { name, value, link, is_quoted, .. } = *pair;
     // A generated password may come in groups of one length, with blanks between them.
     let groups = Vec::from_iter(value.split(' '));
