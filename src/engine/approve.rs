@@ -1,5 +1,7 @@
 //! Approval, which covers all of a call or none of it. Whatever is in doubt is not approved.
 
+use std::collections::BTreeSet;
+
 use super::conditions::{Trial, if_held, try_filter};
 use super::restricted;
 use super::verdict::Reason;
@@ -100,8 +102,14 @@ fn matched(trial: &Trial<'_>, script: &Script, pattern: &Pattern) -> Result<Vec<
             found => Ok(found),
         }
     };
+    // An exception for `git push` also holds for `git -C app "push"`.
+    let negated = trial.rule.tests.iter().filter(|test| test.negated && test.field == Field::Command);
+    let mut excepted = BTreeSet::new();
+    for exception in negated.map(|test| &test.pattern).chain(&trial.rule.exclude) {
+        excepted.extend(script.all(exception)?.iter().filter_map(|found| found.statement));
+    }
     let mut covered = Vec::new();
-    for (index, command) in script.line.peeled() {
+    for (index, command) in script.line.peeled().filter(|(_, command)| !excepted.contains(&command.statement)) {
         // `timeout` covers `timeout 5 ls` only if it covers `ls` too: a plain prefix is no command of its own.
         let mut from = Some(0);
         while let Some(end) = from.map(|from| reach(command, from)).transpose()?.flatten() {
