@@ -107,16 +107,18 @@ fn looks_like_permission(text: &str) -> bool {
 
 impl ToolMatcher {
     pub fn new(text: &str) -> Result<ToolMatcher, Error> {
+        let names = || text.split(['|', ',', ' ']).filter(|name| !name.is_empty());
+        let is_plain = text.chars().all(|c| c.is_alphanumeric() || "_-|, *".contains(c));
         if matches!(text, "" | "*") {
             Ok(ToolMatcher::Any)
-        } else if text.chars().all(|c| c.is_alphanumeric() || "_-|, ".contains(c)) {
-            let names = text.split(['|', ',', ' ']).filter(|name| !name.is_empty());
-            Ok(ToolMatcher::Names(names.map(str::to_owned).collect()))
+        } else if is_plain && !text.contains('*') {
+            Ok(ToolMatcher::Names(names().map(str::to_owned).collect()))
         } else if looks_like_permission(text) {
             Err(Error("it takes only tool names; test what is in the brackets with `pattern`".to_owned()))
         } else {
-            // In `mcp__github__*` the star is a glob's.
-            let text = text.replace("_*", "_.*");
+            // Among plain names, as in `Web*`, a star is a glob's. In a regex it is so after `_`: `mcp__(a|b)__*`.
+            let text =
+                if is_plain { Vec::from_iter(names()).join("|").replace('*', ".*") } else { text.replace("_*", "_.*") };
             Pattern::new(&text)?;
             Pattern::new(&format!("^(?:{text})$")).map(|pattern| ToolMatcher::Regex(Box::new(pattern)))
         }

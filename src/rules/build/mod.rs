@@ -213,7 +213,10 @@ impl Builder {
     }
 
     fn phrases(&mut self, entry: &Entry<'_>) -> Result<Vec<Phrase>, Diagnostic> {
-        let texts = self.read(entry, entry.list())?;
+        let mut texts = self.read(entry, entry.list())?;
+        if entry.is_block_scalar() {
+            texts = texts.concat().lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect();
+        }
         let phrase = |text: &String| {
             let line = entry.more.iter().find(|(_, line)| line.contains(text)).map_or(entry.line, |(line, _)| *line);
             let fault =

@@ -39,7 +39,14 @@ pub struct Features {
 
 pub fn translate(source: &str, mode: Mode) -> (String, Features) {
     let features = Features { unicode: !source.is_ascii(), ..Features::default() };
-    let mut translator = Translator { rest: Cursor(source), out: String::new(), mode, features, groups: Vec::new() };
+    let mut translator = Translator {
+        rest: Cursor(source),
+        out: String::new(),
+        mode,
+        features,
+        groups: Vec::new(),
+        verbose_depth: None,
+    };
     translator.run();
     (translator.out, translator.features)
 }
@@ -61,6 +68,8 @@ struct Translator<'a> {
     features: Features,
     /// For each open group, whether it is to be dropped.
     groups: Vec<bool>,
+    /// While `(?x)` holds, how many groups were open around it.
+    verbose_depth: Option<usize>,
 }
 
 impl Translator<'_> {
@@ -78,7 +87,12 @@ impl Translator<'_> {
                 '\\' => self.escape(false),
                 '[' => self.class(),
                 '(' => self.group(),
-                ')' => self.out.push_str(if self.groups.pop() == Some(true) { "){0})" } else { ")" }),
+                ')' => {
+                    self.out.push_str(if self.groups.pop() == Some(true) { "){0})" } else { ")" });
+                    self.verbose_depth.take_if(|depth| *depth > self.groups.len());
+                }
+                // A comment may hold any sign, such as a `[` that is never closed.
+                '#' if self.verbose_depth.is_some() => _ = self.rest.take_while(|next| next != '\n'),
                 '{' => self.brace(),
                 '}' => self.out.push_str(r"\}"),
                 '*' | '+' | '?' => self.quantifier(next.encode_utf8(&mut [0; 4])),
@@ -160,6 +174,10 @@ impl Translator<'_> {
     fn flags(&mut self) {
         let written = self.rest.take_while(|next| next.is_ascii_lowercase() || next == '-');
         let flags = written.replace(['a', 'u'], "");
+        if let Some((before, _)) = flags.split_once('x') {
+            let depth = self.groups.len() - usize::from(self.rest.starts_with(')'));
+            self.verbose_depth = (!before.contains('-')).then_some(depth);
+        }
         if !written.is_empty() && matches!(flags.as_str(), "" | "-") && self.rest.eat(")") {
             self.groups.pop();
         } else {

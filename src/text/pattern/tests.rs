@@ -25,6 +25,8 @@ fn python_and_javascript_patterns_mean_what_they_mean_there() {
         (r"end\Z", "the end", "ends"),
         (r"end$", "the end\n", "end\nmore"),
         (r"(?a)a(?#note)b", "ab", "anoteb"),
+        ("(?x) a  # not [ this\n | b \\s c  # or that ]", "b c", "b"),
+        (r"(?x: a )#b", "a#b", "a"),
         (r"a++b", "aab", "aa"),
         (r"\/a\-b\'", "/a-b'", "a-b"),
         (r"(?<!p)npm(?! ci)", "npm i", "pnpm i"),
