@@ -62,10 +62,15 @@ fn convert(value: &Value, depth: usize, room: &mut usize) -> Result<Json> {
                 Ok(())
             })?;
             items.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
-            match items.iter().all(|(position, ..)| position.is_some()) {
-                true => items.into_iter().map(|(.., item)| item).collect(),
-                false => items.into_iter().map(|(_, key, item)| (key, item)).collect(),
+            let holes = len.saturating_sub(items.len());
+            if holes > *room / size || items.iter().any(|(position, ..)| position.is_none()) {
+                return Ok(items.into_iter().map(|(_, key, item)| (key, item)).collect());
             }
+            // A hole is a null, so that the items after it keep their places.
+            *room -= holes * size;
+            let mut items = items.into_iter().peekable();
+            let at = |n| items.next_if(|(position, ..)| *position == Some(n)).map_or(Json::Null, |(.., item)| item);
+            (1..=len as i64).map(at).collect()
         }
         other => return Err(Error::runtime(format!("JSON cannot hold a {}", other.type_name()))),
     })
