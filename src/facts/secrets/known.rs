@@ -79,25 +79,27 @@ impl Value {
     /// As it is, and escaped for JSON, for a shell and for a URL. A value that is unlike other text also in base64.
     fn forms(&self) -> BTreeSet<String> {
         let value = &self.text;
-        let escaped = |plain: &str, escape: fn(char) -> String| {
+        let escaped = |plain: &str, escape: fn(char) -> String| -> String {
             let is_plain = |sign: char| sign.is_ascii_alphanumeric() || "_-.".contains(sign) || plain.contains(sign);
             value.chars().map(|sign| if is_plain(sign) { sign.to_string() } else { escape(sign) }).collect()
         };
-        let mut forms = BTreeSet::from([value.clone()]);
+        // The file may have `\$`, `\"` or, in an address, `%40` where the program gets the plain sign.
+        let loaded = [value.clone(), value.replace("\\$", "$").replace("\\\"", "\""), percent_decoded(value)];
+        let mut forms = BTreeSet::from(loaded);
+        // Longer base64 is decoded. It encodes three bytes at a time, so a value has three forms, by what stands before
+        // it, and the bytes at its ends are encoded together with their neighbours.
+        let short = forms.iter().filter(|form| (9..18).contains(&form.len()) && self.reach == Reach::Anywhere);
+        let shifted = short.flat_map(|form| [0, 1, 2].map(|skipped| &form.as_bytes()[skipped..]));
+        forms.extend(shifted.map(|bytes| STANDARD.encode(&bytes[..bytes.len() / 3 * 3])).collect::<Vec<_>>());
         if !value.bytes().all(is_word_byte) {
             let json = serde_json::Value::from(value.as_str()).to_string();
             let in_url = |sign: char| sign.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect();
             forms.extend([json[1..json.len() - 1].to_owned(), escaped("/:@+=%", |sign| format!("\\{sign}"))]);
-            // Libraries differ on which signs they leave in a URL.
-            forms.extend([escaped("~", in_url), escaped("~!*'()", in_url)]);
+            // Libraries differ on which signs they leave in a URL, and a form has `+` for a blank.
+            forms.extend(["~", "~/", "~!*'()"].map(|plain| escaped(plain, in_url)));
+            forms.insert(escaped("~ ", in_url).replace(' ', "+"));
             // One setting may hold a list of keys.
             forms.extend(value.split(',').filter(|part| is_random(part)).map(str::to_owned));
-            // The file may have `\$` or `\"` where the program gets the plain sign.
-            forms.insert(value.replace("\\$", "$").replace("\\\"", "\""));
-        }
-        // Longer base64 is decoded. The last one or two bytes are encoded together with whatever follows them.
-        if (9..18).contains(&value.len()) && self.reach == Reach::Anywhere {
-            forms.insert(STANDARD.encode(&value.as_bytes()[..value.len() / 3 * 3]));
         }
         // The text is searched with its escapes undone, but for those in the password of an address.
         forms.into_iter().flat_map(|form| [encoded::plain(&form).0.into_owned(), form]).collect()
@@ -113,6 +115,19 @@ impl Value {
         };
         self.reach == Reach::Anywhere || is_word && (self.reach == Reach::AsWholeWord || follows_name())
     }
+}
+
+/// It is unchanged unless all its `%` begin an escape of a visible sign.
+fn percent_decoded(text: &str) -> String {
+    let mut pieces = text.split('%');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    let decoded = pieces.try_fold(first, |mut decoded, piece| {
+        let (digits, rest) = piece.split_at_checked(2)?;
+        let sign = u8::from_str_radix(digits, 16).ok().filter(|byte| (b' '..=b'~').contains(byte))?;
+        decoded.push(char::from(sign));
+        Some(decoded + rest)
+    });
+    decoded.filter(|decoded| decoded.len() >= 4).unwrap_or_else(|| text.to_owned())
 }
 
 pub struct Known {

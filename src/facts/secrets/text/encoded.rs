@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use super::{Evidence, Span, is_base64, long_runs, run_end, urls};
 
 /// The signs that may part a name from its value, each with its escapes in JSON, URLs and HTML.
-const ESCAPES: [(&str, &[&str]); 11] = [
+const ESCAPES: [(&str, &[&str]); 14] = [
     ("\n", &["\\n"]),
     ("\r", &["\\r"]),
     ("\t", &["\\t"]),
@@ -18,6 +18,9 @@ const ESCAPES: [(&str, &[&str]); 11] = [
     ("&", &["\\u0026", "%26", "&amp;"]),
     ("://", &["%3A%2F%2F", "%3a%2f%2f"]),
     (":", &["%3A", "%3a"]),
+    ("/", &["\\/"]),
+    ("<", &["\\u003c", "&lt;"]),
+    (">", &["\\u003e", "&gt;"]),
     ("@", &["%40"]),
     (" ", &["%20"]),
 ];
@@ -70,7 +73,10 @@ fn escape_at(rest: &str) -> Option<(usize, &'static str)> {
 pub fn plain(text: &str) -> (Cow<'_, str>, Vec<(usize, usize)>) {
     let (bytes, mut plain, mut cuts, mut copied) = (text.as_bytes(), String::new(), Vec::new(), 0);
     let mut places: Vec<usize> = memchr::memchr3_iter(0x1b, b'\\', b'%', bytes).collect();
-    places.extend(memchr::memchr_iter(b'&', bytes).filter(|at| matches!(bytes.get(at + 1), Some(b'q' | b'a' | b'#'))));
+    places.extend(
+        memchr::memchr_iter(b'&', bytes)
+            .filter(|at| matches!(bytes.get(at + 1), Some(b'q' | b'a' | b'l' | b'g' | b'#'))),
+    );
     places.sort_unstable();
     for at in places {
         if let Some((length, sign)) = escape_at(&text[at..]).filter(|_| at >= copied)
