@@ -6,7 +6,7 @@
 
 # Output is searched for these, and only a name that holds one is looked at. Each has three characters or more.
 stems: [pass, pwd, _pw, dpw, tpw, secret, token, key, auth, cred, bearer, cookie, jwt, _pat, sess, sig, code=, salt, psk, mnemonic,
-  appid, login, identified, " -p", " -u", " -a", " -w"]
+  appid, login, identified, " -p", " -u", " -a", " -w", "--user"]
 
 # Anywhere in a name, these say that it is a secret's.
 password_words: ["*password", "*passwd", passphrase, sshpass, requirepass, masterauth, "*storepass", keypass, bindpw,
@@ -24,6 +24,10 @@ secret_endings: [key, pat, auth, jwt, cookie, salt, webhook, psk]
 # Whole names that count only before a random value.
 logins: [login, "*bearer", "*sessid", jsessionid, sessionid, tokens, passwords, passcode, "*secret id", "*primary key", appkey,
   dbpass, dbpwd, licensekey, masterkey]
+# Whole names, as they are spelt, that are a secret's although they have one word.
+lone_keys: [KEY, PAT, AUTH, JWT, COOKIE, _auth]
+# Besides the words of secrets, a search for one of these is a search for secrets.
+hunted: [key, pass, passw, cred, auth, akia]
 # These count only as a parameter of a URL.
 parameters: [key, sig, signature, code, session, appid]
 
@@ -55,7 +59,7 @@ servers: [database, db, postgres, postgresql, pg, mysql, redis, mongo, mongodb, 
 
 # Short options that take a password, each after a word that its line must hold.
 password_options: [mysql -p, mariadb -p, mongo -p, sshpass -p, login -p, 7z -p, zip -P, sqlcmd -P, mosquitto -P,
-  redis-cli -a, valkey-cli -a, curl -u, ldap -w]
+  redis-cli -a, valkey-cli -a, curl -u, curl --user, ldap -w]
 # These functions take a user's name, and then a password.
 take_user: ["*login", "*auth", "*authenticate", "*credential", "*credentials"]
 # After these, `user/password@database` is a login however plain the password is.
@@ -93,8 +97,11 @@ other_kinds: ["*://*", "*${*", "$2*$*", "$5$*", "$6$*", "$argon*", "pbkdf2*", "s
 code: ["*||*", "*=>*", "*->*", "*::*", "*){*", "*,*", "*;*", "*\\x*", "*(", "*[", "*!($*"]
 # A variable with such a value holds settings of its own.
 with_settings: ["{*", "*password=*", "*pwd=*", "*key=*"]
-# Typed for a test or a manual.
+# A value that holds one of these is itself a name, as `xsrfJwtToken` is, unless it is plainly random.
+like_names: ["*token*", "*secret*", "*passw*", "*key*"]
+# Typed for a test or a manual. The second list counts only in a short value.
 typed: ["*123456789*", "*abcdefgh*", "*0102030405*"]
+typed_if_short: ["*test*", "*mock*"]
 # Passwords that manuals and local test servers use, and that everyone knows. A number after one changes nothing.
 well_known: [password, passwd, pass, pwd, pw, p, x, secret, secretpassword, token, key, apikey, api_key, pat,
   x-oauth-basic, postgres, sql, redis, mongo, minioadmin, root, admin, guest, user, test, testpass, testpassword, dev,

@@ -1,11 +1,14 @@
 //! Approval, which covers all of a call or none of it. Whatever is in doubt is not approved.
 
+use std::collections::BTreeSet;
+
 use super::conditions::{Trial, if_held, try_filter};
 use super::restricted;
 use super::verdict::Reason;
 use crate::effects::{Call, Field, Script, Subject, Vouched};
 use crate::facts::secrets;
 use crate::rules::{Rule, Test};
+use crate::shell::programs::steers_programs;
 use crate::shell::{Command, Line};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::pattern::{self, Pattern, Search};
@@ -99,8 +102,14 @@ fn matched(trial: &Trial<'_>, script: &Script, pattern: &Pattern) -> Result<Vec<
             found => Ok(found),
         }
     };
+    // An exception for `git push` also holds for `git -C app "push"`.
+    let negated = trial.rule.tests.iter().filter(|test| test.negated && test.field == Field::Command);
+    let mut excepted = BTreeSet::new();
+    for exception in negated.map(|test| &test.pattern).chain(&trial.rule.exclude) {
+        excepted.extend(script.all(exception)?.iter().filter_map(|found| found.statement));
+    }
     let mut covered = Vec::new();
-    for (index, command) in script.line.peeled() {
+    for (index, command) in script.line.peeled().filter(|(_, command)| !excepted.contains(&command.statement)) {
         // `timeout` covers `timeout 5 ls` only if it covers `ls` too: a plain prefix is no command of its own.
         let mut from = Some(0);
         while let Some(end) = from.map(|from| reach(command, from)).transpose()?.flatten() {
@@ -129,11 +138,12 @@ pub fn may_cover(rule: &Rule, call: &Call) -> bool {
 }
 
 /// Why these covers do not add up to an approval of the call; `None` if they do.
-pub fn shortfall(call: &Call, covers: &[Cover]) -> Option<String> {
-    gap_in(call, covers).or_else(|| restricted::first_met(call).map(|rule| format!("it may get round your `{rule}`")))
+pub fn why_not(call: &Call, covers: &[Cover]) -> Option<String> {
+    what_is_uncovered(call, covers)
+        .or_else(|| restricted::first_bypassed(call).map(|rule| format!("it may get round your `{rule}`")))
 }
 
-fn gap_in(call: &Call, covers: &[Cover]) -> Option<String> {
+fn what_is_uncovered(call: &Call, covers: &[Cover]) -> Option<String> {
     let is_whole = covers.iter().any(|cover| matches!(cover, Cover::Call));
     let Some(line) = call.script().filter(|_| !is_whole).map(|script| &script.line) else {
         let is_covered = |path: &String| covers.iter().any(|cover| !matches!(cover, Cover::File(file) if file != path));
@@ -200,11 +210,7 @@ fn is_plain(command: &Command) -> bool {
     !command.path.computed && command.env.is_empty() && command.redirects.iter().all(|redirect| redirect.is_harmless())
 }
 
-/// Variables that steer other programs are in capitals, but for those that zsh ties to them and a few more.
+/// Whether only the line itself reads the variable. Those of other programs are in capitals, with a few exceptions.
 fn is_private(name: &str) -> bool {
-    !name.contains(|c: char| c.is_ascii_uppercase())
-        && !name.ends_with("path")
-        && !name.ends_with("_proxy")
-        && !name.starts_with("npm_")
-        && !matches!(name, "aliases" | "galiases" | "saliases" | "commands" | "functions" | "options")
+    !name.contains(|c: char| c.is_ascii_uppercase()) && !name.ends_with("path") && !steers_programs(name)
 }

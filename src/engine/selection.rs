@@ -8,16 +8,14 @@ use std::collections::BTreeSet;
 use super::conditions::{Held, Trial, try_filter};
 use super::verdict::Reason;
 use crate::effects::{Field, Finding, Subject, command_of, is_selected};
+use crate::facts::secrets::MAX_NAMED;
 use crate::rules::{Action, Test, findings};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::pattern;
 
-/// How many findings a message names.
-const MAX_REMARKS: usize = 3;
-
 impl Trial<'_> {
     /// The commands that `runs` selects; `None` if the rule has no `runs`.
-    pub fn by_phrases(&self) -> Result<Option<Vec<usize>>, Reason> {
+    pub fn commands_by_runs(&self) -> Result<Option<Vec<usize>>, Reason> {
         let (call, runs) = (self.call, &self.rule.runs);
         let mut selected = match self.subject {
             _ if runs.is_empty() => return Ok(None),
@@ -46,7 +44,7 @@ impl Trial<'_> {
             || rule.predicate.is_some()
             || !rule.requirement.is_empty();
         if held.commands.is_none() && needs_commands {
-            held.commands = self.without_phrases()?;
+            held.commands = self.commands_without_runs()?;
         }
         if let Some(commands) = &mut held.commands {
             commands.retain(|index| !is_selected(&call.commands()[*index], &rule.exclude_runs));
@@ -68,7 +66,7 @@ impl Trial<'_> {
     }
 
     /// The command that touches the file, or those in which the pattern matches, or else all.
-    fn without_phrases(&self) -> Result<Option<Vec<usize>>, Diagnostic> {
+    fn commands_without_runs(&self) -> Result<Option<Vec<usize>>, Diagnostic> {
         if let Subject::File(file) = self.subject {
             return Ok(file.command.map(|own| vec![own]));
         }
@@ -111,7 +109,7 @@ impl Trial<'_> {
             held.commands = Some(sources.into_iter().collect());
         }
         for item in items {
-            if !item.summary.is_empty() && held.remarks.len() < MAX_REMARKS && !held.remarks.contains(&item.summary) {
+            if !item.summary.is_empty() && held.remarks.len() < MAX_NAMED && !held.remarks.contains(&item.summary) {
                 held.remarks.push(item.summary);
             }
         }

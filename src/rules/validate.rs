@@ -1,7 +1,7 @@
 //! Keys that can each be read, but make no working rule together.
 
 use super::{Action, Check, Events, Rule, Test, ToolMatcher, findings};
-use crate::effects::Field;
+use crate::effects::{Field, file_kinds};
 use crate::text::diagnostic::{Diagnostic, remedy};
 use crate::world::event::Change;
 
@@ -57,7 +57,7 @@ pub fn contradiction(rule: &Rule) -> Option<Diagnostic> {
 fn approval_lacks(rule: &Rule) -> Option<&'static str> {
     let events = rule.events;
     let is_path = |field| field == Field::FilePath || field == Field::Main && !events.any(Events::FILE);
-    let tests_path = rule.tests.iter().any(|test| !test.negated && is_path(test.field));
+    let tests_path = rule.tests.iter().any(|test| !test.negated && !test.text.is_empty() && is_path(test.field));
     if events.any(Events::BASH) && rule.pattern().is_none() && !rule.selects_readers() {
         Some("on `bash` needs a `pattern`, since `runs` takes any other words too")
     } else if events.any(Events::FILE | Events::READ) && !tests_path {
@@ -75,6 +75,7 @@ pub fn unknown_kind(rule: &Rule, test: &Test) -> Option<Diagnostic> {
         Field::Finding(_) => of_finding.iter().map(String::as_str).collect(),
         Field::ReadOnly => vec!["true", "false"],
         Field::SteerhookFile => vec!["rules", "program", "copies"],
+        Field::FileKind => file_kinds::ALL.to_vec(),
         _ => Change::ALL.map(Change::name).to_vec(),
     };
     let unknown = named.find(|kind| !known.contains(kind))?;

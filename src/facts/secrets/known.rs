@@ -79,27 +79,30 @@ impl Value {
     /// As it is, and escaped for JSON, for a shell and for a URL. A value that is unlike other text also in base64.
     fn forms(&self) -> BTreeSet<String> {
         let value = &self.text;
-        let escaped = |plain: &str, escape: fn(char) -> String| {
+        let escaped = |plain: &str, escape: fn(char) -> String| -> String {
             let is_plain = |sign: char| sign.is_ascii_alphanumeric() || "_-.".contains(sign) || plain.contains(sign);
             value.chars().map(|sign| if is_plain(sign) { sign.to_string() } else { escape(sign) }).collect()
         };
-        let mut forms = BTreeSet::from([value.clone()]);
+        // The file may have `\$`, `\"` or, in an address, `%40` where the program gets the plain sign.
+        let loaded = [value.clone(), value.replace("\\$", "$").replace("\\\"", "\""), percent_decoded(value)];
+        let mut forms = BTreeSet::from(loaded);
+        // Longer base64 is decoded. It encodes three bytes at a time, so a value has three forms, by what stands before
+        // it, and the bytes at its ends are encoded together with their neighbours.
+        let short = forms.iter().filter(|form| (9..18).contains(&form.len()) && self.reach == Reach::Anywhere);
+        let shifted = short.flat_map(|form| [0, 1, 2].map(|skipped| &form.as_bytes()[skipped..]));
+        forms.extend(shifted.map(|bytes| STANDARD.encode(&bytes[..bytes.len() / 3 * 3])).collect::<Vec<_>>());
         if !value.bytes().all(is_word_byte) {
             let json = serde_json::Value::from(value.as_str()).to_string();
             let in_url = |sign: char| sign.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect();
             forms.extend([json[1..json.len() - 1].to_owned(), escaped("/:@+=%", |sign| format!("\\{sign}"))]);
-            // Libraries differ on which signs they leave in a URL.
-            forms.extend([escaped("~", in_url), escaped("~!*'()", in_url)]);
+            // Libraries differ on which signs they leave in a URL, and a form has `+` for a blank.
+            forms.extend(["~", "~/", "~!*'()"].map(|plain| escaped(plain, in_url)));
+            forms.insert(escaped("~ ", in_url).replace(' ', "+"));
             // One setting may hold a list of keys.
             forms.extend(value.split(',').filter(|part| is_random(part)).map(str::to_owned));
-            // The file may have `\$` or `\"` where the program gets the plain sign.
-            forms.insert(value.replace("\\$", "$").replace("\\\"", "\""));
         }
-        // Longer base64 is decoded. The last one or two bytes are encoded together with whatever follows them.
-        if (9..18).contains(&value.len()) && self.reach == Reach::Anywhere {
-            forms.insert(STANDARD.encode(&value.as_bytes()[..value.len() / 3 * 3]));
-        }
-        forms.iter().map(|form| encoded::plain(form).0.into_owned()).collect()
+        // The text is searched with its escapes undone, but for those in the password of an address.
+        forms.into_iter().flat_map(|form| [encoded::plain(&form).0.into_owned(), form]).collect()
     }
 
     fn stands_at(&self, call: &Call, text: &str, place: &Range<usize>) -> bool {
@@ -112,6 +115,19 @@ impl Value {
         };
         self.reach == Reach::Anywhere || is_word && (self.reach == Reach::AsWholeWord || follows_name())
     }
+}
+
+/// It is unchanged unless all its `%` begin an escape of a visible sign.
+fn percent_decoded(text: &str) -> String {
+    let mut pieces = text.split('%');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    let decoded = pieces.try_fold(first, |mut decoded, piece| {
+        let (digits, rest) = piece.split_at_checked(2)?;
+        let sign = u8::from_str_radix(digits, 16).ok().filter(|byte| (b' '..=b'~').contains(byte))?;
+        decoded.push(char::from(sign));
+        Some(decoded + rest)
+    });
+    decoded.filter(|decoded| decoded.len() >= 4).unwrap_or_else(|| text.to_owned())
 }
 
 pub struct Known {
@@ -196,8 +212,9 @@ pub fn may_have_changed_files(call: &Call) -> bool {
     }
 }
 
+/// The credentials files beneath a folder, and the dates of the folders that show whether the list is stale.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
-struct Found {
+struct Listing {
     watched: Vec<(String, Option<SystemTime>)>,
     paths: Vec<String>,
 }
@@ -207,9 +224,9 @@ struct Found {
 fn files_of_project(call: &Call) -> Vec<String> {
     let cache = Cache::of(call, call.project(), "files");
     let is_unchanged = |(folder, date): &(String, _)| call.host.files.changed_at(folder) == *date;
-    let mut saved = cache.load::<Found>().unwrap_or_default();
+    let mut saved = cache.load::<Listing>().unwrap_or_default();
     if saved.watched.is_empty() || may_have_changed_files(call) || !saved.watched.iter().all(is_unchanged) {
-        let found = look(call, call.project(), !is_wide(call));
+        let found = list_holders(call, call.project(), !is_home_or_above(call));
         if found != saved {
             cache.save(&found);
         }
@@ -218,7 +235,7 @@ fn files_of_project(call: &Call) -> Vec<String> {
     saved.paths
 }
 
-fn look(call: &Call, folder: &str, goes_deeper: bool) -> Found {
+fn list_holders(call: &Call, folder: &str, goes_deeper: bool) -> Listing {
     let mut watched = vec![(folder.to_owned(), settled_date(call, folder))];
     let (mut paths, _) = files::paths_beneath(call, folder, MAX_LISTED_FOR_SECRETS, Ignored::Last, |visit| {
         let is_folder = visit.kind == world::Kind::Folder && visit.name != ".git";
@@ -230,11 +247,11 @@ fn look(call: &Call, folder: &str, goes_deeper: bool) -> Found {
     // Each is read after each call, so those that have no values, and are not likely to get any, are left out.
     let matters = |holder: Holder| holder.format() == Format::Env || holder.values(call).is_some();
     paths.retain(|path| Holder::at(call, path).map_or_else(|| classify(call, path) == Class::Public, matters));
-    Found { watched, paths }
+    Listing { watched, paths }
 }
 
 /// In a home folder, what lies deeper belongs to other projects.
-fn is_wide(call: &Call) -> bool {
+fn is_home_or_above(call: &Call) -> bool {
     files::lies_above_stores(call, call.project())
 }
 
@@ -244,12 +261,13 @@ fn files_of_call(call: &Call) -> Vec<String> {
     let project = call.project();
     let is_left_out = |folder: &&str| {
         let mut above = paths::ancestors(folder).take_while(|above| *above != project);
-        !paths::is_within(folder, project) || above.any(|above| is_wide(call) || files::is_foreign(above, project))
+        !paths::is_within(folder, project)
+            || above.any(|above| is_home_or_above(call) || files::is_foreign(above, project))
     };
     let mut folders =
         Vec::from_iter(call.commands().iter().filter_map(|it| it.cwd.as_deref()).chain([&*call.event.cwd]));
     folders.dedup();
-    let beside = folders.into_iter().filter(is_left_out).flat_map(|folder| look(call, folder, false).paths);
+    let beside = folders.into_iter().filter(is_left_out).flat_map(|folder| list_holders(call, folder, false).paths);
     let read = call.reads().iter().filter(|file| classify(call, &file.path) != Class::Plain);
     beside.chain(read.map(|file| file.path.clone())).collect()
 }
