@@ -1,11 +1,15 @@
 //! The files that count as changed by the session, for `after_changing` and its like.
 
-use super::ledger::Watched;
+use std::collections::BTreeSet;
+
+use super::ledger::{Listing, Watched};
 use super::look::Look;
 use crate::effects::Call;
 use crate::effects::record::{Changed, Changes};
+use crate::text::paths;
 use crate::world::event::Phase;
-use crate::world::stamp::{TICK, Time};
+use crate::world::git::commits;
+use crate::world::stamp::{Stamp, TICK, Time};
 
 impl Look {
     pub fn changed(&mut self, call: &Call) -> Changes {
@@ -15,15 +19,9 @@ impl Look {
         let (files, spans) = (&self.ledger.files, &self.ledger.spans);
 
         let is_merged = |at: Time| self.ledger.span_at(at).is_some_and(|span| span.only_merges);
-        let written = Vec::from_iter(files.iter().filter(|(_, file)| file.changed_at.is_some_and(|at| !is_merged(at))));
-        // A merge may bring in what the session itself wrote in another work tree.
-        let is_from_other_tree = |path: &str| {
-            let from_root = self.ledger.listing_of(path).and_then(|(root, _)| path.get(root.len()..));
-            from_root.is_some_and(|ending| written.iter().any(|(other, _)| other.ends_with(ending)))
-        };
         let item = |(path, file): (&String, &Watched)| {
-            let by_call = file.changed_at.filter(|at| !is_merged(*at) || is_from_other_tree(path));
-            let by_call = by_call.filter(|at| !self.is_changed_by_another(path, *at)).or(file.committed_change);
+            let by_call = file.changed_at.filter(|at| !is_merged(*at) && !self.is_changed_by_another(path, *at));
+            let by_call = by_call.or(file.committed_change);
             let by_call = by_call.filter(|at| file.changed_at.is_some() && !self.is_of_other_subagent(call, path, *at));
             // To a guard this may be the user's work, but it may as well be what a check is there for.
             let in_background = file.foreign_changes.last().filter(|at| background.is_some_and(|it| it <= **at + TICK));
@@ -31,6 +29,26 @@ impl Look {
             Some(Changed { path: path.clone(), at, call: spans.partition_point(|span| span.end < at) })
         };
         Changes { files: files.iter().filter_map(item).collect(), calls: spans.iter().map(|it| it.subject).collect() }
+    }
+
+    /// The files that the session's own commits have brought into a tree since an earlier listing of it.
+    pub fn committed_since(&self, call: &Call, root: &str, before: &Listing) -> BTreeSet<String> {
+        let is_by_call = |time: Time| self.ledger.span_at(time).is_some();
+        let mut made = commits::made_since(root, before.head_log_size).unwrap_or_default();
+        made.retain(|id| commits::stored_at(root, id).is_some_and(is_by_call));
+        let files = commits::files_of(root, &made, commits::IN_NO_PARENT).unwrap_or_default();
+
+        // A merge may bring in what the session has committed in another work tree.
+        let merged =
+            self.ledger.files.iter().filter(|(_, file)| file.committed_change.is_some()).filter_map(|(path, _)| {
+                let tree =
+                    self.ledger.listing_of(path).map(|(tree, _)| tree.clone()).or_else(|| call.host.git.root(path))?;
+                let here = paths::join(root, paths::relative(path, &tree).filter(|_| tree != root)?);
+                Stamp::of(&here)
+                    .filter(|stamp| stamp.changed + TICK > before.at && is_by_call(stamp.changed))
+                    .map(|_| here)
+            });
+        files.iter().map(|file| paths::join(root, file)).chain(merged).collect()
     }
 
     /// A subagent that stops does not answer for a change that only other subagents can have made.

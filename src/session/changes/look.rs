@@ -261,11 +261,7 @@ impl Look {
             return;
         };
         let before = self.ledger.trees.get(root).filter(|before| before.head_log_size < listing.head_log_size);
-        let mut made =
-            before.and_then(|before| commits::made_since(root, before.head_log_size).ok()).unwrap_or_default();
-        made.retain(|id| commits::stored_at(root, id).is_some_and(|time| self.ledger.span_at(time).is_some()));
-        let committed = commits::files_of(root, &made, commits::IN_NO_PARENT).unwrap_or_default();
-        let committed: BTreeSet<String> = committed.iter().map(|file| paths::join(root, file)).collect();
+        let committed = before.map(|before| self.committed_since(call, root, before)).unwrap_or_default();
         let (unsaved, as_read) = (BTreeSet::from_iter(&unsaved), as_read.into_iter().map(|(path, _)| path).collect());
 
         let due = unsaved.symmetric_difference(&as_read).copied().chain(others.into_iter().map(|(path, _)| path));
