@@ -26,6 +26,8 @@ document_folders: [documents, desktop, pictures, photos, movies, videos, music, 
 not_settings: [bin, log, logs, state, plans, projects, todos, tasks, teams, sessions, worktrees, .trash]
 # Outside the project, all that lies in one of these can be fetched or built again.
 caches: [.cache, caches, _cacache, _npx, node_modules, __pycache__, deriveddata]
+# On another machine, where nothing can be looked at, so can all that lies in one of these.
+remote_caches: [cache, caches, tmp, temp]
 
 # Names of files
 # --------------
@@ -48,9 +50,7 @@ history: [head, index, config, packed-refs, objects, refs, reftable, logs, modul
 # Whole paths
 # -----------
 
-# On another machine, where nothing can be looked at, these can be made again,
-remote_caches: ["*/tmp/*", /var/cache/*, "*/cache"]
-# but all programs' caches at once are more than anyone meant to clear, here or there.
+# All programs' caches at once are more than anyone meant to clear.
 all_caches: [.cache, "*/.cache", "*/library/caches", /var/cache]
 # Disks, partitions and volumes.
 disks: [/dev/disk*, /dev/rdisk*, /dev/sd*, /dev/hd*, /dev/vd*, /dev/xvd*, /dev/nvme*, /dev/mmcblk*, /dev/mapper/*, /dev/md*,

@@ -70,8 +70,9 @@ fillers: [is, was, to, by, or, new, some, from, string, securestring, secretstr,
   r, base64, cdata, td, code, bearer, basic, token, bot, apikey, api-key, key, ssws, "..*"]
 # After these, a name needs no sign before its value.
 setters: ["-x ", "-gx ", "-Ux ", "setx ", "ENV ", "define('", "define( '"]
-# A line that begins so may list a branch with its commit, as `git branch -v` does.
-before_branches: ["[*+ ] "]
+# A line that begins so may list a branch with its commit, as `git branch -v` does: plain or in colour, and with the
+# indent or the label that a loop over repositories puts before the current branch.
+before_branches: ["[*+ ] ", "[*+ ] \e[[]*m", "*[ :][*+] "]
 # The fields of a record that hold its value.
 value_fields: ["*value", default, result]
 

@@ -231,6 +231,12 @@ git:
         -c: { prints: summary }
         -l, -L, --name-only: { prints: names }
         -q: { prints: nothing }
+    archive:
+      options:
+        -o, --output: write
+        --format: value
+        --prefix: value
+        --remote: value
     status:
       options:
         -s, --short: flag

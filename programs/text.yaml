@@ -25,7 +25,7 @@ grep, egrep, fgrep, zgrep, ugrep:
     -P, --perl-regexp: flag
     -e, --regexp: pattern
     -f, --file: patterns
-    -i, --ignore-case: flag
+    -i, -y, --ignore-case: flag
     --no-ignore-case: flag
     -w, --word-regexp: flag
     -x, --line-regexp: flag
@@ -130,7 +130,7 @@ rg:
     -0, --null: flag
     --passthru, --passthrough: flag
   when:
-    -u, --no-ignore, --no-ignore-vcs: { traits: [not skips_ignored] }
+    -u, --no-ignore, --no-ignore-vcs, --no-ignore-parent, --no-ignore-global, --no-ignore-exclude: { traits: [not skips_ignored] }
     --hidden: { traits: [not skips_hidden] }
     -c, --count-matches: { prints: summary }
     -l, --files-without-match: { prints: names }

@@ -137,6 +137,16 @@ impl Command {
         self.usage.has(Trait::Shell) && self.arguments().has_flag(&["-n"])
     }
 
+    /// It puts its input in variables. The words that expand those have it as their source.
+    pub fn stores_input(&self) -> bool {
+        matches!(self.program.as_str(), "read" | "mapfile" | "readarray")
+    }
+
+    /// It prints what it reads, unchanged. `$(<file)` does so with no program.
+    pub fn passes_input_on(&self) -> bool {
+        self.program.is_empty() || self.arguments().usage.has(Trait::Copies)
+    }
+
     /// Its options and operands. Their word numbers are places in `args`.
     pub fn arguments(&self) -> Arguments<'_> {
         let words = || self.args.iter().map(|arg| arg.value.as_str()).collect();

@@ -86,7 +86,12 @@ impl Line {
     /// The command that is all that the list `now` has gained since `before`. One that only prints its words after
     /// that does not count, as it does not fail: in `test -f a && echo yes || b`, it is `test` that decides.
     pub(super) fn only_success_since(&self, before: Successes, now: Successes) -> Option<usize> {
-        let may_fail = |command: &Command| !command.usage.has(Trait::Prints) || !command.redirects.is_empty();
+        let may_fail = |command: &Command| {
+            let is_plain =
+                |format: &Word| !format.computed && !format.value.starts_with('-') && only_inserts(&format.value);
+            let may_reject = command.program == "printf" && !command.args.first().is_some_and(is_plain);
+            !command.usage.has(Trait::Prints) || may_reject || !command.redirects.is_empty()
+        };
         let last = self.links(now).find(|link| link.earlier == before || may_fail(&self.commands[link.command]))?;
         (last.earlier == before).then_some(last.command)
     }
@@ -127,6 +132,11 @@ impl Line {
         }
         None
     }
+}
+
+/// Whether a format of `printf` has no conversion but `%s`. Any other may change a value, or fail on it.
+pub(super) fn only_inserts(format: &str) -> bool {
+    format.split('%').skip(1).all(|rest| rest.starts_with('s'))
 }
 
 /// The heredocs, here-strings and files that a command is given as input.

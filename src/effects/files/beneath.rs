@@ -81,6 +81,9 @@ fn add_contents(call: &Call, folder: &File, found: &mut Vec<File>) {
         return;
     }
     let (is_formatted, reach) = (folder.reach.is_some(), folder.reach.clone().unwrap_or_default());
+    if is_whole_disk(call, &folder.path) {
+        return found.push(folder.unseen_inside(disk, "", &reach));
+    }
     let left_alone = reach.ignore_file.as_ref().and_then(|file| IgnoreFile::read(host, file, paths::parent(file)?));
     let mut nested_clones: Vec<String> = Vec::new();
     let walked = world::walk(host, &folder.path, budget.limit(), Ignored::Skip, |entry| {
@@ -176,6 +179,11 @@ impl File {
     }
 }
 
+/// Whether this is the root of a disk, which holds more than any look could list. So none is begun there.
+pub(super) fn is_whole_disk(call: &Call, folder: &str) -> bool {
+    paths::is_absolute(folder) && paths::parent(folder).is_none() && folder != call.project()
+}
+
 /// Whether an install or a build has made this folder, and git tracks nothing in it.
 fn is_rebuilt(call: &Call, folder: &str) -> bool {
     let (host, name) = (&call.host, paths::basename(folder));
@@ -205,7 +213,9 @@ pub(super) fn gathered<'a>(call: &Call, start: &'a str, folders: &'a [String]) -
 fn list_names(call: &Call, folder: &str, reach: &Reach) -> UnseenFiles {
     let (host, budget, mut found) = (&call.host, &call.cache.files.names, Vec::new());
     let mut add = |path: &str| found.extend(paths::relative(path, folder).filter(|it| reach.takes(it)).map(Into::into));
-    let walked = world::walk(host, folder, budget.limit(), reach.ignored(), |entry| {
+    // Of a whole disk, rules are most likely to be about the project.
+    let start = if is_whole_disk(call, folder) { call.project() } else { folder };
+    let walked = world::walk(host, start, budget.limit(), reach.ignored(), |entry| {
         if entry.kind != Kind::Folder {
             add(entry.path);
         } else if is_rebuilt(call, entry.path) {
@@ -214,7 +224,8 @@ fn list_names(call: &Call, folder: &str, reach: &Reach) -> UnseenFiles {
         Next::Continue
     });
     budget.spend(walked.listed);
-    let tracked = host.git.root(folder).map_or(Ok(Vec::new()), |root| walked.tracked_anyway(host, &root));
+    let tracked = host.git.root(start).map_or(Ok(Vec::new()), |root| walked.tracked_anyway(host, &root));
     tracked.iter().flatten().for_each(|path| add(path));
-    UnseenFiles { paths: found, is_partial: !walked.unseen.is_empty() || tracked.is_err(), folded: OnceCell::new() }
+    let is_partial = start != folder || !walked.unseen.is_empty() || tracked.is_err();
+    UnseenFiles { paths: found, is_partial, folded: OnceCell::new() }
 }

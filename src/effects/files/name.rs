@@ -131,6 +131,9 @@ impl Name {
         let (text, budget) = (paths::portable(&self.text), &call.cache.files.listed);
         let root = paths::ancestors(&text).last().filter(|_| paths::is_absolute(&text));
         let (folder, pattern) = root.map_or((&*place.folder, &*self.text), |root| (root, &text[root.len()..]));
+        if pattern == "*" && beneath::is_whole_disk(call, folder) {
+            return hits.add_unseen(call, "", &[folder.to_owned()]);
+        }
         let expanded = glob::expand(&place.disk.host(&call.host), folder, pattern, budget.limit());
         budget.spend(expanded.listed);
         let ending = if self.text.ends_with('/') { "/" } else { "" };

@@ -120,7 +120,7 @@ impl Step<'_> {
     pub fn paths_in(self, word: &Word) -> Option<Paths> {
         let [source] = word.sources[..] else { return None };
         let source = self.other(source);
-        let paths = if source.command().program == "read" { fed_by(source, 0) } else { output(source, 0) };
+        let paths = if source.command().stores_input() { fed_by(source, 0) } else { output(source, 0) };
         Some(paths.into_operands()).filter(|paths| !paths.listings.is_empty())
     }
 
@@ -201,7 +201,7 @@ fn output(step: Step, depth: usize) -> Paths {
         Paths { form, listings: listing::searched(step, search, fed.map(|paths| paths.listings)), are_all }
     } else if let Some(listings) = listing::printed_by(step, &arguments) {
         Paths::all(if arguments.name == "git status" { Form::Records } else { Form::Lines }, listings)
-    } else if usage.has(Trait::Copies) {
+    } else if command.passes_input_on() {
         given(step, depth)
     } else if usage.has(Trait::Filter) && matches!(usage.prints, Some(Prints::Content | Prints::Matches)) {
         filtered(given(step, depth), step.command(), search.as_ref())

@@ -93,10 +93,11 @@ impl Place {
 
     /// A path on another machine, of which nothing is known but its text.
     pub fn of_remote(path: &str) -> Place {
+        let is_cache = |path: &str| path.split('/').any(listed::remote_caches) && !listed::all_caches(path);
         match swept_folder(path) {
             path if paths::parent(path).is_none() => Place::Everything,
             path if listed::TEMPORARY.iter().any(|folder| paths::is_within(path, folder)) => Place::Scratch,
-            path if listed::remote_caches(path) && !listed::all_caches(path) => Place::Scratch,
+            path if is_cache(&path.to_ascii_lowercase()) => Place::Scratch,
             path if is_system(path) => Place::System,
             _ => Place::Outside,
         }

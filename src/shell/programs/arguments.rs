@@ -121,6 +121,16 @@ impl<'a> Arguments<'a> {
         self.flags.iter().map(move |flag| (flag.name.as_str(), flag.value.map(text), flag.word < self.globals))
     }
 
+    /// The same with each option that the table lists under its first spelling there: `--invert` is `-v` to `grep`.
+    pub fn usual_flags(&self) -> impl Iterator<Item = (&str, Option<&'a str>, bool)> {
+        let usual = self.flags.iter().map(|flag| self.option_of(flag)?.names().next());
+        self.flags().zip(usual).map(|((name, value, is_global), usual)| (usual.unwrap_or(name), value, is_global))
+    }
+
+    fn option_of(&self, flag: &Flag) -> Option<&KnownOption> {
+        flag.listed.map(|(level, option)| &self.levels[level].entry.facts.options[option])
+    }
+
     /// Whether one of these options is given, in any spelling that the table knows.
     pub fn has_flag(&self, names: &[impl AsRef<str>]) -> bool {
         self.flags_named(names).next().is_some()
@@ -161,7 +171,7 @@ impl<'a> Arguments<'a> {
 
     /// Whether `name`, which may hold a `*`, is a spelling of this option.
     pub(super) fn is_named(&self, flag: &Flag, name: &str) -> bool {
-        let option = flag.listed.map(|(level, option)| &self.levels[level].entry.facts.options[option]);
+        let option = self.option_of(flag);
         if name.contains('*') {
             let mut spellings = option.into_iter().flat_map(KnownOption::names).chain([flag.name.as_str()]);
             return spellings.any(|spelling| words::matches(name, spelling, self.usage.has(Trait::IgnoresCase)));

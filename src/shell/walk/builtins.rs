@@ -6,7 +6,7 @@ use super::command::Invocation;
 use super::scanned::Scanned;
 use super::state::Walk;
 use super::stream::Printout;
-use super::variables::{Meaning, Variable};
+use super::variables::{Meaning, Variable, has_code_in_subscript};
 use crate::shell::Dialect;
 
 pub const PARAMETERS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
@@ -24,6 +24,7 @@ impl Walk<'_> {
     }
 
     pub fn set(&mut self, name: &str, meaning: Meaning) {
+        self.line.spliced |= meaning.values.iter().map(String::as_str).chain([name]).any(has_code_in_subscript);
         let exported = self.visible(name).is_some_and(|variable| variable.exported);
         let variable = Variable { meaning: Rc::new(meaning), is_array: false, exported, shell: self.scope.shell };
         self.variables.set(name, variable);
@@ -105,14 +106,16 @@ impl Walk<'_> {
 impl Invocation<'_, '_> {
     /// Follows the command at `index`, if it is a builtin that changes the shell.
     pub fn builtin(&mut self) {
-        let home = self.walk.home().map(str::to_owned);
         let command = &self.walk.line.commands[self.index];
-        self.walk.place.follow(&command.program, &command.args, home.as_deref());
         let has_option = |letters: &[char]| {
             self.args.iter().map(Scanned::value).any(|word| word.starts_with('-') && word.contains(letters))
         };
         let first = self.args.first().map(Scanned::value);
         match command.program.as_str() {
+            "cd" | "pushd" | "popd" => {
+                let home = self.walk.home().map(Rc::from);
+                self.walk.place.follow(&command.program, &command.args, home);
+            }
             program @ ("export" | "declare" | "typeset" | "local" | "readonly" | "let") => {
                 let exports = program == "export" || has_option(&['x']);
                 // With these, the variable holds something other than the text that it is given.
@@ -137,7 +140,7 @@ impl Invocation<'_, '_> {
             }
             "unset" => names(self.args).for_each(|name| self.walk.set(name, Meaning::default())),
             "getopts" => names(self.args).for_each(|name| self.walk.assign_unknown(name)),
-            "read" | "mapfile" | "readarray" => {
+            _ if command.stores_input() => {
                 let (text, meaning) = (self.walk.scope.stdin.clone(), self.input_meaning(command.program == "read"));
                 names(self.args).for_each(|name| self.walk.assign(name, text.clone(), meaning.clone()));
             }

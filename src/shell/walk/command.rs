@@ -121,6 +121,11 @@ impl Walk<'_> {
         if !moves_shell {
             self.place = place;
         }
+        // Unless a word has changed since, rules need not read the arguments a second time.
+        let command = &self.line.commands[index];
+        if named_by == 1 && command.args.iter().map(|word| &word.value).eq(&arguments.words) {
+            command.layout.get_or_init(|| arguments.layout.into_owned());
+        }
         result
     }
 

@@ -69,6 +69,11 @@ impl Walk<'_> {
         let (texts, mut items) = self.any_of(&words);
         if let Some(folder) = &compound.beneath {
             items = self.found_beneath(source, folder.clone(), &items);
+        } else if compound.words.is_empty() && !compound.variables.is_empty() && self.scope.dialect == Dialect::Posix {
+            // `for f; do` is `for f in "$@"; do`.
+            items = Meaning::clone(&self.lookup("@"));
+            items.values.retain(|value| !value.is_empty());
+            items.complete &= !items.values.is_empty() && !self.scope.fed;
         }
         self.opaque(source, &compound.opaque);
         let mut last = None;

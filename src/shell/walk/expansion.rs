@@ -7,7 +7,7 @@ use super::parameters;
 use super::scanned::{Quoting, Scanned};
 use super::state::{Expansion, Sink, Source, Walk};
 use super::stream::Printout;
-use super::variables::{MADE_UP, Meaning};
+use super::variables::{MADE_UP, Meaning, has_code_in_subscript};
 use super::word::WordReader;
 use crate::shell::marks::OUTER;
 use crate::shell::syntax::{self, Span};
@@ -182,6 +182,8 @@ impl WordReader<'_, '_> {
             Some(left) => (self.walk.bytes_to_fill, self.walk.choices_to_fill) = left,
             None => meaning = Rc::new(meaning.obscured()),
         }
+        self.walk.line.spliced |=
+            standing == Quoting::Whole && meaning.values.iter().any(|it| has_code_in_subscript(it));
         let inert = meaning.values.iter().all(|value| is_inert(value, self.walk.scope.dialect));
         let splits = standing == Quoting::Bare;
         let has_blanks = meaning.values.iter().any(|value| value.contains(char::is_whitespace));

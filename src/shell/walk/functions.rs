@@ -64,7 +64,7 @@ impl Walk<'_> {
     }
 
     pub fn function(&self, name: &Scanned) -> Option<Rc<Function>> {
-        self.functions.by_name.get(&key(name.value(), self.scope.dialect)).cloned()
+        self.line.defines_function.then(|| self.functions.by_name.get(&key(name.value(), self.scope.dialect)))?.cloned()
     }
 
     /// Walks what a call of the function runs.

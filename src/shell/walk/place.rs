@@ -30,19 +30,18 @@ impl Place {
         self.previous = std::mem::replace(&mut self.cwd, next.map(Rc::from));
     }
 
-    /// Follows the command, if it is one that changes the folder.
-    pub fn follow(&mut self, program: &str, args: &[Word], home: Option<&str>) {
+    /// Follows `cd`, `pushd` or `popd`.
+    pub fn follow(&mut self, program: &str, args: &[Word], home: Folder) {
         let target = args.iter().find(|arg| arg.value == "-" || !arg.value.starts_with('-'));
         if program == "pushd" {
             self.pushed = self.cwd.clone();
         }
         match (program, target) {
-            ("cd" | "pushd", Some(word)) if word.value == "-" => std::mem::swap(&mut self.cwd, &mut self.previous),
-            ("cd" | "pushd", Some(word)) => self.enter(word),
-            ("cd", None) => self.previous = std::mem::replace(&mut self.cwd, home.map(Rc::from)),
-            ("pushd", None) => *self = Place::default(),
             ("popd", _) => self.previous = std::mem::replace(&mut self.cwd, self.pushed.take()),
-            _ => {}
+            (_, Some(word)) if word.value == "-" => std::mem::swap(&mut self.cwd, &mut self.previous),
+            (_, Some(word)) => self.enter(word),
+            ("cd", None) => self.previous = std::mem::replace(&mut self.cwd, home),
+            _ => *self = Place::default(),
         }
     }
 }

@@ -10,6 +10,7 @@ use super::variables::MADE_UP;
 use super::word::decode_escape;
 use crate::shell::Dialect;
 use crate::shell::command::Output;
+use crate::shell::line::only_inserts;
 use crate::shell::programs::{Role, Trait};
 use crate::shell::text::Text;
 use crate::text::paths;
@@ -42,11 +43,11 @@ impl Invocation<'_, '_> {
         } else {
             echo(&words, self.arguments.has_flag(&["-e"]), !self.arguments.has_flag(&["-n"]))
         });
-        let converts = |template: &&Scanned| template.value().split('%').skip(1).any(|rest| !rest.starts_with('s'));
+        let converts = |template: &&Scanned| !only_inserts(template.value());
         if words.iter().any(|word| word.glob || word.unknown) || is_printf && words.first().is_some_and(converts) {
             printed = printed.blurred();
         }
-        for word in words.iter().filter(|word| !word.carries.texts.is_empty()) {
+        for word in words.iter().filter(|word| !word.carries.texts().is_empty()) {
             printed.append(word.carries.clone().blurred());
         }
         printed

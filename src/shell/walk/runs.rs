@@ -27,7 +27,7 @@ impl Invocation<'_, '_> {
             return None;
         }
         let programs = self.walk.setting.programs;
-        let is_unknown = !programs.usage(self.arguments.name.split(' ').next()?).known;
+        let is_unknown = !self.walk.line.commands[self.index].usage.known;
         let first_operand = self.arguments.operand_values().first().map(|operand| operand.word);
         (0..self.args.len().saturating_sub(1)).find(|&at| {
             let (word, next) = (self.args[at].value(), self.args[at + 1].value());
@@ -137,7 +137,7 @@ impl Walk<'_> {
         if let Some(template) = stream.template.as_ref().filter(|_| matches!(role, Role::Script | Role::Query)) {
             self.mark_code(template);
         }
-        for text in stream.texts.iter() {
+        for text in stream.texts() {
             if let (Role::Query | Role::Source | Role::Pattern, Some(command)) = (role, self.scope.wrapped_by) {
                 self.line.commands[command].texts.push((role, text.clone()));
             }

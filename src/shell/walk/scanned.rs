@@ -132,7 +132,7 @@ impl Scanned {
     /// The word from `offset` on, and whatever it carries.
     pub fn stream_from(&self, offset: usize) -> Printout {
         let mut stream = Printout::of(self.text.slice(offset..self.text.len()));
-        if !self.carries.texts.is_empty() {
+        if !self.carries.texts().is_empty() {
             stream.append(self.carries.clone().blurred());
         }
         stream

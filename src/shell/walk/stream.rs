@@ -11,7 +11,8 @@ pub type Walked = (Printout, Option<usize>);
 /// Texts from the line that may reach a reader.
 #[derive(Debug, Clone, Default)]
 pub struct Printout {
-    pub texts: Rc<Vec<Rc<Text>>>,
+    /// `None` if there are none, as for nearly every word. That spares it an allocation.
+    texts: Option<Rc<Vec<Rc<Text>>>>,
     /// They are all that it gets, unchanged. Otherwise they have been through a filter, or among other output.
     exact: bool,
     /// The program of a filter such as `awk`, parts of which it may print.
@@ -24,19 +25,21 @@ impl Printout {
     }
 
     pub fn of(text: Text) -> Printout {
-        Printout { texts: Rc::new(vec![Rc::new(text)]), exact: true, template: None }
+        Printout { texts: Some(Rc::new(vec![Rc::new(text)])), exact: true, template: None }
+    }
+
+    pub fn texts(&self) -> &[Rc<Text>] {
+        self.texts.as_ref().map_or(&[], |texts| texts)
     }
 
     pub fn append(&mut self, more: Printout) {
         self.exact &= more.exact;
         self.template = more.template.or(self.template.take());
-        let repeated = more.texts.last().zip(self.texts.last()).is_some_and(|(a, b)| Rc::ptr_eq(a, b));
-        if self.texts.is_empty() {
-            self.texts = more.texts;
-        } else if repeated {
-            self.exact = false;
-        } else if !more.texts.is_empty() {
-            Rc::make_mut(&mut self.texts).extend(more.texts.iter().cloned());
+        match (&mut self.texts, more.texts) {
+            (None, more) => self.texts = more,
+            (Some(_), None) => {}
+            (Some(own), Some(more)) if own.last().map(Rc::as_ptr) == more.last().map(Rc::as_ptr) => self.exact = false,
+            (Some(own), Some(more)) => Rc::make_mut(own).extend(more.iter().cloned()),
         }
     }
 
@@ -46,7 +49,7 @@ impl Printout {
 
     /// As much as is known, as one text.
     fn joined(&self) -> Option<Rc<Text>> {
-        match &self.texts[..] {
+        match self.texts() {
             [] => None,
             [one] => Some(one.clone()),
             several => {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::bounds::{MAX_VALUE_BYTES, MAX_VALUES};
+use crate::shell::is_in_name;
 use crate::shell::word::{Values, Word};
 
 /// Stands in for the random part of a temporary name.
@@ -107,6 +108,19 @@ impl Meaning {
             self.complete = false;
         }
     }
+}
+
+/// Whether a text such as `a[$(command)]` would run a command where bash takes it for a number or a variable's name.
+pub fn has_code_in_subscript(text: &str) -> bool {
+    let (bytes, mut depth) = (text.as_bytes(), 0usize);
+    (1..bytes.len()).any(|at| {
+        match bytes[at] {
+            b'[' if depth > 0 || is_in_name(bytes[at - 1].into()) => depth += 1,
+            b']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > 0 && matches!(bytes[at..], [b'`', ..] | [b'$', b'(' | b'{', ..])
+    })
 }
 
 pub fn is_one_operand(text: &str) -> bool {

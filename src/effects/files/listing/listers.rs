@@ -9,6 +9,7 @@ use crate::effects::files::name::{Name, Place};
 use crate::effects::files::search::{Prints, Search};
 use crate::effects::git::{GitCommand, Pathspecs};
 use crate::effects::{Call, Step};
+use crate::shell::Command;
 use crate::shell::programs::{Arguments, Role, Trait};
 use crate::text::paths;
 use crate::world::git::few_paths;
@@ -23,25 +24,37 @@ pub fn printed_by(step: Step, arguments: &Arguments) -> Option<Vec<Listing>> {
         "ls" if !arguments.has_flag(&["-l", "-R", "-F", "-s", "-i"]) => {
             Some(or_here(Name::with_role(command, Role::List)).map(|root| of_ls(root, arguments, place)).collect())
         }
-        _ if arguments.usage.has(Trait::Prints) => {
-            let words = Name::with_role(command, Role::Text).into_iter().filter(|name| !name.text.contains('%'));
-            Some(words.flat_map(each_line).map(|name| Listing::of_name(name, place)).collect())
-        }
+        _ if arguments.usage.has(Trait::Prints) => Some(
+            printed_words(command)?.into_iter().flat_map(each_path).map(|it| Listing::of_name(it, place)).collect(),
+        ),
         _ => of_git(&GitCommand::of(step)?, place),
     }
 }
 
 fn of_ls(root: Name, arguments: &Arguments, place: &Place) -> Listing {
     let names_hidden = root.text.contains("/.") || root.text.starts_with('.') && root.glob;
-    let hidden = (!names_hidden && !arguments.has_flag(&["-a", "-A"])).then(|| Test::Name(".*".to_owned()));
+    let hidden = (!names_hidden && !arguments.has_flag(&["-a", "-A", "-f"])).then(|| Test::Name(".*".to_owned()));
     let (test, depth) =
         (Test::selecting(Vec::new(), Vec::from_iter(hidden)), usize::from(!arguments.has_flag(&["-d"])));
     Listing { names_only: depth > 0, ..Listing::new(root, place, Source::Disk(Ignored::Last), test, depth..=depth) }
 }
 
-fn each_line(name: Name) -> Vec<Name> {
-    let lines = name.text.split('\n').flat_map(|line| line.split("\\n")).filter(|line| !line.is_empty());
-    lines.map(|line| Name { text: line.to_owned(), ..name }).collect()
+/// The words of `echo`, or those of `printf`, each in its format. `None` if that is not sure to keep them apart.
+fn printed_words(command: &Command) -> Option<Vec<Name>> {
+    let mut words = Name::with_role(command, Role::Text);
+    if command.program == "printf" && words.first()?.text.contains('%') {
+        let format = words.remove(0).text;
+        let (before, after) = format.split_once("%s").filter(|_| format.matches('%').count() == 1)?;
+        words.iter_mut().for_each(|word| word.text = [before, &word.text, after].concat());
+    }
+    Some(words)
+}
+
+/// A reader may take a whole line for a path, or each of its words, as `xargs` does.
+fn each_path(name: Name) -> Vec<Name> {
+    let text = name.text.replace("\\n", "\n").replace("\\0", "\n");
+    let words = text.lines().filter(|line| name.known && line.contains(' ')).flat_map(str::split_whitespace);
+    text.lines().chain(words).filter(|it| !it.is_empty()).map(|it| Name { text: it.to_owned(), ..name }).collect()
 }
 
 /// `git ls-files`, `git diff --name-only`, or a short status whose letters are cut off.

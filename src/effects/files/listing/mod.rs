@@ -16,6 +16,7 @@ pub(super) use listers::{pathspec, printed_by, searched};
 pub(super) use test::Test;
 
 use self::test::{Candidate, Outcome, SOME_NAMES};
+use super::beneath::is_whole_disk;
 use super::name::{Hit, Hits, Name, Place};
 use super::search::Matcher;
 use crate::bounds::MAX_SMALL_FILE;
@@ -116,6 +117,9 @@ impl Listing {
         match self.source {
             // What is not known stays as written, so that `find src/$x -delete` still changes something in `src`.
             _ if root.unseen || !self.root.known => hits.list.push(Hit::unseen(path)),
+            Source::Disk(_) if *self.depths.end() > 1 && is_whole_disk(call, &path) => {
+                hits.add_unseen(call, "", &[path])
+            }
             Source::Lines => add_lines(call, &self.place.disk, &path, hits),
             Source::Disk(ignored) => self.add_walked(call, &path, printed, ignored, hits),
             _ if let Some(files) = self.ask_git(call, &path) => self.add_files(call, &path, printed, &files, hits),

@@ -9,8 +9,8 @@ use crate::effects::files::target::{Destination, Given, Origin};
 use crate::effects::files::{File, Target, Via};
 use crate::shell::programs::{Role, Trait, Value};
 use crate::text::paths;
-use crate::world::Ignored;
 use crate::world::event::Change;
+use crate::world::{Ignored, glob};
 
 /// A loop gives several sources and destinations. Past this many pairs, each side stands alone.
 const MAX_PAIRS: usize = 4096;
@@ -97,6 +97,11 @@ impl Reader<'_> {
         };
         if takes_contents {
             Destination::Exactly(paths::join(path, "."))
+        } else if !self.arguments.usage.has(Trait::Links)
+            && self.arguments.has_flag(&["--parents", "--relative"])
+            && let Some(above) = paths::parent(text.trim_end_matches('/')).filter(|it| !glob::is_glob(it))
+        {
+            Destination::Into(paths::join(path, above.trim_start_matches('/')))
         } else if into || self.command.program == "rsync" && is_folder() {
             Destination::Into(path.to_owned())
         } else {

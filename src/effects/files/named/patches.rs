@@ -114,7 +114,9 @@ impl Reader<'_> {
         };
         let Some(root) = git.git().root(&self.place.folder) else { return };
         let specs = git.pathspecs(&root, &self.place.folder, words).or_beneath("");
-        let log = Log { revisions: vec![commits], paths: specs.starts(), ..Log::default() };
+        // Git refuses the empty path that stands for the whole work tree.
+        let paths = Some(specs.starts()).filter(|starts| !starts.contains(&String::new())).unwrap_or_default();
+        let log = Log { revisions: vec![commits], paths, ..Log::default() };
         let files = git.git().logged_files(&root, &log).unwrap_or_default();
         let files = files.iter().filter(|file| specs.matches(file)).map(|file| Name::plain(&paths::join(&root, file)));
         files.chain(names).for_each(|name| self.add(Given::Name(name), model.clone()));

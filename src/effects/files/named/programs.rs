@@ -55,6 +55,16 @@ impl<'a> Reader<'a> {
         {
             self.add_name(Name::as_written(database), Change::Edit);
         }
+        // The client has commands of its own that write a file, as in `.output rows.csv`.
+        for line in self.command.texts.iter().flat_map(|(_, text)| text.as_str().lines()) {
+            if let Some((".output" | ".once" | ".backup" | ".save", rest)) = line.trim().split_once(' ')
+                && let Some(file) = shell_words::split(rest).unwrap_or_default().pop()
+                && !file.starts_with(['-', '|'])
+                && !matches!(&*file, "stdout" | "off")
+            {
+                self.add_name(Name::as_written(&file), Change::Replace);
+            }
+        }
     }
 
     fn add_downloads(&mut self, folder_option: &str) {

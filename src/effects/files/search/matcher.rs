@@ -1,7 +1,5 @@
 //! A search's patterns, ready to be tried on text.
 
-use std::ops::Range;
-
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::text::cursor::Cursor;
@@ -44,20 +42,26 @@ impl Matcher {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.find(text).is_some()
-    }
-
-    /// The bytes of the first match, which may begin or end inside a character.
-    pub fn find(&self, text: &str) -> Option<Range<usize>> {
         match self {
-            Matcher::Regex(regex) => regex.find(text.as_bytes()).map(|found| found.range()),
+            Matcher::Regex(regex) => regex.is_match(text.as_bytes()),
             Matcher::Words { words, ignores_case } => {
-                let lower = if *ignores_case { Some(text.to_ascii_lowercase()) } else { None };
-                let text = lower.as_deref().unwrap_or(text);
-                let found = words.iter().filter_map(|word| text.find(word).map(|start| start..start + word.len()));
-                found.min_by_key(|range| range.start)
+                let text = if *ignores_case { &text.to_ascii_lowercase() } else { text };
+                words.iter().any(|word| text.contains(word))
             }
         }
+    }
+
+    /// What `grep -o` prints of a line.
+    pub fn matching_parts(&self, text: &str) -> String {
+        let parts: Vec<&[u8]> = match self {
+            Matcher::Regex(regex) => regex.find_iter(text.as_bytes()).map(|found| found.as_bytes()).collect(),
+            Matcher::Words { words, ignores_case } => {
+                let folded = if *ignores_case { &text.to_ascii_lowercase() } else { text };
+                let places = words.iter().flat_map(|word| folded.match_indices(word));
+                places.map(|(at, word)| &text.as_bytes()[at..at + word.len()]).collect()
+            }
+        };
+        String::from_utf8_lossy(&parts.join(&b'\n')).into_owned()
     }
 }
 

@@ -11,6 +11,8 @@ use crate::shell::programs::{self, Arguments, Role, Trait};
 use crate::text::paths;
 use crate::world::{event, glob};
 
+const NOT_HIDDEN: &str = "[!.]*";
+
 #[derive(Debug, Clone, Default)]
 pub struct Search {
     /// Absolute, with globs as written. None, if it filters its input or only `xargs` gives it files.
@@ -36,7 +38,7 @@ pub struct Search {
     skips_hidden: bool,
     /// Globs for files; a file must match one, if there are any.
     includes: Vec<String>,
-    /// The same for file types, which unlike globs do not bring hidden files back.
+    /// The same for file types, which unlike globs do not bring back the files that git ignores.
     types: Vec<String>,
     excluded_files: Vec<String>,
     excluded_folders: Vec<String>,
@@ -109,15 +111,14 @@ impl Search {
         };
         let mut is_smart = program == "ag";
         let mut unrestricted = 0;
-        for (name, value, is_global) in arguments.flags() {
-            is_smart |= family == Family::Ripgrep && matches!(name, "-S" | "--smart-case");
-            unrestricted += usize::from(family != Family::Grep && matches!(name, "-u" | "--unrestricted"));
+        for (name, value, is_global) in arguments.usual_flags() {
+            is_smart |= matches!(name, "-S" | "--smart-case");
+            unrestricted += usize::from(name == "-u");
             if !is_global && (family != Family::Other || matches!(name, "-i" | "-v")) {
                 search.apply(family, name, value.unwrap_or_default());
             }
         }
-        search.respects_ignore &= unrestricted == 0;
-        search.skips_hidden &= unrestricted < if family == Family::Ag { 1 } else { 2 };
+        search.skips_hidden &= unrestricted < 2;
         search.add_words(step, &arguments);
         search.ignores_case |= is_smart && !search.patterns.iter().any(|pattern| pattern.contains(char::is_uppercase));
         Some(search)
@@ -188,9 +189,13 @@ impl Search {
             return !is_hidden && !self.excluded_folders.iter().any(matches);
         }
         let takes_any = self.includes.is_empty() && self.types.is_empty();
-        let is_included =
-            self.includes.iter().any(matches) || !is_hidden && (takes_any || self.types.iter().any(matches));
+        let is_included = self.includes.iter().chain(&self.types).any(matches) || takes_any && !is_hidden;
         is_included && !self.excluded_files.iter().any(matches)
+    }
+
+    /// Whether one of its globs names this file. `rg -g .env` searches that file even if git ignores it.
+    pub fn asks_for(&self, path: &str) -> bool {
+        self.includes.iter().any(|glob| fast_glob::glob_match(paths::basename(glob), paths::basename(path)))
     }
 
     /// A glob as `rg` takes it, where `!` excludes.
@@ -200,7 +205,12 @@ impl Search {
                 self.excluded_files.push(excluded.to_owned());
                 self.excluded_folders.push(excluded.trim_end_matches("/**").trim_end_matches('/').to_owned());
             }
-            None => self.includes.push(glob.to_owned()),
+            // Of the globs that match a name, the last one decides.
+            None => {
+                self.excluded_files.clear();
+                self.excluded_folders.retain(|folder| !glob::matches(glob, folder));
+                self.includes.push(glob.to_owned());
+            }
         }
     }
 
@@ -216,14 +226,16 @@ impl Search {
             (_, "-o" | "--only-matching") => self.only_matching = true,
             (_, "-F" | "--fixed-strings") | (Ag, "-Q" | "--literal") => self.syntax = Syntax::Fixed,
             (_, "-P" | "--perl-regexp") => self.syntax = Syntax::Perl,
+            (Grep | GitGrep, "-G") => self.syntax = Syntax::Basic,
+            (GitGrep, "--not") | (_, "--no-fixed-strings" | "--no-word-regexp" | "--no-invert-match") => {
+                self.has_unknown_pattern = true
+            }
             (Grep | GitGrep, "-E" | "--extended-regexp") => self.syntax = Syntax::Extended,
 
             (_, "-A" | "--after-context") => self.context.1 = lines,
             (_, "-B" | "--before-context") => self.context.0 = lines,
-            (_, "-C" | "--context" | "--passthru" | "--passthrough") | (Grep, "-z" | "--null-data") => {
-                self.context = (lines, lines)
-            }
-            (GitGrep, "-W" | "--function-context") | (Ripgrep, "-U" | "--multiline") => self.context = (lines, lines),
+            (_, "-C" | "--context" | "--passthru" | "--null-data") => self.context = (lines, lines),
+            (Grep, "-z") | (GitGrep, "-W" | "-p") | (Ripgrep, "-U") => self.context = (lines, lines),
             // `grep -12` is read as `-1` and `-2`.
             (Grep | GitGrep, _) if let Ok(digit) = option.trim_start_matches('-').parse::<usize>() => {
                 let lines = self.context.0.saturating_mul(10).saturating_add(digit);
@@ -234,19 +246,24 @@ impl Search {
             (Ripgrep, "--files") => self.prints = Prints::AllNames,
             (_, "-c" | "--count" | "--count-matches" | "-q" | "--quiet" | "--silent") => self.prints = Prints::NoText,
 
-            (Grep, "-r" | "-R" | "--recursive" | "--dereference-recursive") => self.recursive = true,
-            (Grep, "-d" | "--directories") => self.recursive = value == "recurse",
-            (Grep, "--include") => self.includes.push(value.to_owned()),
+            // If the first such option excludes, `grep` also takes the files that none of them names.
+            (Grep, "--include") if self.includes.is_empty() && !self.excluded_files.is_empty() => {
+                self.types.push("*".to_owned());
+                self.add_glob(value);
+            }
+            (Grep, "--include") => self.add_glob(value),
             (Grep, "--exclude") => self.excluded_files.push(value.to_owned()),
             (Grep, "--exclude-dir") | (Ag, "--ignore-dir") => {
                 self.excluded_folders.push(value.trim_end_matches('/').to_owned())
             }
-            (Ripgrep, "-g" | "--glob") => self.add_glob(value),
-            (Ripgrep, "-t" | "--type") => self.types.extend(type_globs(value)),
-            (Ripgrep | Ag, "--hidden" | "-.") => self.skips_hidden = false,
-            (Ripgrep, "--no-ignore" | "--no-ignore-vcs") | (Ag, "-U" | "--skip-vcs-ignores") => {
-                self.respects_ignore = false
+            (Ripgrep, "-g") => self.add_glob(value),
+            (Ripgrep, "--iglob") if !value.starts_with('!') => {
+                self.types.push(NOT_HIDDEN.to_owned());
+                self.add_glob(&value.to_lowercase());
             }
+            (Ripgrep, "-t") => self.types.extend(type_globs(value)),
+            (Ripgrep, "--type-add") => self.types.push("*".to_owned()),
+            (Ripgrep, "--json") => self.prints = Prints::Lines,
             (GitGrep, "--untracked") => (self.only_tracked, self.respects_ignore) = (false, true),
             (GitGrep, "--no-index" | "--no-exclude-standard") => {
                 (self.only_tracked, self.respects_ignore) = (false, false)
@@ -290,8 +307,8 @@ impl Search {
     }
 }
 
-/// The names that `rg --type` stands for. A type that is not known may be any file.
+/// The names that `rg --type` stands for. A type that is not known may be any file that is not hidden.
 fn type_globs(name: &str) -> Vec<String> {
     let all = ignore::types::TypesBuilder::new().add_defaults().definitions();
-    all.iter().find(|known| known.name() == name).map_or(vec!["*".to_owned()], |known| known.globs().to_vec())
+    all.iter().find(|known| known.name() == name).map_or(vec![NOT_HIDDEN.to_owned()], |known| known.globs().to_vec())
 }

@@ -241,7 +241,7 @@ fn cleans(git: &GitCommand, status: &Status, is_clone: bool) -> bool {
         paths::ancestors(status.path.trim_end_matches('/')).any(|path| names(path) || names(paths::basename(path)))
     });
     // A nested clone needs force twice.
-    let forces = git.arguments.flags().filter(|(name, ..)| matches!(*name, "-f" | "--force")).count();
+    let forces = git.arguments.usual_flags().filter(|(name, ..)| *name == "-f").count();
     match status.standing {
         Standing::Untracked => !is_spared && (!is_clone || forces > 1),
         Standing::Ignored => !is_spared,

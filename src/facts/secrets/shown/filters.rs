@@ -11,9 +11,9 @@ use crate::effects::files::search::{Matcher, Search, Syntax};
 use crate::effects::substitution::{self, Editor, Lines};
 use crate::effects::{Call, Step};
 use crate::facts::secrets::text::names::{Meaning, hunts_secrets, is_secret_name, meaning};
-use crate::shell::Command;
 use crate::shell::inline::{awk, jq};
 use crate::shell::programs::{Arguments, Language, Role, Trait};
+use crate::shell::{Command, is_in_name};
 
 /// The stream as this command prints it, if that is no search.
 pub fn apply(step: Step, arguments: &Arguments<'_>, stream: Stream) -> Stream {
@@ -28,15 +28,22 @@ pub fn apply(step: Step, arguments: &Arguments<'_>, stream: Stream) -> Stream {
         (_, "select-object" | "format-table" | "format-list" | "format-wide") => select_object(command, &stream),
         (_, "where-object") => where_object(call, command, &stream),
         _ if arguments.usage.has(Trait::Encodes) => Some(stream.scrambled()),
-        _ if arguments.usage.has(Trait::Copies) || command.program.is_empty() => return stream,
+        _ if command.passes_input_on() => return stream,
         _ => None,
     };
-    // After `sort` and the like, a line's place is no longer known.
-    filtered.unwrap_or_else(|| stream.in_part())
+    // The table counts `tr` among these, since it mostly changes only what parts the names in a list.
+    let keeps_lines = arguments.usage.has(Trait::ChoosesLines) && command.program != "tr";
+    filtered.unwrap_or_else(|| Stream { is_reshaped: stream.is_reshaped || !keeps_lines, ..stream.in_part() })
 }
 
 /// awk as `grep` and as `cut -f1`.
 fn awk(call: &Call, program: &str, arguments: &Arguments<'_>, stream: &Stream) -> Option<Stream> {
+    // As in `-v RS=` and `{ FS = ":" }`, after which a line or a field may be any part of the text.
+    let sets_separator =
+        |text: &&str| text.split(|it| !is_in_name(it)).any(|name| matches!(name, "FS" | "RS" | "vFS" | "vRS"));
+    if arguments.words().iter().any(sets_separator) || arguments.flag_values(&["-F"]).len() > 1 {
+        return None;
+    }
     let lines = awk::selection(program).map(|regex| searched(call, &search_for(regex, Syntax::Extended), stream));
     if !awk::prints_only_first_field(program) {
         return lines;
@@ -118,7 +125,8 @@ fn cut(arguments: &Arguments<'_>, stream: &Stream) -> Option<Stream> {
         let kept = parts.filter(|(_, number)| ranges.iter().any(|range| range.contains(number)));
         if text.contains(sign) { Vec::from_iter(kept.map(|(part, _)| part)).join(sign) } else { text.to_owned() }
     };
-    (!arguments.has_flag(&["--complement"])).then(|| stream.edited(cut))
+    let is_plain = !arguments.has_flag(&["--complement", "-z"]) && arguments.flag_values(&["-d"]).len() <= 1;
+    is_plain.then(|| stream.edited(cut))
 }
 
 /// `Get-ChildItem env: | Select-Object Name`
@@ -181,23 +189,12 @@ pub fn matched(call: &Call, search: &Search, matcher: Option<&Matcher>, stream: 
     if !search.only_matching {
         return selected;
     }
-    let parts = selected.edited(|text| matching_parts(matcher, text));
+    let parts = selected.edited(|text| matcher.matching_parts(text));
     // A pattern that misses the made-up line may still print a value of the real one that it stands for, as `KEY=.*`
     // and `sk-\w+` may. `^[A-Z_]*=` and `API_KEY` cannot.
     let takes_value = search.patterns.iter().any(|it| it.contains(['*', '+', '{']) && !it.ends_with('='));
     let missed = selected.guess.filter(|guess| takes_value && !matcher.is_match(&guess.text));
     Stream { guess: missed.or(parts.guess), ..parts }
-}
-
-fn matching_parts(matcher: &Matcher, mut rest: &str) -> String {
-    let mut parts = String::new();
-    // Going on from the end of a match would let `^` match there.
-    while let Some(found) = matcher.find(rest).filter(|found| parts.is_empty() || found.start > 0) {
-        parts.extend([&String::from_utf8_lossy(&rest.as_bytes()[found.clone()]), "\n"]);
-        let Some(after) = rest.get(found.end..).filter(|_| found.end > 0) else { break };
-        rest = after;
-    }
-    parts
 }
 
 /// What a search makes of the made-up line, going by what its patterns ask for.

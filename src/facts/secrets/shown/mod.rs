@@ -65,7 +65,7 @@ impl Flow {
         if is_tee || matches!(command.output, Output::File(_)) {
             self.save(step, &streams);
         }
-        if matches!(command.output, Output::Shown) && !variables::takes_input(command)
+        if matches!(command.output, Output::Shown) && !command.stores_input()
             || is_tee && command.args.iter().any(|word| matches!(word.value.as_str(), "/dev/stderr" | "/dev/tty"))
         {
             self.show(&streams, Some(step.index));

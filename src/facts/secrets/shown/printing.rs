@@ -164,7 +164,7 @@ impl Flow {
 /// Whether it passes on what it reads. `$(<file)` has no program.
 fn is_filter(step: Step, arguments: &Arguments<'_>) -> bool {
     matches!(arguments.usage.prints, Some(Prints::Content | Prints::Matches))
-        || variables::takes_input(step.command())
+        || step.command().stores_input()
         || step.command().program.is_empty()
         || arguments.with_role(Role::Module).any(|module| module == "json.tool")
 }

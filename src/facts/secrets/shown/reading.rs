@@ -89,8 +89,9 @@ pub fn of_target(call: &Call, target: &Target) -> Vec<Stream> {
         if target.glob && glob::is_glob(&file.path) { elsewhere(call, &file.path) } else { of_file(call, file, about) }
     };
     let mut streams = Vec::from_iter(target.files(call).iter().filter_map(stream));
-    // A listing that finds nothing now, and a device, have no files.
-    if let Some(path) = target.path.as_deref().filter(|_| target.files(call).is_empty() && (is_aimed || !target.glob)) {
+    // A listing that finds nothing now or is too large to try, and a device, have no files.
+    let has_no_files = target.files(call).iter().all(|file| file.via == Via::Unseen);
+    if let Some(path) = target.path.as_deref().filter(|_| has_no_files && (is_aimed || !target.glob)) {
         streams.extend(elsewhere(call, path));
     }
     // In `$(npm root)/a/package.json`, the name that decides is known.

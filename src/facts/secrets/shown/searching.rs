@@ -102,10 +102,9 @@ fn found_beneath(call: &Call, search: &Search, folder: &str, obeys_ignore_files:
         }
         let Some(whole) = reading::of_holder(call, holder, About::Reached) else { continue };
         let stream = Stream { kind: Kind::Search, ..filters::matched(call, search, matcher.as_ref(), &whole) };
-        // `rg -g .env` searches that file even if git ignores it.
-        let is_asked_for = search.name_globs().any(|glob| fast_glob::glob_match(glob, paths::basename(&holder.path)));
-        if stream.may_hold_secret() && !(skips_ignored && !is_asked_for && is_ignored(&call.host, &holder.path, false))
-        {
+        let is_out_of_reach =
+            || skips_ignored && !search.asks_for(&holder.path) && is_ignored(&call.host, &holder.path, false);
+        if stream.may_hold_secret() && !is_out_of_reach() {
             let is_skipped = obeys_ignore_files && is_ignored_from(call, folder, &holder.path);
             streams.push(if is_skipped { Stream::unseen(Kind::Search, &stream.origin, false) } else { stream });
         }

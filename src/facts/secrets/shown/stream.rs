@@ -28,6 +28,8 @@ pub struct Stream {
     pub is_whole: bool,
     /// The lines have passed a filter that could not be tried, so they may have been left out.
     pub is_doubtful: bool,
+    /// That filter may have joined or rewritten them, as `paste -s` does, so a later one is not sure to hide a secret.
+    pub is_reshaped: bool,
 }
 
 #[derive(Clone)]
@@ -87,9 +89,23 @@ pub fn gives_away(text: &str, value: &str) -> bool {
     holds(end) || value.as_bytes().windows(TELLING_LENGTH).step_by(3).take(32).any(holds)
 }
 
+/// The same for a line that a filter has rewritten, which may have spread a secret out, as `sed 's/./& /g'` does.
+fn is_left_in(line: &str, value: &str) -> bool {
+    let mut rest = line.bytes();
+    gives_away(line, value) || value.len() > 2 * TELLING_LENGTH && value.bytes().all(|byte| rest.any(|it| it == byte))
+}
+
 impl Stream {
     pub fn new(kind: Kind, origin: &str, lines: Vec<Line>, guess: Option<Guess>) -> Stream {
-        Stream { kind, origin: origin.into(), lines: lines.into(), guess, is_whole: true, is_doubtful: false }
+        Stream {
+            kind,
+            origin: origin.into(),
+            lines: lines.into(),
+            guess,
+            is_whole: true,
+            is_doubtful: false,
+            is_reshaped: false,
+        }
     }
 
     /// One secret whose text is not known.
@@ -115,6 +131,7 @@ impl Stream {
 
     /// The same stream after a filter.
     pub fn with(&self, lines: Vec<Line>, guess: Option<Guess>) -> Stream {
+        let guess = guess.or_else(|| self.is_reshaped.then(|| Guess::value(false)));
         Stream { lines: lines.into(), guess, is_whole: false, ..self.clone() }
     }
 
@@ -123,10 +140,10 @@ impl Stream {
         let mut lines = self.lines.to_vec();
         for line in &mut lines {
             line.text = edit(&line.text);
-            line.secrets.retain(|held| gives_away(&line.text, &held.value));
+            line.secrets.retain(|held| is_left_in(&line.text, &held.value));
         }
         let guess = self.guess.clone().map(|guess| Guess { text: edit(&guess.text), ..guess });
-        self.with(lines, guess.filter(|guess| gives_away(&guess.text, STAND_IN)))
+        self.with(lines, guess.filter(|guess| is_left_in(&guess.text, STAND_IN)))
     }
 
     /// The same stream in a form that no later filter can be tried on, as after `base64`.

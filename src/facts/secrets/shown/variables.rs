@@ -167,11 +167,6 @@ fn filled_in_by(step: Step) -> Vec<Stream> {
     values.map(|values| Stream { kind: Kind::Environment, ..values }).into_iter().chain([doubt]).collect()
 }
 
-/// Whether the command puts its input in variables. The words that expand those have it as their source.
-pub fn takes_input(command: &Command) -> bool {
-    matches!(command.program.as_str(), "read" | "mapfile" | "readarray")
-}
-
 /// After `IFS='=' read name value`, a word that expands only `$name` has no value in it.
 pub fn is_name_of_setting(step: Step, word: &Word) -> bool {
     let splits = |command: &&Command| {

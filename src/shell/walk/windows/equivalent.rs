@@ -131,7 +131,7 @@ impl Invocation<'_, '_> {
         let words: Vec<Scanned> = input.iter().map(known).collect();
         let mut text = printing::join(&words, false);
         text.stand_in("\n", None);
-        let parts = words.iter().flat_map(|word| word.carries.texts.iter().rev().take(MAX_PARTS));
+        let parts = words.iter().flat_map(|word| word.carries.texts().iter().rev().take(MAX_PARTS));
         for part in parts.filter(|part| !part.is_computed(part.all())) {
             text.copy(part, part.all());
             text.stand_in("\n", None);
