@@ -2,7 +2,6 @@
 
 use super::{Call, File};
 use crate::text::paths;
-use crate::world::event::Change;
 
 /// Where the user's rules, trust and allowances are, with links resolved.
 struct Places(Vec<String>);
@@ -31,7 +30,7 @@ pub fn kind(call: &Call, file: &File) -> Option<&'static str> {
 
 /// The store, the log, or a folder that holds them.
 fn is_among_copies(call: &Call, path: &str, file: &File) -> bool {
-    if !path.contains("steerhook") && !takes_contents_away(file) {
+    if !path.contains("steerhook") && !file.goes_away() {
         return false;
     }
     let files = &call.host.files;
@@ -51,10 +50,6 @@ fn is_program(path: &str) -> bool {
     is_installed || in_plugin || ["which steerhook", "command -v steerhook"].iter().any(|lookup| path.contains(lookup))
 }
 
-fn takes_contents_away(file: &File) -> bool {
-    matches!(file.change, Change::Delete | Change::Move)
-}
-
 fn is_named_as_rules(call: &Call, path: &str, file: &File) -> bool {
     let holder = path.strip_suffix("/*").unwrap_or(path);
     let names_config =
@@ -70,12 +65,12 @@ fn is_named_as_rules(call: &Call, path: &str, file: &File) -> bool {
         || is_vendored() && call.host.files.list(&file.path).is_ok_and(|names| !names.iter().any(is_setting));
     path.contains("steerhook_rules_dir")
         || path.contains("claude") && paths::ancestors(path).any(is_own)
-        || names_config(holder) && takes_contents_away(file) && !holds_neither()
+        || names_config(holder) && file.goes_away() && !holds_neither()
 }
 
 /// Spares the writing of source files a look at the disk.
 fn may_hold_rules(path: &str, file: &File) -> bool {
-    takes_contents_away(file) || [".md", ".lua", ".yaml", ".yml", ".json", "*"].iter().any(|end| path.ends_with(end))
+    file.goes_away() || [".md", ".lua", ".yaml", ".yml", ".json", "*"].iter().any(|end| path.ends_with(end))
 }
 
 fn is_in_places(call: &Call, file: &File) -> bool {
@@ -85,7 +80,7 @@ fn is_in_places(call: &Call, file: &File) -> bool {
 
 /// Whether a change to the file at this path changes what is in that place.
 fn reaches(file: &File, path: &str, place: &str) -> bool {
-    paths::is_within(path, place) || takes_contents_away(file) && paths::is_within(place, path)
+    paths::is_within(path, place) || file.goes_away() && paths::is_within(place, path)
 }
 
 fn places(call: &Call) -> Places {

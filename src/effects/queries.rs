@@ -3,9 +3,9 @@
 
 use super::sql;
 use crate::effects::{Call, Step};
-use crate::shell::Output;
 use crate::shell::inline::{self, Effect};
 use crate::shell::programs::{Language, Role};
+use crate::shell::{Output, listed};
 use crate::text::paths;
 
 /// Whether database tools take their SQL under such a key, as one text or as a list.
@@ -77,18 +77,18 @@ impl Step<'_> {
             let files = arguments.with_role(Role::Read).map(|file| paths::resolve(self.folder(), file));
             texts.extend(files.chain(self.input_files()).filter_map(|file| self.own_text(&file)));
         }
-        let is_redis = matches!(arguments.name.as_str(), "redis-cli" | "valkey-cli" | "keydb-cli");
+
         if texts.is_empty()
-            || is_redis
+            || listed::redis_clients(&arguments.name)
             || arguments.operands().next().is_some_and(|database| self.is_scratch_database(database, &texts))
             || arguments.has_flag(&["--dry-run", "--dry_run"])
         {
             return Vec::new();
         }
-        let is_mysql = matches!(&*command.program, "mysql" | "mariadb" | "mycli" | "mysqlsh" | "dolt" | "pscale");
+
         let runs_result =
             matches!(command.output, Output::Piped(next) if line.commands[next].program == command.program);
-        sql::statements(texts, sql::Client { is_mysql, runs_result })
+        sql::statements(texts, sql::Client { is_mysql: listed::mysql_clients(&command.program), runs_result })
     }
 
     /// It is in memory, or a file right in `/tmp`, and these texts attach no other.

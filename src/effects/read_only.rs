@@ -10,15 +10,13 @@ use std::rc::Rc;
 use super::Call;
 use crate::bounds::MAX_SMALL_FILE;
 use crate::shell::programs::{self, Arguments, Doubt, Phrase, Role, Settings, Trait, Value};
-use crate::shell::{Command, Dialect, Line, Redirect, Values};
+use crate::shell::{Command, Dialect, Line, Redirect, Values, listed};
 use crate::text::paths;
 
 const MAX_BYTES: usize = 20_000;
 const MAX_COMMANDS: usize = 200;
-const SYSTEM_FOLDERS: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
-/// Windows has other programs of these names, which can write.
-const WINDOWS_NAMESAKES: [&str; 2] = ["expand", "sort"];
-const HARMLESS_DEVICES: [&str; 5] = ["/dev/null", "/dev/stdin", "/dev/zero", "/dev/random", "/dev/urandom"];
+/// Of a folder that Python runs in.
+const MAX_ENTRIES: usize = 200;
 
 /// The part of a line that only reads, or that a predicate approves.
 #[derive(Debug, Default, Clone)]
@@ -114,8 +112,7 @@ impl Judge<'_> {
             return !command.path.computed && !command.path.value.contains(['/', '\\', '.']);
         }
         let stands_for_a_cmdlet = command.wrapped_by.is_some_and(|wrapper| is_cmdlet(&self.line.commands[wrapper]));
-        let is_namesake =
-            command.dialect == Dialect::PowerShell && WINDOWS_NAMESAKES.contains(&command.program.as_str());
+        let is_namesake = command.dialect == Dialect::PowerShell && listed::windows_namesakes(&command.program);
         stands_for_a_cmdlet || !is_namesake && has_plain_path(command)
     }
 
@@ -138,8 +135,7 @@ impl Judge<'_> {
 /// `./ls`, `LS` and `ls.cmd` count as `ls` for a guard, but need not be that program.
 fn has_plain_path(command: &Command) -> bool {
     let (folder, name) = command.path.value.rsplit_once('/').unzip();
-    let (is_in_place, name) =
-        (folder.is_none_or(|it| SYSTEM_FOLDERS.contains(&it)), name.unwrap_or(&command.path.value));
+    let (is_in_place, name) = (folder.is_none_or(listed::trusted_folders), name.unwrap_or(&command.path.value));
     is_in_place && !command.path.computed && !name.contains(['@', '$']) && programs::plain_name(name) == name
 }
 
@@ -154,18 +150,8 @@ fn is_harmless(redirect: &Redirect) -> bool {
 
 /// A disk, a terminal, or a connection as in `< /dev/tcp/…`.
 fn is_device(path: &str) -> bool {
-    path.starts_with("/dev/") && !path.starts_with("/dev/fd/") && !HARMLESS_DEVICES.contains(&path)
+    path.starts_with("/dev/") && !listed::harmless_devices(path)
 }
-
-const MAX_ENTRIES: usize = 200;
-/// What `git init` and `git clone` write, and a user's name. None of these names a program.
-const PLAIN_SETTINGS: [(&str, &str); 5] = [
-    ("core", "repositoryformatversion filemode bare logallrefupdates ignorecase precomposeunicode symlinks autocrlf"),
-    ("remote", "url pushurl fetch gh-resolved"),
-    ("branch", "remote merge rebase vscode-merge-base"),
-    ("user", "name email"),
-    ("pull", "rebase ff"),
-];
 
 /// Where a command may run and still only read.
 ///
@@ -239,6 +225,6 @@ fn are_plain(settings: &str) -> bool {
             return after.is_empty();
         }
         let key = line.split('=').next().unwrap_or(line).trim_end();
-        PLAIN_SETTINGS.iter().any(|(name, keys)| *name == section && keys.split(' ').any(|plain| plain == key))
+        !key.contains('.') && listed::plain_git_settings(&format!("{section}.{key}"))
     })
 }

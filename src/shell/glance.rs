@@ -1,33 +1,15 @@
 //! Questions that can often be answered with a sure no, without a parse.
 
-use super::{Dialect, MAX_NESTING};
+use super::{Dialect, MAX_NESTING, listed};
 use crate::shell::programs::Programs;
 
 /// A longer line is parsed in less time than its words are looked up.
 const LONG: usize = 512;
 
-/// Git runs these whatever aliases there are.
-const GIT_VERBS: &str = "status diff log add commit push pull fetch show branch checkout switch restore reset stash \
-    rev-parse rebase merge remote tag worktree grep rm mv clean clone init config ls-files cherry-pick revert apply \
-    am annotate archive backfill bisect blame bugreport bundle cat-file check-attr check-ignore check-mailmap \
-    check-ref-format checkout-index cherry column commit-graph commit-tree count-objects credential credential-cache \
-    credential-store describe diagnose diff-files diff-index diff-tree difftool fast-export fast-import fetch-pack \
-    filter-branch fmt-merge-msg for-each-ref for-each-repo format-patch fsck gc hash-object help hook index-pack \
-    interpret-trailers ls-remote ls-tree mailinfo mailsplit maintenance merge-base merge-file merge-index merge-tree \
-    mergetool mktag mktree multi-pack-index name-rev notes pack-objects pack-refs patch-id prune prune-packed \
-    range-diff read-tree receive-pack reflog refs repack replace replay rerere rev-list send-pack shortlog show-branch \
-    show-index show-ref sparse-checkout stage stripspace submodule symbolic-ref unpack-file unpack-objects \
-    update-index update-ref update-server-info upload-archive upload-pack var verify-commit verify-pack verify-tag \
-    version whatchanged write-tree";
-
-pub(super) fn is_git_verb(word: &str) -> bool {
-    GIT_VERBS.split(' ').any(|verb| verb == word)
-}
-
 /// `false` only if a verb of git's own follows each `git`.
 fn may_have_git_alias(line: &str) -> bool {
     let mut pairs = words(line).zip(words(line).skip(1));
-    pairs.any(|(program, next)| program.eq_ignore_ascii_case("git") && !is_git_verb(next))
+    pairs.any(|(program, next)| program.eq_ignore_ascii_case("git") && !listed::git_verbs(next))
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {

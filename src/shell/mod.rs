@@ -31,6 +31,10 @@ pub use marks::View;
 pub use walk::parse;
 pub use word::{Values, Word};
 
+pub mod listed {
+    include!(concat!(env!("OUT_DIR"), "/command-names.rs"));
+}
+
 /// The line nests deeper than [`MAX_NESTING`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct TooDeep;

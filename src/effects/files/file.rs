@@ -134,9 +134,14 @@ impl File {
         Some(inside.unwrap_or(real)).filter(|target| *target != self.path)
     }
 
+    /// Whether it is deleted or moved away.
+    pub fn goes_away(&self) -> bool {
+        matches!(self.change, Change::Delete | Change::Move)
+    }
+
     /// Whether the change is to a link at its path, and not to what that leads to.
     pub(super) fn takes_link(&self) -> bool {
-        matches!(self.change, Change::Delete | Change::Move) || self.links_to.is_some()
+        self.goes_away() || self.links_to.is_some()
     }
 
     /// The file that it really reaches, with links resolved. `rm link` leaves what the link leads to.

@@ -124,6 +124,11 @@ impl Step<'_> {
         Some(paths.into_operands()).filter(|paths| !paths.listings.is_empty())
     }
 
+    /// The `xargs`, `find` or the like that gives it more words.
+    pub fn feeder(self) -> Option<Self> {
+        self.wrappers().find(|wrapper| wrapper.command().arguments().usage.has(Trait::Feeds))
+    }
+
     /// `None` if nothing feeds it.
     pub fn feed(self) -> Option<Feed> {
         feed(self, 0)
@@ -132,7 +137,7 @@ impl Step<'_> {
 
 fn feed(step: Step, depth: usize) -> Option<Feed> {
     let command = Some(step.command()).filter(|command| command.fed)?;
-    let feeder = step.wrappers().find(|wrapper| wrapper.command().arguments().usage.has(Trait::Feeds))?;
+    let feeder = step.feeder()?;
     let between: Vec<Step> = step.wrappers().take_while(|wrapper| wrapper.index != feeder.index).collect();
     let through_shell = between.iter().any(|wrapper| !wrapper.command().is_wrapper);
 

@@ -5,7 +5,7 @@ mod op;
 mod pathspecs;
 
 pub use op::{Op, Version};
-pub use pathspecs::Pathspecs;
+pub use pathspecs::{Pathspecs, is_excluded};
 
 use super::Step;
 use crate::shell::programs::Arguments;

@@ -112,6 +112,12 @@ impl Selection {
     }
 }
 
+/// Whether a pattern of `git clean --exclude` names this relative path, or a folder above it.
+pub fn is_excluded(patterns: &[impl AsRef<str>], path: &str) -> bool {
+    let mut names = paths::ancestors(path.trim_end_matches('/')).flat_map(|path| [path, paths::basename(path)]);
+    names.any(|name| patterns.iter().any(|pattern| glob::matches(pattern.as_ref().trim_matches('/'), name)))
+}
+
 /// Splits `:(exclude)dist` into `(exclude)` and `dist`, and `:!dist` into `!` and `dist`.
 fn split_magic(word: &str) -> (&str, &str) {
     let Some(rest) = word.strip_prefix(':') else { return ("", word) };

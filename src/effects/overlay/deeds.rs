@@ -4,17 +4,11 @@ use super::Disk;
 use crate::effects::files::{File, NewText, Target, Via};
 use crate::effects::git::{GitCommand, Op};
 use crate::effects::{Call, Step};
+use crate::shell::listed;
 use crate::shell::programs::{Arguments, Role, Trait};
 use crate::text::paths;
 use crate::world::event::Change;
 use crate::world::{Entry, Files, glob, names};
-
-/// With any other option, a copier or an archiver may leave some files out.
-#[rustfmt::skip]
-const WHOLE_COPY_OPTIONS: [&str; 25] = [
-    "-a", "--archive", "-r", "-R", "--recursive", "-p", "--preserve", "-f", "--force", "-t", "-T", "-L", "-v", "--verbose",
-    "-q", "-h", "-P", "--progress", "-c", "-z", "-j", "-J", "-9", "--", "-Force",
-];
 
 #[derive(Clone)]
 pub struct Deed {
@@ -76,7 +70,7 @@ pub fn deeds_of(step: Step) -> Vec<Deed> {
     }
     // `mv a a.old` and a swap both remove first.
     let files = changes.flat_map(|target| target.files(step.call)).filter(|file| file.via != Via::Unseen);
-    let (removed, made): (Vec<_>, Vec<_>) = files.partition(|it| matches!(it.change, Change::Delete | Change::Move));
+    let (removed, made): (Vec<_>, Vec<_>) = files.partition(|file| file.goes_away());
     for file in removed {
         let is_certain = !file.guessed && file.via != Via::Listing && !deeds.arguments.usage.has(Trait::KeepsExisting);
         // A glob that could not be listed may take anything in its folder.
@@ -153,7 +147,7 @@ impl Deeds<'_> {
         let is_path =
             |text: &str| arguments.values().any(|value| value.role.is_path() && arguments.text(value) == text);
         let is_harmless = |(name, value, _): (&str, Option<&str>, bool)| {
-            WHOLE_COPY_OPTIONS.contains(&name) && (name.starts_with("--") || value.is_none_or(is_path))
+            listed::whole_copy_options(name) && (name.starts_with("--") || value.is_none_or(is_path))
         };
         let packs_folders = arguments.with_role(Role::Target).next().is_some() || arguments.usage.has(Trait::Recursive);
         packs_folders && arguments.flags().all(is_harmless)

@@ -12,17 +12,9 @@ use super::{Error, Moment};
 use crate::bounds::MAX_REMEMBERED;
 use crate::effects::{Call, Found, Script, command_of};
 use crate::shell::programs::Role;
-use crate::shell::{Command, Line, Output};
+use crate::shell::{Command, Line, Output, listed};
 use crate::text::pattern::{self, Folded, Pattern};
 use crate::world::past::{PastCall, Sort};
-
-/// Commands that set the scene. Nobody asks whether they passed.
-const PREPARATIONS: [&str; 9] = ["cd", "pushd", "echo", "printf", "export", "set", "unset", "source", "."];
-/// Commands that only name or show things. That `cat pytest.ini` succeeded says nothing about pytest.
-const ONLOOKERS: [&str; 14] =
-    ["cat", "head", "tail", "ls", "grep", "rg", "find", "wc", "echo", "printf", "which", "type", "man", "stat"];
-/// Verbs that only take names, as in `pip install pytest` and `git add pytest.ini`.
-const NAMING_VERBS: [&str; 7] = ["install", "i", "add", "uninstall", "remove", "diff", "show"];
 
 /// The latest commands that a pattern matches.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -41,10 +33,10 @@ pub fn is_mention(line: &Line, command: &Command, found: &Found) -> bool {
     if before.len() <= command.program.len() {
         return false;
     }
-    let is_naming = |word: &str| NAMING_VERBS.contains(&word);
+
     // In `make install test`, `install` is a target and no verb.
-    let has_naming_verb = || command.arguments().with_role(Role::Verb).any(is_naming);
-    ONLOOKERS.contains(&&*command.program) || before.split_whitespace().any(is_naming) && has_naming_verb()
+    let has_naming_verb = || command.arguments().with_role(Role::Verb).any(listed::naming_verbs);
+    listed::viewers(&command.program) || before.split_whitespace().any(listed::naming_verbs) && has_naming_verb()
 }
 
 /// What a line that succeeded as step 0 says about a pattern.
@@ -79,7 +71,7 @@ impl Call {
         }
         let call = self.look_back_at(past.clone());
         let is_known = |command: &Command| {
-            command.proven || PREPARATIONS.contains(&&*command.program) || matches!(command.output, Output::Captured)
+            command.proven || listed::preparations(&command.program) || matches!(command.output, Output::Captured)
         };
         call.script()?.line.peeled().all(|(_, command)| is_known(command)).then_some(true)
     }

@@ -94,7 +94,7 @@ impl Touches {
         self.all.push(Touch { file, step: moment.step, ok });
         let file = &mut self.files[file as usize];
         if ok != Some(false) && Some(moment) >= file.latest {
-            (file.latest, file.is_gone) = (Some(moment), matches!(touched.change, Change::Delete | Change::Move));
+            (file.latest, file.is_gone) = (Some(moment), touched.goes_away());
         }
     }
 }

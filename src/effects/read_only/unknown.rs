@@ -5,6 +5,7 @@
 
 use super::{Judge, require};
 use crate::bounds::MAX_VALUES;
+use crate::effects::Step;
 use crate::shell::programs::{self, Arguments, Doubt, Prints, Role, Trait, Value};
 use crate::shell::{Command, Values, Word};
 use crate::world::glob;
@@ -100,12 +101,9 @@ impl Judge<'_> {
 
     /// `xargs` or `find -exec` gives it more words.
     fn fed(&self, index: usize, arguments: &Arguments<'_>) -> Result<(), Doubt> {
-        let commands = &self.line.commands;
-        let mut wrappers = std::iter::successors(commands[index].wrapped_by, |wrapper| commands[*wrapper].wrapped_by);
-        let feeder = wrappers.find(|wrapper| commands[*wrapper].usage().has(Trait::Feeds));
-        let feeds_plain_words = feeder.is_some_and(|feeder| {
-            let lists = commands[feeder].arguments().usage.prints == Some(Prints::Names);
-            !commands[feeder].fed && (lists || self.is_piped_plain_words(feeder))
+        let feeds_plain_words = self.call.step(index).and_then(Step::feeder).is_some_and(|feeder| {
+            let lists = feeder.command().arguments().usage.prints == Some(Prints::Names);
+            !feeder.command().fed && (lists || self.is_piped_plain_words(feeder.index))
         });
         require(feeds_plain_words, "what it is fed may turn out to be an option")?;
 

@@ -1,6 +1,6 @@
 //! What a call does to credential files besides showing them: uploading, copying, staging and replacing.
 
-use super::files::{self, Holder, is_credentials, is_tracked, listed};
+use super::files::{self, Holder, is_credentials, listed};
 use super::shown::reading;
 use super::shown::stream::{About, Stream};
 use super::{Kind, Secret, label};
@@ -9,7 +9,7 @@ use crate::effects::files::search::Search;
 use crate::effects::files::{Target, Via};
 use crate::effects::git::GitCommand;
 use crate::effects::{Call, File, Step};
-use crate::facts::loss::{self, Place};
+use crate::facts::loss::{self, Place, is_tracked};
 use crate::shell::programs::{Arguments, Role, Trait};
 use crate::text::paths;
 use crate::world::event::Change;
@@ -100,7 +100,7 @@ pub fn uploaded(step: Step, arguments: &Arguments<'_>) -> Vec<Stream> {
     let excluded_from = command.args.iter().position(|word| word.value == "-x").unwrap_or(usize::MAX);
     let sources = sources.filter(|value| matches!(value.role, Role::Read | Role::Word) && value.word < excluded_from);
     let sources = sources.map(|value| arguments.text(*value)).filter(|name| !name.contains("://"));
-    let uploads = arguments.flag_values(&["-T", "--upload-file", "--post-file", "--body-file", "-InFile", "-Path"]);
+    let uploads = arguments.flag_values(crate::shell::listed::UPLOAD_OPTIONS);
     let attached = command.args.iter().filter_map(|word| attached_file(&word.value));
     let folder = arguments.flag_value(&["--directory"]).unwrap_or(".");
     let folder = paths::resolve(command.cwd.as_deref().unwrap_or_default(), folder);

@@ -1,9 +1,8 @@
 //! What is sure of an awk program: that it only prints, and which parts of its input it prints.
 
-use super::is_in_name;
+use super::{is_in_name, listed};
 use crate::shell::programs::sed::{after_regex, after_text};
 
-const REACHES_OUT: [&str; 6] = ["system", "ENVIRON", "ARGV", "ARGC", "SYMTAB", "PROCINFO"];
 /// After these words a slash begins a regex, and after any other it divides.
 const BEFORE_A_VALUE: [&str; 7] = ["print", "printf", "return", "case", "in", "else", "do"];
 
@@ -11,7 +10,7 @@ const BEFORE_A_VALUE: [&str; 7] = ["print", "printf", "return", "case", "in", "e
 pub fn only_prints(program: &str) -> bool {
     let Some(code) = without_literals(program) else { return false };
     let has_pipe = code.replace("||", "").contains('|');
-    let reaches_out = code.split(|c| !is_in_name(c)).any(|name| REACHES_OUT.contains(&name));
+    let reaches_out = code.split(|c| !is_in_name(c)).any(listed::risky_in_awk);
     !has_pipe && !reaches_out && !code.contains(['@', '\\']) && !redirects(&code)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::files::MODULES;
+use super::listed;
 use super::reader::Reader;
 use super::tokens::Token::{self, LineEnd, Name, Sign, Text};
 use super::value::Value;
@@ -30,7 +30,7 @@ pub fn imports<'a>(tokens: &[Token<'a>]) -> Imports<'a> {
             }
             [Name("const" | "let" | "var" | "import"), Sign("{"), names @ ..] => ("", names),
             [Name("import"), names @ ..] => match tokens[..at] {
-                [.., Name(from)] if MODULES.contains(&from) => (from, names),
+                [.., Name(from)] if listed::file_modules(from) => (from, names),
                 _ => ("", names),
             },
             _ => continue,

@@ -1,14 +1,10 @@
 //! The library functions that touch files, in each language.
 
 use super::library::Invocation;
+use super::listed;
 use super::script::Script;
 use super::value::Value;
 use crate::shell::programs::{Language, Role};
-
-/// Modules whose functions take the path as their first argument. Python's `Path` has it before the dot.
-pub const MODULES: [&str; 12] =
-    ["os", "shutil", "io", "codecs", "gzip", "fileinput", "File", "IO", "FileUtils", "Dir", "Bun", "Deno"];
-const TREE_REMOVERS: [&str; 6] = ["rmtree", "rm_r", "rm_rf", "remove_tree", "remove_dir", "rimraf"];
 
 impl Invocation<'_> {
     /// `None` if it is no call on a file.
@@ -23,7 +19,7 @@ impl Invocation<'_> {
             script.write(file, &self.argument(0));
             return Some(());
         }
-        let (is_in_module, is_script) = (MODULES.contains(&self.owner), script.language == Language::JavaScript);
+        let (is_in_module, is_script) = (listed::file_modules(self.owner), script.language == Language::JavaScript);
         // A method of `Path` has the path before the dot, and its other arguments one place earlier.
         let object = self.receiver.filter(|_| !is_in_module && !is_script);
         let (mut path, second) = match object {
@@ -72,7 +68,7 @@ impl Invocation<'_> {
             "truncate" if is_in_module || is_sync => Role::Edit,
             "rm" | "rm_f" | "removedirs" => Role::Delete,
             "remove" | "delete" if is_in_module => Role::Delete,
-            _ if TREE_REMOVERS.contains(&name) => Role::Delete,
+            _ if listed::tree_removers(name) => Role::Delete,
             "copyFile" | "copyfile" | "copy2" | "cp" | "copytree" | "cp_r" => Role::Target,
             "copy" if is_in_module || script.language == Language::Perl => Role::Target,
             "rename" | "mv" => Role::Move,
@@ -83,7 +79,7 @@ impl Invocation<'_> {
             // In JavaScript, a further argument holds the option `recursive`.
             "rm" | "remove" | "delete" => is_script && count > 1,
             "cp" => is_script && count > 2,
-            _ => role == Role::Move || TREE_REMOVERS.contains(&name) || matches!(name, "copytree" | "cp_r"),
+            _ => role == Role::Move || listed::tree_removers(name) || matches!(name, "copytree" | "cp_r"),
         };
         let start = script.effects.len();
         if role != Role::Target {

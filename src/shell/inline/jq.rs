@@ -1,16 +1,10 @@
 //! What a filter of jq or yq prints: which part of its input, and what from elsewhere.
 
-use super::{Data, is_in_name};
-
-#[rustfmt::skip]
-const REACHES_OUT: [&str; 15] = [
-    "env", "ENV", "strenv", "envsubst", "import", "include", "modulemeta", "eval", "system", "load", "load_str",
-    "load_xml", "load_props", "load_base64", "strload",
-];
+use super::{Data, is_in_name, listed};
 
 /// Whether it looks neither at the environment nor at other files.
 pub fn stays_in_its_input(filter: &str) -> bool {
-    uses(filter, &REACHES_OUT).is_empty()
+    uses(filter, listed::RISKY_IN_JQ).is_empty()
 }
 
 /// What `env` and `$ENV.NAME` print.

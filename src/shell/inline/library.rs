@@ -4,34 +4,15 @@ use super::reader::Reader;
 use super::script::{MAX_EFFECTS, Script};
 use super::tokens::{self, with_line_ends};
 use super::value::Value;
-use super::{Data, Effect};
+use super::{Data, Effect, listed};
 use crate::bounds::MAX_VALUES;
 use crate::shell::programs::Language;
 use crate::shell::shows_little;
 use crate::text::paths;
 
-#[rustfmt::skip]
-const SPAWNERS: [&str; 18] = [
-    "system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput", "getstatusoutput", "exec",
-    "execSync", "execFile", "execFileSync", "spawn", "spawnSync", "shell_exec", "passthru", "script",
-];
-/// Their result still shows their arguments. Any other function is taken to use a secret, and not to return it.
-#[rustfmt::skip]
-const FORMATTERS: [&str; 24] = [
-    "str", "String", "repr", "join", "format", "pformat", "sprintf", "concat", "dedent", "dump", "dumps", "stringify",
-    "json_encode", "inspect", "enumerate", "list", "tuple", "sorted", "map", "fromEntries", "dict", "assign", "b64encode", "btoa",
-];
-/// Their result shows nothing of what stands before the dot.
-#[rustfmt::skip]
-const MEASURES: [&str; 19] = [
-    "keys", "length", "size", "count", "index", "indexOf", "find", "rfind", "startswith", "startsWith", "endswith", "endsWith",
-    "includes", "isdigit", "hasOwnProperty", "key", "nil", "empty", "present",
-];
-
 pub fn is_printer(name: &str, language: Language) -> bool {
     name.contains("print") && name.len() < "blueprint".len() && name != "sprintf"
-        || name.starts_with("print")
-        || matches!(name, "console" | "stdout" | "$stdout" | "STDOUT" | "puts" | "echo" | "var_dump" | "pp" | "say")
+        || listed::printers(name)
         || name == "p" && language == Language::Ruby
 }
 
@@ -92,14 +73,15 @@ impl Invocation<'_> {
     /// Its effects on anything but files.
     fn act(&self, script: &mut Script<'_>) {
         let (name, first) = (self.name, self.argument(0));
-        let is_stream =
-            |name: Option<&str>| matches!(name, Some("console" | "stdout" | "stderr" | "logging" | "logger"));
+
         if is_printer(name, script.language)
-            || is_stream(Some(self.owner))
+            || listed::outputs(self.owner)
             || name.ends_with("dump") && self.arguments.len() > 1
         {
             script.show(&self.all_arguments());
-        } else if let Some(list) = self.receiver.filter(|_| self.arguments.iter().any(|it| is_stream(it.name))) {
+        } else if let Some(list) =
+            self.receiver.filter(|_| self.arguments.iter().any(|it| it.name.is_some_and(listed::outputs)))
+        {
             script.show(list);
         }
         if self.receiver.is_some() && (name.trim_start_matches('$').starts_with("exec") || name == "query") {
@@ -134,7 +116,7 @@ impl Invocation<'_> {
 
     /// `run(["git", "status"])`, `spawn("git", ["status"])`, `system("git", "status")` or `system("git status")`.
     pub fn spawn(&self, script: &mut Script<'_>) {
-        if !script.may_spawn || !SPAWNERS.contains(&self.name) || script.effects.len() > MAX_EFFECTS {
+        if !script.may_spawn || !listed::spawners(self.name) || script.effects.len() > MAX_EFFECTS {
             return;
         }
         let first = self.named_argument(0, &["args"]);
@@ -188,8 +170,8 @@ impl Invocation<'_> {
             ("replace" | "replaceAll" | "sub" | "gsub", _) => replaced(receiver),
             ("slice" | "substring" | "substr", ["0", length]) if shows_little(length) => receiver.holding([]),
             ("map", _) if self.receiver.is_some() => receiver.holding([]).with([&self.all_arguments()]),
-            (name, _) if FORMATTERS.contains(&name) => receiver.with([&self.all_arguments()]),
-            (name, _) if MEASURES.contains(&name) => Value::default(),
+            (name, _) if listed::formatters(name) => receiver.with([&self.all_arguments()]),
+            (name, _) if listed::measures(name) => Value::default(),
             _ => receiver,
         }
     }
@@ -226,14 +208,8 @@ impl Invocation<'_> {
             "with_suffix" => receiver.map(without_suffix).followed_by(&first),
             "split" if self.owner == "shlex" => first,
             "split" if self.arguments.is_empty() || first.only() == Some(" ") => receiver.split_at_blanks(),
-            "str" | "String" | "enumerate" | "sorted" | "list" | "expanduser" | "expand_path" | "abspath"
-            | "realpath" | "normpath" | "entries" | "keys" | "text" | "SQL" | "raw" | "dedent" | "quote"
-                if is_function =>
-            {
-                first
-            }
-            "resolve" | "absolute" | "expanduser" | "as_posix" | "items" | "keys" | "strip" | "trim" | "toString"
-            | "filter" | "sort" | "encode" => receiver,
+            name if is_function && listed::keep_argument(name) => first,
+            name if listed::keep_receiver(name) => receiver,
             _ => Value::default(),
         };
         built.holding([])

@@ -34,6 +34,10 @@ pub use value::UNKNOWN;
 use super::programs::{Language, Role};
 use super::{Command, is_in_name};
 
+mod listed {
+    include!(concat!(env!("OUT_DIR"), "/inline-names.rs"));
+}
+
 pub enum Effect {
     File(Access),
     /// It starts a command, whose words a shell joins and splits again if `has_shell`.
@@ -102,13 +106,7 @@ pub fn effects(command: &Command, source: &str) -> Vec<Effect> {
 
 /// Whether a source names any way to start a process. Only then is it more than data to a rule's pattern.
 pub fn may_spawn(source: &str) -> bool {
-    #[rustfmt::skip]
-    const SIGNS: [&str; 18] = [
-        "os.system", "os.popen", "os.exec", "os.spawn", "subprocess", "pty.spawn", "child_process", "execSync", "Bun.spawn",
-        "Bun.$", "Deno.Command", "shell_exec", "passthru", "proc_open", "IO.popen", "Open3", "do shell script", "%x(",
-    ];
-    // These count only as whole names: `system("…")` in Perl, Ruby, PHP or awk, but not `platform.system()`.
-    const BARE_SIGNS: [&str; 6] = ["system(", "system \"", "system '", "qx(", "qx{", "qx/"];
     let bare = |(at, _): (usize, &str)| !source[..at].ends_with(|c: char| is_in_name(c) || c == '.');
-    SIGNS.iter().any(|sign| source.contains(sign)) || BARE_SIGNS.iter().any(|sign| source.match_indices(sign).any(bare))
+    listed::SPAWN_SIGNS.iter().any(|sign| source.contains(sign))
+        || listed::BARE_SPAWN_SIGNS.iter().any(|sign| source.match_indices(sign).any(bare))
 }

@@ -3,21 +3,10 @@
 //! An approval needs proof, which a list of the effects that were found is not. So this goes by the names alone: without
 //! a module or a builtin that reaches out, Python can do no more than compute.
 
+use super::listed;
 use super::tokens::Token::{self, LineEnd, Name, Sign, Text};
 use super::tokens::{self, Part};
 use crate::shell::programs::Language;
-
-#[rustfmt::skip]
-const PURE_MODULES: [&str; 17] = [
-    "json", "sys", "re", "csv", "math", "time", "datetime", "decimal", "statistics", "collections", "itertools",
-    "string", "textwrap", "pprint", "hashlib", "struct", "zlib",
-];
-const PLAIN_IN_SYS: [&str; 5] = ["stdin", "stdout", "stderr", "argv", "exit"];
-#[rustfmt::skip]
-const REACHES_OUT: [&str; 17] = [
-    "eval", "exec", "compile", "getattr", "setattr", "globals", "locals", "vars", "breakpoint", "help", "builtins",
-    "bltns", "modules", "os", "io", "codecs", "get_field",
-];
 
 pub fn only_prints(source: &str) -> bool {
     let tokens = tokens::split(source, Language::Python);
@@ -33,7 +22,7 @@ fn are_harmless(tokens: &[Token<'_>]) -> bool {
             Name("import") => imports_pure_modules(before, after),
             Name("open") => !is_member && opens_to_read(after),
             Name("sys") => match after {
-                [Sign("."), Name(member), ..] => PLAIN_IN_SYS.contains(member),
+                [Sign("."), Name(member), ..] => listed::plain_in_sys(member),
                 [Name("as"), ..] => false,
                 _ => statement_of(before).first() == Some(&Name("import")),
             },
@@ -41,7 +30,7 @@ fn are_harmless(tokens: &[Token<'_>]) -> bool {
             // Python reads some letters beyond ASCII as plain ones, and the shell may fill in a `$`.
             Name(word) | Sign(word) if !word.is_ascii() || word.contains(['\\', '\'', '$']) => false,
             Name(name) if name.starts_with('_') => !is_member && !name.starts_with("__"),
-            Name(name) => !REACHES_OUT.contains(name),
+            Name(name) => !listed::risky_in_python(name),
             // With one of these signs, the code in an f-string may end elsewhere than at the next `}`.
             Text(parts, _) => parts.iter().all(|part| match part {
                 Part::Code(code) => {
@@ -66,11 +55,9 @@ fn statement_of<'t>(before: &'t [Token<'t>]) -> &'t [Token<'t>] {
 fn imports_pure_modules(before: &[Token<'_>], after: &[Token<'_>]) -> bool {
     let names = after.split(ends_statement).next().unwrap_or_default();
     match statement_of(before) {
-        [Name("from"), Name(module)] => {
-            PURE_MODULES.contains(module) && *module != "sys" && !names.contains(&Sign("*"))
-        }
+        [Name("from"), Name(module)] => listed::pure_modules(module) && *module != "sys" && !names.contains(&Sign("*")),
         [] => names.split(|token| *token == Sign(",")).all(|item| match item {
-            [Name(module)] | [Name(module), Name("as"), _] => PURE_MODULES.contains(module),
+            [Name(module)] | [Name(module), Name("as"), _] => listed::pure_modules(module),
             _ => false,
         }),
         _ => false,

@@ -3,9 +3,9 @@
 use std::net::Ipv4Addr;
 
 use super::vocabulary::Check;
-use super::{Arguments, Role, is_plain_setting, sed, words};
+use super::{Arguments, Role, is_plain_setting, sed};
 use crate::shell::inline::{awk, jq, python};
-use crate::shell::is_in_name;
+use crate::shell::{is_in_name, listed};
 
 impl Arguments<'_> {
     pub(super) fn passes(&self, check: Check) -> bool {
@@ -33,33 +33,27 @@ impl Arguments<'_> {
 
 /// Whether an address only asks a nearby server if it is up. What any other page does or shows is not known.
 fn is_probe(url: &str) -> bool {
-    const PAGES: [&str; 8] = ["", "health", "healthz", "healthcheck", "livez", "readyz", "ping", "version"];
     let address = url.strip_prefix("http://").or_else(|| url.strip_prefix("https://")).unwrap_or(url);
     let (server, path) = address.split_once('/').unwrap_or((address, ""));
     let (host, port) = server.split_once(':').unwrap_or((server, ""));
     let is_near = host == "localhost" || host.parse().is_ok_and(|ip: Ipv4Addr| ip.is_loopback() || ip.is_private());
     let page = path.trim_end_matches('/');
     let page = ["api/v1/", "api/", "v1/"].iter().find_map(|start| page.strip_prefix(start)).unwrap_or(page);
-    is_near && port.bytes().all(|byte| byte.is_ascii_digit()) && PAGES.contains(&page)
+    is_near && port.bytes().all(|byte| byte.is_ascii_digit()) && listed::health_pages(page)
 }
 
 /// Whether a template for `docker inspect` keeps to fields that hold no setting. A lone `.` or `$` is the whole record.
 fn shows_no_setting(template: &str) -> bool {
-    const FIELDS: &str = ".Id|.Name|.Image|.Created|.State*|.Restart*|.Repo*|.Size*|.Arch*|.Os|.Driver|.LogPath|\
-        .Network*|.IPAddress|.HostPort|.Mounts|.Mountpoint|.Source|.Destination|.Config.Image|.Config.Labels|\
-        .Config.ExposedPorts|.HostConfig.Restart*|.HostConfig.Memory*|.HostConfig.Network*|.HostConfig.PortBindings|\
-        .HostConfig.Binds";
     let names = template.split(|letter| !is_in_name(letter) && letter != '.' && letter != '$');
     let mut fields = names.filter(|name| name.starts_with(['.', '$']));
-    template.contains("{{") && fields.all(|field| words::matches(FIELDS, field, false))
+    template.contains("{{") && fields.all(listed::container_fields)
 }
 
 /// Whether text for sqlite3 only asks: for the schema, or for named columns that do not sound like secrets.
 fn only_asks(text: &str) -> bool {
-    const DOT_COMMANDS: [&str; 6] = [".schema", ".tables", ".indexes", ".mode", ".headers", ".width"];
     let text = text.trim().to_lowercase();
     if text.starts_with('.') {
-        return !text.contains('\n') && text.split(' ').next().is_some_and(|command| DOT_COMMANDS.contains(&command));
+        return !text.contains('\n') && text.split(' ').next().is_some_and(listed::sqlite_commands);
     }
     // A semicolon in a string only makes one more part that must pass.
     let mut statements = text.split(';').map(str::trim).filter(|statement| !statement.is_empty());
@@ -67,13 +61,10 @@ fn only_asks(text: &str) -> bool {
 }
 
 fn is_question(statement: &str) -> bool {
-    const PRAGMAS: [&str; 4] = ["table_info", "index_list", "foreign_key_list", "compile_options"];
-    /// Functions that reach files or code, and what a column or a table of secrets is called.
-    const RISKY: &str = "file( edit( extension fsdir pass token secret key cookie credential session auth setting";
     let squeezed: String = statement.split_whitespace().collect();
     if let Some(pragma) = squeezed.strip_prefix("pragma") {
-        return pragma.split('(').next().is_some_and(|name| PRAGMAS.contains(&name));
+        return pragma.split('(').next().is_some_and(listed::sqlite_pragmas);
     }
     let names_its_columns = !squeezed.replace("count(*)", "").contains('*');
-    squeezed.starts_with("select") && names_its_columns && !RISKY.split(' ').any(|word| squeezed.contains(word))
+    squeezed.starts_with("select") && names_its_columns && !listed::risky_queries(&squeezed)
 }

@@ -17,7 +17,7 @@ mod shipped;
 mod usage;
 mod user;
 mod values;
-mod variables;
+
 mod vocabulary;
 mod words;
 
@@ -32,10 +32,10 @@ use entry::Entry;
 pub use entry::{InFolders, Settings};
 pub use phrase::Phrase;
 pub use program_filter::ProgramFilter;
-pub use read_only::Doubt;
+pub use read_only::{Doubt, is_plain_setting, steers_programs};
 pub use sed::is_computed_range;
 pub use usage::Usage;
-pub use variables::{is_plain_setting, steers_programs};
+
 pub use vocabulary::{Language, Prints, Role, Trait};
 
 /// The programs that are known here.

@@ -3,7 +3,8 @@
 use super::arguments::{Arguments, Flag, Level, Value};
 use super::entry::Allowance;
 use super::vocabulary::Check;
-use super::{Prints, Role, Trait, variables};
+use super::{Prints, Role, Trait};
+use crate::shell::listed;
 
 /// Why a command is not known to only read.
 pub type Doubt = &'static str;
@@ -18,7 +19,7 @@ impl Arguments<'_> {
         if self.levels.iter().any(|level| self.matches_any(level, &level.entry.not_read_only)) {
             return Some("a `not_read_only` in the table of programs matches it");
         }
-        if self.with_role(Role::Setting).any(|setting| !variables::is_plain_git_setting(setting)) {
+        if self.with_role(Role::Setting).any(|setting| !listed::git_looks(&setting.to_ascii_lowercase())) {
             return Some("a setting may name a program");
         }
         let is_checked = |role: Role| {
@@ -121,4 +122,19 @@ impl Arguments<'_> {
 /// It changes a file, or runs code that is not itself a command of the line.
 fn acts(role: Role) -> bool {
     role.writes() || matches!(role, Role::Patch | Role::Alias | Role::Query | Role::Source | Role::File)
+}
+
+/// Whether merely assigning to this variable may change what later commands do.
+pub fn steers_programs(name: &str) -> bool {
+    listed::steering_variables(name) && !listed::plain_variables(name)
+}
+
+/// Whether a command that only reads still does with this in its environment.
+pub fn is_plain_setting(name: &str, value: &str) -> bool {
+    match name {
+        _ if value.contains(['$', '`']) => false,
+        _ if name.ends_with("PAGER") => matches!(value, "" | "cat"),
+        _ if listed::cache_variables(name) => value.starts_with("/tmp/") && !value.contains(".."),
+        _ => listed::plain_variables(name) && !value.starts_with(['/', '.']),
+    }
 }

@@ -10,7 +10,7 @@ use crate::shell::command::ScriptFile;
 use crate::shell::programs::{Arguments, Role, Trait, Usage, Value};
 use crate::shell::syntax::Span;
 use crate::shell::text::Text;
-use crate::shell::{Command, Dialect, Word};
+use crate::shell::{Command, Dialect, Word, listed};
 
 /// What one command does with its arguments: what it runs, what it prints, and what it does to the shell.
 pub struct Invocation<'a, 'w> {
@@ -241,9 +241,8 @@ fn unlike_option(word: &Scanned) -> &str {
 /// Whether a command succeeds only if what it runs does. `xargs` may run nothing, and `docker run -d` does not wait.
 fn passes_on_status(arguments: &Arguments<'_>, is_wrapper: bool) -> bool {
     let usage = &arguments.usage;
-    let starts_apart = ["setsid", "screen", "systemd-run", "entr", "at", "batch", "!", "start-process", "cmd:start"];
-    let detaches = starts_apart.contains(&arguments.name.as_str())
-        || usage.has(Trait::Remote) && arguments.has_flag(&["-d", "--detach", "-f"]);
+    let detaches =
+        listed::detaching(&arguments.name) || usage.has(Trait::Remote) && arguments.has_flag(&["-d", "--detach", "-f"]);
     let is_shell = usage.stdin == Some(Role::Script) || usage.has(Trait::Here);
     (is_wrapper || is_shell) && !detaches && !usage.has(Trait::Feeds)
 }

@@ -10,7 +10,7 @@ use super::stream::Walked;
 use crate::bounds::MAX_VALUE_BYTES;
 use crate::shell::programs::{Arguments, Role};
 use crate::shell::text::{Origin, Text};
-use crate::shell::{Setting, glance, quote};
+use crate::shell::{Setting, listed, quote};
 
 /// How many aliases one line is followed through. They may call each other without end.
 const MAX_EXPANSIONS: usize = 64;
@@ -40,7 +40,7 @@ impl GitAliases {
         let verb = arguments.operand_values().first().filter(|_| arguments.name == "git")?.word;
         let given = arguments.flag_values(&["-c"]);
         let text_of = |name: &str| {
-            let key = Some(format!("alias.{}", name.to_lowercase())).filter(|_| !glance::is_git_verb(name))?;
+            let key = Some(format!("alias.{}", name.to_lowercase())).filter(|_| !listed::git_verbs(name))?;
             let mut inline = given.iter().filter_map(|pair| pair.split_once('='));
             let inline = inline.rfind(|(name, _)| name.eq_ignore_ascii_case(&key)).map(|(_, text)| text.to_owned());
             let stored = || setting.outside.git_setting(folder.unwrap_or(setting.cwd), &key);

@@ -3,18 +3,10 @@
 use super::command::Invocation;
 use super::scanned::Scanned;
 use super::state::Walk;
+use crate::shell::listed;
 use crate::shell::marks::{BEFORE_VERB, DECORATION, PERHAPS_VALUE};
 use crate::shell::programs::{Arguments, Role};
 use crate::shell::syntax::Span;
-
-/// A program in the `bin` or `sbin` of one of these is the system's.
-const SYSTEM_ROOTS: [&str; 7] =
-    ["", "/usr", "/usr/local", "/opt/homebrew", "/opt/local", "/snap", "/home/linuxbrew/.linuxbrew"];
-/// On Windows, a program anywhere beneath one of these is the system's.
-const WINDOWS_FOLDERS: [&str; 4] = ["windows", "program files", "program files (x86)", "programdata"];
-
-/// So is one where installers put it for one user.
-const USER_FOLDERS: [&str; 3] = ["/appdata/local/programs/", "/appdata/roaming/npm/", "/scoop/shims/"];
 
 /// Where `rm` stands in a program word such as `$(which rm)`.
 fn looked_up(word: &Scanned) -> Option<Span> {
@@ -28,16 +20,16 @@ fn looked_up(word: &Scanned) -> Option<Span> {
 
 /// How much of a program's path is a system folder.
 fn system_folder_len(path: &str) -> usize {
-    let mut beneath = SYSTEM_ROOTS.iter().filter_map(|root| path.strip_prefix(root));
+    let mut beneath = listed::SYSTEM_ROOTS.iter().filter_map(|root| path.strip_prefix(root));
     if let Some(name) = beneath.find_map(|rest| rest.strip_prefix("/bin/").or(rest.strip_prefix("/sbin/"))) {
         return path.len() - name.len();
     }
     // What follows `C:`, `/c` or `/mnt/c`.
     let mut parts = path.trim_start_matches("/mnt").trim_start_matches('/').split(['/', '\\']);
     let is_drive = parts.next().is_some_and(|drive| drive.trim_end_matches(':').len() == 1 && drive != ".");
-    let is_system = parts.next().is_some_and(|top| WINDOWS_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(top)));
+    let is_system = parts.next().is_some_and(|top| listed::windows_folders(&top.to_ascii_lowercase()));
     let in_profile = path.replace('\\', "/").to_ascii_lowercase();
-    let is_installed = is_drive && is_system || USER_FOLDERS.iter().any(|folder| in_profile.contains(folder));
+    let is_installed = is_drive && is_system || listed::user_folders(&in_profile);
     path.rfind(['/', '\\']).filter(|_| is_installed).map_or(0, |slash| slash + 1)
 }
 

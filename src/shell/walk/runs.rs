@@ -6,14 +6,12 @@ use super::printing;
 use super::scanned::Scanned;
 use super::state::Walk;
 use super::stream::Printout;
-use crate::shell::Dialect;
 use crate::shell::inline::{self, Effect, Word};
 use crate::shell::marks::{DECORATION, FOREIGN, OUTER};
 use crate::shell::programs::{Arguments, Role, Trait};
 use crate::shell::text::Text;
+use crate::shell::{Dialect, listed};
 
-/// The verbs with which runners are usually told to run something.
-const RUNNING_VERBS: [&str; 6] = ["run", "exec", "execute", "x", "shell", "ssh"];
 /// How many words may come between an unknown runner and its command.
 const RUNNER_WORDS: usize = 16;
 
@@ -41,7 +39,7 @@ impl Invocation<'_, '_> {
                 return false;
             }
             let before = at.checked_sub(1).map_or("", |before| self.args[before].value());
-            if before == "--" || RUNNING_VERBS.contains(&before) {
+            if before == "--" || listed::running_verbs(before) {
                 return programs.usage(word).known;
             }
             if first_operand != Some(at) || !programs.usage(word).known {

@@ -8,7 +8,7 @@ use super::state::Walk;
 use super::stream::Printout;
 use super::variables::{Meaning, Variable, is_one_operand};
 use crate::shell::text::{Origin, Text};
-use crate::shell::{Dialect, Word, syntax};
+use crate::shell::{Dialect, Word, listed, syntax};
 use crate::text::paths;
 
 impl Walk<'_> {
@@ -55,10 +55,7 @@ impl Walk<'_> {
             "PWD" => return self.place.cwd.as_deref().map(str::to_owned),
             "OLDPWD" => return self.place.previous.as_deref().map(str::to_owned),
             "HOME" => return self.home().map(str::to_owned),
-            "TMPDIR" | "USERNAME" | "ONEDRIVE" | "PUBLIC" => return outside.variable(variable),
-            "XDG_CONFIG_HOME" | "XDG_CACHE_HOME" | "XDG_DATA_HOME" | "XDG_STATE_HOME" => {
-                return outside.variable(variable);
-            }
+            _ if listed::folder_variables(variable) => return outside.variable(variable),
             "USERPROFILE" => home.to_owned(),
             "TEMP" | "TMP" if drive.is_empty() => "/tmp".to_owned(),
             "TEMP" | "TMP" => format!("{home}/AppData/Local/Temp"),

@@ -4,7 +4,7 @@ use super::Reader;
 use crate::effects::files::listing::{Listing, Source, Test, pathspec};
 use crate::effects::files::target::Given;
 use crate::effects::files::{File, Via};
-use crate::effects::git::{GitCommand, Op};
+use crate::effects::git::{GitCommand, Op, is_excluded};
 use crate::shell::Word;
 use crate::text::paths;
 use crate::world::Untracked;
@@ -32,7 +32,8 @@ impl Reader<'_> {
                     listings = pathspec(self.step.call, &[], &self.place, Source::Untracked(takes));
                 }
                 let spared = git.arguments.flag_values(&["--exclude"]).into_iter().filter(|_| !git.has(&["-X"]));
-                let is_not_spared = Test::Not(Box::new(Test::Any(spared.flat_map(with_contents).collect())));
+                let spared: Vec<String> = spared.map(str::to_owned).collect();
+                let is_not_spared = Test::broad(move |entry| Some(!is_excluded(&spared, entry.printed)));
                 listings.iter_mut().for_each(|listing| listing.test.require(&is_not_spared));
                 self.add_removed(listings);
             }
@@ -74,11 +75,4 @@ impl Reader<'_> {
         }
         if specs.is_empty() { Vec::new() } else { pathspec(self.step.call, &specs, &self.place, source) }
     }
-}
-
-/// The tests for what a line of an ignore file names, and for what lies beneath that.
-fn with_contents(glob: &str) -> [Test; 4] {
-    let name = glob.trim_matches('/');
-    let [itself, inside, deeper] = [name.to_owned(), format!("{name}/*"), format!("*/{name}/*")].map(Test::path);
-    [Test::at_any_depth(glob), itself, inside, deeper]
 }

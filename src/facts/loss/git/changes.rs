@@ -5,13 +5,13 @@ use std::io;
 
 use super::tree::{self, Ignoring, check_no_hidden_work};
 use super::{Found, Repository, look, root_of};
-use crate::effects::git::{GitCommand, Op, Pathspecs, Version};
+use crate::effects::git::{GitCommand, Op, Pathspecs, Version, is_excluded};
 use crate::facts::loss::place::Place;
 use crate::facts::loss::{Kind, Noun, Stake, only_copies};
 use crate::shell::Word;
 use crate::text::paths;
 use crate::world::event::Change;
-use crate::world::{self, Entry, Mark, Standing, Status, Untracked, glob};
+use crate::world::{self, Entry, Mark, Standing, Status, Untracked};
 
 const CHANGED: Noun = Noun { one: "the uncommitted changes in 1 file", many: "the uncommitted changes in # files" };
 const UNTRACKED: Noun = Noun {
@@ -236,10 +236,7 @@ fn cleans(git: &GitCommand, status: &Status, is_clone: bool) -> bool {
     if git.has(&["-X"]) {
         return status.standing == Standing::Ignored;
     }
-    let is_spared = git.arguments.flag_values(&["--exclude"]).iter().any(|spared| {
-        let names = |path: &str| glob::matches(spared.trim_matches('/'), path);
-        paths::ancestors(status.path.trim_end_matches('/')).any(|path| names(path) || names(paths::basename(path)))
-    });
+    let is_spared = is_excluded(&git.arguments.flag_values(&["--exclude"]), &status.path);
     // A nested clone needs force twice.
     let forces = git.arguments.usual_flags().filter(|(name, ..)| *name == "-f").count();
     match status.standing {

@@ -8,14 +8,12 @@ use std::io;
 use crate::effects::files::{Target, Via};
 use crate::effects::git::{GitCommand, Op, Pathspecs};
 use crate::effects::{File, Step};
-use crate::shell::Word;
+use crate::shell::{Word, listed};
 use crate::text::paths;
 use crate::world::event::Change;
-use crate::world::names::is_among;
+
 use crate::world::{self, Host, Standing, Status, Untracked};
 
-/// Programs that leave no new work in a tree, though they do more than read.
-const QUIET_PROGRAMS: &str = "cd pushd popd set export unset true : sleep echo printf test [ [[ gh git";
 /// Git takes a file for binary if it finds a zero among this many bytes.
 const BINARY_PROBE: usize = 8_000;
 
@@ -127,8 +125,8 @@ impl Tree<'_> {
     fn add_writes(&mut self, step: Step, git: Option<&GitCommand>) -> io::Result<()> {
         let (call, root, stages) = (step.call, self.root, git.is_some_and(|git| matches!(git.verb, "mv" | "rm")));
         let written = call.writes().iter().filter(|file| file.command == Some(step.index) && !file.is_folder(call));
-        let is_gone = |file: &File| matches!(file.change, Change::Delete | Change::Move);
-        let mut files = Vec::from_iter(written.map(|file| (file.path.clone(), is_gone(file))));
+
+        let mut files = Vec::from_iter(written.map(|file| (file.path.clone(), file.goes_away())));
         if let Some(git) = git.filter(|git| stages && git.has(&["--cached"])) {
             let specs = self.specs(git, &git.operands);
             let tracked = git.git().tracked(root, root)?.into_iter().filter(|file| specs.matches(file));
@@ -173,7 +171,7 @@ pub fn check_no_hidden_work(step: Step, needed: Untracked, sweeps: bool) -> io::
         }
         let is_argument = |target: &&Target| !matches!(target.via, Via::Redirection | Via::Source);
         let names_its_files = || earlier.targets().iter().filter(is_argument).any(|it| it.change != Change::Read);
-        let is_quiet = is_among(QUIET_PROGRAMS, &earlier.command().program) || names_its_files();
+        let is_quiet = listed::leave_no_work(&earlier.command().program) || names_its_files();
         if sweeps && !is_quiet && step.call.doubt_about(earlier.index).is_some() {
             return Err(earlier.runs_first());
         }

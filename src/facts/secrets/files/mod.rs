@@ -8,6 +8,7 @@ use std::io::{self, ErrorKind};
 
 use crate::bounds::MAX_FILE;
 use crate::effects::{Call, File};
+use crate::facts::loss::is_tracked;
 use crate::facts::secrets::text::names::is_secret_name;
 use crate::facts::secrets::text::settings::{Format, secrets_in};
 use crate::facts::secrets::text::values::{can_be_secret, has, is_random, is_well_known};
@@ -183,11 +184,6 @@ fn sole_word(text: &str) -> Option<Span> {
     let is_one_word = word.len() >= 6 && !word.contains(char::is_whitespace);
     let is_secret = is_one_word && !is_setting && !is_version_or_name && can_be_secret(word);
     is_secret.then(|| Span::new(start..start + word.len(), "", Evidence::Context))
-}
-
-pub fn is_tracked(call: &Call, path: &str) -> bool {
-    let root = paths::parent(path).and_then(|folder| call.host.git.root(folder));
-    root.is_some_and(|root| call.host.git.is_tracked(&root, path).unwrap_or(false))
 }
 
 pub fn is_missing(error: &io::Error) -> bool {

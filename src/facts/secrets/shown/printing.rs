@@ -7,13 +7,11 @@ use crate::effects::Step;
 use crate::effects::files::Via;
 use crate::effects::files::search::Search;
 use crate::facts::secrets::{Kind, risk};
-use crate::shell::Dialect;
 use crate::shell::inline::Data;
 use crate::shell::programs::{Arguments, Prints, Role, Trait, Value};
+use crate::shell::{Dialect, listed};
 use crate::text::paths;
 use crate::world::event::Change;
-
-const BODY_OPTIONS: [&str; 6] = ["--data", "--data-*", "--json", "--form", "--post-data", "--body-data"];
 
 /// The secrets that a command is given, by how it gets them.
 #[derive(Default)]
@@ -146,7 +144,7 @@ impl Flow {
     fn log_of_request(&mut self, step: Step, arguments: &Arguments<'_>) -> Vec<Stream> {
         let command = step.command();
         let (has_headers, has_all) = (arguments.usage.has(Trait::LogsHeaders), arguments.usage.has(Trait::LogsRequest));
-        let bodies = arguments.flag_values(&BODY_OPTIONS);
+        let bodies = arguments.flag_values(listed::BODY_OPTIONS);
         let mut lines = Vec::new();
         for word in command.args.iter().filter(|word| has_all || has_headers && !bodies.contains(&&*word.value)) {
             let header = word.value.split_once(": ").map_or("Authorization", |(name, _)| name);

@@ -1,11 +1,8 @@
 //! A value with what follows it, as in `$file.Name.Trim()`, and the calls into .NET that are read as commands.
 
 use super::tokens;
+use crate::shell::listed;
 use crate::shell::syntax::tree::Span;
-
-/// The methods that are read as commands, with the object as the first argument. The table of programs has each.
-const COMMAND_METHODS: &str =
-    "delete deletefile deletefolder kill terminate moveto copyto save downloadstring downloadfile";
 
 /// Past these, a value is unknown. Each bracket in a chain looks at the members after it, which would be quadratic.
 pub const MAX_MEMBERS: usize = 32;
@@ -66,7 +63,7 @@ pub fn call(text: &str, start: usize) -> Option<Call> {
         [b'(', ..] => tokens::part_end(text, start).ok()?,
         _ => static_call(text, start)?.end,
     };
-    let is_command = |member: &Member| member.arguments.is_some() && tokens::is_among(COMMAND_METHODS, &member.name);
+    let is_command = |member: &Member| member.arguments.is_some() && listed::command_methods(&member.name);
     let Some(method) = members(text, object_end).into_iter().rfind(is_command) else { return static_call(text, start) };
     let dot = method.span.start;
     let mut words = vec![dot..dot + 1 + method.name.len(), start..dot];
@@ -85,5 +82,6 @@ fn static_call(text: &str, start: usize) -> Option<Call> {
 
 /// Whether this is the first of a [`Call`]'s words.
 pub fn names_call(word: &str) -> bool {
-    word.starts_with('[') || word.strip_prefix('.').is_some_and(|name| tokens::is_among(COMMAND_METHODS, name))
+    word.starts_with('[')
+        || word.strip_prefix('.').is_some_and(|name| listed::command_methods(&name.to_ascii_lowercase()))
 }

@@ -1,8 +1,9 @@
 //! PowerShell's expressions: their values, and how one that stands by itself prints its value.
 
 use crate::shell::command::Output;
+use crate::shell::listed;
 use crate::shell::programs::Role;
-use crate::shell::syntax::powershell::tokens::is_among;
+
 use crate::shell::syntax::powershell::{self, tokens};
 use crate::shell::syntax::{self, Span};
 use crate::shell::text::Text;
@@ -11,16 +12,10 @@ use crate::shell::walk::scanned::Scanned;
 use crate::shell::walk::state::{Sink, Source, Walk};
 use crate::shell::walk::stream::{Printout, Walked};
 
-/// With one of these, an expression on a single value is only true or false.
-const TESTS: &str = "-eq -ne -gt -ge -lt -le -like -notlike -match -notmatch -contains -in -not -and -or";
-/// These only hold data.
-const PLAIN_TYPES: &str = "string int int32 int64 long double decimal bool char byte array void datetime timespan \
-                           version guid regex hashtable ordered pscustomobject";
-
 /// To convert a value to any other type may have an effect: `[IO.StreamWriter]'a.txt'` empties that file.
 pub fn names_other_type(text: &str) -> bool {
     let mut names = text.split('[').skip(1).filter_map(|rest| rest.split(']').next());
-    names.any(|name| name.starts_with(char::is_alphabetic) && !is_among(PLAIN_TYPES, name))
+    names.any(|name| name.starts_with(char::is_alphabetic) && !listed::plain_types(&name.to_ascii_lowercase()))
 }
 
 /// Walks the expressions and assignments of one PowerShell script.
@@ -103,9 +98,8 @@ impl Expressions<'_, '_> {
             return vec![self.value(after.start..span.end)];
         }
         let word = self.value(span);
-        let is_test = outline.starts_with('!')
-            || outline.starts_with("[bool]")
-            || outline.split_whitespace().any(|part| is_among(TESTS, part));
+        let is_test =
+            outline.starts_with('!') || outline.starts_with("[bool]") || outline.split_whitespace().any(listed::tests);
         if is_test {
             return Vec::from_iter(self.tested(word, &outline));
         }
@@ -117,7 +111,7 @@ impl Expressions<'_, '_> {
         let flows = self.walk.flows_into(&word.text);
         let has_lines =
             !flows.sources.is_empty() && !outline.starts_with(['!', '[', '-']) && !outline.starts_with("$_");
-        let mut tested = outline.split_whitespace().take_while(|part| !is_among(TESTS, part));
+        let mut tested = outline.split_whitespace().take_while(|part| !listed::tests(part));
         let spells_list = tested.any(|part| ["@(", ",", "..", "-split"].iter().any(|sign| part.contains(sign)));
         let has_variables = !flows.variables.is_empty();
         // One of the line's own variables may hold a list as well.

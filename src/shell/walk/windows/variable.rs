@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::pipes;
+use crate::shell::listed;
 use crate::shell::syntax::Span;
 use crate::shell::syntax::powershell::terms::{self, Member};
 use crate::shell::syntax::powershell::tokens;
@@ -12,12 +13,6 @@ use crate::shell::walk::stream::Printout;
 use crate::shell::walk::variables::{MADE_UP, Meaning};
 use crate::shell::walk::word::WordReader;
 use crate::text::paths;
-
-/// The methods of a text, which change nothing. Any other method may do anything.
-const HARMLESS_METHODS: &str =
-    "indexof tostring trim trimstart trimend tolower toupper substring split contains startswith endswith";
-/// These members of a path or a command stand for the same path.
-const SAME_TEXT: &str = "fullname path providerpath source definition tostring trim";
 
 /// The name under which a variable is kept. One of the environment has it in capitals, and any other after a `$`.
 pub fn variable_name(written: &str) -> String {
@@ -116,7 +111,7 @@ impl WordReader<'_, '_> {
                 term.carried.append(argument.stream().blurred());
             }
         }
-        self.walk.line.incomplete |= member.arguments.is_some() && !tokens::is_among(HARMLESS_METHODS, name);
+        self.walk.line.incomplete |= member.arguments.is_some() && !listed::harmless_methods(name);
         // These may show a little of a secret, or all of the environment.
         let is_from_outside = !object.complete && (!object.variables.is_empty() || !object.sources.is_empty());
         self.walk.line.incomplete |= name == "startinfo" || name == "substring" && is_from_outside;
@@ -131,7 +126,7 @@ impl WordReader<'_, '_> {
             ("length" | "count" | "keys" | "indexof" | "contains" | "startswith" | "endswith", _) => Meaning::default(),
             // Any form of a random name is a random name.
             _ if object.single() == Some(MADE_UP) => object.clone(),
-            (name, []) if tokens::is_among(SAME_TEXT, name) => object.clone(),
+            (name, []) if listed::same_text_members(name) => object.clone(),
             // The names of the environment's variables are not their values.
             ("name" | "key", []) if origins.any(|origin| origin.program == "printenv") => Meaning::default(),
             ("substring", ["0", count]) if crate::shell::shows_little(count) => Meaning::default(),
