@@ -17,7 +17,7 @@ ls:
     -L, --dereference: flag
     -n, --numeric-uid-gid: flag
     -s, --size: flag
-    --ignore: value
+    -I, --ignore: value
     --hide: value
     --sort: value
     --time: value

@@ -226,12 +226,14 @@ fn filtered(mut paths: Paths, filter: &Command, search: Option<&Search>) -> Path
     let test = narrowing.and_then(|search| Some((Rc::new(search.matcher()?), search.inverted)));
     let mentions = |sign: &str| filter.args.iter().any(|word| word.value.replace('\\', "").contains(sign));
     if paths.form != Form::Records {
-        paths.listings.iter_mut().for_each(|listing| listing.filters.extend(test.clone()));
+        // After a filter that rewrites its lines, a pattern is not about the paths as they were listed.
+        paths.listings.iter_mut().filter(|_| paths.are_all).for_each(|listing| listing.filters.extend(test.clone()));
         return Paths { form: Form::Lines, are_all: paths.are_all && only_chooses, ..paths };
     }
     if mentions("??") {
-        let is_inverted = search.is_some_and(|search| search.inverted);
-        paths.listings.retain(|listing| (listing.source == Source::Changed) == is_inverted);
+        // Whether `awk '$1 != "??"'` or `sed '/^??/d'` keeps the untracked files or the others is not worked out.
+        let is_inverted = search.map(|search| search.inverted).or((!mentions("!") && !mentions("/d")).then_some(false));
+        paths.listings.retain(|listing| is_inverted.is_none_or(|it| it == (listing.source == Source::Changed)));
     } else if !mentions("^") && !mentions(" ") {
         // Of a status, it is then about the names, and not about the letters before them.
         let of_status =

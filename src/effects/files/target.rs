@@ -15,7 +15,7 @@ use crate::text::paths;
 use crate::world::event::Change;
 use crate::world::{Ignored, Kind, Untracked};
 
-/// One word, redirection or listing of a command, as it is said.
+/// One word, redirection or listing of a command, as the command gives it.
 #[derive(Clone)]
 pub struct Target {
     /// `Replace` or `Append` even where nothing is there yet; its files say `Create` then.

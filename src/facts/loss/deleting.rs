@@ -74,8 +74,8 @@ pub fn stakes(step: Step) -> Vec<Stake> {
 
 /// What the target is instead, where the command runs in the folder in which the line began.
 fn path_after_failed_cd(step: Step, target: &Target) -> Option<String> {
-    let is_moot = paths::is_absolute(&target.word) || target.remote || !step.follows_failed_cd();
-    let rest = paths::relative(target.path.as_deref().filter(|_| !is_moot)?, step.command().cwd.as_deref()?)?;
+    let is_unaffected = paths::is_absolute(&target.word) || target.remote || !step.follows_failed_cd();
+    let rest = paths::relative(target.path.as_deref().filter(|_| !is_unaffected)?, step.command().cwd.as_deref()?)?;
     Some(paths::join(&step.call.event.cwd, rest))
 }
 

@@ -5,8 +5,8 @@ use std::io;
 use super::only_copies::{self, is_disposable, is_precious};
 use super::place::{self, Landmarks};
 use crate::bounds::MAX_NAMES;
-use crate::effects::{Call, is_selected};
-use crate::shell::Command;
+use crate::effects::{Call, Step, is_selected};
+
 use crate::text::paths;
 use crate::world::{self, Entry, Ignored, Mark, Next, Standing, Untracked, glob, names};
 
@@ -123,12 +123,12 @@ pub fn changes_only_by(call: &Call, phrases: &[&str]) -> bool {
 
 /// The archive into which the line has packed this file.
 pub fn archive_of(call: &Call, path: &str) -> Option<String> {
-    let has_packed = |command: &Command| {
-        let holds = |cwd: &str, name: &str| paths::is_within(path, &call.real_path(&paths::resolve(cwd, name)));
-        is_selected(command, ["tar --create", "zip|gzip|bzip2|xz|zstd"])
-            && command.cwd.as_ref().is_some_and(|cwd| command.arguments().operands().any(|name| holds(cwd, name)))
+    let has_packed = |step: Step| {
+        let mut files = step.targets().iter().flat_map(|target| target.files(call));
+        is_selected(step.command(), ["tar --create", "zip|gzip|bzip2|xz|zstd"])
+            && files.any(|file| paths::is_within(path, &file.real_path(call)))
     };
-    let packed = call.writes().iter().filter(|file| file.command.is_some_and(|at| has_packed(&call.commands()[at])));
+    let packed = call.writes().iter().filter(|file| file.command.and_then(|at| call.step(at)).is_some_and(has_packed));
     let is_there = |archive: &String| archive != path && call.host.files.entry(archive) == Some(Entry::File);
     packed.map(|file| file.real_path(call)).find(is_there)
 }

@@ -98,7 +98,7 @@ fn is_vital(call: &Call, path: &str, place: Place) -> bool {
 
 fn is_replaced(step: Step, file: &File) -> bool {
     let matters = || is_only_copy(step.call, &file.path) || is_document_copied_over(step.call, file);
-    let is_lost = || matters() && !is_taken_care_of(step, &file.path) && !file.stays_the_same(step.call);
+    let is_lost = || matters() && !is_read_first(step, &file.path) && !file.stays_the_same(step.call);
     file.change == Change::Replace && !file.guessed && (is_lost() || is_emptied_unread(step, file))
 }
 
@@ -145,7 +145,7 @@ fn is_emptied_unread(step: Step, file: &File) -> bool {
 
 /// Whether the line first copies the file or builds on it, as in `jq … f > f.new && mv f.new f` or a script
 /// that reads it.
-fn is_taken_care_of(step: Step, path: &str) -> bool {
+fn is_read_first(step: Step, path: &str) -> bool {
     let by_source = step.targets().iter().filter(|target| target.via == Via::Source && target.change == Change::Read);
     let takes_care = |earlier: Step| {
         let command = earlier.command();

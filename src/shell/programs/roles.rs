@@ -16,7 +16,7 @@ impl Arguments<'_> {
         }
         self.assign_roles(after_verbs);
         if self.usage.has(Trait::DryRun) {
-            self.disarm();
+            self.drop_writing_roles();
         }
     }
 
@@ -62,7 +62,7 @@ impl Layout {
     }
 
     /// Takes back each role that changes a file.
-    fn disarm(&mut self) {
+    fn drop_writing_roles(&mut self) {
         let harmless = |role: Role| match role {
             Role::Edit | Role::Patch => Role::Read,
             role if role.writes() => Role::Word,

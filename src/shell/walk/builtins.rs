@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::command::Invocation;
+use super::printout::Printout;
 use super::scanned::Scanned;
 use super::state::Walk;
-use super::stream::Printout;
 use super::variables::{Meaning, Variable, has_code_in_subscript};
 use crate::shell::Dialect;
 
@@ -45,7 +45,7 @@ impl Walk<'_> {
         let Some((name, offset)) = word.assignment() else { return };
         if self.scope.dialect == Dialect::Cmd {
             let (name, meaning) = (name.to_uppercase(), self.meaning(&word.tail(offset)));
-            self.assign(&name, word.stream_from(offset), meaning);
+            self.assign(&name, word.printout_from(offset), meaning);
             return self.export(&name);
         }
         let value = word.tail(offset);
@@ -69,7 +69,7 @@ impl Walk<'_> {
                 meaning.complete = false;
             }
         }
-        self.assign(name, word.stream_from(offset), meaning);
+        self.assign(name, word.printout_from(offset), meaning);
         if is_array {
             self.make_array(name);
         }
@@ -95,7 +95,7 @@ impl Walk<'_> {
     pub fn forget_parameters(&mut self) {
         // Where a parameter has blanks in it, the words of `$@` are no guide to what is left.
         if self.lookup("@").values.iter().any(|value| value.contains(char::is_whitespace)) {
-            self.set("@", self.lookup("@").obscured());
+            self.set("@", self.lookup("@").made_unknown());
         }
         for name in PARAMETERS.into_iter().skip(1).chain(["@"]) {
             self.variables.doubt(name);
@@ -212,7 +212,7 @@ fn names(args: &[Scanned]) -> impl Iterator<Item = &str> {
 
 /// The items of `(a b c)`. They are known if no item has a blank in it.
 fn array_items(value: &Scanned, whole: Meaning) -> Meaning {
-    let mut items = whole.obscured();
+    let mut items = whole.made_unknown();
     let inside = whole.single().and_then(|text| text.strip_prefix('(')?.strip_suffix(')'));
     if let Some(inside) = inside.filter(|inside| !value.quotes_white_space && !inside.contains(['[', '{', '#', '~'])) {
         items.complete = true;

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::place::Place;
+use super::printout::Walked;
 use super::scanned::Scanned;
 use super::state::{Source, Walk};
-use super::stream::Walked;
 use crate::shell::command::ScriptFile;
 use crate::shell::programs::{Arguments, Role, Trait, Usage, Value};
 use crate::shell::syntax::Span;

@@ -1,8 +1,8 @@
 //! Groups, subshells, branches, loops and functions, and what each leaves behind.
 
 use super::place::Place;
+use super::printout::Printout;
 use super::state::{Sink, Source, Walk};
-use super::stream::Printout;
 use super::variables::{Changes, Meaning};
 use crate::shell::Dialect;
 use crate::shell::programs::Role;
@@ -39,7 +39,7 @@ impl Walk<'_> {
         };
         let after = std::mem::replace(&mut self.place, before);
         let runs_once = matches!(compound.flow, Flow::Group | Flow::Subshell);
-        let output = if runs_once { output } else { output.blurred() };
+        let output = if runs_once { output } else { output.inexact() };
         let output = self.redirected(commands_before, &own, output);
         if runs_once {
             self.place = after;
@@ -80,7 +80,7 @@ impl Walk<'_> {
         for variable in &compound.variables {
             let name = &source.text.as_str()[variable.clone()];
             let name = name.strip_prefix('%').map_or(name.to_owned(), |letter| letter.replace('%', "").to_uppercase());
-            self.assign(&name, texts.clone().blurred(), items.clone());
+            self.assign(&name, texts.clone().inexact(), items.clone());
             last = Some(name);
         }
         last

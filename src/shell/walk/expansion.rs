@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::parameters;
+use super::printout::Printout;
 use super::scanned::{Quoting, Scanned};
 use super::state::{Expansion, Sink, Source, Walk};
-use super::stream::Printout;
 use super::variables::{MADE_UP, Meaning, has_code_in_subscript};
 use super::word::WordReader;
 use crate::shell::marks::OUTER;
@@ -90,12 +90,12 @@ impl WordReader<'_, '_> {
             "BASH_SOURCE" | "BASH_SOURCE[0]" => ("0", ""),
             _ => inside.split_at(inside.find(|c| !is_in_name(c)).unwrap_or(inside.len())),
         };
-        let mut standing = self.standing(context);
+        let mut quoting = self.quoting_of_value(context);
         let mut meaning = self.walk.lookup(name);
         if self.walk.visible(name).is_some_and(|variable| variable.is_array) {
             let all = Meaning { values: vec![meaning.values.join(" ")], ..Meaning::clone(&meaning) };
-            meaning = Rc::new(if operation == "[@]" { all } else { meaning.obscured() });
-            standing = Quoting::Bare;
+            meaning = Rc::new(if operation == "[@]" { all } else { meaning.made_unknown() });
+            quoting = Quoting::Bare;
         } else if matches!(inside, "$" | "RANDOM") && is_temporary(self.word) {
             // As for `mktemp`, a stand-in keeps the folder known.
             meaning = Rc::new(Meaning::of(MADE_UP));
@@ -118,7 +118,7 @@ impl WordReader<'_, '_> {
             }
         }
         let carried = self.walk.texts_given.get(inside).cloned().unwrap_or_default();
-        self.expand(span, (meaning, carried), standing);
+        self.expand(span, (meaning, carried), quoting);
     }
 
     /// The length of the bracketed expansion that `rest` begins with. One with no end takes all of `rest`.
@@ -151,7 +151,7 @@ impl WordReader<'_, '_> {
             self.expand(span.clone(), (Rc::new(meaning), Printout::default()), Quoting::Whole);
         } else {
             let (meaning, output) = self.walk.capture(&inner);
-            let meaning = Meaning { only_sources: true, ..meaning.obscured() };
+            let meaning = Meaning { only_sources: true, ..meaning.made_unknown() };
             self.expand(span.clone(), (Rc::new(meaning), output), Quoting::Whole);
         }
         self.walk.proved = self.walk.scope.after;
@@ -161,17 +161,17 @@ impl WordReader<'_, '_> {
     /// Walks the script `inner`, whose output takes the place of `span` in a word.
     fn substitute(&mut self, span: Span, inner: &Text, context: Quoting) {
         let (meaning, output) = self.walk.capture(inner);
-        self.expand(span, (Rc::new(meaning), output), self.standing(context));
+        self.expand(span, (Rc::new(meaning), output), self.quoting_of_value(context));
     }
 
     /// After `name=`, the shell splits no value.
-    fn standing(&self, context: Quoting) -> Quoting {
+    fn quoting_of_value(&self, context: Quoting) -> Quoting {
         if context == Quoting::Bare && self.word.assigns { Quoting::Whole } else { context }
     }
 
     /// Adds the expansion at `span` to a word: its value if that is known, or else the expansion as written.
     /// `carried` is the text from the line that it may stand for.
-    pub fn expand(&mut self, span: Span, (mut meaning, carried): (Rc<Meaning>, Printout), standing: Quoting) {
+    pub fn expand(&mut self, span: Span, (mut meaning, carried): (Rc<Meaning>, Printout), quoting: Quoting) {
         let Some(Span { start, end }) = self.source.text.extent(span.clone()) else {
             self.word.unknown = true;
             return self.word.text.copy(self.source.text, span);
@@ -180,12 +180,12 @@ impl WordReader<'_, '_> {
         let choices = meaning.values.len().saturating_sub(1);
         match self.walk.bytes_to_fill.checked_sub(size).zip(self.walk.choices_to_fill.checked_sub(choices)) {
             Some(left) => (self.walk.bytes_to_fill, self.walk.choices_to_fill) = left,
-            None => meaning = Rc::new(meaning.obscured()),
+            None => meaning = Rc::new(meaning.made_unknown()),
         }
         self.walk.line.spliced |=
-            standing == Quoting::Whole && meaning.values.iter().any(|it| has_code_in_subscript(it));
+            quoting == Quoting::Whole && meaning.values.iter().any(|it| has_code_in_subscript(it));
         let inert = meaning.values.iter().all(|value| is_inert(value, self.walk.scope.dialect));
-        let splits = standing == Quoting::Bare;
+        let splits = quoting == Quoting::Bare;
         let has_blanks = meaning.values.iter().any(|value| value.contains(char::is_whitespace));
         let odd_splitting = splits && self.walk.visible("IFS").is_some();
         self.word.glob |= meaning.glob || splits && meaning.values.iter().any(|value| value.contains(['*', '?', '[']));
@@ -193,7 +193,7 @@ impl WordReader<'_, '_> {
         // A message that is printed in place, as by `$(cat <<EOF …)`, is in the line already.
         let is_in_place = !inert && !meaning.sources.is_empty() && size < span.len();
         if !is_in_place {
-            self.note_fill(start..end, &meaning.values, standing);
+            self.note_fill(start..end, &meaning.values, quoting);
         }
 
         let is_written = self.source.text.written(span.clone()).next().is_some();
@@ -209,14 +209,14 @@ impl WordReader<'_, '_> {
             None => {
                 self.word.unknown |= splits && has_blanks || odd_splitting;
                 self.word.may_split |=
-                    splits || standing == Quoting::Whole && self.walk.scope.dialect == Dialect::PowerShell;
+                    splits || quoting == Quoting::Whole && self.walk.scope.dialect == Dialect::PowerShell;
                 self.word.carries.append(carried);
                 self.word.text.push(&written, Origin::Computed { start, end });
             }
         }
         // All the expansions in an alias have the place of its name, so there they cannot be told apart.
         if let Some(earlier) = self.walk.expansions.get(&start).filter(|_| !is_written) {
-            let mut either = meaning.obscured();
+            let mut either = meaning.made_unknown();
             either.draws_on(&earlier.meaning);
             meaning = Rc::new(either);
         }
@@ -224,11 +224,11 @@ impl WordReader<'_, '_> {
     }
 
     /// Notes how the values of an expansion could be written in its place, for patterns to see.
-    fn note_fill(&mut self, mut span: Span, values: &[String], standing: Quoting) {
+    fn note_fill(&mut self, mut span: Span, values: &[String], quoting: Quoting) {
         // Only in the outermost script is it plain which characters need a backslash.
         let may_escape = !self.walk.scope.requoted && self.walk.scope.dialect == Dialect::Posix;
         let may_quote = !self.walk.scope.requoted && self.walk.scope.dialect == Dialect::PowerShell;
-        let written = |value: &String| match standing {
+        let written = |value: &String| match quoting {
             Quoting::Whole if value.contains(char::is_whitespace) => {
                 (may_quote && is_inert(value, Dialect::PowerShell)).then(|| format!("'{value}'"))
             }
@@ -242,7 +242,7 @@ impl WordReader<'_, '_> {
         let line = &self.walk.line.text;
         let is_quoted = line.get(..span.start).is_some_and(|before| before.ends_with('"'))
             && matches!(line.get(span.end - 1..span.end + 1), Some("}\"" | "@\""));
-        if standing == Quoting::Bare && is_quoted {
+        if quoting == Quoting::Bare && is_quoted {
             span = span.start - 1..span.end + 1;
         }
         if !values.is_empty() {

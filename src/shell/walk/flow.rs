@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::place::Place;
+use super::printout::{Printout, Walked};
 use super::state::{Sink, Source, Walk};
-use super::stream::{Printout, Walked};
 use crate::shell::Command;
 use crate::shell::line::Statement;
 use crate::shell::marks::DATA;
@@ -97,7 +97,7 @@ impl Walk<'_> {
                 // The line is taken to get past that `cd`. If `b` moves too, the folder is unknown.
                 self.place = if self.place == before_previous { before.clone() } else { Place::default() };
                 self.proved = at_start;
-                output.append(printed.blurred());
+                output.append(printed.inexact());
             } else {
                 // A line is taken to get past these, so what it assigns after them is sure.
                 let prepares = |it: &Command| matches!(&*it.program, "cd" | "mkdir" | "mktemp" | "export" | "pwd");

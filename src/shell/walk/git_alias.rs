@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::command::{Invocation, Written};
 use super::place::Place;
+use super::printout::Walked;
 use super::scanned::Scanned;
-use super::stream::Walked;
 use crate::bounds::MAX_VALUE_BYTES;
 use crate::shell::programs::{Arguments, Role};
 use crate::shell::text::{Origin, Text};

@@ -11,7 +11,7 @@ pub fn apply(variable: &Meaning, operation: &str) -> Meaning {
         Some('?') => variable.clone(),
         Some('-' | '=') if is_set => variable.clone(),
         Some('-' | '=') => {
-            let mut either = variable.doubted();
+            let mut either = variable.or_any_other();
             if is_plain {
                 either.or(&Meaning::of(&after_colon[1..]));
             }
@@ -19,21 +19,21 @@ pub fn apply(variable: &Meaning, operation: &str) -> Meaning {
         }
         // `${TOKEN:+set}` shows only whether there is a value.
         Some('+') => Meaning::default(),
-        _ if is_glimpse(operation) => Meaning::default(),
+        _ if takes_few_characters(operation) => Meaning::default(),
         _ => {
             let edited: Option<Vec<String>> = variable.values.iter().map(|value| edit(value, operation)).collect();
             // What is cut from a glob is not what is cut from its matches, unless it is a fixed ending.
             let fits_globs = operation.starts_with('%') && !operation.contains('*');
             match edited.filter(|_| is_plain && (fits_globs || !variable.glob)) {
                 Some(values) => Meaning { values, only_sources: false, ..variable.clone() },
-                None => variable.obscured(),
+                None => variable.made_unknown(),
             }
         }
     }
 }
 
 /// Whether it takes only a few characters, as `${KEY:0:4}` and `${KEY: -4}` do to tell one key from another.
-fn is_glimpse(operation: &str) -> bool {
+fn takes_few_characters(operation: &str) -> bool {
     let count = [":0:", "::", ": -"].iter().find_map(|form| operation.strip_prefix(form));
     count.is_some_and(crate::shell::shows_little)
 }

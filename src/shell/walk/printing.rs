@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::command::Invocation;
+use super::printout::Printout;
 use super::scanned::Scanned;
 use super::state::Walk;
-use super::stream::Printout;
 use super::variables::MADE_UP;
 use super::word::decode_escape;
 use crate::shell::Dialect;
@@ -45,10 +45,10 @@ impl Invocation<'_, '_> {
         });
         let converts = |template: &&Scanned| !only_inserts(template.value());
         if words.iter().any(|word| word.glob || word.unknown) || is_printf && words.first().is_some_and(converts) {
-            printed = printed.blurred();
+            printed = printed.inexact();
         }
         for word in words.iter().filter(|word| !word.carries.texts().is_empty()) {
-            printed.append(word.carries.clone().blurred());
+            printed.append(word.carries.clone().inexact());
         }
         printed
     }
@@ -64,7 +64,7 @@ impl Invocation<'_, '_> {
         let mut operands = self.arguments.operand_values().iter();
         let reads_file = operands.any(|value| value.role == Role::Read && self.arguments.text(*value) != "-");
         let decorates = self.arguments.name == "cat" && self.arguments.flags().next().is_some();
-        if self.arguments.usage.has(Trait::Copies) && !reads_file && !decorates { stdin } else { stdin.blurred() }
+        if self.arguments.usage.has(Trait::Copies) && !reads_file && !decorates { stdin } else { stdin.inexact() }
     }
 
     /// The path that a command prints, for those that lines use to find their way.

@@ -1,8 +1,8 @@
 //! Text that the parser rejects. Two of its gaps are bridged; anything else is all code, cut into the pieces
 //! that could be commands, so that a stray quote hides nothing from a rule.
 
+use super::printout::Printout;
 use super::state::Walk;
-use super::stream::Printout;
 use crate::shell::syntax::{self, Error};
 use crate::shell::text::Text;
 

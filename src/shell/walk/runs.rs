@@ -3,9 +3,9 @@
 use super::builtins::sets_pipefail;
 use super::command::{Invocation, Written};
 use super::printing;
+use super::printout::Printout;
 use super::scanned::Scanned;
 use super::state::Walk;
-use super::stream::Printout;
 use crate::shell::inline::{self, Effect, Word};
 use crate::shell::marks::{DECORATION, FOREIGN, OUTER};
 use crate::shell::programs::{Arguments, Role, Trait};
@@ -59,10 +59,10 @@ impl Invocation<'_, '_> {
         let mut is_given = false;
         for value in self.arguments.values() {
             let word = &self.args[value.word];
-            let stream = match value.role {
-                Role::Script | Role::Query | Role::Source => word.stream_from(value.offset),
-                Role::Pattern if self.arguments.usage.has(Trait::Computes) => word.stream_from(value.offset),
-                Role::Alias => word.stream_from(word.value().find('=').map_or(word.value().len(), |at| at + 1)),
+            let printout = match value.role {
+                Role::Script | Role::Query | Role::Source => word.printout_from(value.offset),
+                Role::Pattern if self.arguments.usage.has(Trait::Computes) => word.printout_from(value.offset),
+                Role::Alias => word.printout_from(word.value().find('=').map_or(word.value().len(), |at| at + 1)),
                 Role::File | Role::Module => word.carries.clone(),
                 Role::Line => line(&self.args[value.word..], value.offset, self.arguments),
                 Role::Exec => {
@@ -81,7 +81,7 @@ impl Invocation<'_, '_> {
             let parameters: Vec<_> = after.iter().map(|word| self.walk.meaning(word)).collect();
             self.within(|walk| {
                 walk.set_parameters(parameters);
-                walk.feed(role, &stream);
+                walk.feed(role, &printout);
             });
             if value.role == Role::Line {
                 break;
@@ -131,11 +131,11 @@ impl Invocation<'_, '_> {
 }
 
 impl Walk<'_> {
-    fn feed(&mut self, role: Role, stream: &Printout) {
-        if let Some(template) = stream.template.as_ref().filter(|_| matches!(role, Role::Script | Role::Query)) {
+    fn feed(&mut self, role: Role, printout: &Printout) {
+        if let Some(template) = printout.template.as_ref().filter(|_| matches!(role, Role::Script | Role::Query)) {
             self.mark_code(template);
         }
-        for text in stream.texts() {
+        for text in printout.texts() {
             if let (Role::Query | Role::Source | Role::Pattern, Some(command)) = (role, self.scope.wrapped_by) {
                 self.line.commands[command].texts.push((role, text.clone()));
             }
@@ -209,10 +209,10 @@ fn line(words: &[Scanned], offset: usize, arguments: &Arguments<'_>) -> Printout
         text.stand_in(" ", None);
         text.copy(&printing::join(rest, true), 0..usize::MAX);
     }
-    let mut stream = Printout::of(text.slice(offset.min(text.len())..text.len()));
+    let mut printout = Printout::of(text.slice(offset.min(text.len())..text.len()));
     match command {
-        [] => words[1..].iter().for_each(|word| stream.append(word.stream())),
-        _ => command.iter().for_each(|word| stream.append(word.carries.clone())),
+        [] => words[1..].iter().for_each(|word| printout.append(word.printout())),
+        _ => command.iter().for_each(|word| printout.append(word.carries.clone())),
     }
-    stream
+    printout
 }

@@ -1,6 +1,6 @@
 //! A word as the walk has read it.
 
-use super::stream::Printout;
+use super::printout::Printout;
 use crate::bounds::MAX_PATH;
 use crate::shell::is_in_name;
 use crate::shell::syntax::Span;
@@ -130,16 +130,16 @@ impl Scanned {
     }
 
     /// The word from `offset` on, and whatever it carries.
-    pub fn stream_from(&self, offset: usize) -> Printout {
-        let mut stream = Printout::of(self.text.slice(offset..self.text.len()));
+    pub fn printout_from(&self, offset: usize) -> Printout {
+        let mut printout = Printout::of(self.text.slice(offset..self.text.len()));
         if !self.carries.texts().is_empty() {
-            stream.append(self.carries.clone().blurred());
+            printout.append(self.carries.clone().inexact());
         }
-        stream
+        printout
     }
 
-    pub fn stream(&self) -> Printout {
-        self.stream_from(0)
+    pub fn printout(&self) -> Printout {
+        self.printout_from(0)
     }
 
     /// The words that `a{b,c}` stands for.

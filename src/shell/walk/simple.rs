@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::command::Written;
+use super::printout::{Printout, Walked};
 use super::scanned::Scanned;
 use super::state::{Sink, Source, Walk};
-use super::stream::{Printout, Walked};
 use crate::shell::marks::DECORATION;
 use crate::shell::programs::{Role, Trait};
 use crate::shell::syntax::powershell::terms;
@@ -67,7 +67,7 @@ impl Walk<'_> {
         if words.is_empty() {
             return self.assignments(source, &[], redirects);
         }
-        self.refuse_tower(&words);
+        self.refuse_deep_wrappers(&words);
         let own = self.redirects(source, redirects);
         let place = self.place.clone();
 
@@ -109,8 +109,8 @@ impl Walk<'_> {
         (Printout::empty(), None)
     }
 
-    /// Each level reads all the words again, so a tower of wrappers is refused before it is climbed.
-    fn refuse_tower(&mut self, words: &[Scanned]) {
+    /// Each level reads all the words again, so wrappers that nest too deeply are refused at the start.
+    fn refuse_deep_wrappers(&mut self, words: &[Scanned]) {
         let wraps = |word: &&Scanned| {
             matches!(self.setting.programs.usage(word.value()).operands[..], [(Role::Command | Role::Line, _)])
         };
@@ -127,7 +127,7 @@ impl Walk<'_> {
             let (name, offset) = word.assignment().unwrap_or((word.value(), word.value().len()));
             let value = self.to_word(word).value;
             self.scope.env.push((name.to_owned(), value.get(offset..).unwrap_or_default().to_owned()));
-            self.texts_given.insert(name.to_owned(), word.stream_from(offset));
+            self.texts_given.insert(name.to_owned(), word.printout_from(offset));
             self.set(name, self.meaning(&word.tail(offset)));
             self.export(name);
         }
@@ -184,14 +184,14 @@ impl Walk<'_> {
             self.own(source.text, heredoc.body.clone());
             let text = self.heredoc(source, heredoc);
             body = Some(self.to_word(&text));
-            self.scope.stdin = text.stream();
+            self.scope.stdin = text.printout();
         } else if redirect.operator == "<<<" {
             self.classify(&target, Some(Role::Text));
-            self.scope.stdin = target.stream();
+            self.scope.stdin = target.printout();
         } else {
             self.classify(&target, Some(Role::File));
             if redirect.operator == "<" {
-                self.scope.stdin = target.carries.clone().blurred();
+                self.scope.stdin = target.carries.clone().inexact();
             }
         }
         if redirect.operator.starts_with('<') && redirect.descriptor.unwrap_or(0) == 0 {
@@ -244,6 +244,6 @@ impl Walk<'_> {
             let (cwd, remote) = (self.place.cwd.clone(), self.scope.remote);
             self.line.commands[command].opens.push(Opened { redirect: redirect.clone(), cwd, remote, printed });
         }
-        if last_for_stdout.is_some() { output.blurred() } else { output }
+        if last_for_stdout.is_some() { output.inexact() } else { output }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::printout::Printout;
 use super::scanned::Scanned;
 use super::state::Walk;
-use super::stream::Printout;
 use super::variables::{Meaning, Variable, is_one_operand};
 use crate::shell::text::{Origin, Text};
 use crate::shell::{Dialect, Word, listed, syntax};
@@ -29,7 +29,7 @@ impl Walk<'_> {
         };
         // By the time that a trap runs, the variable may hold something else.
         if self.scope.runs_later && self.may_change_before_call(name) {
-            return Rc::new(variable.meaning.doubted());
+            return Rc::new(variable.meaning.or_any_other());
         }
         variable.meaning.clone()
     }
@@ -137,7 +137,7 @@ impl Walk<'_> {
         let mut meaning = if words.is_empty() { Meaning::default() } else { Meaning::none() };
         for word in words {
             self.classify(word, None);
-            texts.append(word.stream());
+            texts.append(word.printout());
             meaning.or(&self.meaning(word));
         }
         (texts, meaning)

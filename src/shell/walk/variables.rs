@@ -85,12 +85,12 @@ impl Meaning {
     }
 
     /// The same values, but it may have any other too.
-    pub fn doubted(&self) -> Meaning {
+    pub fn or_any_other(&self) -> Meaning {
         Meaning { complete: false, only_sources: false, ..self.clone() }
     }
 
     /// An unknown value that is made from this one.
-    pub fn obscured(&self) -> Meaning {
+    pub fn made_unknown(&self) -> Meaning {
         Meaning { variables: self.variables.clone(), sources: self.sources.clone(), ..Meaning::default() }
     }
 
@@ -176,7 +176,7 @@ impl Variables {
     /// Keeps a variable's values, but only as candidates.
     pub fn doubt(&mut self, name: &str) {
         if self.get(name).is_some_and(|variable| variable.meaning.complete) {
-            self.change(name, |variable| variable.meaning = Rc::new(variable.meaning.doubted()));
+            self.change(name, |variable| variable.meaning = Rc::new(variable.meaning.or_any_other()));
         }
     }
 

@@ -21,7 +21,7 @@ pub fn printed_by(step: Step, arguments: &Arguments) -> Option<Vec<Listing>> {
     match arguments.name.as_str() {
         "find" => Some(find::listings(&command.args, arguments, place, Action::Print)).filter(|it| !it.is_empty()),
         "fd" => Some(find::of_fd(command, arguments, place)),
-        "ls" if !arguments.has_flag(&["-l", "-R", "-F", "-s", "-i"]) => {
+        "ls" if !arguments.has_flag(&["-l", "-R", "-F", "-s", "-i", "-Q"]) => {
             Some(or_here(Name::with_role(command, Role::List)).map(|root| of_ls(root, arguments, place)).collect())
         }
         _ if arguments.usage.has(Trait::Prints) => Some(
@@ -36,7 +36,8 @@ fn of_ls(root: Name, arguments: &Arguments, place: &Place) -> Listing {
     let hidden = (!names_hidden && !arguments.has_flag(&["-a", "-A", "-f"])).then(|| Test::Name(".*".to_owned()));
     let (test, depth) =
         (Test::selecting(Vec::new(), Vec::from_iter(hidden)), usize::from(!arguments.has_flag(&["-d"])));
-    Listing { names_only: depth > 0, ..Listing::new(root, place, Source::Disk(Ignored::Last), test, depth..=depth) }
+    let listing = Listing::new(root, place, Source::Disk(Ignored::Last), test, depth..=depth);
+    Listing { names_only: depth > 0, marks_folders: arguments.has_flag(&["-p"]), ..listing }
 }
 
 /// The words of `echo`, or those of `printf`, each in its format. `None` if that is not sure to keep them apart.

@@ -36,6 +36,8 @@ pub(super) struct Listing {
     pub depths: RangeInclusive<usize>,
     /// It prints what a folder holds without the folder's path, as `ls` does.
     pub names_only: bool,
+    /// It prints a slash after each folder, as `ls -p` does.
+    pub marks_folders: bool,
     /// Each `grep` that its output goes through, and whether that has `-v`.
     pub filters: Vec<(Rc<Matcher>, bool)>,
     /// What git is asked about, from the work tree, so that one run answers for all of the command's listings.
@@ -64,8 +66,8 @@ fn or_here(roots: Vec<Name>) -> impl Iterator<Item = Name> {
 
 impl Listing {
     pub fn new(root: Name, place: &Place, source: Source, test: Test, depths: RangeInclusive<usize>) -> Listing {
-        let (filters, asked, around) = Default::default();
-        Listing { root, place: place.clone(), source, test, depths, names_only: false, filters, asked, around }
+        let (names_only, marks_folders, filters, asked, around) = Default::default();
+        Listing { root, place: place.clone(), source, test, depths, names_only, marks_folders, filters, asked, around }
     }
 
     /// Just what the name stands for.
@@ -98,7 +100,8 @@ impl Listing {
         let mut hits = Hits { list: Vec::new(), partial: roots.partial || !place.known };
         roots.list.iter().for_each(|root| self.add_printed(call, root, &mut hits));
         let passes = |path: &str| self.filters.iter().all(|(matcher, inverted)| matcher.is_match(path) != *inverted);
-        hits.list.retain(|hit| hit.unseen || passes(&hit.given));
+        let ending = |hit: &Hit| if self.marks_folders && hit.kind == Some(Kind::Folder) { "/" } else { "" };
+        hits.list.retain(|hit| hit.unseen || self.filters.is_empty() || passes(&[&hit.given, ending(hit)].concat()));
 
         let is_as_listed = self.around == ["", ""] && self.place.folder == place.folder && !self.names_only;
         for hit in hits.list.iter_mut().filter(|hit| !hit.unseen) {
@@ -113,7 +116,11 @@ impl Listing {
     fn add_printed(&self, call: &Call, root: &Hit, hits: &mut Hits) {
         let path = paths::normalize(&root.given);
         let from_place = paths::relative(&path, &self.place.folder).filter(|_| !paths::is_absolute(&self.root.text));
-        let printed = if self.root.glob { from_place.unwrap_or(&path) } else { &self.root.text };
+        // The matches of `./*/` begin and end as the glob does.
+        let start = if self.root.text.starts_with("./") && from_place.is_some() { "./" } else { "" };
+        let matched =
+            || [start, from_place.unwrap_or(&path), if root.given.ends_with('/') { "/" } else { "" }].concat();
+        let printed = if self.root.glob { &matched() } else { &self.root.text };
         match self.source {
             // What is not known stays as written, so that `find src/$x -delete` still changes something in `src`.
             _ if root.unseen || !self.root.known => hits.list.push(Hit::unseen(path)),

@@ -28,9 +28,9 @@ impl Reader<'_> {
         let is_paired = destinations.len() == 1 || destinations.len() * sources.len() <= MAX_PAIRS;
         let change = if arguments.usage.has(Trait::KeepsExisting) { Change::Create } else { Change::Replace };
         let (recursive, mut moved_to) = (arguments.usage.has(Trait::Recursive), vec![None; sources.len()]);
-        for said in destinations {
-            let Some(path) = self.single_path(&said).filter(|_| is_paired && !sources.is_empty()) else {
-                self.targets.push(Target::new(self.model(change, Via::Name), said, None));
+        for as_given in destinations {
+            let Some(path) = self.single_path(&as_given).filter(|_| is_paired && !sources.is_empty()) else {
+                self.targets.push(Target::new(self.model(change, Via::Name), as_given, None));
                 continue;
             };
             let is_written_as_folder = path.ends_with('/') || matches!(paths::basename(path), "." | "..");
@@ -38,9 +38,9 @@ impl Reader<'_> {
                 && (!is_operand(&target) || values.len() > 1 || is_written_as_folder || self.is_folder(path));
             for ((_, source), moved_to) in sources.iter().zip(&mut moved_to) {
                 let destination = self.destination(source, path, into);
-                let (guessed, links_to) = (said.is_guessed(), self.link_from(source, &destination));
+                let (guessed, links_to) = (as_given.is_guessed(), self.link_from(source, &destination));
                 let model = File { recursive, guessed, links_to, ..self.model(change, Via::Name) };
-                self.add_arriving(model, source, &destination, &said);
+                self.add_arriving(model, source, &destination, &as_given);
                 self.add_mirrored(source, &destination);
                 *moved_to = Some(destination);
             }
@@ -109,8 +109,8 @@ impl Reader<'_> {
         }
     }
 
-    /// `said` is the destination as the command gives it.
-    fn add_arriving(&mut self, model: File, source: &Rc<Origin>, destination: &Destination, said: &Origin) {
+    /// `as_given` is the destination as the command gives it.
+    fn add_arriving(&mut self, model: File, source: &Rc<Origin>, destination: &Destination, as_given: &Origin) {
         let is_into = matches!(destination, Destination::Into(_));
         let mut target = if let Some(name) = source.name().filter(|_| source.place.remote) {
             // What a download or a remote copy brings cannot be listed.
@@ -120,10 +120,10 @@ impl Reader<'_> {
             let text = source.name().and_then(|name| self.place.written(&name.text)?.as_new_text());
             Target::new(File { text, ..model }, source.clone(), Some(destination.clone()))
         };
-        target.word = said.name().map_or(target.word, |name| name.text.clone());
-        if said.is_guessed() {
+        target.word = as_given.name().map_or(target.word, |name| name.text.clone());
+        if as_given.is_guessed() {
             let name = target.path.as_deref().filter(|_| is_into).map(paths::basename);
-            target.path = said.path().map(|path| name.map_or(path.clone(), |name| paths::join(&path, name)));
+            target.path = as_given.path().map(|path| name.map_or(path.clone(), |name| paths::join(&path, name)));
             target.glob = true;
         }
         self.targets.push(target);

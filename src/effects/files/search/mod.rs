@@ -207,7 +207,10 @@ impl Search {
             }
             // Of the globs that match a name, the last one decides.
             None => {
-                self.excluded_files.clear();
+                let may_overlap = |name: &str| {
+                    name.contains(['*', '?', '[', '{', '/']) || fast_glob::glob_match(paths::basename(glob), name)
+                };
+                self.excluded_files.retain(|name| !may_overlap(name));
                 self.excluded_folders.retain(|folder| !glob::matches(glob, folder));
                 self.includes.push(glob.to_owned());
             }

@@ -4,9 +4,9 @@ use super::expression::{Expressions, names_other_type};
 use super::variable::{is_on_drive, variable_name};
 use crate::shell::syntax::powershell::{self, tokens};
 use crate::shell::syntax::{Parameter, Span};
+use crate::shell::walk::printout::Printout;
 use crate::shell::walk::scanned::Scanned;
 use crate::shell::walk::state::{Source, Walk};
-use crate::shell::walk::stream::Printout;
 use crate::shell::walk::variables::Meaning;
 
 /// A larger table is data, and no list of parameters.
@@ -56,7 +56,7 @@ impl Expressions<'_, '_> {
         self.walk.proved = self.walk.scope.after;
         let targets = tokens::split(text, target, &[',']);
         // In `$name, $value = …`, each gets a part.
-        let meaning = if targets.len() > 1 { meaning.obscured() } else { meaning };
+        let meaning = if targets.len() > 1 { meaning.made_unknown() } else { meaning };
         targets.into_iter().for_each(|target| self.store(&text[target], texts.clone(), meaning.clone(), &table));
     }
 

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use crate::shell::marks::EXPANDED;
 use crate::shell::syntax::Span;
+use crate::shell::walk::printout::Printout;
 use crate::shell::walk::scanned::Quoting;
-use crate::shell::walk::stream::Printout;
 use crate::shell::walk::variables::Meaning;
 use crate::shell::walk::word::WordReader;
 use crate::text::paths;
@@ -46,10 +46,11 @@ impl WordReader<'_, '_> {
                 let mut meaning = self.walk.lookup(if name == "CD" { "PWD" } else { &name });
                 if !matches!(modifiers, "" | "f") {
                     let folder = meaning.single().and_then(paths::parent).filter(|_| modifiers == "dp");
-                    meaning = Rc::new(folder.map_or(meaning.obscured(), |folder| Meaning::of(&format!("{folder}/"))));
+                    meaning =
+                        Rc::new(folder.map_or(meaning.made_unknown(), |folder| Meaning::of(&format!("{folder}/"))));
                 }
-                let standing = if in_quotes { Quoting::InQuotes } else { Quoting::Bare };
-                self.expand(at..at + len, (meaning, Printout::default()), standing);
+                let quoting = if in_quotes { Quoting::InQuotes } else { Quoting::Bare };
+                self.expand(at..at + len, (meaning, Printout::default()), quoting);
                 at += len;
             } else {
                 if rest.starts_with('^') && !in_quotes && rest.len() > 1 {

@@ -9,9 +9,9 @@ use crate::shell::syntax::powershell::tokens::is_among;
 use crate::shell::text::Text;
 use crate::shell::walk::command::{Invocation, Written};
 use crate::shell::walk::printing;
+use crate::shell::walk::printout::{Printout, Walked};
 use crate::shell::walk::scanned::Scanned;
 use crate::shell::walk::state::{Sink, Source, Walk};
-use crate::shell::walk::stream::{Printout, Walked};
 
 /// How many of the texts that went into a value are looked at, from the latest back.
 const MAX_PARTS: usize = 64;

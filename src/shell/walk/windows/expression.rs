@@ -8,9 +8,9 @@ use crate::shell::syntax::powershell::{self, tokens};
 use crate::shell::syntax::{self, Span};
 use crate::shell::text::Text;
 use crate::shell::walk::command::Written;
+use crate::shell::walk::printout::{Printout, Walked};
 use crate::shell::walk::scanned::Scanned;
 use crate::shell::walk::state::{Sink, Source, Walk};
-use crate::shell::walk::stream::{Printout, Walked};
 
 /// To convert a value to any other type may have an effect: `[IO.StreamWriter]'a.txt'` empties that file.
 pub fn names_other_type(text: &str) -> bool {
@@ -161,7 +161,7 @@ impl Expressions<'_, '_> {
         }
         let is_piped = matches!(self.walk.scope.stdout, Sink { output: Output::Discarded, channel: Some(_) });
         if !is_piped || output.exactly().is_none() {
-            return (output.blurred(), command);
+            return (output.inexact(), command);
         }
         let mut lines = Text::default();
         for item in &words[1..] {

@@ -8,8 +8,8 @@ use crate::shell::marks::{EXPANDED, LITERAL};
 use crate::shell::syntax::Span;
 use crate::shell::syntax::powershell::{self, tokens};
 use crate::shell::text::Text;
+use crate::shell::walk::printout::Printout;
 use crate::shell::walk::scanned::Quoting;
-use crate::shell::walk::stream::Printout;
 use crate::shell::walk::variables::Meaning;
 use crate::shell::walk::word::WordReader;
 
@@ -136,7 +136,7 @@ impl WordReader<'_, '_> {
     }
 
     /// The `(…)`, `$(…)`, `@(…)`, `{…}` or `@{…}` that `rest` begins with. Returns its end.
-    fn bracket(&mut self, rest: Span, standing: Quoting) -> usize {
+    fn bracket(&mut self, rest: Span, quoting: Quoting) -> usize {
         let text = &self.source.text.as_str()[..rest.end];
         let open = rest.start + usize::from(text[rest.start..].starts_with(['$', '@']));
         let Ok(end) = tokens::part_end(text, open) else {
@@ -170,10 +170,10 @@ impl WordReader<'_, '_> {
                 let is_list = powershell::list(text, span.clone()).is_some_and(|items| items.len() > 1);
                 let value = if is_list { span.clone() } else { tokens::trimmed(text, inside) };
                 let (carried, meaning) = self.walk.expressions(self.source).given(value);
-                return self.term(Term { span, meaning: Rc::new(meaning), carried, is_list }, rest.end, standing);
+                return self.term(Term { span, meaning: Rc::new(meaning), carried, is_list }, rest.end, quoting);
             }
         };
-        self.expand(span, (Rc::new(meaning), Printout::default()), standing);
+        self.expand(span, (Rc::new(meaning), Printout::default()), quoting);
         end
     }
 

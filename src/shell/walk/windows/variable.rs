@@ -7,9 +7,9 @@ use crate::shell::listed;
 use crate::shell::syntax::Span;
 use crate::shell::syntax::powershell::terms::{self, Member};
 use crate::shell::syntax::powershell::tokens;
+use crate::shell::walk::printout::Printout;
 use crate::shell::walk::scanned::Quoting;
 use crate::shell::walk::state::Walk;
-use crate::shell::walk::stream::Printout;
 use crate::shell::walk::variables::{MADE_UP, Meaning};
 use crate::shell::walk::word::WordReader;
 use crate::text::paths;
@@ -42,7 +42,7 @@ pub struct Term {
 
 impl WordReader<'_, '_> {
     /// The variable that `rest` begins with. Returns its end.
-    pub fn variable(&mut self, rest: Span, standing: Quoting) -> usize {
+    pub fn variable(&mut self, rest: Span, quoting: Quoting) -> usize {
         let text = &self.source.text.as_str()[..rest.end];
         let end = tokens::variable_end(text, rest.start).unwrap_or(rest.start + 1);
         let (mut span, name) = (rest.start..end, variable_name(&text[rest.start..end]));
@@ -52,7 +52,7 @@ impl WordReader<'_, '_> {
         }
         self.walk.line.incomplete |= is_on_drive(&text[span.clone()]);
         let mut meaning = self.walk.variable_meaning(&name);
-        if standing == Quoting::Whole
+        if quoting == Quoting::Whole
             && let Some(member) = terms::members(text, end).first()
             && let Some(of_member) = self.walk.known_member(&name, member)
         {
@@ -60,29 +60,29 @@ impl WordReader<'_, '_> {
         }
         let is_list = self.walk.visible(&name).is_some_and(|variable| variable.is_array);
         let carried = self.walk.texts_given.get(&name).cloned().unwrap_or_default();
-        self.term(Term { span, meaning, carried, is_list }, rest.end, standing)
+        self.term(Term { span, meaning, carried, is_list }, rest.end, quoting)
     }
 
     /// Adds a term to the word that ends at `word_end`, with the members that follow it, as in `$file.Name`.
     /// Returns their end.
-    pub fn term(&mut self, mut term: Term, word_end: usize, standing: Quoting) -> usize {
+    pub fn term(&mut self, mut term: Term, word_end: usize, quoting: Quoting) -> usize {
         if term.is_list {
-            let is_whole_word = standing == Quoting::Whole && self.word.text.len() == 0 && term.span.end == word_end;
+            let is_whole_word = quoting == Quoting::Whole && self.word.text.len() == 0 && term.span.end == word_end;
             if is_whole_word && term.meaning.complete {
                 self.known_list(term.span, &term.meaning);
                 return word_end;
             }
             Rc::make_mut(&mut term.meaning).complete = false;
         }
-        if standing == Quoting::Whole {
+        if quoting == Quoting::Whole {
             let text = &self.source.text.as_str()[..word_end];
             let members = terms::members(text, term.span.end);
             members.iter().for_each(|member| self.follow(member, &mut term));
             if text[term.span.end..].starts_with('[') || members.len() == terms::MAX_MEMBERS {
-                term.meaning = Rc::new(term.meaning.obscured());
+                term.meaning = Rc::new(term.meaning.made_unknown());
             }
         }
-        self.expand(term.span.clone(), (term.meaning, term.carried), standing);
+        self.expand(term.span.clone(), (term.meaning, term.carried), quoting);
         term.span.end
     }
 
@@ -108,7 +108,7 @@ impl WordReader<'_, '_> {
             result.draws_on(&self.walk.flows_into(&argument.text));
             // The second argument of these becomes part of the text.
             if place == 1 && matches!(name, "replace" | "insert") {
-                term.carried.append(argument.stream().blurred());
+                term.carried.append(argument.printout().inexact());
             }
         }
         self.walk.line.incomplete |= member.arguments.is_some() && !listed::harmless_methods(name);
@@ -130,7 +130,7 @@ impl WordReader<'_, '_> {
             // The names of the environment's variables are not their values.
             ("name" | "key", []) if origins.any(|origin| origin.program == "printenv") => Meaning::default(),
             ("substring", ["0", count]) if crate::shell::shows_little(count) => Meaning::default(),
-            _ => object.obscured(),
+            _ => object.made_unknown(),
         }
     }
 }

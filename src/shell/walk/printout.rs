@@ -43,7 +43,7 @@ impl Printout {
         }
     }
 
-    pub fn blurred(self) -> Printout {
+    pub fn inexact(self) -> Printout {
         Printout { exact: false, ..self }
     }
 
