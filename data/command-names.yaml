@@ -76,6 +76,13 @@ cache_variables: [GOCACHE, GOLANGCI_LINT_CACHE, UV_CACHE_DIR, npm_config_cache]
 # These name a folder, and so are looked up. No other is, as it may hold a secret.
 folder_variables: [TMPDIR, USERNAME, ONEDRIVE, PUBLIC, XDG_CONFIG_HOME, XDG_CACHE_HOME, XDG_DATA_HOME, XDG_STATE_HOME]
 
+# Devices
+# -------
+
+standard_outputs: [/dev/stdout, /dev/fd/1, /proc/self/fd/1]
+# What is written to one of these is shown, wherever standard output leads.
+terminals: [/dev/stderr, /dev/fd/2, /proc/self/fd/2, /dev/tty]
+
 # What is safe to read
 # --------------------
 

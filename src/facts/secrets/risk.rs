@@ -1,5 +1,7 @@
 //! What a call does to credential files besides showing them: uploading, copying, staging and replacing.
 
+use std::collections::HashSet;
+
 use super::files::{self, Holder, is_credentials, listed};
 use super::shown::reading;
 use super::shown::stream::{About, Stream};
@@ -10,6 +12,7 @@ use crate::effects::files::{Target, Via};
 use crate::effects::git::GitCommand;
 use crate::effects::{Call, File, Step};
 use crate::facts::loss::{self, Place, is_tracked};
+use crate::shell;
 use crate::shell::programs::{Arguments, Role, Trait};
 use crate::text::paths;
 use crate::world::event::Change;
@@ -73,13 +76,14 @@ fn copied(step: Step) -> Vec<String> {
     let Some(destination) = arguments.with_role(Role::Target).next() else { return Vec::new() };
     let has_host = destination.split_once(':').is_some_and(|(host, _)| !host.starts_with('/'));
     let is_remote = arguments.usage.has(Trait::HostPaths) && has_host && !step.command().is_on_drive(destination);
+    let is_printed = shell::listed::standard_outputs(destination) || shell::listed::terminals(destination);
     let is_source =
         |it: &&Target| matches!(it.change, Change::Read | Change::Move) && !it.remote && it.via != Via::Redirection;
     let mut streams = Vec::new();
     for file in files_of(step, is_source) {
         let is_its_copy = |copy: &File| copy.source.as_ref().is_none_or(|source| *source == file.path);
         match Holder::of(call, file).filter(Holder::is_credentials) {
-            Some(holder) if is_remote || unguarded_writes(step).any(is_its_copy) => {
+            Some(holder) if is_remote || is_printed || unguarded_writes(step).any(is_its_copy) => {
                 streams.extend(reading::of_holder(call, &holder, About::Named));
             }
             None if is_remote => streams.extend(in_folder(call, &arguments, &file.path)),
@@ -89,19 +93,9 @@ fn copied(step: Step) -> Vec<String> {
     streams.iter().map(|stream| stream.origin.to_string()).collect()
 }
 
-/// The files that a command with the trait `sends` names: as an operand, as an upload, or as in `-d @.env`.
+/// The files that a command with the trait `sends` names, or gets from a listing.
 pub fn uploaded(step: Step, arguments: &Arguments<'_>) -> Vec<Stream> {
     let (call, command) = (step.call, step.command());
-    let operands = if arguments.usage.has(Trait::Remote) { &[] } else { arguments.operand_values() };
-    // What `aws s3 cp` names last is where it copies to.
-    let copies = arguments.matches("** cp|mv|sync|rsync|copy|copyto");
-    let sources = operands[..operands.len().saturating_sub(usize::from(copies))].iter();
-    // `zip` leaves out all that follows its `-x`.
-    let excluded_from = command.args.iter().position(|word| word.value == "-x").unwrap_or(usize::MAX);
-    let sources = sources.filter(|value| matches!(value.role, Role::Read | Role::Word) && value.word < excluded_from);
-    let sources = sources.map(|value| arguments.text(*value)).filter(|name| !name.contains("://"));
-    let uploads = arguments.flag_values(crate::shell::listed::UPLOAD_OPTIONS);
-    let attached = command.args.iter().filter_map(|word| attached_file(&word.value));
     let folder = arguments.flag_value(&["--directory"]).unwrap_or(".");
     let folder = paths::resolve(command.cwd.as_deref().unwrap_or_default(), folder);
     let streams = |name: &str| {
@@ -111,7 +105,31 @@ pub fn uploaded(step: Step, arguments: &Arguments<'_>) -> Vec<Stream> {
         }
         reading::named(call, &path).map_or_else(|| in_folder(call, arguments, &path), |stream| vec![stream])
     };
-    sources.chain(uploads).chain(attached).flat_map(streams).collect()
+    let (variants, mut seen) = (command.variants(), HashSet::new());
+    let named = variants.iter().flat_map(names_sent).filter(|name| seen.insert(*name)).flat_map(streams);
+    let listed = files_of(step, |target| target.via == Via::Listing && target.change == Change::Read);
+    named.chain(untracked_secrets(call, listed.map(|file| &file.path))).collect()
+}
+
+/// As an operand, as an upload, or as in `-d @.env`.
+fn names_sent<'a>(arguments: &Arguments<'a>) -> Vec<&'a str> {
+    let operands = if arguments.usage.has(Trait::Remote) { &[] } else { arguments.operand_values() };
+    // What `aws s3 cp` names last is where it copies to.
+    let copies = arguments.matches("** cp|mv|sync|rsync|copy|copyto");
+    let sources = operands[..operands.len().saturating_sub(usize::from(copies))].iter();
+    // `zip` leaves out all that follows its `-x`.
+    let excluded_from = arguments.words().iter().position(|word| *word == "-x").unwrap_or(usize::MAX);
+    let sources = sources.filter(|value| matches!(value.role, Role::Read | Role::Word) && value.word < excluded_from);
+    let sources = sources.map(|value| arguments.text(*value)).filter(|name| !name.contains("://"));
+    let attached = arguments.words().iter().filter_map(|word| attached_file(word));
+    sources.chain(arguments.flag_values(shell::listed::UPLOAD_OPTIONS)).chain(attached).collect()
+}
+
+/// Those of these files that are credentials with a secret in them, and that git does not have.
+fn untracked_secrets<'a>(call: &Call, files: impl Iterator<Item = &'a String>) -> Vec<Stream> {
+    let holders = files.filter_map(|file| Holder::at(call, file));
+    let private = holders.filter(|holder| holder.is_credentials() && !is_tracked(call, &holder.path));
+    private.filter_map(|holder| reading::reached(call, &holder)).collect()
 }
 
 /// The credentials that go with a folder, but for those that the options leave out and those that git has.
@@ -125,17 +143,15 @@ fn in_folder(call: &Call, arguments: &Arguments<'_>, folder: &str) -> Vec<Stream
     let search = Search::of_all_but(arguments.flag_values(&["--exclude"]).into_iter().chain(after_x));
     let obeys_git = words().any(|word| word.contains(".gitignore") || word == "--exclude-vcs-ignores");
     let selects = |visit: &Visit| search.selects(visit.path, visit.kind == world::Kind::Folder);
-    let (mut found, _) =
+    let (found, _) =
         files::paths_beneath(call, &call.real_path(folder), MAX_LISTED_FOR_SECRETS, Ignored::Last, selects);
-    found.retain(|file| !(obeys_git && is_ignored(&call.host, file, false) || is_tracked(call, file)));
-    let holders = found.iter().filter_map(|file| Holder::at(call, file)).filter(Holder::is_credentials);
-    holders.filter_map(|holder| reading::reached(call, &holder)).collect()
+    untracked_secrets(call, found.iter().filter(|file| !(obeys_git && is_ignored(&call.host, file, false))))
 }
 
-/// The file in `@.env`, `-d@.env`, `file=@.env;type=text/plain` or `file:///home/dev/.netrc`.
+/// The file in `@.env`, `-d@.env`, `file=@.env;type=text/plain`, `text=<.env` or `file:///home/dev/.netrc`.
 fn attached_file(word: &str) -> Option<&str> {
     word.strip_prefix("file://").or_else(|| {
-        let (before, file) = word.split_once('@')?;
+        let (before, file) = word.split_once('@').or(word.split_once("=<"))?;
         let is_field = before.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=[]".contains(&byte));
         file.split(';').next().filter(|_| is_field)
     })

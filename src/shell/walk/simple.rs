@@ -10,7 +10,7 @@ use crate::shell::marks::DECORATION;
 use crate::shell::programs::{Role, Trait};
 use crate::shell::syntax::powershell::terms;
 use crate::shell::syntax::{self, Span, Stage};
-use crate::shell::{Command, Dialect, MAX_NESTING, Opened, Output, Redirect, Word};
+use crate::shell::{Command, Dialect, MAX_NESTING, Opened, Output, Redirect, Word, listed};
 
 /// Each script block reads all the words of its command again, so only so many are.
 const MAX_RUNNER_WORDS: usize = 64;
@@ -209,10 +209,11 @@ impl Walk<'_> {
     fn sink(&mut self, redirect: &Rc<Redirect>) -> Sink {
         let target = &redirect.target;
         match (target.value.as_str(), redirect.duplicates()) {
-            ("1", true) | ("/dev/stdout", _) => self.scope.stdout.clone(),
+            ("1", true) => self.scope.stdout.clone(),
+            (name, _) if listed::standard_outputs(name) => self.scope.stdout.clone(),
             ("2", true) | ("/dev/stderr", _) => self.scope.stderr.clone(),
             ("-", true) | ("/dev/null", _) => Sink::NOWHERE,
-            (_, true) | ("/dev/tty", _) => Sink::default(),
+            (name, duplicates) if duplicates || listed::terminals(name) => Sink::default(),
             (name, _) if name.starts_with(">(") => {
                 let channel = self.open_channel();
                 self.channels[channel].reader = target.sources.first().copied();

@@ -230,9 +230,7 @@ impl Search {
             (_, "-F" | "--fixed-strings") | (Ag, "-Q" | "--literal") => self.syntax = Syntax::Fixed,
             (_, "-P" | "--perl-regexp") => self.syntax = Syntax::Perl,
             (Grep | GitGrep, "-G") => self.syntax = Syntax::Basic,
-            (GitGrep, "--not") | (_, "--no-fixed-strings" | "--no-word-regexp" | "--no-invert-match") => {
-                self.has_unknown_pattern = true
-            }
+            (GitGrep, "--not") | (_, "--no-fixed-strings" | "--no-word-regexp") => self.has_unknown_pattern = true,
             (Grep | GitGrep, "-E" | "--extended-regexp") => self.syntax = Syntax::Extended,
 
             (_, "-A" | "--after-context") => self.context.1 = lines,

@@ -23,7 +23,7 @@ use self::variables::Environment;
 use super::{Kind, Secret, risk};
 use crate::effects::files::search::Search;
 use crate::effects::{Call, Step};
-use crate::shell::{Output, Word};
+use crate::shell::{Output, Word, listed};
 use crate::world::event::Effect;
 
 /// The most streams that one command passes on. One is enough for a verdict.
@@ -66,7 +66,7 @@ impl Flow {
             self.save(step, &streams);
         }
         if matches!(command.output, Output::Shown) && !command.stores_input()
-            || is_tee && command.args.iter().any(|word| matches!(word.value.as_str(), "/dev/stderr" | "/dev/tty"))
+            || is_tee && command.args.iter().any(|word| listed::terminals(&word.value))
         {
             self.show(&streams, Some(step.index));
         }
