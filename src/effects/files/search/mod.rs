@@ -36,11 +36,10 @@ pub struct Search {
     /// It is a program of the user's, whose options may mean anything.
     pub is_guessed: bool,
     skips_hidden: bool,
-    /// Globs for files; a file must match one, if there are any.
-    includes: Vec<String>,
-    /// The same for file types, which unlike globs do not bring back the files that git ignores.
+    /// Globs for files, each with whether it includes them. The last one that matches a file decides.
+    globs: Vec<(String, bool)>,
+    /// The names that it takes where none of those matches. They do not bring back the files that git ignores.
     types: Vec<String>,
-    excluded_files: Vec<String>,
     excluded_folders: Vec<String>,
 }
 
@@ -169,7 +168,11 @@ impl Search {
 
     /// The globs of which a file's name must match one. None means any name.
     pub fn name_globs(&self) -> impl Iterator<Item = &str> {
-        self.includes.iter().chain(&self.types).map(|glob| paths::basename(glob))
+        self.includes().chain(&self.types).map(|glob| paths::basename(glob))
+    }
+
+    fn includes(&self) -> impl Iterator<Item = &String> {
+        self.globs.iter().filter_map(|(glob, includes)| includes.then_some(glob))
     }
 
     /// Whether its options let it read this file, or enter this folder, which lies beneath a root.
@@ -188,32 +191,24 @@ impl Search {
         if is_folder {
             return !is_hidden && !self.excluded_folders.iter().any(matches);
         }
-        let takes_any = self.includes.is_empty() && self.types.is_empty();
-        let is_included = self.includes.iter().chain(&self.types).any(matches) || takes_any && !is_hidden;
-        is_included && !self.excluded_files.iter().any(matches)
+        match self.globs.iter().rfind(|(glob, _)| matches(glob)) {
+            Some((_, includes)) => *includes,
+            None => self.types.iter().any(matches) || !is_hidden && self.name_globs().next().is_none(),
+        }
     }
 
     /// Whether one of its globs names this file. `rg -g .env` searches that file even if git ignores it.
     pub fn asks_for(&self, path: &str) -> bool {
-        self.includes.iter().any(|glob| fast_glob::glob_match(paths::basename(glob), paths::basename(path)))
+        self.includes().any(|glob| fast_glob::glob_match(paths::basename(glob), paths::basename(path)))
     }
 
     /// A glob as `rg` takes it, where `!` excludes.
     fn add_glob(&mut self, glob: &str) {
-        match glob.strip_prefix('!') {
-            Some(excluded) => {
-                self.excluded_files.push(excluded.to_owned());
-                self.excluded_folders.push(excluded.trim_end_matches("/**").trim_end_matches('/').to_owned());
-            }
-            // Of the globs that match a name, the last one decides.
-            None => {
-                let may_overlap = |name: &str| {
-                    name.contains(['*', '?', '[', '{', '/']) || fast_glob::glob_match(paths::basename(glob), name)
-                };
-                self.excluded_files.retain(|name| !may_overlap(name));
-                self.excluded_folders.retain(|folder| !glob::matches(glob, folder));
-                self.includes.push(glob.to_owned());
-            }
+        let excluded = glob.strip_prefix('!');
+        self.globs.push((excluded.unwrap_or(glob).to_owned(), excluded.is_none()));
+        match excluded.map(|glob| glob.trim_end_matches("/**").trim_end_matches('/')) {
+            Some(folder) => self.excluded_folders.push(folder.to_owned()),
+            None => self.excluded_folders.retain(|folder| !glob::matches(glob, folder)),
         }
     }
 
@@ -247,13 +242,12 @@ impl Search {
             (Ripgrep, "--files") => self.prints = Prints::AllNames,
             (_, "-c" | "--count" | "--count-matches" | "-q" | "--quiet" | "--silent") => self.prints = Prints::NoText,
 
-            // If the first such option excludes, `grep` also takes the files that none of them names.
-            (Grep, "--include") if self.includes.is_empty() && !self.excluded_files.is_empty() => {
-                self.types.push("*".to_owned());
-                self.add_glob(value);
+            (Grep, "--include") => self.globs.push((value.to_owned(), true)),
+            (Grep, "--exclude") => {
+                // If the first such option excludes, `grep` also takes the files that none of them names.
+                self.types.extend(self.globs.is_empty().then(|| "*".to_owned()));
+                self.globs.push((value.to_owned(), false));
             }
-            (Grep, "--include") => self.add_glob(value),
-            (Grep, "--exclude") => self.excluded_files.push(value.to_owned()),
             (Grep, "--exclude-dir") | (Ag, "--ignore-dir") => {
                 self.excluded_folders.push(value.trim_end_matches('/').to_owned())
             }
@@ -285,7 +279,7 @@ impl Search {
                 Role::Pattern if !word.computed => self.patterns.push(text.to_owned()),
                 Role::Pattern | Role::Patterns => self.has_unknown_pattern = true,
                 // Git's further operands are revisions and pathspecs.
-                Role::Read | Role::Word if is_git && text.starts_with('*') => self.includes.push(text.to_owned()),
+                Role::Read | Role::Word if is_git && text.starts_with('*') => self.add_glob(text),
                 Role::Read | Role::Word if is_git => {
                     let path = paths::join(folder, text);
                     if (word.glob || text.contains('*') || call.host.files.entry(&path).is_some()) && is_operand() {
