@@ -120,8 +120,13 @@ impl Step<'_> {
     pub fn paths_in(self, word: &Word) -> Option<Paths> {
         let [source] = word.sources[..] else { return None };
         let source = self.other(source);
-        let paths = if source.command().program == "read" { fed_by(source, 0) } else { output(source, 0) };
+        let paths = if source.command().stores_input() { fed_by(source, 0) } else { output(source, 0) };
         Some(paths.into_operands()).filter(|paths| !paths.listings.is_empty())
+    }
+
+    /// The `xargs`, `find` or the like that gives it more words.
+    pub fn feeder(self) -> Option<Self> {
+        self.wrappers().find(|wrapper| wrapper.command().arguments().usage.has(Trait::Feeds))
     }
 
     /// `None` if nothing feeds it.
@@ -132,7 +137,7 @@ impl Step<'_> {
 
 fn feed(step: Step, depth: usize) -> Option<Feed> {
     let command = Some(step.command()).filter(|command| command.fed)?;
-    let feeder = step.wrappers().find(|wrapper| wrapper.command().arguments().usage.has(Trait::Feeds))?;
+    let feeder = step.feeder()?;
     let between: Vec<Step> = step.wrappers().take_while(|wrapper| wrapper.index != feeder.index).collect();
     let through_shell = between.iter().any(|wrapper| !wrapper.command().is_wrapper);
 
@@ -201,7 +206,7 @@ fn output(step: Step, depth: usize) -> Paths {
         Paths { form, listings: listing::searched(step, search, fed.map(|paths| paths.listings)), are_all }
     } else if let Some(listings) = listing::printed_by(step, &arguments) {
         Paths::all(if arguments.name == "git status" { Form::Records } else { Form::Lines }, listings)
-    } else if usage.has(Trait::Copies) {
+    } else if command.passes_input_on() {
         given(step, depth)
     } else if usage.has(Trait::Filter) && matches!(usage.prints, Some(Prints::Content | Prints::Matches)) {
         filtered(given(step, depth), step.command(), search.as_ref())
@@ -221,12 +226,14 @@ fn filtered(mut paths: Paths, filter: &Command, search: Option<&Search>) -> Path
     let test = narrowing.and_then(|search| Some((Rc::new(search.matcher()?), search.inverted)));
     let mentions = |sign: &str| filter.args.iter().any(|word| word.value.replace('\\', "").contains(sign));
     if paths.form != Form::Records {
-        paths.listings.iter_mut().for_each(|listing| listing.filters.extend(test.clone()));
+        // After a filter that rewrites its lines, a pattern is not about the paths as they were listed.
+        paths.listings.iter_mut().filter(|_| paths.are_all).for_each(|listing| listing.filters.extend(test.clone()));
         return Paths { form: Form::Lines, are_all: paths.are_all && only_chooses, ..paths };
     }
     if mentions("??") {
-        let is_inverted = search.is_some_and(|search| search.inverted);
-        paths.listings.retain(|listing| (listing.source == Source::Changed) == is_inverted);
+        // Whether `awk '$1 != "??"'` or `sed '/^??/d'` keeps the untracked files or the others is not worked out.
+        let is_inverted = search.map(|search| search.inverted).or((!mentions("!") && !mentions("/d")).then_some(false));
+        paths.listings.retain(|listing| is_inverted.is_none_or(|it| it == (listing.source == Source::Changed)));
     } else if !mentions("^") && !mentions(" ") {
         // Of a status, it is then about the names, and not about the letters before them.
         let of_status =

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::command::Invocation;
+use super::printout::Printout;
 use super::scanned::Scanned;
 use super::state::Walk;
-use super::stream::Printout;
-use super::variables::{Meaning, Variable};
+use super::variables::{Meaning, Variable, has_code_in_subscript};
 use crate::shell::Dialect;
 
 pub const PARAMETERS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
@@ -24,6 +24,7 @@ impl Walk<'_> {
     }
 
     pub fn set(&mut self, name: &str, meaning: Meaning) {
+        self.line.spliced |= meaning.values.iter().map(String::as_str).chain([name]).any(has_code_in_subscript);
         let exported = self.visible(name).is_some_and(|variable| variable.exported);
         let variable = Variable { meaning: Rc::new(meaning), is_array: false, exported, shell: self.scope.shell };
         self.variables.set(name, variable);
@@ -44,7 +45,7 @@ impl Walk<'_> {
         let Some((name, offset)) = word.assignment() else { return };
         if self.scope.dialect == Dialect::Cmd {
             let (name, meaning) = (name.to_uppercase(), self.meaning(&word.tail(offset)));
-            self.assign(&name, word.stream_from(offset), meaning);
+            self.assign(&name, word.printout_from(offset), meaning);
             return self.export(&name);
         }
         let value = word.tail(offset);
@@ -68,7 +69,7 @@ impl Walk<'_> {
                 meaning.complete = false;
             }
         }
-        self.assign(name, word.stream_from(offset), meaning);
+        self.assign(name, word.printout_from(offset), meaning);
         if is_array {
             self.make_array(name);
         }
@@ -94,7 +95,7 @@ impl Walk<'_> {
     pub fn forget_parameters(&mut self) {
         // Where a parameter has blanks in it, the words of `$@` are no guide to what is left.
         if self.lookup("@").values.iter().any(|value| value.contains(char::is_whitespace)) {
-            self.set("@", self.lookup("@").obscured());
+            self.set("@", self.lookup("@").made_unknown());
         }
         for name in PARAMETERS.into_iter().skip(1).chain(["@"]) {
             self.variables.doubt(name);
@@ -105,14 +106,16 @@ impl Walk<'_> {
 impl Invocation<'_, '_> {
     /// Follows the command at `index`, if it is a builtin that changes the shell.
     pub fn builtin(&mut self) {
-        let home = self.walk.home().map(str::to_owned);
         let command = &self.walk.line.commands[self.index];
-        self.walk.place.follow(&command.program, &command.args, home.as_deref());
         let has_option = |letters: &[char]| {
             self.args.iter().map(Scanned::value).any(|word| word.starts_with('-') && word.contains(letters))
         };
         let first = self.args.first().map(Scanned::value);
         match command.program.as_str() {
+            "cd" | "pushd" | "popd" => {
+                let home = self.walk.home().map(Rc::from);
+                self.walk.place.follow(&command.program, &command.args, home);
+            }
             program @ ("export" | "declare" | "typeset" | "local" | "readonly" | "let") => {
                 let exports = program == "export" || has_option(&['x']);
                 // With these, the variable holds something other than the text that it is given.
@@ -137,7 +140,7 @@ impl Invocation<'_, '_> {
             }
             "unset" => names(self.args).for_each(|name| self.walk.set(name, Meaning::default())),
             "getopts" => names(self.args).for_each(|name| self.walk.assign_unknown(name)),
-            "read" | "mapfile" | "readarray" => {
+            _ if command.stores_input() => {
                 let (text, meaning) = (self.walk.scope.stdin.clone(), self.input_meaning(command.program == "read"));
                 names(self.args).for_each(|name| self.walk.assign(name, text.clone(), meaning.clone()));
             }
@@ -209,7 +212,7 @@ fn names(args: &[Scanned]) -> impl Iterator<Item = &str> {
 
 /// The items of `(a b c)`. They are known if no item has a blank in it.
 fn array_items(value: &Scanned, whole: Meaning) -> Meaning {
-    let mut items = whole.obscured();
+    let mut items = whole.made_unknown();
     let inside = whole.single().and_then(|text| text.strip_prefix('(')?.strip_suffix(')'));
     if let Some(inside) = inside.filter(|inside| !value.quotes_white_space && !inside.contains(['[', '{', '#', '~'])) {
         items.complete = true;

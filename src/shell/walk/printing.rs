@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::command::Invocation;
+use super::printout::Printout;
 use super::scanned::Scanned;
 use super::state::Walk;
-use super::stream::Printout;
 use super::variables::MADE_UP;
 use super::word::decode_escape;
 use crate::shell::Dialect;
 use crate::shell::command::Output;
+use crate::shell::line::only_inserts;
 use crate::shell::programs::{Role, Trait};
 use crate::shell::text::Text;
 use crate::text::paths;
@@ -42,12 +43,12 @@ impl Invocation<'_, '_> {
         } else {
             echo(&words, self.arguments.has_flag(&["-e"]), !self.arguments.has_flag(&["-n"]))
         });
-        let converts = |template: &&Scanned| template.value().split('%').skip(1).any(|rest| !rest.starts_with('s'));
+        let converts = |template: &&Scanned| !only_inserts(template.value());
         if words.iter().any(|word| word.glob || word.unknown) || is_printf && words.first().is_some_and(converts) {
-            printed = printed.blurred();
+            printed = printed.inexact();
         }
-        for word in words.iter().filter(|word| !word.carries.texts.is_empty()) {
-            printed.append(word.carries.clone().blurred());
+        for word in words.iter().filter(|word| !word.carries.texts().is_empty()) {
+            printed.append(word.carries.clone().inexact());
         }
         printed
     }
@@ -63,7 +64,7 @@ impl Invocation<'_, '_> {
         let mut operands = self.arguments.operand_values().iter();
         let reads_file = operands.any(|value| value.role == Role::Read && self.arguments.text(*value) != "-");
         let decorates = self.arguments.name == "cat" && self.arguments.flags().next().is_some();
-        if self.arguments.usage.has(Trait::Copies) && !reads_file && !decorates { stdin } else { stdin.blurred() }
+        if self.arguments.usage.has(Trait::Copies) && !reads_file && !decorates { stdin } else { stdin.inexact() }
     }
 
     /// The path that a command prints, for those that lines use to find their way.

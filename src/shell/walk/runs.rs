@@ -3,17 +3,15 @@
 use super::builtins::sets_pipefail;
 use super::command::{Invocation, Written};
 use super::printing;
+use super::printout::Printout;
 use super::scanned::Scanned;
 use super::state::Walk;
-use super::stream::Printout;
-use crate::shell::Dialect;
 use crate::shell::inline::{self, Effect, Word};
 use crate::shell::marks::{DECORATION, FOREIGN, OUTER};
 use crate::shell::programs::{Arguments, Role, Trait};
 use crate::shell::text::Text;
+use crate::shell::{Dialect, listed};
 
-/// The verbs with which runners are usually told to run something.
-const RUNNING_VERBS: [&str; 6] = ["run", "exec", "execute", "x", "shell", "ssh"];
 /// How many words may come between an unknown runner and its command.
 const RUNNER_WORDS: usize = 16;
 
@@ -27,7 +25,7 @@ impl Invocation<'_, '_> {
             return None;
         }
         let programs = self.walk.setting.programs;
-        let is_unknown = !programs.usage(self.arguments.name.split(' ').next()?).known;
+        let is_unknown = !self.walk.line.commands[self.index].usage.known;
         let first_operand = self.arguments.operand_values().first().map(|operand| operand.word);
         (0..self.args.len().saturating_sub(1)).find(|&at| {
             let (word, next) = (self.args[at].value(), self.args[at + 1].value());
@@ -41,7 +39,7 @@ impl Invocation<'_, '_> {
                 return false;
             }
             let before = at.checked_sub(1).map_or("", |before| self.args[before].value());
-            if before == "--" || RUNNING_VERBS.contains(&before) {
+            if before == "--" || listed::running_verbs(before) {
                 return programs.usage(word).known;
             }
             if first_operand != Some(at) || !programs.usage(word).known {
@@ -61,10 +59,10 @@ impl Invocation<'_, '_> {
         let mut is_given = false;
         for value in self.arguments.values() {
             let word = &self.args[value.word];
-            let stream = match value.role {
-                Role::Script | Role::Query | Role::Source => word.stream_from(value.offset),
-                Role::Pattern if self.arguments.usage.has(Trait::Computes) => word.stream_from(value.offset),
-                Role::Alias => word.stream_from(word.value().find('=').map_or(word.value().len(), |at| at + 1)),
+            let printout = match value.role {
+                Role::Script | Role::Query | Role::Source => word.printout_from(value.offset),
+                Role::Pattern if self.arguments.usage.has(Trait::Computes) => word.printout_from(value.offset),
+                Role::Alias => word.printout_from(word.value().find('=').map_or(word.value().len(), |at| at + 1)),
                 Role::File | Role::Module => word.carries.clone(),
                 Role::Line => line(&self.args[value.word..], value.offset, self.arguments),
                 Role::Exec => {
@@ -83,7 +81,7 @@ impl Invocation<'_, '_> {
             let parameters: Vec<_> = after.iter().map(|word| self.walk.meaning(word)).collect();
             self.within(|walk| {
                 walk.set_parameters(parameters);
-                walk.feed(role, &stream);
+                walk.feed(role, &printout);
             });
             if value.role == Role::Line {
                 break;
@@ -133,11 +131,11 @@ impl Invocation<'_, '_> {
 }
 
 impl Walk<'_> {
-    fn feed(&mut self, role: Role, stream: &Printout) {
-        if let Some(template) = stream.template.as_ref().filter(|_| matches!(role, Role::Script | Role::Query)) {
+    fn feed(&mut self, role: Role, printout: &Printout) {
+        if let Some(template) = printout.template.as_ref().filter(|_| matches!(role, Role::Script | Role::Query)) {
             self.mark_code(template);
         }
-        for text in stream.texts.iter() {
+        for text in printout.texts() {
             if let (Role::Query | Role::Source | Role::Pattern, Some(command)) = (role, self.scope.wrapped_by) {
                 self.line.commands[command].texts.push((role, text.clone()));
             }
@@ -211,10 +209,10 @@ fn line(words: &[Scanned], offset: usize, arguments: &Arguments<'_>) -> Printout
         text.stand_in(" ", None);
         text.copy(&printing::join(rest, true), 0..usize::MAX);
     }
-    let mut stream = Printout::of(text.slice(offset.min(text.len())..text.len()));
+    let mut printout = Printout::of(text.slice(offset.min(text.len())..text.len()));
     match command {
-        [] => words[1..].iter().for_each(|word| stream.append(word.stream())),
-        _ => command.iter().for_each(|word| stream.append(word.carries.clone())),
+        [] => words[1..].iter().for_each(|word| printout.append(word.printout())),
+        _ => command.iter().for_each(|word| printout.append(word.carries.clone())),
     }
-    stream
+    printout
 }

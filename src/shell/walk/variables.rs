@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::bounds::{MAX_VALUE_BYTES, MAX_VALUES};
+use crate::shell::is_in_name;
 use crate::shell::word::{Values, Word};
 
 /// Stands in for the random part of a temporary name.
@@ -84,12 +85,12 @@ impl Meaning {
     }
 
     /// The same values, but it may have any other too.
-    pub fn doubted(&self) -> Meaning {
+    pub fn or_any_other(&self) -> Meaning {
         Meaning { complete: false, only_sources: false, ..self.clone() }
     }
 
     /// An unknown value that is made from this one.
-    pub fn obscured(&self) -> Meaning {
+    pub fn made_unknown(&self) -> Meaning {
         Meaning { variables: self.variables.clone(), sources: self.sources.clone(), ..Meaning::default() }
     }
 
@@ -107,6 +108,19 @@ impl Meaning {
             self.complete = false;
         }
     }
+}
+
+/// Whether a text such as `a[$(command)]` would run a command where bash takes it for a number or a variable's name.
+pub fn has_code_in_subscript(text: &str) -> bool {
+    let (bytes, mut depth) = (text.as_bytes(), 0usize);
+    (1..bytes.len()).any(|at| {
+        match bytes[at] {
+            b'[' if depth > 0 || is_in_name(bytes[at - 1].into()) => depth += 1,
+            b']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > 0 && matches!(bytes[at..], [b'`', ..] | [b'$', b'(' | b'{', ..])
+    })
 }
 
 pub fn is_one_operand(text: &str) -> bool {
@@ -162,7 +176,7 @@ impl Variables {
     /// Keeps a variable's values, but only as candidates.
     pub fn doubt(&mut self, name: &str) {
         if self.get(name).is_some_and(|variable| variable.meaning.complete) {
-            self.change(name, |variable| variable.meaning = Rc::new(variable.meaning.doubted()));
+            self.change(name, |variable| variable.meaning = Rc::new(variable.meaning.or_any_other()));
         }
     }
 

@@ -9,8 +9,8 @@ use crate::effects::files::target::{Destination, Given, Origin};
 use crate::effects::files::{File, Target, Via};
 use crate::shell::programs::{Role, Trait, Value};
 use crate::text::paths;
-use crate::world::Ignored;
 use crate::world::event::Change;
+use crate::world::{Ignored, glob};
 
 /// A loop gives several sources and destinations. Past this many pairs, each side stands alone.
 const MAX_PAIRS: usize = 4096;
@@ -28,9 +28,9 @@ impl Reader<'_> {
         let is_paired = destinations.len() == 1 || destinations.len() * sources.len() <= MAX_PAIRS;
         let change = if arguments.usage.has(Trait::KeepsExisting) { Change::Create } else { Change::Replace };
         let (recursive, mut moved_to) = (arguments.usage.has(Trait::Recursive), vec![None; sources.len()]);
-        for said in destinations {
-            let Some(path) = self.single_path(&said).filter(|_| is_paired && !sources.is_empty()) else {
-                self.targets.push(Target::new(self.model(change, Via::Name), said, None));
+        for as_given in destinations {
+            let Some(path) = self.single_path(&as_given).filter(|_| is_paired && !sources.is_empty()) else {
+                self.targets.push(Target::new(self.model(change, Via::Name), as_given, None));
                 continue;
             };
             let is_written_as_folder = path.ends_with('/') || matches!(paths::basename(path), "." | "..");
@@ -38,9 +38,9 @@ impl Reader<'_> {
                 && (!is_operand(&target) || values.len() > 1 || is_written_as_folder || self.is_folder(path));
             for ((_, source), moved_to) in sources.iter().zip(&mut moved_to) {
                 let destination = self.destination(source, path, into);
-                let (guessed, links_to) = (said.is_guessed(), self.link_from(source, &destination));
+                let (guessed, links_to) = (as_given.is_guessed(), self.link_from(source, &destination));
                 let model = File { recursive, guessed, links_to, ..self.model(change, Via::Name) };
-                self.add_arriving(model, source, &destination, &said);
+                self.add_arriving(model, source, &destination, &as_given);
                 self.add_mirrored(source, &destination);
                 *moved_to = Some(destination);
             }
@@ -97,6 +97,11 @@ impl Reader<'_> {
         };
         if takes_contents {
             Destination::Exactly(paths::join(path, "."))
+        } else if !self.arguments.usage.has(Trait::Links)
+            && self.arguments.has_flag(&["--parents", "--relative"])
+            && let Some(above) = paths::parent(text.trim_end_matches('/')).filter(|it| !glob::is_glob(it))
+        {
+            Destination::Into(paths::join(path, above.trim_start_matches('/')))
         } else if into || self.command.program == "rsync" && is_folder() {
             Destination::Into(path.to_owned())
         } else {
@@ -104,8 +109,8 @@ impl Reader<'_> {
         }
     }
 
-    /// `said` is the destination as the command gives it.
-    fn add_arriving(&mut self, model: File, source: &Rc<Origin>, destination: &Destination, said: &Origin) {
+    /// `as_given` is the destination as the command gives it.
+    fn add_arriving(&mut self, model: File, source: &Rc<Origin>, destination: &Destination, as_given: &Origin) {
         let is_into = matches!(destination, Destination::Into(_));
         let mut target = if let Some(name) = source.name().filter(|_| source.place.remote) {
             // What a download or a remote copy brings cannot be listed.
@@ -115,10 +120,10 @@ impl Reader<'_> {
             let text = source.name().and_then(|name| self.place.written(&name.text)?.as_new_text());
             Target::new(File { text, ..model }, source.clone(), Some(destination.clone()))
         };
-        target.word = said.name().map_or(target.word, |name| name.text.clone());
-        if said.is_guessed() {
+        target.word = as_given.name().map_or(target.word, |name| name.text.clone());
+        if as_given.is_guessed() {
             let name = target.path.as_deref().filter(|_| is_into).map(paths::basename);
-            target.path = said.path().map(|path| name.map_or(path.clone(), |name| paths::join(&path, name)));
+            target.path = as_given.path().map(|path| name.map_or(path.clone(), |name| paths::join(&path, name)));
             target.glob = true;
         }
         self.targets.push(target);

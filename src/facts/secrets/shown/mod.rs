@@ -23,7 +23,7 @@ use self::variables::Environment;
 use super::{Kind, Secret, risk};
 use crate::effects::files::search::Search;
 use crate::effects::{Call, Step};
-use crate::shell::{Output, Word};
+use crate::shell::{Output, Word, listed};
 use crate::world::event::Effect;
 
 /// The most streams that one command passes on. One is enough for a verdict.
@@ -65,8 +65,8 @@ impl Flow {
         if is_tee || matches!(command.output, Output::File(_)) {
             self.save(step, &streams);
         }
-        if matches!(command.output, Output::Shown) && !variables::takes_input(command)
-            || is_tee && command.args.iter().any(|word| matches!(word.value.as_str(), "/dev/stderr" | "/dev/tty"))
+        if matches!(command.output, Output::Shown) && !command.stores_input()
+            || is_tee && command.args.iter().any(|word| listed::terminals(&word.value))
         {
             self.show(&streams, Some(step.index));
         }
