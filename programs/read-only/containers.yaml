@@ -14,6 +14,8 @@ docker, podman:
     - { if: [container|image|network|volume|system|context|buildx|compose --help], only_options: [--help], max_operands: 2 }
   not_read_only:
     - --host, --config, --format=*Env*
+    # Uncut, the steps of a build show its arguments.
+    - history --no-trunc, image history --no-trunc
     # Podman takes these after its verb too.
     - --url, --root, --runroot, --tmpdir, --runtime, --conmon, --cpu-profile, --memory-profile
 
