@@ -207,5 +207,8 @@ fn describe(call: &Call) -> String {
             text = text.replace(word, "…");
         }
     }
-    secrets::redact(call, &text).chars().take(MAX_SHOWN).collect()
+    // `echo` joins its words, which may then be a passphrase.
+    let prints = line.commands.iter().any(|command| command.usage().has(Trait::Prints));
+    let text = if !prints && secrets::has_only_plain_words(call, &text) { text } else { secrets::redact(call, &text) };
+    text.chars().take(MAX_SHOWN).collect()
 }

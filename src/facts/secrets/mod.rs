@@ -27,7 +27,7 @@ mod text;
 
 pub use files::{is_credential_file, is_credentials};
 pub use found::found;
-pub use output::{Agreed, MAX_NAMED, redact, redact_unless};
+pub use output::{Agreed, MAX_NAMED, has_only_plain_words, redact, redact_unless};
 pub use text::names::is_secret_name;
 
 use std::collections::BTreeSet;

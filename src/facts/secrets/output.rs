@@ -7,6 +7,8 @@ use std::time::SystemTime;
 
 use super::files::{Cache, Holder};
 use super::known::{Known, may_have_changed_files};
+use super::text::names::{Meaning, meaning};
+use super::text::values::is_odd;
 use super::text::{self, Evidence, Span, is_word_byte};
 use super::{Kind, Secret, shown};
 use crate::effects::{Call, Step};
@@ -42,6 +44,18 @@ pub fn secrets_in(call: &Call, text: &str, agreed: &Agreed) -> Vec<Span> {
 /// The text with a mark in place of each secret. It keeps its number of lines, so that line numbers stay true.
 pub fn redact(call: &Call, text: &str) -> String {
     redact_unless(call, text, &Agreed::default())
+}
+
+/// Whether a command is made of plain words, options and operators, as `git reset --hard` is. Such a word is taken for
+/// a known value only after a secret's name, so the project need not be searched for any.
+pub fn has_only_plain_words(call: &Call, command: &str) -> bool {
+    let is_plain = |word: &str| {
+        let is_lower = word.trim_start_matches("--").bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_word = is_lower && word.len() <= 12 && !is_odd(word, 5);
+        let is_sign = word.len() <= 3 && !word.contains(['"', '\'', '\\', '=', ':']);
+        (is_word || is_sign) && meaning(&call.config.secrets, word) <= Meaning::Unknown
+    };
+    command.split(' ').all(is_plain) && text::secrets_in(&call.config.secrets, command, |_, _| ()).is_empty()
 }
 
 pub fn redact_unless(call: &Call, text: &str, agreed: &Agreed) -> String {
