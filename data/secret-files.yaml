@@ -32,7 +32,9 @@ named_for_secrets: ["secret.*", "secrets.*", "credentials.*", "*[!a-z]secret.*",
 about_secrets: ["*sealed*", "*external*", "*.enc*", "*sops*", "test*", "fake*", "mock*"]
 # Guarded if they hold a key, and never approved. So is a file whose last word is a secret's, as in `token.txt`.
 hints: ["*.tfvars", "*.gpg", "*.ovpn", wp-config.php, auth.json, local.settings.json, sudoers, cookies, ".*history",
-  "*.pem.*", "*.key.*", "*_rsa"]
+  "*.pem.*", "*.key.*", "*_rsa", "*storage*state.json"]
+# So is all that is in such a folder. Playwright saves its logins in `.auth`.
+hint_folders: ["*/secrets/*", "*/.secrets/*", "*/.auth/*"]
 # Guarded if they hold a key.
 settings: ["*profile.ps1", mcp.json, nuget.config]
 # Guarded if git ignores them and they hold a key: data whose name has such a first or last word,

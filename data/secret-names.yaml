@@ -6,7 +6,7 @@
 
 # Output is searched for these, and only a name that holds one is looked at. Each has three characters or more.
 stems: [pass, pwd, _pw, dpw, tpw, secret, token, key, auth, cred, bearer, cookie, jwt, _pat, sess, sig, code=, salt, psk, mnemonic,
-  appid, login, identified, " -p", " -u", " -a", " -w", "--user"]
+  phrase, appid, login, identified, " -p", " -u", " -a", " -w", "--user"]
 
 # Anywhere in a name, these say that it is a secret's.
 password_words: ["*password", "*passwd", passphrase, sshpass, requirepass, masterauth, "*storepass", keypass, bindpw,
@@ -23,7 +23,9 @@ password_endings: [pass, pw, pwd]
 secret_endings: [key, pat, auth, jwt, cookie, salt, webhook, psk]
 # Whole names that count only before a random value.
 logins: [login, "*bearer", "*sessid", jsessionid, sessionid, tokens, passwords, passcode, "*secret id", "*primary key", appkey,
-  dbpass, dbpwd, licensekey, masterkey]
+  dbpass, dbpwd, licensekey, masterkey, "*auth header", "*authorization header", "*seed phrase", "*recovery phrase"]
+# The names of a wallet's words.
+seed_names: ["*mnemonic*", "*phrase*"]
 # Whole names, as they are spelt, that are a secret's although they have one word.
 lone_keys: [KEY, PAT, AUTH, JWT, COOKIE, _auth]
 # Besides the words of secrets, a search for one of these is a search for secrets.
@@ -49,7 +51,8 @@ plain_endings: [file, filename, path, dir, home, root, sock, socket, name, names
   profile, enabled, disabled, required, debug, lang, locale, tz, timezone, shell, term, header, prefix, label, field,
   pattern, regex, policy, model, sha, commit, branch, tag, rev, revision, release, hash, digest, checksum, fingerprint,
   thumbprint, etag, accessor, provider, backend, driver, store, helper, manager, command, cmd, grant, flow, strategy,
-  message, prompt, hint, title, description, placeholder, error, request, trace, job, run]
+  message, prompt, hint, title, description, placeholder, error, request, trace, job, run, hasher, hashers, encoder,
+  scheme, alg, algo, validator, validators, engine, class, folder, directory, location]
 # After a dot, these make it the name of a file.
 extensions: [py, pyi, js, ts, tsx, jsx, rs, go, rb, java, cs, php, c, h, md, html, css, json, yml, yaml, svg, png]
 
@@ -65,6 +68,8 @@ take_user: ["*login", "*auth", "*authenticate", "*credential", "*credentials"]
 # After these, `user/password@database` is a login however plain the password is.
 slash_logins: ["*sqlplus *", "*sqlldr *", "*expdp *", "*impdp *", "*rman target *", "*jdbc:oracle:*", "*userid=", "connect ", "conn ",
   "sql> conn*"]
+# The usual ports in a line of `.pgpass`.
+postgres_ports: [":5432:", ":5433:", ":6432:", ":6543:", ":*:"]
 # A JSON Web Key's values of `kty`, and the fields that only a private or a shared key has.
 web_key_types: [oct, RSA, EC, OKP, AKP]
 web_key_secrets: [k, d, p, q, dp, dq, qi, priv]
@@ -76,6 +81,10 @@ fillers: [is, was, to, by, or, new, some, from, string, securestring, secretstr,
 setters: ["-x ", "-gx ", "-Ux ", "setx ", "ENV ", "define('", "define( '"]
 # A line that begins so may list a branch with its commit, as `git branch -v` does.
 before_branches: ["[*+ ] "]
+# In these, a colon parts the pieces of one name: `arn:aws:secretsmanager:…:secret:NAME`.
+resource_names: ["*arn:*", "*{{resolve:*"]
+# Libraries, as `Podfile.lock` lists them with their checksums.
+libraries: ["[A-Z]*Auth", "[A-Z]*JWT", "[A-Z]*Cookie", "[A-Z]*Login", "react-native-*"]
 # The fields of a record that hold its value.
 value_fields: ["*value", default, result]
 
@@ -96,9 +105,11 @@ other_kinds: ["*://*", "*${*", "$2*$*", "$5$*", "$6$*", "$argon*", "pbkdf2*", "s
 # Without quotes, these are source code.
 code: ["*||*", "*=>*", "*->*", "*::*", "*){*", "*,*", "*;*", "*\\x*", "*(", "*[", "*!($*"]
 # A variable with such a value holds settings of its own.
-with_settings: ["{*", "*password=*", "*pwd=*", "*key=*"]
+with_settings: ["{*", "*password=*", "*pwd=*", "*key=*", "bearer *"]
 # A value that holds one of these is itself a name, as `xsrfJwtToken` is, unless it is plainly random.
 like_names: ["*token*", "*secret*", "*passw*", "*key*"]
+# Without quotes, these are the names of types, though they may have digits: `Ed25519SigningKey`.
+types: ["*Key", "*Keys", "*Key[Pp]air", "*Secret", "*Token", "*Password", "*Credentials", "*Signer", "*Cipher", "*Hash", "*Bytes"]
 # Typed for a test or a manual. The second list counts only in a short value.
 typed: ["*123456789*", "*abcdefgh*", "*0102030405*"]
 typed_if_short: ["*test*", "*mock*"]

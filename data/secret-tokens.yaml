@@ -93,6 +93,10 @@ SQUARE_TOKEN: ["sq0atp-{22,}", "sq0csp-{40,}", "EAAA{60}", "EQAA{60}"]
 PADDLE_API_KEY: ["pdl_live_apikey_{40,}", "pdl_sdbx_apikey_{40,}"]
 SHOPIFY_TOKEN: ["shpat_{32,}", "shpss_{32,}", "shpca_{32,}", "shppa_{32,}", "shpua_{32,}"]
 
+# The address of a blockchain's node ends in its key.
+RPC_KEY: ["g.alchemy.com/v2/{20,}", "alchemyapi.io/v2/{20,}", "infura.io/v3/{32}", "infura.io/ws/v3/{32}", "quiknode.pro/{32,}",
+  "core.chainstack.com/{32}", "p2pify.com/{32}", "go.getblock.io/{32}"]
+
 # Mail and messages
 SLACK_TOKEN: ["xoxb-{20,}", "xoxp-{20,}", "xoxa-{20,}", "xoxr-{20,}", "xoxs-{20,}", "xoxc-{20,}", "xoxd-{20,/}", "xoxe-{20,}",
   "xoxe.{20,}", "xwfp-{20,}", "xapp-{30,}"]

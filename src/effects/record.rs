@@ -57,6 +57,11 @@ pub trait Record {
 
     fn lost(&self) -> Vec<Lost>;
 
+    /// The credentials files that the call in hand has changed or removed, each with the bytes that it had before.
+    fn earlier_credentials(&self) -> Vec<(String, Vec<u8>)> {
+        Vec::new()
+    }
+
     /// `None` if the session's start is not known.
     fn changed(&self, _call: &Call) -> Option<Changes> {
         None

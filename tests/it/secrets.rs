@@ -334,3 +334,21 @@ fn a_file_in_big_endian_utf16_gives_its_values() {
     home.write(".env", text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
     assert_eq!(heard(&home, "using tulip-garden"), "using [redacted:DB_PASSWORD]");
 }
+
+#[test]
+fn a_key_that_the_call_has_taken_out_of_its_file_is_redacted() {
+    for change in [
+        |home: &Home| std::fs::write(home.path("api/.env"), "PAY_KEY=\n").unwrap(),
+        |home: &Home| {
+            std::fs::remove_dir_all(home.path("api")).unwrap();
+        },
+    ] {
+        let home = guarded();
+        home.run(&["add", "undo"]).exits(0);
+        home.write("api/.env", format!("PAY_KEY={}\n", made_up(20)));
+        home.hook(json!({ "hook_event_name": "UserPromptSubmit", "prompt": "Go on." }));
+        home.hook(bash("./report"));
+        change(&home);
+        assert_eq!(heard(&home, &format!("was {}", made_up(20))), "was [redacted:PAY_KEY]");
+    }
+}

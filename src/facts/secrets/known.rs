@@ -28,6 +28,8 @@ use crate::world::{self, Ignored};
 
 /// Up to this many texts are looked for one by one, which is quicker than building an automaton of them.
 const FEW: usize = 200;
+/// At how many places of a text a value is looked for that has been cut short.
+const MAX_CUTS: usize = 200;
 /// The user may add a file at any time, most often near the top. So the dates of this many folders are always checked.
 const WATCHED: usize = 10;
 const TOOLS_THAT_READ: [&str; 6] = ["Glob", "LS", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch"];
@@ -94,12 +96,17 @@ impl Value {
         if !value.bytes().all(is_word_byte) {
             let json = serde_json::Value::from(value.as_str()).to_string();
             let in_url = |sign: char| sign.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect();
-            forms.extend([json[1..json.len() - 1].to_owned(), escaped("/:@+=%", |sign| format!("\\{sign}"))]);
+            let json = &json[1..json.len() - 1];
+            // Python and PHP keep their JSON to ASCII.
+            let in_ascii =
+                |unit: u16| if unit < 128 { char::from(unit as u8).into() } else { format!("\\u{unit:04x}") };
+            forms.extend([json.to_owned(), json.encode_utf16().map(in_ascii).collect()]);
+            forms.insert(escaped("/:@+=%", |sign| format!("\\{sign}")));
             // Libraries differ on which signs they leave in a URL, and a form has `+` for a blank.
             forms.extend(["~", "~/", "~!*'()"].map(|plain| escaped(plain, in_url)));
             forms.insert(escaped("~ ", in_url).replace(' ', "+"));
-            // One setting may hold a list of keys.
-            forms.extend(value.split(',').filter(|part| is_random(part)).map(str::to_owned));
+            // One setting may hold a list of keys, or a key after its scheme.
+            forms.extend(value.split([',', ' ']).filter(|part| is_random(part)).map(str::to_owned));
         }
         // The text is searched with its escapes undone, but for those in the password of an address.
         forms.into_iter().flat_map(|form| [encoded::plain(&form).0.into_owned(), form]).collect()
@@ -160,7 +167,12 @@ impl Known {
             let parts = secrets_of_variable(lists, &name, &value).into_iter();
             values.extend(parts.filter_map(|part| Value::new(call, &name, &value[part], || false)));
         }
-        for (path, contents) in paths.iter().filter_map(|path| Some((path, Holder::at(call, path)?.values(call)?))) {
+        let now = paths.iter().filter_map(|path| Some((path, Holder::at(call, path)?.values(call)?)));
+        let earlier = call.record.get().map(|record| record.earlier_credentials()).unwrap_or_default();
+        let earlier = earlier
+            .iter()
+            .filter_map(|(path, bytes)| Some((path, Holder::at(call, path)?.earlier_values(call, bytes)?)));
+        for (path, contents) in now.chain(earlier) {
             let plain = settings(&contents.text).filter(|pair| meaning(lists, pair.name) < Meaning::Key);
             let plain = LazyCell::new(|| plain.map(|pair| pair.value).collect::<BTreeSet<_>>());
             for (span, text) in contents.values() {
@@ -189,13 +201,35 @@ impl Known {
             Some(all) => all.find_overlapping_iter(text).map(|hit| (hit.pattern().as_usize(), hit.start())).collect(),
             None => (0..self.forms.len()).flat_map(|index| places_of(index).map(move |at| (index, at))).collect(),
         };
-        let spans = places.into_iter().filter_map(|(index, at)| {
-            let (form, value) = &self.forms[index];
-            let place = at..at + form.len();
+        let whole = places.into_iter().map(|(index, at)| (&self.forms[index].1, at..at + self.forms[index].0.len()));
+        let spans = whole.chain(self.cut_short(text)).filter_map(|(value, place)| {
             let counts = value.stands_at(call, text, &place) && !self.is_public(call, &value.text);
             counts.then(|| Span::new(place, &value.name, Evidence::Known))
         });
         spans.collect()
+    }
+
+    /// The start of a value before `...`, and its end after that, as a test runner leaves them. Less than a third may
+    /// be what all keys of a kind begin with.
+    fn cut_short(&self, text: &str) -> Vec<(&Rc<Value>, Range<usize>)> {
+        let cuts = ["...", "…"].map(|dots| memchr::memmem::find_iter(text.as_bytes(), dots).map(|at| at..at + 3));
+        let near = |cut: &Range<usize>| {
+            text.ceil_char_boundary(cut.start.saturating_sub(12))..text.floor_char_boundary(cut.end + 12)
+        };
+        let mut found = Vec::new();
+        for cut in cuts.into_iter().flatten().filter(|cut| is_odd(&text[near(cut)], 2)).take(MAX_CUTS) {
+            for (form, value) in self.forms.iter().filter(|(_, value)| value.reach == Reach::Anywhere) {
+                let parts = form.char_indices().map(|(at, _)| form.split_at(at));
+                let head = parts.clone().rev().map(|(head, _)| head).find(|head| text[..cut.start].ends_with(head));
+                let tail = parts.map(|(_, tail)| tail).find(|tail| text[cut.end..].starts_with(tail));
+                let (head, tail) = (head.map_or(0, str::len), tail.map_or(0, str::len));
+                let place = cut.start - head..cut.end + tail;
+                if head + tail >= 8.max(form.len() / 3) && is_odd(&text[place.clone()], 3) {
+                    found.push((value, place));
+                }
+            }
+        }
+        found
     }
 }
 

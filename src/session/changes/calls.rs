@@ -11,7 +11,7 @@ use super::report::Gone;
 use crate::effects::files::Via;
 use crate::effects::record::subject_of;
 use crate::effects::{Call, File, is_selected};
-use crate::facts::loss;
+use crate::facts::{loss, secrets};
 use crate::session::copies::Store;
 use crate::session::copies::sqlite::database_of;
 use crate::world::event::{Change, Tool};
@@ -108,7 +108,7 @@ impl Look {
     }
 
     /// Finds what the call has done. Its cost grows with the unsaved work, unless some has gone or `HEAD` has moved.
-    pub fn after_call(&mut self, call: &Call) -> Vec<Gone> {
+    pub fn after_call(&mut self, call: &Call, earlier_credentials: &mut Vec<(String, Vec<u8>)>) -> Vec<Gone> {
         let (key, end) = (key_of(call), stamp::now());
         let known = self.ledger.running.iter().position(|running| running.key == key);
         let took = call.event.duration.and_then(|took| Time::try_from(took.as_nanos()).ok());
@@ -135,6 +135,12 @@ impl Look {
         self.ledger.is_stale |= !call.names_all_its_files();
 
         let suspects = self.suspects(call, &mut running);
+        // A script may print a key and then replace it, so redaction needs the file as it was.
+        let may_be_printed = |it: &&Suspect| {
+            !call.names_all_its_files() && it.size() <= SMALL && secrets::is_credentials(call, &it.path)
+        };
+        let earlier = |it: &Suspect| Some((it.path.clone(), self.store(call)?.read(it.before.copy.as_ref()?).ok()?));
+        earlier_credentials.extend(suspects.iter().filter(may_be_printed).filter_map(earlier));
         if span.brings_back {
             self.hand_new_files_to_user(call);
         }

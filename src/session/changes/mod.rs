@@ -43,6 +43,7 @@ pub struct Changes {
     /// The notes on the call in hand, while the record is released.
     set_aside: Cell<Option<ledger::Running>>,
     gone: OnceCell<(Vec<Gone>, Vec<Lost>)>,
+    earlier_credentials: RefCell<Vec<(String, Vec<u8>)>>,
 }
 
 /// The folder that a call's copies and losses are filed under.
@@ -98,7 +99,9 @@ impl Changes {
             look.begun = begun;
             match call.event.phase() {
                 Phase::Prompt if look.ledger.keeps_copies => look.after_unfinished_calls(call),
-                Phase::Output if call.may_change_files() => look.after_call(call),
+                Phase::Output if call.may_change_files() => {
+                    look.after_call(call, &mut self.earlier_credentials.borrow_mut())
+                }
                 _ => Vec::new(),
             }
         });
@@ -188,6 +191,10 @@ impl Record for Changes {
 
     fn lost(&self) -> Vec<Lost> {
         self.gone.get().map(|(_, sentences)| sentences.clone()).unwrap_or_default()
+    }
+
+    fn earlier_credentials(&self) -> Vec<(String, Vec<u8>)> {
+        self.earlier_credentials.borrow().clone()
     }
 
     fn changed(&self, call: &Call) -> Option<record::Changes> {

@@ -129,7 +129,7 @@ fn holds_anything(path: &str) -> bool {
     match path.strip_prefix("/dev/") {
         Some(name) => !(matches!(name, "null" | "zero" | "stdin" | "random" | "urandom") || name.starts_with("fd/")),
         None if path.starts_with("/proc/") => path == "/proc/kcore" || path.ends_with("/mem"),
-        None => path.contains("/secrets/") || path.contains("/.secrets/"),
+        None => listed::hint_folders(path),
     }
 }
 

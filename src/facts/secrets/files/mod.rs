@@ -88,12 +88,10 @@ impl Holder {
     }
 
     pub fn read(&self, call: &Call) -> io::Result<Contents> {
-        self.read_up_to(call, MAX_FILE)
+        Ok(self.contents(call, self.text(call, MAX_FILE)?))
     }
 
-    /// A file of more than `limit` bytes is an error.
-    fn read_up_to(&self, call: &Call, limit: u64) -> io::Result<Contents> {
-        let text = self.text(call, limit)?;
+    fn contents(&self, call: &Call, text: String) -> Contents {
         let (name, lists) = (self.name(), &call.config.secrets);
         let is_committed = self.class == Class::Local && !is_ignored(&call.host, &self.path, false);
         let mut secrets = if is_committed { Vec::new() } else { secrets_in(lists, &text, self.format()) };
@@ -111,17 +109,26 @@ impl Holder {
         if self.class == Class::Suspect && secrets.is_empty() && !name.ends_with("ignore") {
             secrets.extend(sole_word(&text));
         }
-        Ok(Contents { text, secrets })
+        Contents { text, secrets }
     }
 
     /// With only the secrets that are to be looked for in output; `None` if there are none. A file that is too large
     /// for its kind is something else, such as a talk that is saved as `.key`.
     pub fn values(&self, call: &Call) -> Option<Contents> {
+        self.values_in(call, |limit| self.text(call, limit).ok())
+    }
+
+    /// The same for bytes that the file once had.
+    pub fn earlier_values(&self, call: &Call, bytes: &[u8]) -> Option<Contents> {
+        self.values_in(call, |limit| decode(bytes).ok().filter(|text| text.len() as u64 <= limit))
+    }
+
+    fn values_in(&self, call: &Call, read_up_to: impl Fn(u64) -> Option<String>) -> Option<Contents> {
         let format = self.format();
         let is_small = format == Format::Key || self.class == Class::Suspect;
         let limit = if is_small { 64 << 10 } else { MAX_FILE };
         let is_wanted = !listed::not_redacted(&self.name()) && !class::is_copy(&self.path);
-        let Contents { text, mut secrets } = is_wanted.then(|| self.read_up_to(call, limit))?.ok()?;
+        let Contents { text, mut secrets } = self.contents(call, is_wanted.then(|| read_up_to(limit))??);
         // A private key is found by its form.
         let is_private_key = format == Format::Key && text.contains("-----BEGIN ");
         secrets.retain(|span| match (&text[span.range.clone()], span.name.as_str()) {

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::values::{can_be_secret, has, has_both_cases, is_odd, is_placeholder, is_random};
-use super::{Evidence, Span, alphabet, is_base64, long_runs, pairs, run_end, run_start, words};
+use super::{Evidence, Span, alphabet, is_base64, long_runs, records, run_end, run_start, words};
 use crate::text::pattern::Pattern;
 use crate::world::config::SecretLists;
 
@@ -33,7 +33,7 @@ pub fn find(lists: &SecretLists, text: &str) -> Vec<Span> {
     let mut found = tokens_of_user(lists, text);
     // Most commands and variables are too short for any other.
     if text.len() >= SHORTEST {
-        let private = pem_keys(text).into_iter().chain(web_keys(text));
+        let private = pem_keys(text).into_iter().chain(web_keys(text)).chain(putty_keys(text));
         found.extend(private.map(|range| Span::new(range, "PRIVATE_KEY", Evidence::Form)).chain(tokens(text)));
     }
     found
@@ -138,17 +138,19 @@ fn pem_keys(text: &str) -> Vec<Range<usize>> {
 
 /// The private parts of JSON Web Keys. One is a record with the field `kty`.
 fn web_keys(text: &str) -> Vec<Range<usize>> {
-    let (mut found, mut end) = (Vec::new(), 0);
-    for at in memchr::memmem::find_iter(text.as_bytes(), "kty") {
-        if at >= end && pairs::following(text, at..at + 3).is_some_and(|pair| words::web_key_types(pair.value)) {
-            let start = text[end..at].rfind(['{', '}']).map_or(end, |brace| end + brace);
-            end = text[at..].find('}').map_or(text.len(), |length| at + length);
-            let parts = pairs::settings(&text[start..end]).filter(|pair| words::web_key_secrets(pair.name));
-            let parts = parts.filter(|it| is_random(&it.value.replace(['-', '_'], "")) && can_be_secret(it.value));
-            found.extend(parts.map(|pair| start + pair.range.start..start + pair.range.end));
-        }
-    }
-    found
+    let mut parts = records::fields_beside(text, "kty", words::web_key_types);
+    parts.retain(|it| words::web_key_secrets(it.name) && is_random(&it.value.replace(['-', '_'], "")));
+    parts.into_iter().filter(|it| can_be_secret(it.value)).map(|it| it.range).collect()
+}
+
+/// PuTTY counts the private lines of a key, and puts a checksum after them.
+fn putty_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
+    memchr::memmem::find_iter(text.as_bytes(), "Private-Lines: ").filter_map(|at| {
+        let start = at + "Private-Lines: ".len();
+        let rest = Some(&text[start..]).filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))?;
+        let length = rest.find("Private-");
+        body(text, start..start + length.unwrap_or(rest.len()), length.is_some())
+    })
 }
 
 /// Where a line such as `-----BEGIN RSA PRIVATE KEY-----` is, and whether it begins a key.

@@ -1,6 +1,6 @@
 //! What a secret looks like in a text. Nothing here touches the disk.
 //!
-//! A secret is known by its form (`keys`, `urls`), or by the name before it. `pairs` finds names with their
+//! A secret is known by its form (`keys`, `urls`, `records`), or by the name before it. `pairs` finds names with their
 //! values. `named` judges those in any text, and `settings` those in a file that is meant for them.
 //! All of this runs on every output, so it compiles no regex of its own and takes linear time.
 
@@ -9,6 +9,7 @@ mod keys;
 mod named;
 pub mod names;
 pub mod pairs;
+mod records;
 pub mod settings;
 mod urls;
 pub mod values;

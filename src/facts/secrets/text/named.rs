@@ -8,11 +8,11 @@ use std::ops::Range;
 use super::names::{Meaning, is_among, meaning};
 use super::pairs::{self, Link, Pair, is_name_byte};
 use super::values::{self, has, has_both_cases, is_odd, is_random, is_symbol};
-use super::{Evidence, Span, line_before, run_end, run_start, words};
+use super::{Evidence, Span, line_before, records, run_end, run_start, words};
 use crate::world::config::SecretLists;
 
 pub fn find(lists: &SecretLists, text: &str) -> Vec<Span> {
-    let mut found = Vec::new();
+    let mut found = records::find(text);
     for name in names_in(lists, text) {
         let (line, word) = (line_before(text, name.start, 200), &text[name.clone()]);
         let meaning = meaning_in_place(lists, line, word);
@@ -25,13 +25,33 @@ pub fn find(lists: &SecretLists, text: &str) -> Vec<Span> {
                 |needed: i8| points + pair.link as i8 >= needed && !is_checksum(text, line, meaning, &pair);
             if (is_listed || points_needed(text, &pair).is_some_and(is_believed)) && values::can_be_secret(pair.value) {
                 found.push(span_of(word, meaning, &pair));
+            } else {
+                found.extend(phrase(text, meaning, &pair).map(|range| Span::new(range, word, Evidence::Context)));
             }
         }
     }
     found
 }
 
-/// A branch or a folder may have any name, and a commit or a checksum after it. A cache's key ends in one.
+/// A secret of several words, which needs no quotes in a `.env` file: a wallet's twelve or more, or the four groups of
+/// letters that Google makes for an app.
+fn phrase(text: &str, meaning: Meaning, pair: &Pair<'_>) -> Option<Range<usize>> {
+    let start = (pair.link == Link::Given).then_some(pair.range.start)?;
+    let phrase = text[start..run_end(text, start, |byte| byte.is_ascii_lowercase() || byte == b' ')].trim_end();
+    let all = Vec::from_iter(phrase.split(' '));
+    let is_secret = match all.len() {
+        4 => meaning == Meaning::Password && all.iter().all(|word| word.len() == 4) && is_odd(&all.concat(), 6),
+        // The phrases that test networks publish repeat one word.
+        12 | 15 | 18 | 21 | 24 if all[0] != all[1] => {
+            words::seed_names(&pair.name.to_ascii_lowercase()) && all.iter().all(|word| (3..=8).contains(&word.len()))
+        }
+        _ => false,
+    };
+    is_secret.then_some(start..start + phrase.len())
+}
+
+/// A branch, a folder or a library may have any name, and a commit or a checksum after it.
+/// A cache's key ends in one.
 fn is_checksum(text: &str, line: &str, meaning: Meaning, pair: &Pair<'_>) -> bool {
     let is_digest = |(_, digest): &(&str, &str)| digest.len() >= 32 && values::is_hexadecimal(digest);
     if let Some((words, _)) = pair.value.rsplit_once('-').filter(is_digest) {
@@ -40,7 +60,8 @@ fn is_checksum(text: &str, line: &str, meaning: Meaning, pair: &Pair<'_>) -> boo
     let has_subject = text[pair.range.end..].strip_prefix(' ').is_some_and(|rest| !rest.starts_with([' ', '|', '\n']));
     let is_commit = matches!(pair.value.len(), 7..=12 | 40) && has_subject;
     let is_branch = words::before_branches(line) && pair.name.contains('-') && is_commit;
-    (line.ends_with('/') || is_branch) && pair.link != Link::Given && values::is_hexadecimal(pair.value)
+    let is_library = pair.value.len() == 40 && !pair.is_quoted && line.ends_with("  ") && words::libraries(pair.name);
+    ((line.ends_with('/') || is_branch) && pair.link != Link::Given || is_library) && values::is_hexadecimal(pair.value)
 }
 
 /// The words that may be the name of a secret, since they hold one of its stems.
@@ -126,7 +147,8 @@ fn points_needed(text: &str, pair: &Pair<'_>) -> Option<i8> {
     let is_bare = !value.contains('.') && (head == value || is_odd(head, 1) && has(head, u8::is_ascii_uppercase));
     let is_no_hash = is_unlike_ids || is_hex && !matches!(value.len(), ..32 | 36 | 40 | 64);
     let stands_out = is_bare && is_random && is_no_hash || is_unlike_ids && has_symbol && has_both_cases(value);
-    let is_name = !(has_digit && is_random) && words::like_names(&lower);
+    let is_type = !is_literal && !text[..pair.range.start].ends_with('=') && words::types(value);
+    let is_name = is_type || !(has_digit && is_random) && words::like_names(&lower);
     let is_other_kind = words::other_kinds(&lower) || value.starts_with("0x") && value.len() <= 42;
     let has_letter = has(value, u8::is_ascii_alphabetic);
     match link {

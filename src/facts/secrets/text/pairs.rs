@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::values::{has, is_odd, is_random};
-use super::{alphabet, long_runs, run_end, run_start, words};
+use super::{alphabet, line_before, long_runs, run_end, run_start, words};
 
 /// How far from a name its value may be.
 const REACH: usize = 240;
@@ -66,12 +66,16 @@ pub fn following(text: &str, name: Range<usize>) -> Option<Pair<'_>> {
     let is_option = word.starts_with('-') || words::SETTERS.iter().any(|setter| before.ends_with(setter));
     let after_tag = rest.strip_prefix('>').filter(|rest| before.ends_with('<') && !rest.starts_with(' '));
     let after_sign = [":=", "=>", "=", ":", "："].iter().find_map(|sign| rest.strip_prefix(sign)).or(after_tag);
+    let after_sign = rest.strip_prefix(":-").filter(|_| before.ends_with("${")).or(after_sign);
+    let last_word =
+        || line_before(text, name.start, REACH).rsplit([' ', '"', '\'', ',', '=']).next().unwrap_or_default();
     // A value may begin with signs, so the gap ends at its first sign if that gives the value, or else at its last
     // blank.
     let given = after_sign.or(is_option.then(|| rest.trim_start_matches(',')));
     let given = given.map(|rest| rest.trim_start_matches(BLANKS)).filter(|rest| !rest.contains([' ', '\n']));
     let (head, link) = match given {
         _ if rest.starts_with("://") || rest.starts_with("::") || before.ends_with("://") => return None,
+        _ if before.ends_with(':') && words::resource_names(last_word()) => return None,
         Some(head) if !head.get(1..).is_some_and(|inner| inner.contains(QUOTES)) => (head, Link::Given),
         _ => {
             let last = gap.rfind([' ', '\t', '\n', '>', ',', '|', '[', '.', '"', '\'', '`'])?;
@@ -85,6 +89,8 @@ pub fn following(text: &str, name: Range<usize>) -> Option<Pair<'_>> {
     let scheme = ["Bearer ", "Basic "].into_iter().find(|scheme| text[start..].starts_with(scheme));
     let start = start + scheme.map_or(0, str::len);
     let value = value_at(text, start, quote);
+    let is_cell = link != Link::Given && (before.ends_with('|') || gap.starts_with('|'));
+    let value = value.split_once('|').filter(|_| is_cell).map_or(value, |(cell, _)| cell);
     // What begins the next line, or the next option, is a name of its own.
     let is_name = gap.contains('\n') && value.trim_end_matches('=').contains(['=', ':']) || gap.starts_with(" --");
     let pair = Pair { name: word, value, range: start..start + value.len(), is_quoted: quote.is_some(), link };

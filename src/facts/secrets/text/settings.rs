@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::names::{Meaning, is_among, meaning};
 use super::pairs::{Pair, settings};
-use super::values::{can_be_secret, has, is_odd, is_random};
+use super::values::{can_be_secret, has, is_odd, is_path, is_random};
 use super::{Evidence, Span, encoded, keys, named, run_end, urls, without_exceptions, words};
 use crate::world::config::SecretLists;
 
@@ -28,7 +28,8 @@ fn is_secret(lists: &SecretLists, Pair { name, value, .. }: &Pair<'_>, format: F
     };
     let looks_secret = match meaning(lists, name) {
         Meaning::Plain => false,
-        Meaning::Key | Meaning::Secret | Meaning::Password => true,
+        Meaning::Key => !is_path(value),
+        Meaning::Secret | Meaning::Password => true,
         Meaning::Login if is_mixed() || is_odd(value, 5) => true,
         Meaning::Parameter if name.eq_ignore_ascii_case("key") && is_random(value) => true,
         _ => format != Format::Settings && is_random(value) || format == Format::Data && is_mixed(),
@@ -96,11 +97,12 @@ fn lines_in(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usiz
 
 /// The secret parts of a variable's value: all of it if the name says so, or else a password or a token in it.
 pub fn secrets_of_variable(lists: &SecretLists, name: &str, value: &str) -> Vec<Range<usize>> {
-    let mut inside = match value.contains(['=', '{']) && words::with_settings(&value.to_ascii_lowercase()) {
+    let mut inside = match value.contains(['=', '{', ' ']) && words::with_settings(&value.to_ascii_lowercase()) {
         true => secrets_in(lists, value, Format::Settings),
         false => [keys::find(lists, value), urls::find(value, true)].concat(),
     };
-    if inside.is_empty() && meaning(lists, name) >= Meaning::Key && can_be_secret(value) {
+    let least = if is_path(value) { Meaning::Secret } else { Meaning::Key };
+    if inside.is_empty() && meaning(lists, name) >= least && can_be_secret(value) {
         inside.push(Span::new(0..value.len(), name, Evidence::Context));
     }
     let inside = if is_among(&lists.not_names, name) { Vec::new() } else { without_exceptions(lists, value, inside) };

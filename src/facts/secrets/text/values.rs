@@ -57,6 +57,12 @@ pub fn is_hexadecimal(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
+/// The name under which something is stored, such as `reports/2025/may.csv`.
+pub fn is_path(value: &str) -> bool {
+    let is_plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/_-.".contains(&byte));
+    is_plain && value.contains('/') && !is_odd(value, 4) && !is_random(value)
+}
+
 /// Text that stands where a secret would, such as `YOUR_API_KEY` or `ghp_xxxx`. `YourKey#2026` is a password.
 pub fn is_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
