@@ -19,7 +19,7 @@ use crate::world::{self, Entry, Ignored, Kind, Next, Restricted, glob};
 
 /// The first such rule, as it is written.
 pub fn first_bypassed(call: &Call) -> Option<String> {
-    let restrictions = (call.host.restrictions)(&call.event);
+    let restrictions = call.host.kept.once(|| (call.host.restrictions)(&call.event));
     let parts = || std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script));
     let is_met = |on: &Restricted| match on {
         Restricted::Command(pattern) => parts().any(|part| may_run(part, pattern)),
@@ -28,7 +28,7 @@ pub fn first_bypassed(call: &Call) -> Option<String> {
             parts().any(|part| files.may_be_touched(part))
         }
     };
-    restrictions.into_iter().find(|restriction| is_met(&restriction.on)).map(|restriction| restriction.written)
+    restrictions.iter().find(|restriction| is_met(&restriction.on)).map(|restriction| restriction.written.clone())
 }
 
 /// Only `*` is special, and it stands for any text.

@@ -76,6 +76,8 @@ fn replay_takes_a_draft_or_a_pack_and_a_selection() {
         [5, 5, 0]
     );
     assert_eq!(run(&["read-only"])["approved"], 1);
+    home.write("~/.claude/settings.json", r#"{ "permissions": { "deny": ["Bash(ls *)"] } }"#);
+    assert_eq!(run(&["read-only"])["approved"], 0);
     assert_eq!(run(&["--transcripts", &text(&home.path(&format!("{FOLDER}/a.jsonl")))])["calls"], 4);
     home.run(&["replay", "--since", "soon"]).exits(1).says("neither a date");
 }

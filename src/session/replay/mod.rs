@@ -70,7 +70,7 @@ impl Replay<'_> {
             searches: Default::default(),
         });
         let (git, files, store) = (Rc::<GitThen>::default(), Rc::<Disk>::default(), Rc::<InMemory>::default());
-        let restrictions = |_: &_| Vec::new();
+        let restrictions = session.agent.setup.restrictions;
         let mut player = Player {
             host: Host { files, git: git.clone(), past: history.clone(), store, kept: Rc::default(), restrictions },
             history,
