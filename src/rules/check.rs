@@ -50,12 +50,22 @@ impl Check {
         if words.iter().any(|word| word != FILES && word.contains(FILES)) {
             return Err((format!("`{FILES}` must be a word of its own"), IN_SHELL));
         }
+        if let Some(word) = words.iter().find(|word| *word != FILES && is_meant_for_files(word)) {
+            return Err((format!("nothing takes the place of `{word}`"), "write `{files}`, as a word of its own"));
+        }
         Ok(Check { text: text.to_owned(), words, timeout: DEFAULT_TIMEOUT })
     }
 
     pub fn takes_files(&self) -> bool {
         self.words.iter().any(|word| word == FILES)
     }
+}
+
+/// As `{file}`, `{staged_files}` or `--in={path}` is, but not the `{print}` of awk or the `{}` of `find`.
+fn is_meant_for_files(word: &str) -> bool {
+    let value = word.rsplit('=').next().unwrap_or_default().to_ascii_lowercase();
+    let name = value.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
+    (name.contains("file") || name.contains("path")) && name.chars().all(|it| it.is_ascii_alphabetic() || it == '_')
 }
 
 /// The first character that only a shell would act on. If the check `has_script`, as in `sh -c "echo $HOME"`, a `$` in
