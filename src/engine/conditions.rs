@@ -138,6 +138,12 @@ impl<'a> Trial<'a> {
         if holds { Ok(None) } else { Err(Reason::NoMatch(index)) }
     }
 
+    /// An absolute path from the root of the rule's project, where that is only a folder of its repository.
+    pub fn in_own_project(&self, path: &str) -> Option<Cow<'a, str>> {
+        let root = self.rule.origin.project.as_deref().filter(|root| *root != self.call.project())?;
+        paths::relative(path, root).filter(|rest| !rest.is_empty()).map(|rest| rest.to_owned().into())
+    }
+
     pub fn texts(&self, test: &Test) -> Option<Vec<Cow<'a, str>>> {
         let is_path = test.field.on(self.call, self.subject) == Field::FilePath;
         let mut texts = match self.subject {
@@ -146,6 +152,9 @@ impl<'a> Trial<'a> {
             }
             _ => self.call.field(self.subject, test.field, &test.name)?,
         };
+        if is_path {
+            texts.extend(texts.iter().filter_map(|path| self.in_own_project(path)).collect::<Vec<_>>());
+        }
         if is_path && let Some(prefix) = test.path_prefix() {
             let folder = if prefix == "./" { Some(self.call.project()) } else { self.call.host.files.home() };
             let respelt = |path: &Cow<'_, str>| Some(format!("{prefix}{}", paths::relative(path, folder?)?).into());

@@ -3,6 +3,8 @@
 //! In a command line it exempts only the statement that it matches, so `rm --help; rm -rf src` is still caught. In a
 //! file's text it exempts the edit if it matches an added line. Anywhere else it exempts the whole call.
 
+use std::borrow::Cow;
+
 use super::conditions::{Held, Trial, touches, try_any, try_filter};
 use super::verdict::Reason;
 use crate::effects::{Field, File, Script, Subject};
@@ -55,8 +57,10 @@ impl Trial<'_> {
         let texts = |field| self.call.field(self.subject, field, "").unwrap_or_default();
         let by_line =
             || if Field::Main.on(self.call, self.subject).has_lines() { exclude.by_line() } else { Ok(exclude) };
+        let forms = |path: Cow<'_, str>| self.in_own_project(&path).into_iter().chain([path.into_owned().into()]);
+        let paths = || texts(Field::FilePath).into_iter().flat_map(forms);
         match self.subject {
-            Subject::File(file) if file.writes => Ok(try_any(texts(Field::FilePath), |path| exclude.is_match(&path))?
+            Subject::File(file) if file.writes => Ok(try_any(paths(), |path| exclude.is_match(&path))?
                 || try_any(texts(Field::Main), |text| self.excludes_text(by_line()?, file, &text))?),
             _ => try_any(texts(Field::Main), |text| by_line()?.is_match(&text)),
         }

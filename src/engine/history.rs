@@ -3,6 +3,7 @@
 //! For the latter, the line in hand counts as well as the session. In `cargo test && git push`, the push runs only once
 //! the tests have passed, so nothing is due. In `cargo test; git push` they have run, and are not known to have passed.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -27,7 +28,7 @@ impl Trial<'_> {
     pub fn matches_history(&self, test: &Test) -> Result<bool, Error> {
         let call = self.call;
         let is_match = |text: &str| self.find(test, text).map(|found| found.is_some());
-        let is_path_match = |path: &str| try_any(call.past_forms(path), is_match);
+        let is_path_match = |path: &str| try_any(self.past_forms(path), |form| is_match(&form));
         Ok(match test.field {
             Field::CommandsRun => call.last_run(&test.pattern)?.matched.is_some(),
             Field::Transcript if spans_rows(test) => is_match(call.transcript()?)?,
@@ -67,10 +68,14 @@ impl Trial<'_> {
         self.rule.requirement.must_run.is_some() || self.rule.requirement.must_pass.is_some()
     }
 
+    fn past_forms<'p>(&'p self, path: &'p str) -> impl Iterator<Item = Cow<'p, str>> {
+        self.call.past_forms(path).map(Cow::from).chain(self.in_own_project(path))
+    }
+
     /// Whether `after_changing` matches this path.
     pub fn watches(&self, path: &str) -> Result<bool, Diagnostic> {
         let Some(paths) = &self.rule.requirement.after_changing else { return Ok(false) };
-        let is_match = try_any(self.call.past_forms(path), |form| paths.is_match(form));
+        let is_match = try_any(self.past_forms(path), |form| paths.is_match(&form));
         is_match.map_err(self.fault(self.rule.line_of("after_changing")))
     }
 
