@@ -144,7 +144,7 @@ dolt sql:
   options:
     -q, --query: query
 
-pscale shell, fly postgres connect, flyctl postgres connect:
+pscale shell, fly postgres connect, flyctl postgres connect, fly mpg connect, railway connect, gcloud sql connect:
   stdin: query
 
 sqlite-utils:

@@ -8,6 +8,9 @@ use crate::shell::inline::{self, Effect};
 use crate::shell::programs::{Language, Role};
 use crate::text::paths;
 
+/// A script that runs SQL holds one of these.
+const QUERYING: [&str; 6] = ["exec", "query", ".prepare(", ".raw(", ".sql(", "sql`"];
+
 /// Whether database tools take their SQL under such a key, as one text or as a list.
 fn is_sql_key(key: &str) -> bool {
     let key = key.to_ascii_lowercase();
@@ -47,7 +50,7 @@ impl Step<'_> {
             || !command.program.starts_with("mongo") && command.texts.iter().any(|(role, _)| *role == Role::Query);
         if command.usage().language.is_some() && !takes_sql() {
             // Most scripts run no SQL, and need not be read.
-            let may_query = |it: &&str| (it.contains("exec") || it.contains("query")) && !it.contains(":memory:");
+            let may_query = |it: &&str| QUERYING.iter().any(|word| it.contains(word)) && !it.contains(":memory:");
             let sources = command.texts.iter().map(|(_, source)| source.as_str()).filter(may_query);
             let queries =
                 sources.flat_map(|source| inline::effects(command, source)).filter_map(|effect| match effect {

@@ -35,6 +35,11 @@ pub fn is_printer(name: &str, language: Language) -> bool {
         || name == "p" && language == Language::Ruby
 }
 
+/// In JavaScript, it runs the template that follows it as SQL.
+pub fn is_sql_tag(name: &str) -> bool {
+    matches!(name, "sql" | "$executeRaw" | "$queryRaw")
+}
+
 /// A call in the source, such as `os.path.join(a, b)` or `path.write_text(text)`.
 pub struct Invocation<'a> {
     /// The name before the dot: `path` in both examples. Empty if there is none.
@@ -102,7 +107,8 @@ impl Invocation<'_> {
         } else if let Some(list) = self.receiver.filter(|_| self.arguments.iter().any(|it| is_stream(it.name))) {
             script.show(list);
         }
-        if self.receiver.is_some() && (name.trim_start_matches('$').starts_with("exec") || name == "query") {
+        let takes_sql = name.trim_start_matches('$').starts_with("exec") || matches!(name, "query" | "prepare" | "raw");
+        if self.receiver.is_some() && takes_sql || is_sql_tag(name) {
             let wrapped = self.arguments.first().and_then(|it| it.wrapped).filter(|_| first.is_unknown());
             let queries = wrapped
                 .map_or_else(|| first.clone(), Value::text)

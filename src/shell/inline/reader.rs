@@ -3,7 +3,7 @@
 //! In `root / "a" + ".ts"`, [`Reader::expression`] joins three operands. An operand is a name, a string or a bracket,
 //! with the members, calls and indices that follow it.
 
-use super::library::{Argument, Invocation, is_printer};
+use super::library::{Argument, Invocation, is_printer, is_sql_tag};
 use super::script::Script;
 use super::tokens::Token::{self, LineEnd, Name, Sign, Text};
 use super::tokens::{self, Part};
@@ -244,6 +244,8 @@ impl<'a, 'r, 's: 'a> Reader<'a, 'r, 's> {
         let may_omit_brackets = matches!(self.script.language, Language::Ruby | Language::Perl | Language::Other);
         let arguments = if self.take("(") {
             self.items(")")
+        } else if is_sql_tag(name) && matches!(self.rest, [Text(..), ..]) {
+            vec![Argument { keyword: None, name: None, wrapped: None, value: self.simple() }]
         } else if let Some(value) = variable {
             return value;
         } else if may_omit_brackets && !name.starts_with('$') && self.script.depth < MAX_DEPTH {
