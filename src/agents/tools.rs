@@ -23,6 +23,8 @@ const FOLDER_KEYS: [&str; 7] =
 /// With one of these, the command runs on another machine or in a container.
 const REMOTE_KEYS: [&str; 8] =
     ["host", "hostname", "hostAlias", "connectionName", "container", "container_id", "pod", "sandbox_id"];
+/// With one of these, a path is in a service's store.
+const STORE_KEYS: [&str; 6] = ["repo", "repository", "project_id", "projectId", "bucket", "sandboxId"];
 
 /// A tool's input.
 #[derive(Clone, Copy)]
@@ -76,7 +78,43 @@ impl<'a> Input<'a> {
         plain.or_else(|| self.0.keys().map(String::as_str).find(|key| names_shell_command(key) && has(key))).or(script)
     }
 
-    /// Nothing is known of what an MCP tool does, unless it seems to take a shell command. That may be a list of words.
+    /// What an MCP tool with this name, in lower case, does to files, if it is named as the usual file servers name theirs.
+    fn of_mcp_file_tool(self, name: &str) -> Vec<Effect> {
+        let is_elsewhere = REMOTE_KEYS.iter().chain(&STORE_KEYS).any(|key| self.given(key).is_some());
+        let key = |keys: &[&'a str]| keys.iter().copied().find(|key| self.text(key).is_some());
+        let path = key(&["path", "file_path", "filePath", "relative_path", "source"]);
+        let Some(path) = path.filter(|_| !is_elsewhere && !name.contains("ssh") && !self.is_set("dryRun")) else {
+            return Vec::new();
+        };
+        let name = name.replace('-', "_").replace("_text_file", "_file");
+        let verb =
+            name.strip_suffix("_file").or(name.strip_suffix("_block")).and_then(|it| it.rsplit(['_', ':']).next());
+        let whole = || vec![Edit { old: None, new: Source::key(self.either("content", "text")), everywhere: false }];
+        match verb.unwrap_or_default() {
+            "append" | "write" if verb == Some("append") || self.text("mode") == Some("append") => {
+                change(path, Change::Append, whole())
+            }
+            "write" | "create" => change(path, Change::Replace, whole()),
+            "edit" if self.text("old_string").is_some() => edit(path, "old_string", "new_string", false),
+            "edit" => {
+                let at = |n: usize, key: &str| Source::Input(vec!["edits".to_owned(), n.to_string(), key.to_owned()]);
+                let edit = |(n, _)| Edit { old: Some(at(n, "oldText")), new: at(n, "newText"), everywhere: false };
+                change(
+                    path,
+                    Change::Edit,
+                    self.given("edits").into_iter().flat_map(items).enumerate().map(edit).collect(),
+                )
+            }
+            "move" => {
+                [change(path, Change::Move, Vec::new()), change("destination", Change::Replace, Vec::new())].concat()
+            }
+            "delete" => change(path, Change::Delete, Vec::new()),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Nothing is known of what an MCP tool does, unless it seems to change a file or to take a shell command. That may
+    /// be a list of words.
     pub fn of_mcp_tool(self, name: &str) -> Vec<Effect> {
         let name = name.to_lowercase();
         let first_of = |keys: &[&str]| keys.iter().find_map(|key| self.given(key));
@@ -90,7 +128,7 @@ impl<'a> Input<'a> {
             (Some(Value::String(line)), _) => line.clone(),
             (Some(list @ Value::Array(_)), _) => words(list),
             (None, Some((_, program))) if arguments.is_some() => program.to_owned(),
-            _ => return Vec::new(),
+            _ => return self.of_mcp_file_tool(&name),
         };
         line.extend(arguments.map(words));
         if name.contains("ssh") || first_of(&REMOTE_KEYS).is_some() {

@@ -117,7 +117,8 @@ impl Call {
         if self.is_shell_call {
             return Subject::Command;
         }
-        let is_about_file = self.event.output().is_none() && self.event.tool().and_then(Tool::path).is_some();
+        let is_file_tool = |tool: &Tool| tool.path().is_some() && !tool.is_mcp();
+        let is_about_file = self.event.output().is_none() && self.event.tool().is_some_and(is_file_tool);
         let file = is_about_file.then(|| self.writes().first().or(self.reads().first()));
         file.flatten().map_or(Subject::Whole, Subject::File)
     }

@@ -72,7 +72,7 @@ pub trait Record {
 impl Call {
     /// Whether this is a call of a file tool, and no command or program that could change any file.
     pub fn names_all_its_files(&self) -> bool {
-        self.event.tool().is_some_and(|tool| tool.command().is_none() && !tool.effects.is_empty())
+        self.event.tool().is_some_and(|tool| tool.command().is_none() && !tool.effects.is_empty() && !tool.is_mcp())
     }
 
     /// A subagent's calls come by themselves, so the call that starts it changes nothing.

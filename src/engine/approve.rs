@@ -52,6 +52,9 @@ pub fn by_rule(trial: &Trial<'_>, selected: Option<&[usize]>) -> Result<Cover, R
         }
         (Subject::Command, ..) => Err(refusal("only a `pattern` can approve a shell command")),
         (_, Some(_), _) => Err(refusal("a `file` or `read` rule never approves a shell command")),
+        (Subject::File(_), ..) if trial.rule.tools.is_none() && trial.call.event.tool().is_some_and(Tool::is_mcp) => {
+            Err(refusal("its `tool_matcher` does not name this MCP tool"))
+        }
         _ => match (if_held(Trial { strict: true, ..*trial }.run())?, trial.subject) {
             (None, _) => Err(refusal("it does not match with links resolved and in the same letter case")),
             (Some(_), Subject::File(file)) => Ok(Cover::File(file.path.clone())),

@@ -144,10 +144,13 @@ impl Tool {
         names.chain(self.is_mcp_shell().then_some("Bash"))
     }
 
+    pub fn is_mcp(&self) -> bool {
+        std::iter::once(&self.name).chain(&self.aliases).any(|name| name.starts_with("mcp__"))
+    }
+
     /// It hands a command to an MCP server. Where and how that runs it, and how it ends, is not known.
     pub fn is_mcp_shell(&self) -> bool {
-        let is_mcp = |name: &String| name.starts_with("mcp__");
-        (is_mcp(&self.name) || self.aliases.iter().any(is_mcp)) && self.command().is_some()
+        self.is_mcp() && self.command().is_some()
     }
 
     pub fn text<'a>(&'a self, source: &'a Source) -> Option<&'a str> {

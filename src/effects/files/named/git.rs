@@ -7,8 +7,17 @@ use crate::effects::files::{File, Via};
 use crate::effects::git::{GitCommand, Op};
 use crate::shell::Word;
 use crate::text::paths;
-use crate::world::Untracked;
 use crate::world::event::Change;
+use crate::world::{Kind, Untracked};
+
+/// With neither `-d` nor a path, `git clean` takes only files, and enters only folders that hold a tracked one.
+fn is_outside_untracked_folders() -> Test {
+    Test::broad(|entry| {
+        let (git, folder) = (&entry.call.host.git, paths::parent(entry.path)?);
+        let is_entered = !entry.relative.contains('/') || git.is_tracked(&git.root(folder)?, folder).ok()?;
+        Some(entry.kind != Kind::Folder && is_entered)
+    })
+}
 
 impl Reader<'_> {
     /// Returns whether those are all the files that its arguments name.
@@ -30,6 +39,10 @@ impl Reader<'_> {
                 let mut listings = self.selected(paths, Some(Change::Delete), Source::Untracked(takes));
                 if paths.is_empty() && !self.command.fed {
                     listings = pathspec(self.step.call, &[], &self.place, Source::Untracked(takes));
+                    if !git.has(&["-d"]) {
+                        let is_reached = is_outside_untracked_folders();
+                        listings.iter_mut().for_each(|listing| listing.test.require(&is_reached));
+                    }
                 }
                 let spared = git.arguments.flag_values(&["--exclude"]).into_iter().filter(|_| !git.has(&["-X"]));
                 let is_not_spared = Test::Not(Box::new(Test::Any(spared.flat_map(with_contents).collect())));
