@@ -41,6 +41,8 @@ keys: [id_rsa, id_dsa, id_ecdsa, id_ed25519, .envrc, .dev.vars, .npmrc, .netrc, 
 templates: ["*.example", "*.sample", "*.template", "*.dist", "*.defaults"]
 data: ["*.sqlite", "*.sqlite3", "*.db", "*.duckdb", "*.tfstate", "*.dump", "*.docx", "*.xlsx", "*.pptx", "*.psd", "*.ipynb",
   "*.ckpt", "*.safetensors"]
+# Those of `data` that a program changes in place.
+databases: ["*.sqlite", "*.sqlite3", "*.db", "*.duckdb"]
 documents: ["*.md", "*.txt", "*.org", "*.rst", "*.tex", "*.rtf", "*.pdf", "*.doc", "*.odt", "*.pages", "*.xls", "*.ods",
   "*.numbers", "*.csv", "*.ppt", "*.odp", "*.jpg", "*.jpeg", "*.png", "*.heic", "*.raw", "*.mov", "*.mp4", "*.mp3", "*.wav"]
 # The entries of `.git` that git cannot do without.

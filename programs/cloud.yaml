@@ -209,6 +209,16 @@ vercel:
     --target: value
     --cwd: dir
 
+# Without `--yes`, it asks before it writes over a file that is not its own.
+vercel env pull:
+  in_folders: { names: [], default: .env.local }
+  options:
+    -y, --yes: flag
+    --environment: value
+    --git-branch: value
+  when:
+    --yes: { operands: [write] }
+
 netlify:
   aliases: [netlify-cli]
 

@@ -179,9 +179,10 @@ impl<'a> GitCommand<'a> {
     /// `git archive HEAD | tar -x`.
     fn is_unpacked_in_place(&self) -> bool {
         let unpacks_here = |step: Step| {
-            let is_tar_here = step.command().program == "tar" && step.command().cwd == self.step.command().cwd;
-            let arguments = step.command().arguments();
-            is_tar_here && arguments.has_flag(&["-x"]) && !arguments.has_flag(&["-C", "-O"])
+            let (command, arguments) = (step.command(), step.command().arguments());
+            let into = |cwd| paths::resolve(cwd, arguments.flag_value(&["-C"]).unwrap_or("."));
+            let is_here = command.cwd.as_deref().map(into).as_deref() == self.step.command().cwd.as_deref();
+            command.program == "tar" && is_here && arguments.has_flag(&["-x"]) && !arguments.has_flag(&["-O"])
         };
         !self.has(&["--prefix", "--remote"]) && self.step.downstream().any(unpacks_here)
     }

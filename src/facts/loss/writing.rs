@@ -124,10 +124,12 @@ fn is_unsaved(call: &Call, path: &str) -> bool {
 }
 
 /// Whether `cp` or `mv` puts another file in the place of a document of the project that git has never had.
-/// A new version of it, such as `notes.md.new`, is not another file.
+/// A new version of it, such as `notes.md.new`, is not another file. A database is never rewritten as a whole, so
+/// there `>` and `truncate` count too.
 fn is_document_copied_over(call: &Call, file: &File) -> bool {
     let name = paths::basename(&file.path);
-    let is_other_file = file.source.as_deref().is_some_and(|source| !paths::basename(source).starts_with(name));
+    let is_database = names::is_in(names::listed::databases, name);
+    let is_other_file = file.source.as_deref().map_or(is_database, |source| !paths::basename(source).starts_with(name));
     let is_lost = |path| Place::of(call, path) == Place::Inside && !is_tracked(call, path) && is_unsaved(call, path);
     is_other_file && names::is_document(name) && !file.is_folder(call) && is_lost(&call.host.files.locate(&file.path))
 }
