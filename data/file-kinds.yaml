@@ -24,8 +24,8 @@ checker_settings: ["tsconfig*.json", "jsconfig*.json", biome.json, biome.jsonc, 
   "analysis_options.*", "phpstan*.neon", "phpstan*.neon.dist", clang-tidy, eslintignore, "eslintrc*", "eslint.*",
   oxlintignore, "oxlintrc*", "oxlint.*", stylelintignore, "stylelintrc*", "stylelint.*", markdownlintignore,
   "markdownlintrc*", "markdownlint.*"]
-# Of several tools, checkers among them.
+# Of a test runner, or of several tools with checkers among them.
 shared_settings: [package.json, pyproject.toml, cargo.toml, setup.cfg, tox.ini, "next.config.*", "*.csproj",
-  directory.build.props]
+  directory.build.props, "jest.config.*", "vitest.config.*", "vite.config.*", "playwright.config.*", pytest.ini]
 # No tool reads its settings from a file with another extension, such as `.eslintrc.json.bak`.
 settings_extensions: [json, jsonc, json5, js, cjs, mjs, ts, cts, mts, yml, yaml, toml, ini, cfg, neon, dist, csproj, props]

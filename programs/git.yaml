@@ -556,6 +556,11 @@ git:
         --env-filter: script
         --msg-filter: script
         --commit-filter: script
+    subtree:
+      options:
+        -P, --prefix: value
+        -m, --message: text
+        -b, --branch: value
     submodule foreach, bisect run:
       operands: [line]
     rm:
