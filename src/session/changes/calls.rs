@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::gone::Suspect;
-use super::ledger::{Forecast, IN_BACKGROUND, LONG_AGO, Listing, Running, Span, Watched, key_of_path};
-use super::look::{Look, SMALL};
+use super::ledger::{ABSENT, Forecast, IN_BACKGROUND, LONG_AGO, Listing, Running, Span, Watched, key_of_path};
+use super::look::{Look, SMALL, time_of_change};
 use super::report::Gone;
 use crate::effects::files::Via;
 use crate::effects::record::subject_of;
@@ -14,9 +14,11 @@ use crate::effects::{Call, File, is_selected};
 use crate::facts::loss;
 use crate::session::copies::Store;
 use crate::session::copies::sqlite::database_of;
+use crate::text::paths;
+use crate::world;
 use crate::world::event::{Change, Tool};
 use crate::world::git::commits;
-use crate::world::stamp::{self, SECOND, Time};
+use crate::world::stamp::{self, SECOND, TICK, Time};
 
 /// How many calls are remembered. A change by an earlier one that no look has come upon is then the user's.
 const MAX_SPANS: usize = 4096;
@@ -47,8 +49,8 @@ impl Look {
         let key = key_of(call);
         self.ledger.running.retain(|other| other.key != key);
         let is_open_ended = !call.names_all_its_files();
-        // What is unsaved after such a call and was not before is older work.
-        if loss::turns_saved_work_unsaved(call) {
+        // What is unsaved after such a call and was not before is older work. What is stashed unseen would be taken for it.
+        if loss::turns_saved_work_unsaved(call) || call.commands().iter().any(|it| is_selected(it, ["git stash"])) {
             self.list_again(call);
         }
         if is_open_ended {
@@ -71,6 +73,7 @@ impl Look {
             if self.ledger.keeps_copies && self.ledger.swept_at != Store::swept_at() {
                 self.check_copies(call);
             }
+            self.update_refs();
             self.catch_up(call, SMALL);
         }
         let moving_in: BTreeSet<_> =
@@ -92,10 +95,11 @@ impl Look {
         }
     }
 
-    /// Whether the call moves a file of the user's that lies outside the listed trees.
+    /// Whether the call moves what is the user's and in no listing: it lies elsewhere, or is an ignored folder.
     fn is_moved_in(&self, call: &Call, file: &File) -> bool {
         let is_users = |path: String| {
-            self.ledger.listing_of(&path).is_none()
+            (self.ledger.listing_of(&path).is_none()
+                || file.via != Via::Unseen && file.is_folder(call) && world::is_ignored(&call.host, &path, true))
                 && self.ledger.files.get(&path).is_none_or(Watched::is_users)
                 && loss::is_worth_keeping(call, &path)
         };
@@ -134,9 +138,13 @@ impl Look {
         }
         self.ledger.is_stale |= !call.names_all_its_files();
 
+        let is_absent = |path: &&String| self.ledger.files.get(*path).is_some_and(|file| file.stamp.is_none());
+        let absent: Vec<String> = running.forecast.keys().filter(is_absent).cloned().collect();
         let suspects = self.suspects(call, &mut running);
         if span.brings_back {
             self.hand_new_files_to_user(call);
+        } else {
+            self.claim_moved_files(&absent, &suspects, &span);
         }
         for (path, _) in running.forecast.iter().filter(|(_, forecast)| **forecast == Forecast::Arrival) {
             self.hand_to_user(path);
@@ -149,9 +157,7 @@ impl Look {
         } else {
             Vec::new()
         };
-        let is_dropped =
-            |(kept, _): &(super::KeptRef, bool)| !commits::is_reachable(&kept.root, &kept.id).unwrap_or(false);
-        gone.extend(running.refs.into_iter().filter(is_dropped).map(|(kept, is_users)| Gone::of_ref(kept, is_users)));
+        gone.extend(self.gone_refs(call, running, &span));
 
         let has_moved = |(root, listing): (&String, &Listing)| commits::head_log_size(root) != listing.head_log_size;
         if !call.names_all_its_files() && self.ledger.trees.iter().any(has_moved) {
@@ -174,6 +180,22 @@ impl Look {
         self.ledger.is_stale = true;
         let gone = self.gone_files(call, suspects, &running, &span);
         gone.into_iter().map(|gone| Gone { is_told: false, ..gone }).collect()
+    }
+
+    /// A file that has moved with its folder has its old stamp, by which it would seem to be nobody's doing.
+    fn claim_moved_files(&mut self, were_absent: &[String], suspects: &[Suspect], span: &Span) {
+        let unsaved: BTreeMap<u64, bool> =
+            suspects.iter().filter_map(|it| Some((it.before.stamp?.digest, it.before.is_users()))).collect();
+        for path in were_absent {
+            let Some(stamp) = self.ledger.files[path].stamp.filter(|it| it.changed + TICK < span.start) else {
+                continue;
+            };
+            let was_committed = || self.ledger.listing_of(path).is_some_and(|(_, it)| stamp.vouches_at(it.at));
+            if unsaved.get(&stamp.digest).map_or_else(was_committed, |is_users| !is_users) {
+                let file = self.discover(path);
+                (file.foreign_changes, file.changed_at, file.original) = (Vec::new(), Some(span.end), Some(ABSENT));
+            }
+        }
     }
 
     /// A file that was as committed before a `git stash pop` or the like, and is unsaved now, holds older work.
@@ -230,6 +252,13 @@ impl Look {
                 changed.entry(path).or_insert(before);
             }
         }
+        // Work that was left only in the index is at stake again whenever that is written.
+        let is_index_written = |path: &String, _: &mut Watched| {
+            let index = call.host.git.root(path).map(|root| paths::join(&call.host.git.folders(&root)[0], "index"));
+            index.is_some_and(|index| time_of_change(&index) + TICK > running.start)
+        };
+        let staged: Vec<_> = self.ledger.only_staged.extract_if(.., is_index_written).collect();
+        changed.extend(staged.into_iter().filter(|(path, _)| self.ledger.span_at(time_of_change(path)).is_some()));
         // This call answers for them.
         for other in &mut self.ledger.running {
             other.changed.retain(|path, _| !changed.contains_key(path));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ledger::{Listing, Watched};
-use super::look::Look;
+use super::look::{Look, time_of_change};
 use crate::effects::Call;
 use crate::effects::record::{Changed, Changes};
 use crate::text::paths;
@@ -18,9 +18,8 @@ impl Look {
         self.list_again(call);
         let (files, spans) = (&self.ledger.files, &self.ledger.spans);
 
-        let is_merged = |at: Time| self.ledger.span_at(at).is_some_and(|span| span.only_merges);
         let item = |(path, file): (&String, &Watched)| {
-            let by_call = file.changed_at.filter(|at| !is_merged(*at) && !self.is_changed_by_another(path, *at));
+            let by_call = file.changed_at.filter(|at| !self.is_merged(*at) && !self.is_changed_by_another(path, *at));
             let by_call = by_call.or(file.committed_change);
             let by_call = by_call.filter(|at| file.changed_at.is_some() && !self.is_of_other_subagent(call, path, *at));
             // To a guard this may be the user's work, but it may as well be what a check is there for.
@@ -33,11 +32,6 @@ impl Look {
 
     /// The files that the session's own commits have brought into a tree since an earlier listing of it.
     pub fn committed_since(&self, call: &Call, root: &str, before: &Listing) -> BTreeSet<String> {
-        let is_by_call = |time: Time| self.ledger.span_at(time).is_some();
-        let mut made = commits::made_since(root, before.head_log_size).unwrap_or_default();
-        made.retain(|id| commits::stored_at(root, id).is_some_and(is_by_call));
-        let files = commits::files_of(root, &made, commits::IN_NO_PARENT).unwrap_or_default();
-
         // A merge may bring in what the session has committed in another work tree.
         let merged =
             self.ledger.files.iter().filter(|(_, file)| file.committed_change.is_some()).filter_map(|(path, _)| {
@@ -45,10 +39,28 @@ impl Look {
                     self.ledger.listing_of(path).map(|(tree, _)| tree.clone()).or_else(|| call.host.git.root(path))?;
                 let here = paths::join(root, paths::relative(path, &tree).filter(|_| tree != root)?);
                 Stamp::of(&here)
-                    .filter(|stamp| stamp.changed + TICK > before.at && is_by_call(stamp.changed))
+                    .filter(|stamp| stamp.changed + TICK > before.at && self.ledger.ran_command_at(stamp.changed))
                     .map(|_| here)
             });
-        files.iter().map(|file| paths::join(root, file)).chain(merged).collect()
+        self.in_own_commits(root, before.head_log_size).into_iter().chain(merged).collect()
+    }
+
+    /// The files of the commits that the session's calls have written in a tree since its log had this size.
+    pub fn in_own_commits(&self, root: &str, log_size: u64) -> Vec<String> {
+        let mut made = commits::made_since(root, log_size).unwrap_or_default();
+        made.retain(|id| commits::stored_at(root, id).is_some_and(|time| self.ledger.ran_command_at(time)));
+        let files = commits::files_written_in(root, &made).unwrap_or_default();
+        // A rebase that is carried on commits more than the files that were in conflict.
+        let files = files.iter().map(|file| paths::join(root, file));
+        files.filter(|path| !self.is_merged(time_of_change(path)) || self.was_written(path)).collect()
+    }
+
+    fn is_merged(&self, at: Time) -> bool {
+        self.ledger.span_at(at).is_some_and(|span| span.only_merges)
+    }
+
+    fn was_written(&self, path: &str) -> bool {
+        self.ledger.files.get(path).and_then(|file| file.changed_at).is_some_and(|at| !self.is_merged(at))
     }
 
     /// A subagent that stops does not answer for a change that only other subagents can have made.

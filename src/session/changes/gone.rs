@@ -49,6 +49,12 @@ fn words<'a>(lines: &[&'a [u8]]) -> HashSet<&'a [u8]> {
     lines.iter().flat_map(split).filter(|word| !word.is_empty()).collect()
 }
 
+/// A line without the marks that a patch adds or a formatter changes; `None` if it has nothing else.
+fn letters(line: &[u8]) -> Option<Vec<u8>> {
+    let letters = line.iter().copied().filter(|byte| !byte.is_ascii() || byte.is_ascii_alphanumeric());
+    Some(Vec::from_iter(letters)).filter(|letters| !letters.is_empty())
+}
+
 fn is_same_text(one: &[u8], other: &[u8]) -> bool {
     one.iter().filter(|byte| **byte != b'\r').eq(other.iter().filter(|byte| **byte != b'\r'))
 }
@@ -111,9 +117,10 @@ impl Suspect {
     }
 
     /// Whether some other file, such as a patch, has most of its unsaved lines.
-    fn is_quoted_in(&self, other: &HashSet<&[u8]>) -> bool {
+    fn is_quoted_in(&self) -> impl Fn(&HashSet<Vec<u8>>) -> bool + use<> {
         let unsaved = lines_beyond(self.text.as_deref().unwrap_or_default(), &self.committed);
-        2 * unsaved.iter().filter(|line| other.contains(*line)).count() > unsaved.len()
+        let unsaved: Vec<_> = unsaved.into_iter().filter_map(letters).collect();
+        move |other| 2 * unsaved.iter().filter(|line| other.contains(*line)).count() > unsaved.len()
     }
 }
 
@@ -148,7 +155,11 @@ impl Look {
                 (suspect.committed, suspect.staged) =
                     (texts.next().flatten().unwrap_or_default(), texts.next().flatten());
             }
-            suspects.retain(|it| !it.is_still_there(&self.ledger.files[&it.path], self.store(call)) && !it.is_staged());
+            suspects.retain(|it| !it.is_still_there(&self.ledger.files[&it.path], self.store(call)));
+            let staged = suspects.extract_if(.., |it| it.is_staged()).filter(|it| it.before.is_users());
+            for Suspect { path, before, .. } in staged {
+                self.ledger.only_staged.insert(path, before);
+            }
 
             let since = suspects.iter().filter_map(|suspect| Some(suspect.before.stamp?.changed)).min();
             let recent = root.as_ref().zip(since).and_then(|(root, since)| commits::recent(root, since).ok());
@@ -167,26 +178,24 @@ impl Look {
     pub fn find_heirs(&self, call: &Call, suspects: &mut [Suspect], span: &Span) {
         let mut by_content: BTreeMap<(u64, Option<Digest>), Vec<&String>> = BTreeMap::new();
         let mut written = Vec::new();
+        // A file keeps its stamp when a folder above it is moved.
+        let stamps: HashSet<u64> = suspects.iter().filter_map(|it| Some(it.before.stamp?.digest)).collect();
         for (path, file) in &self.ledger.files {
             let Some(stamp) = file.stamp.filter(|stamp| stamp.size > 0) else { continue };
-            if file.digest().is_some() || span.covers(stamp.changed) {
+            if file.digest().is_some() || span.covers(stamp.changed) || stamps.contains(&stamp.digest) {
                 by_content.entry((stamp.size, file.digest())).or_default().push(path);
             }
             if span.covers(stamp.changed) && written.len() < MAX_SEARCHED {
-                written.extend(small_text(path).map(|text| (path, text)));
+                written.extend(small_text(path).map(|text| (path, lines(&text).filter_map(letters).collect())));
             }
         }
-        let unmarked = |line| <[u8]>::strip_prefix(line, b"+").unwrap_or(line).trim_ascii();
-        let written: Vec<(&String, HashSet<&[u8]>)> = written
-            .iter()
-            .map(|(path, text)| (*path, lines(text).flat_map(|line| [line, unmarked(line)]).collect()))
-            .collect();
 
         for suspect in suspects.iter_mut() {
             // A file that is too large to be read is known by its size, if the call has put it there.
             let twins =
                 [suspect.before.digest(), None].into_iter().filter_map(|it| by_content.get(&(suspect.size(), it)));
-            let quoting = written.iter().filter(|(_, lines)| suspect.is_quoted_in(lines)).map(|(path, _)| path);
+            let is_quoted_in = suspect.is_quoted_in();
+            let quoting = written.iter().filter(|(_, lines)| is_quoted_in(lines)).map(|(path, _)| path);
             let others = twins.flatten().chain(quoting).filter(|path| ***path != suspect.path);
             suspect.heirs = others.take(MAX_SEARCHED).map(|path| (*path).clone()).collect();
             suspect.heirs.extend(loss::archive_of(call, &suspect.path));

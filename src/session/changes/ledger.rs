@@ -17,7 +17,7 @@ use crate::world::git::commits;
 use crate::world::stamp::{self, SECOND, Stamp, TICK, Time};
 
 /// A record in another layout counts as none, and then all work is the user's.
-const LAYOUT: u64 = 4;
+const LAYOUT: u64 = 5;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Ledger {
@@ -35,6 +35,11 @@ pub struct Ledger {
     pub is_stale: bool,
     /// By root, the index's stamp when its staged versions were last kept.
     pub indexes: BTreeMap<String, Stamp>,
+    /// The user's files as they were before a call of this turn left their work only in the index.
+    pub only_staged: BTreeMap<String, Watched>,
+    /// The first tree's stashes and branches, and a mark of when they were read.
+    pub refs: Vec<KeptRef>,
+    pub mark_of_refs: u64,
     pub running: Vec<Running>,
     /// The calls that may have changed files, in the order in which they ended.
     pub spans: Vec<Span>,
@@ -141,7 +146,7 @@ pub struct Watched {
     pub committed_change: Option<Time>,
 }
 
-const ABSENT: Digest = 0;
+pub const ABSENT: Digest = 0;
 pub const IN_BACKGROUND: u64 = 0;
 /// Stands for all that happened before this turn.
 pub const LONG_AGO: Time = 0;
@@ -164,6 +169,11 @@ impl Ledger {
     /// When the command that has been in the background the longest was started.
     pub fn in_background_since(&self) -> Option<Time> {
         self.running.iter().find(|call| call.key == IN_BACKGROUND).map(|call| call.start)
+    }
+
+    /// Whether a call was running then that may have run git, as no file tool does.
+    pub fn ran_command_at(&self, time: Time) -> bool {
+        self.spans.iter().any(|span| span.only_files.is_none() && span.covers(time))
     }
 
     /// The call that was running then.

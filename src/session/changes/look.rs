@@ -261,8 +261,16 @@ impl Look {
             return;
         };
         let before = self.ledger.trees.get(root).filter(|before| before.head_log_size < listing.head_log_size);
-        let committed = before.map(|before| self.committed_since(call, root, before)).unwrap_or_default();
-        let (unsaved, as_read) = (BTreeSet::from_iter(&unsaved), as_read.into_iter().map(|(path, _)| path).collect());
+        let mut committed = before.map(|before| self.committed_since(call, root, before)).unwrap_or_default();
+        let unsaved = BTreeSet::from_iter(&unsaved);
+        // A submodule or a clone has a log of its own.
+        let saved = as_read
+            .iter()
+            .chain(&others)
+            .filter(|(path, file)| file.is_unsaved && file.changed_at.is_some() && !unsaved.contains(path));
+        let clones: BTreeSet<_> = saved.filter_map(|(path, _)| call.host.git.root(path)).collect();
+        committed.extend(clones.iter().filter(|it| *it != root).flat_map(|it| self.in_own_commits(it, 0)));
+        let as_read = as_read.into_iter().map(|(path, _)| path).collect();
 
         let due = unsaved.symmetric_difference(&as_read).copied().chain(others.into_iter().map(|(path, _)| path));
         for path in BTreeSet::from_iter(due.chain(&committed).cloned()) {
@@ -288,8 +296,10 @@ impl Look {
         for file in self.ledger.files.values_mut().filter(|file| file.is_users()) {
             file.foreign_changes = vec![LONG_AGO];
         }
-        let says_something =
-            |file: &Watched| file.is_unsaved || file.users_until.is_some() || file.changed_at.is_some();
+        let may_be_stashed = |file: &Watched| file.last_own.is_some() && file.stamp.is_some();
+        let says_something = |file: &Watched| {
+            file.is_unsaved || file.users_until.is_some() || file.changed_at.is_some() || may_be_stashed(file)
+        };
         self.ledger.files.retain(|_, file| says_something(file));
     }
 }

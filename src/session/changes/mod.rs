@@ -5,7 +5,7 @@
 //! | At a start and a prompt | The project's unsaved work is listed, and copied if a rule says so | `look` |
 //! | Before a call | Its time is noted, and the files that it names are watched | `calls` |
 //! | When a guard asks | Work is found to be the session's own, and is kept | `owner` |
-//! | After a call | The unsaved files are looked at, and what has gone is reported | `calls`, `gone`, `report` |
+//! | After a call | The unsaved files are looked at, and what has gone is reported | `calls`, `gone`, `refs`, `report` |
 //! | When a rule asks | The files that the session has changed are named | `changed` |
 //!
 //! Nothing here fails a call. Without a record all work is the user's, and the guards hold.
@@ -16,6 +16,7 @@ mod gone;
 mod ledger;
 mod look;
 mod owner;
+mod refs;
 mod report;
 
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
@@ -143,6 +144,7 @@ impl Look {
             return;
         }
         self.ledger.running.clear();
+        self.ledger.only_staged.clear();
         self.list_and_copy(call);
         self.ledger.began.get_or_insert(stamp::now());
         self.settle_owners();

@@ -51,11 +51,11 @@ impl Look {
     }
 
     /// Whether the session wrote each of these commits, and put none of the user's work in them.
-    fn are_own_commits(&self, root: &str, ids: &[String]) -> io::Result<bool> {
+    pub fn are_own_commits(&self, root: &str, ids: &[String]) -> io::Result<bool> {
         let Some(began) = self.ledger.began else { return Ok(false) };
         let (mut first, rewritten) = (Time::MAX, commits::rewritten(root).unwrap_or_default());
         for (id, second) in commits::authored(root, ids)? {
-            match commits::stored_at(root, &id).filter(|time| self.ledger.span_at(*time).is_some()) {
+            match commits::stored_at(root, &id).filter(|time| self.ledger.ran_command_at(*time)) {
                 Some(_) if second < began / SECOND => return Ok(false),
                 // It holds what went into it when it was first written.
                 Some(_) if rewritten.contains(&id) => first = first.min(second * SECOND),
@@ -63,9 +63,7 @@ impl Look {
                 None => return Ok(false),
             }
         }
-        // A stash has its untracked files in a third parent.
-        let with_parents = ids.iter().flat_map(|id| [id.clone(), format!("{id}^3")]).collect::<Vec<_>>();
-        let files = commits::files_of(root, &with_parents, commits::NOT_IN_FIRST_PARENT)?;
+        let files = commits::files_with_untracked(root, ids)?;
         let mut watched = files.iter().filter_map(|file| self.ledger.files.get(&paths::join(root, file)));
         Ok(watched.all(|file| !file.is_users() && file.users_until.is_none_or(|until| until < first)))
     }

@@ -10,7 +10,8 @@ use crate::effects::git::{GitCommand, Op};
 use crate::effects::record::Work;
 use crate::facts::loss::{Kind, Noun, Stake, may_go};
 use crate::shell::{Values, Word};
-use crate::world::{Git, RefChange};
+use crate::text::paths;
+use crate::world::{Git, RefChange, Standing};
 
 const COMMITS: Noun = Noun { one: "1 commit that is on no other ref", many: "# commits that are on no other ref" };
 const STASHES: Noun = Noun { one: "1 stash", many: "# stashes" };
@@ -198,7 +199,9 @@ pub fn dropped_stashes(git: &GitCommand) -> Option<Stake> {
         if let Some(earlier) = git.earlier().rfind(changes_list) {
             // Applying a stash and then dropping it is what `git stash pop` does.
             let is_pop = earlier.first() == Some("apply") && action == "drop" && position(&earlier) == position(git);
-            return if is_pop && git.step.depends_on(earlier.step) { Ok(None) } else { Err(earlier.step.runs_first()) };
+            let is_safe = git.step.depends_on(earlier.step)
+                && (is_pop || action == "drop" && position(git) == Some(0) && stashes_own_work(&earlier, root)?);
+            return if is_safe { Ok(None) } else { Err(earlier.step.runs_first()) };
         }
         let mut stashes = Vec::from_iter(git.git().stashes(root)?.into_iter().enumerate());
         if action == "drop" && !stashes.is_empty() {
@@ -214,6 +217,18 @@ pub fn dropped_stashes(git: &GitCommand) -> Option<Stake> {
         let (messages, work) = stashes.filter(|(_, work)| !may_go(git.step.call, work)).unzip();
         Ok(Stake::of(Kind::Stash, STASHES, messages).map(|stake| Stake { work, ..stake }))
     })
+}
+
+/// Whether the command surely makes a stash, and all that goes into it [may go](may_go).
+fn stashes_own_work(git: &GitCommand, root: &str) -> io::Result<bool> {
+    let (call, Op::Stash { paths: [], takes }) = (git.step.call, git.op()) else { return Ok(false) };
+    let is_first = git.step.earlier().all(|it| call.readers().commands.contains(&it.index));
+    if !is_first || Repository::of(git)?.is_none_or(|it| it.root != root) {
+        return Ok(false);
+    }
+    let mut taken = git.git().real_changes(root, &[String::new()], takes)?;
+    taken.retain(|it| takes.lists(it) && !matches!(it.standing, Standing::Submodule | Standing::Deleted));
+    Ok(!taken.is_empty() && taken.iter().all(|it| may_go(call, &Work::File(paths::join(root, &it.path)))))
 }
 
 /// Reads `stash@{2}` or `2`.
