@@ -69,9 +69,10 @@ impl Listing {
         listing
     }
 
-    /// The user may be at work during a turn too. So a tree is listed again as often as takes a hundredth of the time.
+    /// The user may be at work during a turn too. So a tree is listed again as often as takes a hundredth of the time, and
+    /// a large one as often as takes a twentieth.
     pub fn is_old(&self) -> bool {
-        self.at + (100 * self.took).min(60 * SECOND) < stamp::now()
+        self.at + (100 * self.took).min((20 * self.took).clamp(3 * SECOND, 60 * SECOND)) < stamp::now()
     }
 }
 
