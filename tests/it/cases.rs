@@ -99,12 +99,17 @@ fn prepare(home: &Home, line: &str) -> Result<(), String> {
     let is_own = |part: &str| part.trim_start_matches("! ").starts_with("steerhook ");
     let in_parts = cfg!(windows) && line.split(" && ").any(is_own);
     let parts = if in_parts { line.split(" && ").collect() } else { vec![line] };
+    let mut folder = home.path(".");
     for part in parts {
+        if let Some(inner) = part.strip_prefix("cd ").filter(|_| in_parts) {
+            folder.push(inner);
+            continue;
+        }
         let (ran, must_fail) = if in_parts && is_own(part) && !part.contains(['|', '>', ';', '$', '~']) {
             let words = shell_words::split(part.trim_start_matches("! ")).unwrap();
-            (finish(home.command(program()).args(&words[1..]), b""), part.starts_with('!'))
+            (finish(home.command(program()).current_dir(&folder).args(&words[1..]), b""), part.starts_with('!'))
         } else {
-            (finish(home.command("sh").args(["-c", part]), b""), false)
+            (finish(home.command("sh").current_dir(&folder).args(["-c", part]), b""), false)
         };
         if (ran.code != Some(0)) != must_fail {
             return Err(format!("`{part}` failed: {}{}", ran.out, ran.err));
