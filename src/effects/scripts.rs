@@ -111,6 +111,11 @@ impl Call {
         self.script().map(|script| script.filled_texts().collect()).unwrap_or_default()
     }
 
+    /// This call, and each of its [scripts](Call::scripts_run).
+    pub fn with_scripts(&self) -> impl Iterator<Item = &Call> {
+        std::iter::once(self).chain(self.scripts_run().iter().map(|script| &**script))
+    }
+
     /// The shell scripts that this call runs and that it or its session wrote, each as a call of its own.
     pub fn scripts_run(&self) -> &[Rc<Call>] {
         self.cache.scripts_run.get_or_init(|| match self.unparsed_bash() {

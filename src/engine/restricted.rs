@@ -20,12 +20,11 @@ use crate::world::{self, Entry, Ignored, Kind, Next, Restricted, glob};
 /// The first such rule, as it is written.
 pub fn first_bypassed(call: &Call) -> Option<String> {
     let restrictions = call.host.kept.once(|| (call.host.restrictions)(&call.event));
-    let parts = || std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script));
     let is_met = |on: &Restricted| match on {
-        Restricted::Command(pattern) => parts().any(|part| may_run(part, pattern)),
+        Restricted::Command(pattern) => call.with_scripts().any(|part| may_run(part, pattern)),
         Restricted::Files { folder, glob, reading } => {
             let files = Files::new(call, folder, glob, *reading);
-            parts().any(|part| files.may_be_touched(part))
+            call.with_scripts().any(|part| files.may_be_touched(part))
         }
     };
     restrictions.iter().find(|restriction| is_met(&restriction.on)).map(|restriction| restriction.written.clone())

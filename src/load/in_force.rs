@@ -53,7 +53,7 @@ pub fn for_call(event: Event, host: Host, scope: Scope, reading: Reading) -> (Ru
         _ => self_protection::needed_for(&call, loader.user_folder.as_deref(), &loader.linked),
     };
     guards.iter().for_each(|name| loader.add_default_rule(name));
-    let mut rules = loader.finish(|| projects::with_scripts(&call).flat_map(projects::working_folders).collect());
+    let mut rules = loader.finish(|| call.with_scripts().flat_map(projects::working_folders).collect());
     rules.entries.extend(self_protection::no_self_allow(&guards));
     (rules, call)
 }
@@ -161,7 +161,7 @@ impl Loader {
         }
         let cwd = &call.event.cwd;
         self.visit(&Place::at(cwd));
-        for part in projects::with_scripts(call) {
+        for part in call.with_scripts() {
             let Touched { paths: mut places, trees } = Touched::by(part);
             places.extend(projects::working_folders(part).into_iter().map(str::to_owned));
             places.iter().filter(|path| *path != cwd).for_each(|path| self.visit(&Place::at(path)));

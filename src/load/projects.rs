@@ -94,11 +94,6 @@ pub fn name_of(cwd: &str) -> String {
     Place::at(&root_of(cwd)).in_main_checkout()
 }
 
-/// A call, and each script that it runs.
-pub fn with_scripts(call: &Call) -> impl Iterator<Item = &Call> {
-    std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script))
-}
-
 /// The folders in which a call does its work: those of its commands, or else the session's.
 pub fn working_folders(call: &Call) -> BTreeSet<&str> {
     let commands = call.script().into_iter().flat_map(|script| &script.line.commands);

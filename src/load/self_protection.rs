@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::projects::with_scripts;
 use super::{lint, named, user_origin};
 use crate::effects::{Call, File, own_files};
 use crate::rules::set::{Level, Source};
@@ -29,7 +28,7 @@ pub fn needed_for(call: &Call, folder: Option<&Path>, linked: &[String]) -> BTre
     }
     let folder = folder.map(|folder| paths::normalize(&paths::from_native(folder)));
     let places: Vec<&str> = linked.iter().chain(&folder).map(String::as_str).collect();
-    for part in with_scripts(call) {
+    for part in call.with_scripts() {
         if !linked.is_empty() {
             own_files::add_links(part, linked);
         }

@@ -66,7 +66,7 @@ pub fn change<T>(change: impl FnOnce(&mut Vec<Allowance>) -> T) -> io::Result<T>
 /// The repositories in which a call works or has files, by the names of their projects.
 fn repositories(call: &Call) -> BTreeSet<String> {
     let mut places = BTreeSet::new();
-    for part in std::iter::once(call).chain(call.scripts_run().iter().map(|script| &**script)) {
+    for part in call.with_scripts() {
         let projects::Touched { paths, trees } = projects::Touched::by(part);
         places.extend(paths.into_iter().chain(trees));
         places.extend(part.script().into_iter().flat_map(|_| projects::working_folders(part)).map(str::to_owned));
