@@ -70,7 +70,7 @@ impl Look {
     pub fn close(mut self) {
         let _ = self.file.save(&self.ledger);
         drop(self.file);
-        // The process is about to end, which frees thousands of entries at no cost.
+        // The end of the process frees its thousands of entries at no cost.
         std::mem::forget(self.ledger);
         if let Some(Some(store)) = self.store.get() {
             let _ = store.sweep_if_due();

@@ -43,7 +43,8 @@ fn fill_of(file: &Path) -> Option<Fill> {
 
 /// Whether a database has less than a third left of what its copy holds.
 pub fn is_emptied(database: &Path, copy: &Path) -> bool {
-    let (Some(now), Some(before)) = (fill_of(database), fill_of(copy)) else { return false };
+    let Some(now) = fill_of(database) else { return false };
+    let Some(before) = fill_of(copy) else { return false };
     3 * now.pages_in_use < before.pages_in_use
         || now.rows.zip(before.rows).is_some_and(|(now, before)| 3 * now < before)
 }
